@@ -1,0 +1,2 @@
+adql_add_library(adql_base)
+target_link_libraries(adql_base PUBLIC fmt::fmt)

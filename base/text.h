@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace adql {
+
+/// Case is folded for ASCII alone, as ADQL folds names.
+std::string to_lower(std::string_view text);
+std::string to_upper(std::string_view text);
+bool equal_ignoring_case(std::string_view a, std::string_view b);
+
+std::string_view trim(std::string_view text);
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
+inline bool is_continuation_byte(char c) {
+  return (static_cast<unsigned char>(c) & 0xc0U) == 0x80U;
+}
+std::size_t count_characters(std::string_view utf8);
+
+/// The candidate that `word` is most likely a misspelling of, if any is near enough.
+std::optional<std::string> closest(std::string_view word,
+                                   const std::vector<std::string>& candidates);
+/// "did you mean X?", or nothing.
+std::string did_you_mean(std::string_view word, const std::vector<std::string>& candidates);
+
+}  // namespace adql

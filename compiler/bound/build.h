@@ -1,0 +1,69 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/bound/tree.h"
+
+// Short ways to build bound trees. Arithmetic built here is `in_domain`.
+
+namespace adql::bound {
+
+ExprPtr integer(std::int64_t value);
+ExprPtr number(double value);
+ExprPtr text(std::string value);
+ExprPtr null(Type type);
+ExprPtr truth(bool value);
+ExprPtr column(const Program& program, ColumnId id);
+
+ExprPtr operation(Op op, Type type, Exprs args);
+ExprPtr function(std::string name, Type type, Exprs args);
+ExprPtr aggregate(std::string name, Type type, Exprs args);
+ExprPtr sql(std::string pattern, Type type, Exprs args);
+/// `expr` with other operands.
+ExprPtr with_args(const ExprPtr& expr, Exprs args);
+/// `expr` itself if it has the type already.
+ExprPtr cast(const ExprPtr& expr, Type type);
+
+ExprPtr compare(Op op, ExprPtr a, ExprPtr b);
+ExprPtr is_null(ExprPtr value);
+ExprPtr negation(const ExprPtr& condition);
+/// These flatten and skip null pointers. With nothing left they give a null pointer.
+ExprPtr all_of(const Exprs& conditions);
+ExprPtr any_of(const Exprs& conditions);
+/// CASE WHEN condition THEN then [ELSE otherwise] END
+ExprPtr choose(ExprPtr condition, ExprPtr then, ExprPtr otherwise = nullptr);
+ExprPtr exists(QueryPtr query);
+ExprPtr scalar(QueryPtr query);
+
+/// An integer if both operands are; else a double, with any other operand cast to one.
+ExprPtr operator+(const ExprPtr& a, const ExprPtr& b);
+ExprPtr operator-(const ExprPtr& a, const ExprPtr& b);
+ExprPtr operator*(const ExprPtr& a, const ExprPtr& b);
+ExprPtr operator/(const ExprPtr& a, const ExprPtr& b);
+ExprPtr operator-(const ExprPtr& a);
+/// A maths function of doubles, such as maths("atan2", {y, x}).
+ExprPtr maths(std::string name, const Exprs& args);
+
+bool is_call(const ExprPtr& expr, std::string_view name);
+/// The value of a numeric literal.
+std::optional<double> constant_number(const ExprPtr& expr);
+
+/// `query` as something to select from, with a new column for each item.
+RelationPtr subquery(Program& program, QueryPtr query, std::string alias);
+RelationPtr reference(Program& program, DefinitionId definition, std::string alias);
+RelationPtr join(JoinKind kind, RelationPtr left, RelationPtr right, ExprPtr on = nullptr);
+/// SELECT columns FROM from
+Query select_columns(const Program& program, RelationPtr from,
+                     const std::vector<ColumnId>& columns);
+/// SELECT * FROM (query) AS alias
+Query select_all(Program& program, QueryPtr query, std::string alias);
+
+/// `SELECT columns, extra FROM inner WHERE where` as a subquery that keeps the ids in `columns`,
+/// so the expressions around it need no change. The extra items' new ids come last.
+RelationPtr enclose(Program& program, const RelationPtr& inner,
+                    const std::vector<ColumnId>& columns, const std::vector<Item>& extra,
+                    ExprPtr where = nullptr, bool fenced = false);
+
+}  // namespace adql::bound

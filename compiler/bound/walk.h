@@ -1,0 +1,70 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <set>
+#include <vector>
+
+#include "compiler/bound/tree.h"
+
+// Searching and rewriting bound trees. All of these meet a shared expression once, keep it shared,
+// and pass over null pointers.
+
+namespace adql::bound {
+
+using ExprRewrite = std::function<ExprPtr(const ExprPtr&)>;
+using QueryRewrite = std::function<QueryPtr(const QueryPtr&)>;
+using RelationRewrite = std::function<RelationPtr(const RelationPtr&)>;
+using ColumnSet = std::set<ColumnId>;
+using Substitution = std::map<ColumnId, ExprPtr>;
+
+/// Visits each node from the top, going below it only if `visitor` says so. Not into subqueries.
+void visit(const ExprPtr& expr, const std::function<bool(const ExprPtr&)>& visitor);
+/// Applies `rule` to each node, operands first. Not into subqueries.
+ExprPtr rewrite(const ExprPtr& expr, const ExprRewrite& rule);
+/// Replaces each topmost node for which `rule` gives something other than a null pointer.
+ExprPtr replace(const ExprPtr& expr, const ExprRewrite& rule);
+
+/// Applies `rule` to each relation of a FROM clause, sides first. Not into subqueries.
+RelationPtr rewrite(const RelationPtr& relation, const RelationRewrite& rule);
+/// The tables, subqueries and references of a FROM clause, from left to right.
+std::vector<RelationPtr> leaves(const RelationPtr& relation);
+
+/// The whole expressions of one block: its items, join conditions, WHERE, keys and HAVING.
+Exprs expressions_of(const Query& query);
+/// Applies `change` to each of those.
+QueryPtr map_expressions(const QueryPtr& query, const ExprRewrite& change);
+/// Applies `change` to each query directly inside one block: operands and subqueries.
+QueryPtr map_subqueries(const QueryPtr& query, const QueryRewrite& change);
+
+/// Applies `rule` to each block, innermost first.
+QueryPtr rewrite_queries(const QueryPtr& query, const QueryRewrite& rule);
+/// The same over a program. What `rule` defines is not itself rewritten.
+void rewrite_queries(Program& program, const QueryRewrite& rule);
+/// Applies `rule` to each expression node at any depth, operands first.
+QueryPtr rewrite_expressions(const QueryPtr& query, const ExprRewrite& rule);
+void rewrite_expressions(Program& program, const ExprRewrite& rule);
+/// Visits each block at any depth, innermost first.
+void visit_queries(const QueryPtr& query, const std::function<void(const Query&)>& visitor);
+
+/// The operands of an AND, or the condition alone.
+Exprs conjuncts(const ExprPtr& condition);
+
+/// The columns that a FROM clause offers, in order.
+std::vector<ColumnId> provided_columns(const RelationPtr& relation);
+/// The columns used but not provided, at any depth. A query that has some is correlated.
+ColumnSet free_columns(const ExprPtr& expr);
+ColumnSet free_columns(const QueryPtr& query);
+ColumnSet free_columns(const RelationPtr& relation);
+/// Every column that one block's expressions and lateral subqueries take from outside themselves.
+ColumnSet used_columns(const Query& query);
+
+/// Replaces columns at any depth.
+ExprPtr substitute(const ExprPtr& expr, const Substitution& values);
+QueryPtr substitute(const QueryPtr& query, const Substitution& values);
+
+/// A copy whose columns have new ids, so that it can stand beside the original. `renamed` gains
+/// the new column for each old one.
+RelationPtr fresh_copy(Program& program, const RelationPtr& relation, Substitution& renamed);
+
+}  // namespace adql::bound

@@ -1,0 +1,2 @@
+adql_add_library(adql_dialects)
+target_link_libraries(adql_dialects PUBLIC adql_core)

@@ -1,0 +1,1 @@
+# The parser that ANTLR generates from the grammar.
