@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 
 #include "compiler/bound/tree.h"
 #include "compiler/context.h"
@@ -21,5 +22,9 @@ void optimise(bound::Program& program, Context& context);
 
 /// Turns matches, geometry and BEST BY into joins and arithmetic. Throws Error.
 void lower(bound::Program& program, const Target& target, Context& context);
+
+/// All that is wrong with a query, whichever engine is to run it.
+Diagnostics check(std::string_view query, const CompileOptions& options = {});
+Diagnostics check(const Node& script, const CompileOptions& options = {});
 
 }  // namespace adql

@@ -24,6 +24,8 @@ struct Context {
   const CompileOptions& options;
   Diagnostics diagnostics;
   std::vector<std::string> explanation;  ///< A line for each rule that fired, for --explain.
+  /// No SQL is wanted, so what only a schema could settle is a warning, not an error.
+  bool only_checking = false;
 
   void explain(const std::string& rule, const std::string& detail) {
     explanation.push_back(rule + ": " + detail);

@@ -108,6 +108,9 @@ struct Relation {
   SourceRange range;
 
   std::shared_ptr<const Table> table;
+  /// With no schema and no quotes, the letter case of these names is the engine's to fold.
+  bool schema_folds_case = false;
+  bool name_folds_case = false;
   QueryPtr query;
   bool lateral = false;  ///< `query` may use the columns to its left.
   DefinitionId definition = DefinitionId::None;
@@ -153,6 +156,10 @@ struct Query {
   /// The engine must compute these rows as they stand, not merge them into the query around.
   bool fenced = false;
   SourceRange range;
+
+  // Filled by make(), as in Expr.
+  std::uint64_t size = 1;
+  bool is_random = false;
 };
 
 /// A named query that later ones refer to: a WITH query, a SELECT INTO, or a rewrite's shared step.

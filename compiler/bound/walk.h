@@ -34,9 +34,19 @@ std::vector<RelationPtr> leaves(const RelationPtr& relation);
 Exprs expressions_of(const Query& query);
 /// Applies `change` to each of those.
 QueryPtr map_expressions(const QueryPtr& query, const ExprRewrite& change);
+RelationPtr map_expressions(const RelationPtr& from, const ExprRewrite& change);
+/// Applies `rule` to each expression node of one block, operands first.
+QueryPtr rewrite_block(const QueryPtr& query, const ExprRewrite& rule);
 /// Applies `change` to each query directly inside one block: operands and subqueries.
 QueryPtr map_subqueries(const QueryPtr& query, const QueryRewrite& change);
 
+/// The same node around another subquery.
+ExprPtr with_query(const ExprPtr& expr, QueryPtr query);
+RelationPtr with_query(const RelationPtr& relation, QueryPtr query);
+
+/// Applies `change` to each definition's query and to the result. What `change` defines is put
+/// before the query that it was given.
+void map_statements(Program& program, const QueryRewrite& change);
 /// Applies `rule` to each block, innermost first.
 QueryPtr rewrite_queries(const QueryPtr& query, const QueryRewrite& rule);
 /// The same over a program. What `rule` defines is not itself rewritten.

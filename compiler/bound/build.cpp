@@ -1,0 +1,260 @@
+#include "compiler/bound/build.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+namespace adql::bound {
+namespace {
+
+ExprPtr connective(Op op, const Exprs& conditions) {
+  Exprs operands;
+  for (const ExprPtr& condition : conditions) {
+    if (!condition) continue;
+    if (condition->op == op) {
+      operands.insert(operands.end(), condition->args.begin(), condition->args.end());
+    } else {
+      operands.push_back(condition);
+    }
+  }
+  if (operands.size() > 1) return operation(op, Type::Condition, std::move(operands));
+  return operands.empty() ? nullptr : operands.front();
+}
+
+ExprPtr safe_arithmetic(Op op, Exprs operands) {
+  const bool exact = std::all_of(operands.begin(), operands.end(),
+                                 [](const ExprPtr& operand) { return is_integer(operand->type); });
+  if (!exact) {
+    for (ExprPtr& operand : operands) operand = cast(operand, Type::Double);
+  }
+  return make(Expr{.op = op,
+                   .type = exact ? Type::BigInt : Type::Double,
+                   .args = std::move(operands),
+                   .in_domain = true});
+}
+
+/// A column that holds an item's values. It keeps what is known of a column that is passed along.
+ColumnId add_item_column(Program& program, const Item& item) {
+  ColumnInfo info;
+  if (item.expr->op == Op::Column) info = program.info(item.expr->column);
+  if (!item.expr->frame.empty()) info.column.frame = item.expr->frame;
+  info.column.name = item.name;
+  info.column.type = item.expr->type;
+  info.column.nullable = true;
+  info.column.needs_conversion = false;
+  info.folds_case = false;
+  return program.add_column(std::move(info));
+}
+
+std::vector<ColumnId> add_item_columns(Program& program, const std::vector<Item>& items) {
+  std::vector<ColumnId> columns;
+  columns.reserve(items.size());
+  for (const Item& item : items) columns.push_back(add_item_column(program, item));
+  return columns;
+}
+
+}  // namespace
+
+ExprPtr integer(std::int64_t value) {
+  const bool small = value >= std::numeric_limits<std::int32_t>::min() &&
+                     value <= std::numeric_limits<std::int32_t>::max();
+  return make(Expr{.type = small ? Type::Integer : Type::BigInt, .value = value});
+}
+
+ExprPtr number(double value) {
+  return make(Expr{.type = Type::Double, .value = value});
+}
+
+ExprPtr text(std::string value) {
+  return make(Expr{.type = Type::Text, .value = std::move(value)});
+}
+
+ExprPtr null(Type type) {
+  return make(Expr{.type = type});
+}
+
+ExprPtr truth(bool value) {
+  return make(Expr{.type = Type::Condition, .value = std::int64_t{value ? 1 : 0}});
+}
+
+ExprPtr column(const Program& program, ColumnId id) {
+  return make(Expr{.op = Op::Column, .type = program.info(id).column.type, .column = id});
+}
+
+ExprPtr operation(Op op, Type type, Exprs args) {
+  return make(Expr{.op = op, .type = type, .args = std::move(args)});
+}
+
+ExprPtr function(std::string name, Type type, Exprs args) {
+  return make(
+      Expr{.op = Op::Function, .type = type, .args = std::move(args), .name = std::move(name)});
+}
+
+ExprPtr aggregate(std::string name, Type type, Exprs args) {
+  return make(
+      Expr{.op = Op::Aggregate, .type = type, .args = std::move(args), .name = std::move(name)});
+}
+
+ExprPtr sql(std::string pattern, Type type, Exprs args) {
+  return make(
+      Expr{.op = Op::Sql, .type = type, .args = std::move(args), .name = std::move(pattern)});
+}
+
+ExprPtr with_args(const ExprPtr& expr, Exprs args) {
+  if (args == expr->args) return expr;
+  Expr copy = *expr;
+  copy.args = std::move(args);
+  return make(std::move(copy));
+}
+
+ExprPtr cast(const ExprPtr& expr, Type type) {
+  if (expr->type == type) return expr;
+  Expr result{.type = type, .range = expr->range};
+  if (const auto value = constant_number(expr); value && type == Type::Double) {
+    result.value = *value;
+  } else if (expr->op != Op::Literal || !adql::is_null(expr->value)) {
+    result.op = Op::Cast;
+    result.args = {expr};
+  }
+  return make(std::move(result));
+}
+
+ExprPtr compare(Op op, ExprPtr a, ExprPtr b) {
+  return operation(op, Type::Condition, {std::move(a), std::move(b)});
+}
+
+ExprPtr is_null(ExprPtr value) {
+  return operation(Op::IsNull, Type::Condition, {std::move(value)});
+}
+
+ExprPtr negation(const ExprPtr& condition) {
+  if (condition->op == Op::Not) return condition->args.front();
+  return operation(Op::Not, Type::Condition, {condition});
+}
+
+ExprPtr all_of(const Exprs& conditions) {
+  return connective(Op::And, conditions);
+}
+
+ExprPtr any_of(const Exprs& conditions) {
+  return connective(Op::Or, conditions);
+}
+
+ExprPtr choose(ExprPtr condition, ExprPtr then, ExprPtr otherwise) {
+  const Type type = then->type == Type::Null && otherwise ? otherwise->type : then->type;
+  Exprs args{std::move(condition), std::move(then)};
+  if (otherwise) args.push_back(std::move(otherwise));
+  return operation(Op::Case, type, std::move(args));
+}
+
+ExprPtr exists(QueryPtr query) {
+  return make(Expr{.op = Op::Exists, .type = Type::Condition, .query = std::move(query)});
+}
+
+ExprPtr scalar(QueryPtr query) {
+  const Type type = items_of(*query).front().expr->type;
+  return make(Expr{.op = Op::Subquery, .type = type, .query = std::move(query)});
+}
+
+ExprPtr operator+(const ExprPtr& a, const ExprPtr& b) {
+  return safe_arithmetic(Op::Add, {a, b});
+}
+
+ExprPtr operator-(const ExprPtr& a, const ExprPtr& b) {
+  return safe_arithmetic(Op::Subtract, {a, b});
+}
+
+ExprPtr operator*(const ExprPtr& a, const ExprPtr& b) {
+  return safe_arithmetic(Op::Multiply, {a, b});
+}
+
+ExprPtr operator/(const ExprPtr& a, const ExprPtr& b) {
+  return safe_arithmetic(Op::Divide, {a, b});
+}
+
+ExprPtr operator-(const ExprPtr& a) {
+  return safe_arithmetic(Op::Negate, {a});
+}
+
+ExprPtr maths(std::string name, const Exprs& args) {
+  Expr call{.op = Op::Function, .type = Type::Double, .name = std::move(name), .in_domain = true};
+  for (const ExprPtr& arg : args) call.args.push_back(cast(arg, Type::Double));
+  return make(std::move(call));
+}
+
+bool is_call(const ExprPtr& expr, std::string_view name) {
+  return expr->op == Op::Function && expr->name == name;
+}
+
+std::optional<double> constant_number(const ExprPtr& expr) {
+  if (expr->op != Op::Literal || !is_numeric(expr->type)) return {};
+  if (const auto* value = std::get_if<double>(&expr->value)) return *value;
+  if (const auto* value = std::get_if<std::int64_t>(&expr->value)) {
+    return static_cast<double>(*value);
+  }
+  return {};
+}
+
+RelationPtr subquery(Program& program, QueryPtr query, std::string alias) {
+  return make(Relation{.kind = Relation::Kind::Subquery,
+                       .alias = std::move(alias),
+                       .columns = add_item_columns(program, items_of(*query)),
+                       .query = std::move(query)});
+}
+
+RelationPtr reference(Program& program, DefinitionId definition, std::string alias) {
+  const QueryPtr query = program.definition(definition).query;
+  return make(Relation{.kind = Relation::Kind::Reference,
+                       .alias = std::move(alias),
+                       .columns = add_item_columns(program, items_of(*query)),
+                       .definition = definition});
+}
+
+RelationPtr join(JoinKind kind, RelationPtr left, RelationPtr right, ExprPtr on) {
+  return make(Relation{.kind = Relation::Kind::Join,
+                       .join = kind,
+                       .left = std::move(left),
+                       .right = std::move(right),
+                       .on = std::move(on)});
+}
+
+Query select_columns(const Program& program, RelationPtr from,
+                     const std::vector<ColumnId>& columns) {
+  Query query{.from = std::move(from)};
+  for (const ColumnId id : columns) {
+    query.items.push_back({column(program, id), program.info(id).column.name});
+  }
+  return query;
+}
+
+Query select_all(Program& program, QueryPtr query, std::string alias) {
+  const RelationPtr from = subquery(program, std::move(query), std::move(alias));
+  for (const ColumnId id : from->columns) {
+    // `alias.*` already takes in all the others.
+    if (program.info(id).wildcard) return select_columns(program, from, {id});
+  }
+  return select_columns(program, from, from->columns);
+}
+
+RelationPtr enclose(Program& program, const RelationPtr& inner,
+                    const std::vector<ColumnId>& columns, const std::vector<Item>& extra,
+                    ExprPtr where, bool fenced) {
+  Query query = select_columns(program, inner, columns);
+  query.where = std::move(where);
+  query.fenced = fenced;
+  Relation outer{.kind = Relation::Kind::Subquery,
+                 .alias = inner && !inner->alias.empty() ? inner->alias : "t",
+                 .columns = columns};
+  for (const Item& item : extra) {
+    query.items.push_back(item);
+    outer.columns.push_back(add_item_column(program, item));
+  }
+  if (query.items.empty()) {
+    query.items.push_back({integer(1), "one"});
+    outer.columns.push_back(add_item_column(program, query.items.back()));
+  }
+  outer.query = make(std::move(query));
+  return make(std::move(outer));
+}
+
+}  // namespace adql::bound

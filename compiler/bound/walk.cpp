@@ -1,0 +1,232 @@
+#include "compiler/bound/walk.h"
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+
+#include "compiler/bound/build.h"
+
+namespace adql::bound {
+namespace {
+
+/// Rewrites expressions, remembering each result so that what was shared stays shared.
+/// `before` may replace a node outright; otherwise `after` gets it with its operands rewritten.
+class ExprRewriter {
+ public:
+  ExprRewriter(const ExprRewrite* before, const ExprRewrite* after)
+      : before_(before), after_(after) {}
+
+  ExprPtr operator()(const ExprPtr& expr) {
+    if (!expr) return nullptr;
+    if (expr.use_count() == 1) return compute(expr);
+    if (const auto known = done_.find(expr); known != done_.end()) return known->second;
+    ExprPtr result = compute(expr);
+    return done_[expr] = std::move(result);
+  }
+
+ private:
+  ExprPtr compute(const ExprPtr& expr) {
+    if (before_ != nullptr) {
+      if (ExprPtr replacement = (*before_)(expr)) return replacement;
+    }
+    Exprs args;
+    args.reserve(expr->args.size());
+    for (const ExprPtr& arg : expr->args) args.push_back((*this)(arg));
+    ExprPtr result = with_args(expr, std::move(args));
+    return after_ != nullptr ? (*after_)(result) : result;
+  }
+
+  const ExprRewrite* before_;
+  const ExprRewrite* after_;
+  std::unordered_map<ExprPtr, ExprPtr> done_;
+};
+
+void visit_once(const ExprPtr& expr, const std::function<bool(const ExprPtr&)>& visitor,
+                std::unordered_set<const Expr*>& seen) {
+  if (expr.use_count() > 1 && !seen.insert(expr.get()).second) return;
+  if (!visitor(expr)) return;
+  for (const ExprPtr& arg : expr->args) visit_once(arg, visitor, seen);
+}
+
+void collect_leaves(const RelationPtr& relation, std::vector<RelationPtr>& found) {
+  if (!relation) return;
+  if (relation->kind != Relation::Kind::Join) found.push_back(relation);
+  collect_leaves(relation->left, found);
+  collect_leaves(relation->right, found);
+}
+
+void collect_join_expressions(const RelationPtr& relation, Exprs& found) {
+  if (!relation) return;
+  collect_join_expressions(relation->left, found);
+  collect_join_expressions(relation->right, found);
+  if (relation->on) found.push_back(relation->on);
+  if (relation->best_by) found.push_back(relation->best_by);
+}
+
+/// Calls `action` on each slot of a block that holds an expression, those in FROM apart.
+template <typename Block, typename Action>
+void for_each_slot(Block& query, Action action) {
+  for (auto& item : query.items) action(item.expr);
+  if (query.where) action(query.where);
+  for (auto& key : query.group_by) action(key);
+  if (query.having) action(query.having);
+  for (auto& key : query.order_by) action(key.expr);
+}
+
+}  // namespace
+
+void visit(const ExprPtr& expr, const std::function<bool(const ExprPtr&)>& visitor) {
+  std::unordered_set<const Expr*> seen;
+  if (expr) visit_once(expr, visitor, seen);
+}
+
+ExprPtr rewrite(const ExprPtr& expr, const ExprRewrite& rule) {
+  return ExprRewriter(nullptr, &rule)(expr);
+}
+
+ExprPtr replace(const ExprPtr& expr, const ExprRewrite& rule) {
+  return ExprRewriter(&rule, nullptr)(expr);
+}
+
+RelationPtr rewrite(const RelationPtr& relation, const RelationRewrite& rule) {
+  if (!relation) return nullptr;
+  RelationPtr left = rewrite(relation->left, rule);
+  RelationPtr right = rewrite(relation->right, rule);
+  if (left == relation->left && right == relation->right) return rule(relation);
+  Relation copy = *relation;
+  copy.left = std::move(left);
+  copy.right = std::move(right);
+  return rule(make(std::move(copy)));
+}
+
+std::vector<RelationPtr> leaves(const RelationPtr& relation) {
+  std::vector<RelationPtr> found;
+  collect_leaves(relation, found);
+  return found;
+}
+
+Exprs expressions_of(const Query& query) {
+  Exprs found;
+  collect_join_expressions(query.from, found);
+  for_each_slot(query, [&](const ExprPtr& expr) { found.push_back(expr); });
+  return found;
+}
+
+RelationPtr map_expressions(const RelationPtr& from, const ExprRewrite& change) {
+  return rewrite(from, [&](const RelationPtr& relation) {
+    ExprPtr on = relation->on ? change(relation->on) : nullptr;
+    ExprPtr best_by = relation->best_by ? change(relation->best_by) : nullptr;
+    if (on == relation->on && best_by == relation->best_by) return relation;
+    Relation copy = *relation;
+    copy.on = std::move(on);
+    copy.best_by = std::move(best_by);
+    return make(std::move(copy));
+  });
+}
+
+QueryPtr map_expressions(const QueryPtr& query, const ExprRewrite& change) {
+  Query copy = *query;
+  copy.from = map_expressions(query->from, change);
+  bool changed = copy.from != query->from;
+  for_each_slot(copy, [&](ExprPtr& slot) {
+    ExprPtr result = change(slot);
+    changed |= result != slot;
+    slot = std::move(result);
+  });
+  return changed ? make(std::move(copy)) : query;
+}
+
+QueryPtr rewrite_block(const QueryPtr& query, const ExprRewrite& rule) {
+  ExprRewriter rewriter(nullptr, &rule);
+  return map_expressions(query, std::ref(rewriter));
+}
+
+ExprPtr with_query(const ExprPtr& expr, QueryPtr query) {
+  if (query == expr->query) return expr;
+  Expr copy = *expr;
+  copy.query = std::move(query);
+  return make(std::move(copy));
+}
+
+RelationPtr with_query(const RelationPtr& relation, QueryPtr query) {
+  if (query == relation->query) return relation;
+  Relation copy = *relation;
+  copy.query = std::move(query);
+  return make(std::move(copy));
+}
+
+QueryPtr map_subqueries(const QueryPtr& query, const QueryRewrite& change) {
+  Query copy = *query;
+  for (QueryPtr& operand : copy.operands) operand = change(operand);
+  copy.from = rewrite(query->from, [&](const RelationPtr& relation) {
+    return relation->query ? with_query(relation, change(relation->query)) : relation;
+  });
+  const bool changed = copy.operands != query->operands || copy.from != query->from;
+
+  const ExprRewrite skip = [](const ExprPtr& expr) { return expr->has_subquery ? nullptr : expr; };
+  const ExprRewrite enter = [&](const ExprPtr& expr) {
+    return expr->query ? with_query(expr, change(expr->query)) : expr;
+  };
+  ExprRewriter rewriter(&skip, &enter);
+  return map_expressions(changed ? make(std::move(copy)) : query, [&](const ExprPtr& expr) {
+    return expr->has_subquery ? rewriter(expr) : expr;
+  });
+}
+
+QueryPtr rewrite_queries(const QueryPtr& query, const QueryRewrite& rule) {
+  std::unordered_map<QueryPtr, QueryPtr> done;
+  const QueryRewrite recurse = [&](const QueryPtr& block) {
+    if (const auto known = done.find(block); known != done.end()) return known->second;
+    QueryPtr result = rule(map_subqueries(block, recurse));
+    return done[block] = std::move(result);
+  };
+  return query ? recurse(query) : nullptr;
+}
+
+void map_statements(Program& program, const QueryRewrite& change) {
+  std::vector<Definition>& definitions = program.definitions;
+  for (std::size_t i = 0; i < definitions.size(); ++i) {
+    const std::size_t count = definitions.size();
+    const QueryPtr original = definitions[i].query;
+    QueryPtr changed = change(original);
+    definitions[i].query = std::move(changed);
+    std::rotate(definitions.begin() + static_cast<std::ptrdiff_t>(i),
+                definitions.begin() + static_cast<std::ptrdiff_t>(count), definitions.end());
+    i += definitions.size() - count;
+  }
+  program.result = change(program.result);
+}
+
+void rewrite_queries(Program& program, const QueryRewrite& rule) {
+  map_statements(program, [&](const QueryPtr& query) { return rewrite_queries(query, rule); });
+}
+
+QueryPtr rewrite_expressions(const QueryPtr& query, const ExprRewrite& rule) {
+  ExprRewriter rewriter(nullptr, &rule);
+  return rewrite_queries(
+      query, [&](const QueryPtr& block) { return map_expressions(block, std::ref(rewriter)); });
+}
+
+void rewrite_expressions(Program& program, const ExprRewrite& rule) {
+  map_statements(program, [&](const QueryPtr& query) { return rewrite_expressions(query, rule); });
+}
+
+void visit_queries(const QueryPtr& query, const std::function<void(const Query&)>& visitor) {
+  rewrite_queries(query, [&](const QueryPtr& block) {
+    visitor(*block);
+    return block;
+  });
+}
+
+Exprs conjuncts(const ExprPtr& condition) {
+  if (!condition) return {};
+  if (condition->op != Op::And) return {condition};
+  Exprs found;
+  for (const ExprPtr& operand : condition->args) {
+    for (ExprPtr& part : conjuncts(operand)) found.push_back(std::move(part));
+  }
+  return found;
+}
+
+}  // namespace adql::bound
