@@ -1,0 +1,285 @@
+#include "compiler/match/formulas.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "compiler/bound/build.h"
+#include "compiler/match/chi_square.h"
+
+namespace adql::match {
+namespace {
+
+using bound::ExprPtr;
+
+constexpr double radians_in_arcsecond = std::numbers::pi / 648000;
+constexpr double radians_in_half_degree = std::numbers::pi / 360;
+constexpr double square_degrees_in_sky = 129600 / std::numbers::pi;
+constexpr double log10_of_2 = std::numbers::ln2 / std::numbers::ln10;
+/// Beyond this many members, a sum over all pairs is longer than a sum about the mean.
+constexpr std::size_t most_members_by_pairs = 4;
+
+template <typename Formula>
+auto for_members(const Members& members, Formula formula) {
+  std::vector<decltype(formula(members.front()))> values;
+  values.reserve(members.size());
+  for (const Member& member : members) values.push_back(formula(member));
+  return values;
+}
+
+/// In radians.
+Scalar variance_of(const Member& member) {
+  if (member.sums) return 1 / weight_of(member);
+  return square(positive(Scalar(member.sigma)) * radians_in_arcsecond);
+}
+
+/// |x(a) - x(b)|^2
+Scalar squared_chord(const Member& a, const Member& b) {
+  if (a.sums || b.sums) return squared_length(vector_of(a) - vector_of(b));
+  const Scalar across = (Scalar(a.lon) - Scalar(b.lon)) * radians_in_half_degree;
+  const Scalar up = (Scalar(a.lat) - Scalar(b.lat)) * radians_in_half_degree;
+  const Scalar middle = (Scalar(a.lat) + Scalar(b.lat)) * radians_in_half_degree;
+  return 4 * (square(sine(up) * cosine(across)) + square(cosine(middle) * sine(across)));
+}
+
+/// A member's variances, and the angle between its major axis and the way to the other member.
+struct Covariance {
+  Scalar major, minor, angle;
+
+  Covariance(const Member& member, const Member& other) : major(variance_of(member)), minor(major) {
+    if (!member.ellipse) return;
+    major = square(positive(Scalar(member.ellipse->major)) * radians_in_arcsecond);
+    minor = square(positive(Scalar(member.ellipse->minor)) * radians_in_arcsecond);
+    // Each member has its own north, and near a pole the two differ widely.
+    angle = radians(Scalar(member.ellipse->angle)) -
+            bearing(Scalar(member.lon), Scalar(member.lat), Scalar(other.lon), Scalar(other.lat));
+  }
+
+  Scalar across() const { return major * square(sine(angle)) + minor * square(cosine(angle)); }
+};
+
+Scalar determinant_of_sum(const Covariance& a, const Covariance& b) {
+  const Scalar twist = a.angle - b.angle;
+  return a.major * a.minor + b.major * b.minor +
+         (a.major * b.major + a.minor * b.minor) * square(sine(twist)) +
+         (a.major * b.minor + a.minor * b.major) * square(cosine(twist));
+}
+
+bool has_ellipses(const Members& members) {
+  return members.size() == 2 && (members[0].ellipse || members[1].ellipse);
+}
+
+Scalar chi2_of_two(const Members& pair) {
+  const Scalar chord = squared_chord(pair[0], pair[1]);
+  if (!has_ellipses(pair)) return chord / (variance_of(pair[0]) + variance_of(pair[1]));
+  const Covariance a(pair[0], pair[1]);
+  const Covariance b(pair[1], pair[0]);
+  return chord * (a.across() + b.across()) / determinant_of_sum(a, b);
+}
+
+Scalar chi2_by_pairs(const Members& members) {
+  const std::vector<Scalar> weights = for_members(members, weight_of);
+  std::vector<Scalar> terms;
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    for (std::size_t j = i + 1; j < members.size(); ++j) {
+      terms.push_back(weights[i] * weights[j] * squared_chord(members[i], members[j]));
+    }
+  }
+  return sum(terms) / sum(weights);
+}
+
+Scalar total_weight(const Members& members) {
+  return sum(for_members(members, weight_of));
+}
+
+Vector mean_vector(const Members& members) {
+  if (members.size() == 1) return vector_of(members[0]);
+  const Scalar weight = total_weight(members);
+  return sum(for_members(members, [&](const Member& member) {
+    return (weight_of(member) / weight) * vector_of(member);
+  }));
+}
+
+Scalar chi2_about_mean(const Members& members) {
+  const Vector mean = mean_vector(members);
+  return sum(for_members(members, [&](const Member& member) {
+    return weight_of(member) * squared_length(vector_of(member) - mean);
+  }));
+}
+
+ExprPtr total_count(const Members& members) {
+  std::int64_t known = 0;
+  ExprPtr count;
+  for (const ExprPtr& own : for_members(members, own_count)) {
+    if (const auto constant = bound::constant_number(own)) {
+      known += std::llround(*constant);
+    } else {
+      count = count ? count + own : own;
+    }
+  }
+  if (!count) return bound::make(bound::Expr{.type = Type::BigInt, .value = known});
+  return known == 0 ? bound::cast(count, Type::BigInt) : count + bound::integer(known);
+}
+
+/// log_bayes less its term for the members' weights.
+Scalar log_bayes_rest(const Scalar& n, const Scalar& weight, const Scalar& chi2) {
+  return (n - 1) * log10_of_2 - common_log(weight) - chi2 / (2 * std::numbers::ln10);
+}
+
+Scalar match_log_bayes(const Members& members) {
+  if (has_ellipses(members)) {
+    const Scalar determinant =
+        determinant_of_sum({members[0], members[1]}, {members[1], members[0]});
+    return log_bayes_rest(2, root(determinant), chi2_of(members));
+  }
+  if (members.size() == 1 && members[0].sums) return Scalar(members[0].sums->log_bayes);
+  return log_bayes_of(Scalar(total_count(members)), sum(for_members(members, own_log_weights)),
+                      total_weight(members), chi2_of(members));
+}
+
+Tally match_tally(const Members& members) {
+  const Scalar weight = total_weight(members);
+  const Vector mean = mean_vector(members);
+  return combine(
+      for_members(members, [&](const Member& member) { return tally_of(member, weight, mean); }));
+}
+
+geometry::Position mean_position(const Members& members) {
+  return geometry::position_towards(mean_vector(members));
+}
+
+Scalar column_value(const Members& members, std::string_view name) {
+  if (name == "ra") return mean_position(members).lon;
+  if (name == "dec") return mean_position(members).lat;
+  if (name == "x") return mean_vector(members).x;
+  if (name == "y") return mean_vector(members).y;
+  if (name == "z") return mean_vector(members).z;
+  if (name == "weight") return total_weight(members);
+  if (name == "sigma") return sigma_of_weight(total_weight(members));
+  if (name == "p_value") return tail_probability(chi2_of(members), Scalar(total_count(members)));
+  if (name == "log_bayes") return match_log_bayes(members);
+  if (name == "log_odds") return log_odds_of(match_tally(members), match_log_bayes(members));
+  if (members.size() <= 2) return root(chi2_of(members));
+  return worst_of(match_tally(members), total_weight(members));
+}
+
+}  // namespace
+
+Scalar positive(const Scalar& x) {
+  if (x.is_constant()) return x.value() > 0 ? x : Scalar::per_row(bound::null(Type::Double));
+  return Scalar::per_row(bound::choose((x > 0).expr(), x.expr()));
+}
+
+Scalar common_log(const Scalar& x) {
+  if (x.is_constant()) return std::log10(x.value());
+  return Scalar::per_row(bound::maths("log10", {x.expr()}));
+}
+
+Scalar sigma_of_weight(const Scalar& weight) {
+  return (1 / radians_in_arcsecond) / root(weight);
+}
+
+Scalar bearing(const Scalar& from_lon, const Scalar& from_lat, const Scalar& to_lon,
+               const Scalar& to_lat) {
+  constexpr double never_zero = 1e-100;  // Some engines refuse atan2(0, 0).
+  const Scalar out = cosine(radians(to_lat));
+  const Scalar turn = radians(to_lon - from_lon);
+  const Scalar north =
+      sine(radians(to_lat - from_lat)) + 2 * sine(radians(from_lat)) * out * square(sine(turn / 2));
+  return angle_of(out * sine(turn), north + never_zero);
+}
+
+Scalar weight_of(const Member& member) {
+  return member.sums ? positive(Scalar(member.sums->weight)) : 1 / variance_of(member);
+}
+
+Vector vector_of(const Member& member) {
+  if (const auto& sums = member.sums) return {Scalar(sums->x), Scalar(sums->y), Scalar(sums->z)};
+  return geometry::position_at(Scalar(member.lon), Scalar(member.lat)).vector;
+}
+
+Truth is_absent(const Member& member) {
+  if (member.sums) return is_missing(Scalar(member.sums->x)) || is_missing(weight_of(member));
+  const Truth no_angle = member.ellipse ? is_missing(Scalar(member.ellipse->angle)) : Truth(false);
+  return geometry::any({is_missing(Scalar(member.lon)), is_missing(Scalar(member.lat)),
+                        is_missing(positive(Scalar(member.sigma))), no_angle});
+}
+
+Scalar own_chi2(const Member& member) {
+  return member.sums ? Scalar(member.sums->chi2) : 0;
+}
+
+ExprPtr own_count(const Member& member) {
+  return member.sums ? member.sums->n : bound::integer(1);
+}
+
+Scalar own_log_weights(const Member& member) {
+  if (!member.sums || !member.sums->log_bayes) return common_log(weight_of(member));
+  return Scalar(member.sums->log_bayes) -
+         log_bayes_rest(Scalar(member.sums->n), weight_of(member), own_chi2(member));
+}
+
+Scalar log_bayes_of(const Scalar& n, const Scalar& log_weights, const Scalar& weight,
+                    const Scalar& chi2) {
+  return log_weights + log_bayes_rest(n, weight, chi2);
+}
+
+Tally tally_of(const Member& member, const Scalar& weight, const Vector& mean) {
+  const Scalar own = weight_of(member);
+  const Scalar light = pick(own <= weight / 2, own, 0);
+  const Vector offset = vector_of(member) - mean;
+  const Scalar log_density =
+      member.density ? common_log(positive(Scalar(member.density)) * square_degrees_in_sky) : 0;
+  return {.light_worst = squared_length(offset) * (light * weight / (weight - light)),
+          .light_weight = light,
+          .light_pull = light * offset,
+          .log_densities = log_density,
+          .least_log_density = log_density};
+}
+
+Tally combine(const std::vector<Tally>& tallies) {
+  const auto parts = [&]<typename Part>(Part Tally::*part) {
+    std::vector<Part> values;
+    values.reserve(tallies.size());
+    for (const Tally& tally : tallies) values.push_back(tally.*part);
+    return values;
+  };
+  return {greatest(parts(&Tally::light_worst)), sum(parts(&Tally::light_weight)),
+          sum(parts(&Tally::light_pull)), sum(parts(&Tally::log_densities)),
+          least(parts(&Tally::least_log_density))};
+}
+
+Scalar worst_of(const Tally& tally, const Scalar& weight) {
+  // The light members have all of the weight, or less than half; of one member, none.
+  const Scalar& light = tally.light_weight;
+  const Scalar divisor = positive(light * pick(light < 0.75 * weight, 1 - light / weight, 0));
+  const ExprPtr heavy_worst = (squared_length(tally.light_pull) / divisor).expr();
+  const ExprPtr or_none =
+      bound::function("coalesce", Type::Double, {heavy_worst, bound::number(0)});
+  return root(geometry::greatest({tally.light_worst, Scalar::per_row(or_none)}));
+}
+
+Scalar log_odds_of(const Tally& tally, const Scalar& log_bayes) {
+  return log_bayes + tally.least_log_density - tally.log_densities;
+}
+
+Scalar chi2_of(const Members& members) {
+  const Scalar earlier = sum(for_members(members, own_chi2));
+  if (members.size() == 1) {
+    return Scalar(geometry::null_where(is_absent(members[0]), earlier.expr()));
+  }
+  if (members.size() == 2) return earlier + chi2_of_two(members);
+  return earlier + (members.size() <= most_members_by_pairs ? chi2_by_pairs(members)
+                                                            : chi2_about_mean(members));
+}
+
+ExprPtr column_formula(const Members& members, std::string_view name) {
+  if (name == "chi2") return chi2_of(members).expr();
+  const ExprPtr value = name == "n" ? total_count(members) : column_value(members, name).expr();
+  const bool reads_everything =
+      members.size() > 1 && (name == "ra" || name == "dec" || name == "x" || name == "log_bayes");
+  if (reads_everything) return value;
+  return geometry::null_where(any(for_members(members, is_absent)), value);
+}
+
+}  // namespace adql::match

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "compiler/geometry/sphere.h"
+#include "compiler/match/match.h"
+
+// The arithmetic of a match. Nothing here subtracts two large numbers that are nearly equal, so
+// the results keep six digits with errors of 0.1 milliarcsecond beside errors of an arcminute.
+
+namespace adql::match {
+
+using geometry::Scalar;
+using geometry::Truth;
+using geometry::Vector;
+
+/// `x`, or NULL where it is not positive.
+Scalar positive(const Scalar& x);
+Scalar common_log(const Scalar& x);
+/// Arcseconds, from an inverse variance in radians.
+Scalar sigma_of_weight(const Scalar& weight);
+/// In radians east of north, the way from one place (in degrees) to another.
+Scalar bearing(const Scalar& from_lon, const Scalar& from_lat, const Scalar& to_lon,
+               const Scalar& to_lat);
+
+/// The inverse of the member's variance in radians; NULL where its error is not valid.
+Scalar weight_of(const Member& member);
+/// A unit vector, or a resumed match's mean.
+Vector vector_of(const Member& member);
+/// The member has no position or no valid error.
+Truth is_absent(const Member& member);
+Scalar own_chi2(const Member& member);
+/// How many members it stands for, as an integer.
+bound::ExprPtr own_count(const Member& member);
+/// The sum of log10 of the weights of the members that it stands for.
+Scalar own_log_weights(const Member& member);
+
+Scalar log_bayes_of(const Scalar& n, const Scalar& log_weights, const Scalar& weight,
+                    const Scalar& chi2);
+
+/// What `worst` and `log_odds` need to know of some of a match's members. Each part is a sum, a
+/// greatest or a least, so the tallies of several sets of members combine.
+struct Tally {
+  // A member that has most of the weight is too close to the mean for their difference to have
+  // any digits. Its distance is found from the pull of the light members, which balances its own.
+  Scalar light_worst;  ///< Squared.
+  Scalar light_weight;
+  Vector light_pull;
+  Scalar log_densities;
+  Scalar least_log_density;
+};
+
+/// `weight` and `mean` are those of the whole match.
+Tally tally_of(const Member& member, const Scalar& weight, const Vector& mean);
+Tally combine(const std::vector<Tally>& tallies);
+Scalar worst_of(const Tally& tally, const Scalar& weight);
+Scalar log_odds_of(const Tally& tally, const Scalar& log_bayes);
+
+Scalar chi2_of(const Members& members);
+/// One of column_names(). It is NULL where a member is absent.
+bound::ExprPtr column_formula(const Members& members, std::string_view name);
+
+}  // namespace adql::match
