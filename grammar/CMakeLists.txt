@@ -1,1 +1,21 @@
 # The parser that ANTLR generates from the grammar.
+find_program(ANTLR4_TOOL antlr4 REQUIRED)
+find_path(ANTLR4_INCLUDE_DIR antlr4-runtime.h PATH_SUFFIXES antlr4-runtime REQUIRED)
+find_library(ANTLR4_LIBRARY antlr4-runtime REQUIRED)
+
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+add_custom_command(
+  OUTPUT ${generated}/AdqlParser.cpp ${generated}/AdqlParser.h
+  COMMAND ${ANTLR4_TOOL} -Dlanguage=Cpp -Werror -no-listener -package adql_grammar
+          -o ${generated} Adql.g4
+  COMMAND ${CMAKE_COMMAND} -DPARSER=${generated}/AdqlParser.cpp -P RequireLl1.cmake
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  DEPENDS Adql.g4 RequireLl1.cmake
+  COMMENT "Generating the parser")
+
+add_library(adql_grammar STATIC ${generated}/AdqlParser.cpp)
+target_include_directories(adql_grammar SYSTEM PUBLIC
+  $<BUILD_INTERFACE:${generated}> $<BUILD_INTERFACE:${ANTLR4_INCLUDE_DIR}>)
+# Before 4.10, ANTLR's headers take u8"..." for plain characters.
+target_compile_options(adql_grammar PUBLIC -fno-char8_t PRIVATE -O2 -w)
+target_link_libraries(adql_grammar PUBLIC ${ANTLR4_LIBRARY} Threads::Threads)

@@ -1,0 +1,124 @@
+#include "compiler/syntax/parser/keywords.h"
+
+#include <algorithm>
+#include <array>
+#include <initializer_list>
+#include <unordered_map>
+
+#include "base/text.h"
+
+namespace adql::parser {
+namespace {
+
+/// Where a word is a keyword.
+enum class Place : std::uint8_t {
+  Anywhere,
+  AfterOperand,
+  RowCount,
+  BeforeBracket,
+  CastType,
+  JoinType,
+  TrimSide,
+  Top,
+  Best,
+  Nulls,
+  AfterNulls,
+};
+
+using Keywords = std::unordered_map<std::string_view, Place>;
+
+const Keywords::value_type* find_keyword(std::string_view word) {
+  static const Keywords keywords = [] {
+    Keywords all;
+    const auto add = [&](Place place, std::initializer_list<std::string_view> words) {
+      for (const std::string_view keyword : words) all.emplace(keyword, place);
+    };
+    add(Place::Anywhere,
+        {"ALL",   "AND",    "AS",    "BETWEEN", "BY",    "CASE",      "DISTINCT", "ELSE", "EXCEPT",
+         "FALSE", "FROM",   "GROUP", "HAVING",  "ILIKE", "INTERSECT", "IN",       "INTO", "IS",
+         "JOIN",  "LIKE",   "NOT",   "NULL",    "ON",    "OR",        "ORDER",    "THEN", "TRUE",
+         "UNION", "SELECT", "USING", "WHEN",    "WHERE", "WITH"});
+    add(Place::AfterOperand, {"ASC", "DESC", "END", "FOR", "CROSS", "NATURAL"});
+    add(Place::RowCount, {"LIMIT", "OFFSET"});
+    add(Place::BeforeBracket, {"CAST", "EXISTS", "POSITION", "SUBSTRING", "TRIM", "XMATCH"});
+    add(Place::CastType,
+        {"SMALLINT", "INTEGER", "BIGINT", "REAL", "DOUBLE", "PRECISION", "CHAR", "VARCHAR",
+         "TIMESTAMP", "POINT", "CIRCLE", "POLYGON", "INT", "FLOAT", "TEXT"});
+    add(Place::JoinType, {"INNER", "LEFT", "RIGHT", "FULL", "OUTER"});
+    add(Place::TrimSide, {"LEADING", "TRAILING", "BOTH"});
+    add(Place::Top, {"TOP"});
+    add(Place::Best, {"BEST"});
+    add(Place::Nulls, {"NULLS"});
+    add(Place::AfterNulls, {"FIRST", "LAST"});
+    return all;
+  }();
+  std::array<char, 9> upper{};
+  if (word.size() < 2 || word.size() > upper.size()) return nullptr;
+  std::transform(word.begin(), word.end(), upper.begin(),
+                 [](char c) { return c >= 'a' ? static_cast<char>(c - 'a' + 'A') : c; });
+  const auto found = keywords.find({upper.data(), word.size()});
+  return found == keywords.end() ? nullptr : &*found;
+}
+
+/// Tokens after the current one are not yet marked.
+bool is_word(const Token& token, std::string_view word) {
+  return token.kind == TokenKind::RegularName && equal_ignoring_case(token.text, word);
+}
+
+struct Neighbours {
+  const Token& previous;
+  const Token& next;
+  bool in_cast;  ///< The innermost bracket is a CAST's.
+};
+
+bool is_keyword_here(const Keywords::value_type& keyword, const Neighbours& around, Mode mode) {
+  const auto& [previous, next, in_cast] = around;
+  const auto ends_item = [&next = next] { return next.is_any(",", ".") || is_word(next, "FROM"); };
+  switch (keyword.second) {
+    case Place::Anywhere: return true;
+    case Place::AfterOperand: return previous.ends_operand();
+    case Place::RowCount:
+      // ADQL 2.1 does not reserve LIMIT, so there it may be a table's alias.
+      if (mode == Mode::Strict && keyword.first == "LIMIT" && !next.is_number()) return false;
+      return previous.ends_operand() && !ends_item();
+    case Place::BeforeBracket: return next.is("(");
+    case Place::CastType: return in_cast && previous.is_any("AS", "DOUBLE");
+    case Place::JoinType:
+      return (previous.ends_operand() || previous.is_any("NATURAL", "LEFT", "RIGHT", "FULL")) &&
+             !ends_item();
+    case Place::TrimSide: return previous.is("(") && is_word(next, "FROM");
+    case Place::Top:
+      return previous.is_any("SELECT", "DISTINCT", "ALL") && !ends_item() && !next.is(")") &&
+             !is_word(next, "AS");
+    case Place::Best: return is_word(next, "BY");
+    case Place::Nulls: return is_word(next, "FIRST") || is_word(next, "LAST");
+    case Place::AfterNulls: return previous.is("NULLS");
+  }
+  return false;
+}
+
+}  // namespace
+
+void mark_keywords(Tokens& tokens, Mode mode) {
+  const Token nothing;
+  std::vector<bool> casts{false};
+  for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
+    Token& token = tokens[i];
+    const Token& previous = i == 0 ? nothing : tokens[i - 1];
+    if (token.is("(")) casts.push_back(previous.is("CAST"));
+    if (token.is(")")) casts.pop_back();
+    if (token.kind != TokenKind::RegularName || previous.is(".")) continue;
+    const auto* keyword = find_keyword(token.text);
+    if (keyword && is_keyword_here(*keyword, {previous, tokens[i + 1], casts.back()}, mode)) {
+      token.kind = TokenKind::Keyword;
+      token.text = keyword->first;
+    }
+  }
+}
+
+bool is_always_keyword(std::string_view word) {
+  const auto* keyword = find_keyword(word);
+  return keyword != nullptr && keyword->second == Place::Anywhere;
+}
+
+}  // namespace adql::parser

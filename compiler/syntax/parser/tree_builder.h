@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "compiler/syntax/node.h"
+#include "compiler/syntax/parser/recognise.h"
+
+namespace adql::parser {
+
+/// Builds the tree from the leaves up, without recursion. Throws Error if it grows too deep.
+Node build_tree(const Tokens& tokens, const std::vector<Match>& matches);
+
+}  // namespace adql::parser
