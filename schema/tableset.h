@@ -10,8 +10,8 @@
 
 namespace adql {
 
-/// The catalog is `complete` unless the file says otherwise. A table's match metadata holds what
-/// the file states; nothing is guessed from UCDs here. These throw Error.
+/// The catalog is `complete` unless the file says otherwise. A table's match metadata is what the
+/// file states, and then what its UCDs show. These throw Error.
 Catalog read_tableset_file(const std::string& path);
 Catalog parse_tableset(std::string_view xml, const std::string& file);
 Catalog tableset_from_xml(const XmlElement& root);

@@ -1,0 +1,83 @@
+#include <algorithm>
+#include <map>
+
+#include "schema/lists.h"
+#include "schema/tableset.h"
+#include "schema/tableset_extensions.h"
+#include "schema/type_names.h"
+
+namespace adql {
+namespace {
+
+XmlElement column_element(const Column& column, const Table& table) {
+  XmlElement element{"column"};
+  element.add("name", quote_if_irregular(column.name));
+  if (!column.description.empty()) element.add("description", column.description);
+  if (!column.unit.empty()) element.add("unit", column.unit);
+  if (!column.ucd.empty()) element.add("ucd", column.ucd);
+  if (column.type != Type::Unknown) {
+    const VotableType type = votable_type(column);
+    element.add("dataType", type.datatype)
+        .set("xsi:type", "vs:VOTableType")
+        .set_if_any("arraysize", type.arraysize)
+        .set_if_any("extendedType", type.xtype);
+  }
+  const auto leads = [&](const Index& index) {
+    return !index.columns.empty() && index.columns.front() == column.name;
+  };
+  const auto is_key = [&](const Index& index) {
+    return index.primary && std::ranges::count(index.columns, column.name) > 0;
+  };
+  if (std::ranges::any_of(table.indexes, leads)) element.add("flag", "indexed");
+  if (std::ranges::any_of(table.indexes, is_key)) element.add("flag", "primary");
+  return element;
+}
+
+XmlElement table_element(const Table& table, TablesetExtensions extensions) {
+  XmlElement element{"table"};
+  const bool bare = table.schema.empty() || table.in_default_schema;
+  element.add("name", (bare ? "" : quote_if_irregular(table.schema) + ".") +
+                          quote_if_irregular(table.name));
+  if (!table.description.empty()) element.add("description", table.description);
+  if (table.row_count) element.add("nrows", std::to_string(*table.row_count));
+  for (const Column& column : table.columns) {
+    element.children.push_back(column_element(column, table));
+  }
+  if (extensions == TablesetExtensions::Keep) {
+    write_extensions(table, *tableset_from_xml(element).tables.front(), element);
+  }
+  return element;
+}
+
+bool has_extension(const XmlElement& element) {
+  const auto is_ours = [](const XmlAttribute& one) { return one.name.starts_with("adqlc:"); };
+  return std::ranges::any_of(element.attributes, is_ours) ||
+         std::ranges::any_of(element.children, has_extension);
+}
+
+}  // namespace
+
+XmlElement tableset_to_xml(const Catalog& catalog, TablesetExtensions extensions) {
+  XmlElement root{"vosi:tableset"};
+  root.set("xmlns:vosi", "http://www.ivoa.net/xml/VOSITables/v1.0")
+      .set("xmlns:vs", "http://www.ivoa.net/xml/VODataService/v1.1")
+      .set("xmlns:xsi", "http://www.w3.org/2001/XMLSchema-instance");
+  if (extensions == TablesetExtensions::Keep) write_extensions(catalog, root);
+
+  std::map<std::string, std::size_t> positions;
+  for (const auto& table : catalog.tables) {
+    const std::string schema = table->schema.empty() ? "default" : table->schema;
+    const auto [entry, is_new] = positions.emplace(schema, root.children.size());
+    if (is_new) root.add("schema").add("name", schema);
+    root.children[entry->second].children.push_back(table_element(*table, extensions));
+  }
+  if (root.children.empty()) root.add("schema").add("name", "default");
+  if (has_extension(root)) root.set("xmlns:adqlc", std::string(tableset_namespace));
+  return root;
+}
+
+std::string write_tableset(const Catalog& catalog, TablesetExtensions extensions) {
+  return write_xml(tableset_to_xml(catalog, extensions));
+}
+
+}  // namespace adql
