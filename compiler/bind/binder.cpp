@@ -1,0 +1,62 @@
+#include "compiler/bind/binder.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "compiler/compile.h"
+
+namespace adql {
+namespace {
+
+binding::FieldTypes learnt_field_types(const binding::Binder& binder) {
+  binding::FieldTypes types;
+  for (const binding::Source& source : binder.sources) {
+    for (const binding::Field& field : source.fields) {
+      const auto learnt = binder.learnt.find(field.id);
+      if (learnt != binder.learnt.end()) types[{source.number, field.name}] = learnt->second;
+    }
+  }
+  return types;
+}
+
+}  // namespace
+
+binding::Source& binding::Binder::add_source(Source source) {
+  source.number = sources.size();
+  return sources.emplace_back(std::move(source));
+}
+
+void binding::Binder::doubt(Code code, SourceRange range, std::string message, std::string hint) {
+  if (context.only_checking && !catalog().complete) {
+    diagnostics.warning(code, range, std::move(message), std::move(hint));
+  } else {
+    diagnostics.error(code, range, std::move(message), std::move(hint));
+  }
+}
+
+std::optional<bound::Program> bind(const Node& script, Context& context) {
+  std::optional<binding::Binder> binder;
+  const auto run = [&](binding::FieldTypes known) {
+    binder.emplace(binding::Binder{.context = context, .known = std::move(known)});
+    try {
+      binding::bind_script(*binder, script);
+    } catch (const Error& error) {
+      binder->diagnostics.add(error.diagnostic());
+    }
+  };
+  run({});
+  // A later use may have shown the type of a column that an earlier one took to be unknown.
+  if (!binder->learnt.empty() && !binder->diagnostics.has_errors())
+    run(learnt_field_types(*binder));
+
+  // Clauses are bound in the order of their meaning, but people read in the order of the text.
+  std::vector<Diagnostic> found(binder->diagnostics.begin(), binder->diagnostics.end());
+  std::stable_sort(found.begin(), found.end(), [](const Diagnostic& a, const Diagnostic& b) {
+    return a.range.begin < b.range.begin;
+  });
+  for (Diagnostic& diagnostic : found) context.diagnostics.add(std::move(diagnostic));
+  if (binder->diagnostics.has_errors()) return std::nullopt;
+  return std::move(binder->program);
+}
+
+}  // namespace adql

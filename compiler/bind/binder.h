@@ -1,0 +1,117 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "compiler/bind/scope.h"
+#include "compiler/bound/tree.h"
+#include "compiler/context.h"
+#include "compiler/syntax/node.h"
+
+namespace adql::binding {
+
+using bound::ColumnId;
+using bound::ExprPtr;
+using bound::Exprs;
+using bound::Op;
+using bound::QueryPtr;
+
+/// Types by the number of a source and the name of a field, which are the same in every pass.
+using FieldTypes = std::map<std::pair<std::size_t, std::string>, Type>;
+
+/// The state of binding one script. The work is done by the free functions below, a file for each
+/// group. They throw Error; bind_expression() records it and goes on, so one run finds several.
+struct Binder {
+  const Context& context;
+  FieldTypes known;                 ///< What an earlier pass learnt.
+  std::map<ColumnId, Type> learnt;  ///< What use shows of columns that no schema describes.
+  bound::Program program;
+  Diagnostics diagnostics;
+
+  Scope* scope = nullptr;
+  std::deque<Source> sources;
+  /// WITH queries and temporary tables ("#name") that are in scope, the innermost last.
+  std::vector<std::pair<std::string, bound::DefinitionId>> definitions;
+  /// The column that a subquery's column passes along unchanged.
+  std::map<ColumnId, ColumnId> passed_from;
+  std::map<ExprPtr, std::string> stated_units;  ///< The results of IN_UNIT.
+
+  Source& add_source(Source source);
+  bool strict() const { return context.options.mode == Mode::Strict; }
+  const Catalog& catalog() const { return context.options.catalog; }
+  /// A fault that a schema might clear: a warning when only checking without one, else an error.
+  void doubt(Code code, SourceRange range, std::string message, std::string hint = {});
+};
+
+// queries.cpp
+void bind_script(Binder& binder, const Node& script);
+/// A Query whose order is of no use to the query around it.
+QueryPtr bind_subquery(Binder& binder, const Node& query);
+/// `query` with each item converted to its type.
+QueryPtr convert_items(Binder& binder, const QueryPtr& query, const std::vector<Type>& types);
+
+// select.cpp
+/// `query` is the Query node that holds the ORDER BY, LIMIT and OFFSET, if there is one.
+QueryPtr bind_select(Binder& binder, const Node& select, const Node* query);
+/// Applies a Query node's ORDER BY, LIMIT and OFFSET to rows that are already bound.
+QueryPtr bind_outer_modifiers(Binder& binder, const QueryPtr& rows, const Node& query);
+
+// from.cpp
+/// Binds a From node, and makes its sources visible in the current scope.
+bound::RelationPtr bind_from(Binder& binder, const Node& from);
+
+// sources.cpp
+Source& add_table_source(Binder& binder, const Node& table);
+Source& add_query_source(Binder& binder, const QueryPtr& query, const std::string& name);
+
+// names.cpp
+ExprPtr bind_column(Binder& binder, const Node& column);
+ExprPtr value_of(Binder& binder, Source& source, Field& field);
+/// The field of `sources` that an unqualified Name refers to, or a null pointer. With `assume`, a
+/// name that none is known to have is given to those whose columns are not known.
+ExprPtr find_field(Binder& binder, const Sources& sources, const Node& name, bool assume);
+/// The source that the first `count` Names of a Column or Star refer to, in any scope; or null.
+Source* find_source(Binder& binder, const Node& reference, std::size_t count);
+/// The item that a bare Column names by its output name, or a null pointer.
+ExprPtr find_item(const bound::Query& query, const Node& column);
+std::vector<bound::Item> expand_star(Binder& binder, const Node& star);
+
+// expressions.cpp
+/// After an error this gives a NULL, which fits anywhere and so raises no more.
+ExprPtr bind_expression(Binder& binder, const Node& node);
+/// As above, with a condition turned into 1 or 0.
+ExprPtr bind_value(Binder& binder, const Node& node);
+Exprs bind_values(Binder& binder, const Node& parent);
+/// A subquery that serves as a value or as the list of IN.
+QueryPtr bind_one_column(Binder& binder, const Node& query);
+ExprPtr located(const ExprPtr& expr, SourceRange range);
+ExprPtr arithmetic(Binder& binder, Op op, Exprs operands);
+
+// conditions.cpp
+ExprPtr bind_condition(Binder& binder, const Node& node);
+/// For the kinds of node that are conditions; a null pointer for others.
+ExprPtr bind_predicate(Binder& binder, const Node& node);
+ExprPtr comparison(Binder& binder, Op op, Exprs operands);
+
+// casts.cpp
+ExprPtr bind_cast(Binder& binder, const Node& cast);
+
+// functions.cpp
+ExprPtr bind_function(Binder& binder, const Node& call);
+
+// grouping.cpp
+/// Reports each column that is used outside an aggregate and is not grouped on.
+void check_grouping(Binder& binder, const bound::Query& query);
+
+// describe.cpp
+/// What can be said of an item's values: name, type, unit, UCD and frame.
+Column describe(const Binder& binder, const bound::Item& item);
+std::vector<Column> describe_result(const Binder& binder, const bound::Query& query);
+/// The unit for IN_UNIT to convert from, in which a constant factor has no unit.
+std::string unit_of(const Binder& binder, const ExprPtr& expr);
+
+}  // namespace adql::binding

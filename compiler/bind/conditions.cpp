@@ -1,0 +1,112 @@
+// Binds conditions.
+
+#include <algorithm>
+#include <utility>
+
+#include "compiler/bind/binder.h"
+#include "compiler/bind/types.h"
+#include "compiler/bound/build.h"
+#include "compiler/bound/walk.h"
+
+namespace adql::binding {
+namespace {
+
+bool holds_distance(const ExprPtr& expr) {
+  bool found = false;
+  bound::visit(expr, [&](const ExprPtr& node) {
+    found |= bound::is_call(node, "distance");
+    return !found;
+  });
+  return found;
+}
+
+ExprPtr bind_comparison(Binder& binder, const Node& node) {
+  static const std::map<std::string_view, Op> operators{
+      {"=", Op::Equal},      {"<>", Op::NotEqual}, {"<", Op::Less},
+      {"<=", Op::LessEqual}, {">", Op::Greater},   {">=", Op::GreaterEqual}};
+  return comparison(binder, operators.at(node.text), bind_values(binder, node));
+}
+
+ExprPtr bind_connective(Binder& binder, const Node& node) {
+  Exprs operands;
+  for (const Node& child : node.children) operands.push_back(bind_condition(binder, child));
+  return node.kind == Kind::And ? bound::all_of(operands) : bound::any_of(operands);
+}
+
+ExprPtr bind_in(Binder& binder, const Node& node) {
+  const Node& last = node.children.back();
+  if (last.kind != Kind::Query) return comparison(binder, Op::InList, bind_values(binder, node));
+
+  const ExprPtr value = bind_value(binder, node.children.front());
+  const QueryPtr query = bind_one_column(binder, last);
+  const Type type = common_type({value, bound::items_of(*query).front().expr});
+  if (is_geometry(type) || type == Type::Opaque) throw_wrong_type(value, "a number or text");
+  // Numbers compare as they are, so that 64-bit integers never pass through a double.
+  const bool as_they_are = is_numeric(value->type) && is_numeric(bound::scalar(query)->type);
+  const Type compared = is_numeric(type) ? Type::Number : type;
+  return bound::make(
+      bound::Expr{.op = Op::InQuery,
+                  .type = Type::Condition,
+                  .args = {as_they_are ? value : convert(binder, value, compared)},
+                  .query = as_they_are ? query : convert_items(binder, query, {compared})});
+}
+
+ExprPtr bind_like(Binder& binder, const Node& node) {
+  Exprs operands = bind_values(binder, node);
+  for (ExprPtr& operand : operands) operand = as_text(binder, operand);
+  return bound::operation(node.text == "ilike" ? Op::ILike : Op::Like, Type::Condition,
+                          std::move(operands));
+}
+
+ExprPtr bind_affirmed(Binder& binder, const Node& node) {
+  switch (node.kind) {
+    case Kind::Comparison: return bind_comparison(binder, node);
+    case Kind::And:
+    case Kind::Or: return bind_connective(binder, node);
+    case Kind::Not: return bound::negation(bind_condition(binder, node.children.front()));
+    case Kind::Between: return comparison(binder, Op::Between, bind_values(binder, node));
+    case Kind::In: return bind_in(binder, node);
+    case Kind::Like: return bind_like(binder, node);
+    case Kind::IsNull: return bound::is_null(bind_value(binder, node.children.front()));
+    case Kind::Exists: return bound::exists(bind_subquery(binder, node.children.front()));
+    default: return nullptr;
+  }
+}
+
+}  // namespace
+
+ExprPtr comparison(Binder& binder, Op op, Exprs operands) {
+  if (std::any_of(operands.begin(), operands.end(), holds_distance)) {
+    std::for_each(operands.begin(), operands.end(), check_no_truncation);
+  }
+  if (op != Op::Equal && op != Op::NotEqual) {
+    std::for_each(operands.begin(), operands.end(), check_ordered);
+  }
+  make_comparable(binder, operands);
+  return bound::operation(op, Type::Condition, std::move(operands));
+}
+
+ExprPtr bind_predicate(Binder& binder, const Node& node) {
+  ExprPtr condition = bind_affirmed(binder, node);
+  return condition && node.has(Flag::Negated) ? bound::negation(condition) : condition;
+}
+
+ExprPtr bind_condition(Binder& binder, const Node& node) {
+  ExprPtr value = bind_expression(binder, node);
+  if (value->type == Type::Condition) return value;
+  if (value->type == Type::Null) return bound::null(Type::Condition);
+
+  const bool is_test = bound::is_call(value, "contains") || bound::is_call(value, "intersects");
+  const bool is_flag = value->type == Type::Boolean || value->type == Type::Unknown;
+  if (!binder.strict() && (is_test || is_flag)) {
+    // PostgreSQL compares a boolean of unknown type with no number, but does cast it to one.
+    if (value->type == Type::Unknown) value = bound::cast(value, Type::Integer);
+    return located(bound::compare(Op::Equal, value, bound::integer(1)), node.range);
+  }
+  binder.diagnostics.error("not-a-condition"_code, node.range,
+                           "this is " + in_words(value->type) + ", but a condition is needed here",
+                           is_test ? "ADQL 2.1 needs = 1 after it" : "compare it with something");
+  return bound::null(Type::Condition);
+}
+
+}  // namespace adql::binding

@@ -1,0 +1,162 @@
+// The names, units and UCDs of computed columns.
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "base/text.h"
+#include "compiler/bind/binder.h"
+#include "compiler/bound/build.h"
+#include "schema/units.h"
+
+namespace adql::binding {
+namespace {
+
+class UnitFinder {
+ public:
+  /// `ra * 3600` is probably in arcseconds, so a result that is scaled claims no unit. IN_UNIT
+  /// does see through the factor, as the standard asks.
+  UnitFinder(const Binder& binder, bool through_factors)
+      : binder_(binder), through_factors_(through_factors) {}
+
+  std::string operator()(const ExprPtr& expr) {
+    if (const auto stated = binder_.stated_units.find(expr); stated != binder_.stated_units.end()) {
+      return stated->second;
+    }
+    if (const auto known = found_.find(expr.get()); known != found_.end()) return known->second;
+    std::string unit = compute(*expr);
+    return found_[expr.get()] = std::move(unit);
+  }
+
+ private:
+  static bool is_constant(const ExprPtr& expr) { return !expr->has_column && !expr->has_subquery; }
+
+  std::string compute(const bound::Expr& expr) {
+    switch (expr.op) {
+      case Op::Column: return binder_.program.info(expr.column).column.unit;
+      case Op::Subquery: return (*this)(bound::items_of(*expr.query).front().expr);
+      case Op::Cast:
+      case Op::Negate:
+      case Op::Add:
+      case Op::Subtract: return is_numeric(expr.type) ? shared(expr.args) : "";
+      case Op::Multiply:
+      case Op::Divide: return of_product(expr);
+      case Op::Function:
+      case Op::Aggregate: return of_call(expr);
+      default: return "";
+    }
+  }
+
+  /// The unit that all operands but the constants have.
+  std::string shared(const Exprs& operands) {
+    std::optional<std::string> unit;
+    for (const ExprPtr& operand : operands) {
+      if (is_constant(operand)) continue;
+      const std::string next = (*this)(operand);
+      if (unit && *unit != next && conversion_factor(*unit, next) != 1.0) return "";
+      if (!unit) unit = next;
+    }
+    return unit.value_or("");
+  }
+
+  std::string of_product(const bound::Expr& expr) {
+    const std::string left = (*this)(expr.args[0]);
+    const std::string right = (*this)(expr.args[1]);
+    const bool divides = expr.op == Op::Divide;
+    if (is_factor(expr.args[1])) return through_factors_ ? left : "";
+    if (is_factor(expr.args[0])) {
+      if (!through_factors_) return "";
+      return divides ? raise_unit(right, -1) : right;
+    }
+    return divides ? divide_units(left, right) : multiply_units(left, right);
+  }
+
+  static bool is_factor(const ExprPtr& expr) {
+    return (is_constant(expr) && !expr->has_aggregate) || bound::is_call(expr, "cos") ||
+           bound::is_call(expr, "sin");
+  }
+
+  std::string of_call(const bound::Expr& call) {
+    static const std::set<std::string_view> unit_keeping{
+        "abs", "avg", "ceiling", "coalesce", "floor",  "greatest", "least",
+        "max", "min", "nullif",  "round",    "stddev", "sum",      "truncate"};
+    static const std::map<std::string_view, std::string> fixed{
+        {"acos", "rad"},     {"area", "deg**2"}, {"asin", "rad"},   {"atan", "rad"},
+        {"atan2", "rad"},    {"coord1", "deg"},  {"coord2", "deg"}, {"degrees", "deg"},
+        {"distance", "deg"}, {"radians", "rad"}};
+    if (is_geometry(call.type)) return "deg";
+    if (unit_keeping.contains(call.name)) return shared(call.args);
+    if (const auto unit = fixed.find(call.name); unit != fixed.end()) return unit->second;
+
+    std::optional<double> exponent;
+    if (call.name == "sqrt") exponent = 0.5;
+    if (call.name == "variance") exponent = 2;
+    if (call.name == "power") exponent = bound::constant_number(call.args[1]);
+    return exponent ? raise_unit((*this)(call.args[0]), *exponent) : "";
+  }
+
+  const Binder& binder_;
+  bool through_factors_;
+  std::map<const bound::Expr*, std::string> found_;
+};
+
+/// Tools take `meta.main` to mark the one position or identifier of a table.
+void keep_first_main(std::vector<Column>& columns) {
+  std::set<std::string> seen;
+  for (Column& column : columns) {
+    const std::string lower = to_lower(column.ucd);
+    const std::size_t main = lower.find(";meta.main");
+    if (main == std::string::npos || seen.insert(lower.substr(0, lower.find(';'))).second) continue;
+    column.ucd.erase(main, std::string_view(";meta.main").size());
+  }
+}
+
+/// The second `mag` becomes `mag_2`, unless the user has a `mag_2` too.
+void make_names_unique(std::vector<Column>& columns) {
+  std::set<std::string> taken;
+  for (const Column& column : columns) taken.insert(to_lower(column.name));
+  std::set<std::string> used;
+  std::map<std::string, int> last_suffix;
+  for (Column& column : columns) {
+    if (column.name == "*" || used.insert(column.name).second) continue;
+    const std::string stem = column.name;
+    int& suffix = last_suffix.try_emplace(stem, 1).first->second;
+    do {
+      column.name = fmt::format("{}_{}", stem, ++suffix);
+    } while (!taken.insert(to_lower(column.name)).second);
+  }
+}
+
+}  // namespace
+
+std::string unit_of(const Binder& binder, const ExprPtr& expr) {
+  return UnitFinder(binder, true)(expr);
+}
+
+Column describe(const Binder& binder, const bound::Item& item) {
+  const ExprPtr& expr = item.expr;
+  const bool widened = expr->op == Op::Cast && is_numeric(expr->type);
+  const ExprPtr& origin = widened ? expr->args.front() : expr;
+  Column column;
+  if (origin->op == Op::Column) column = binder.program.info(origin->column).column;
+  if (!expr->frame.empty()) column.frame = expr->frame;
+  column.name = item.name;
+  column.type = expr->type;
+  column.unit = UnitFinder(binder, false)(expr);
+  column.nullable = true;
+  column.needs_conversion = false;
+  return column;
+}
+
+std::vector<Column> describe_result(const Binder& binder, const bound::Query& query) {
+  std::vector<Column> columns;
+  for (const bound::Item& item : bound::items_of(query)) {
+    columns.push_back(describe(binder, item));
+    if (columns.back().type == Type::Null) columns.back().type = Type::Text;
+  }
+  keep_first_main(columns);
+  make_names_unique(columns);
+  return columns;
+}
+
+}  // namespace adql::binding

@@ -1,0 +1,143 @@
+// The rules for geometry. Only types can tell the overloads of the constructors apart.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/text.h"
+#include "compiler/bind/functions.h"
+#include "compiler/bind/types.h"
+#include "compiler/bound/build.h"
+
+namespace adql::binding {
+namespace {
+
+ExprPtr as_shape(const ExprPtr& expr) {
+  if (expr->type == Type::Null) return bound::cast(expr, Type::Point);
+  if (expr->type != Type::Unknown && !is_geometry(expr->type)) throw_wrong_type(expr, "a shape");
+  return expr;
+}
+
+ExprPtr as_point(const ExprPtr& expr) {
+  const bool fits = expr->type == Type::Point || expr->type == Type::Region ||
+                    expr->type == Type::Unknown || expr->type == Type::Null;
+  if (!fits) throw_wrong_type(expr, "a point");
+  return as_shape(expr);
+}
+
+/// Reads the arguments of a constructor from left to right.
+class ShapeArguments {
+ public:
+  /// `numbers` is how many arguments the form with no POINT and no frame has.
+  ShapeArguments(Binder& binder, Call call, std::size_t numbers)
+      : binder_(binder), call_(std::move(call)) {
+    if (call_.args.empty()) return;
+    const ExprPtr& first = call_.args.front();
+    if (is_text_literal(first)) frame_ = std::get<std::string>(first->value);
+    const bool null_frame = call_.node.children.front().kind == Kind::Null && left() != numbers;
+    if (is_text_literal(first) || null_frame) next_ = 1;
+  }
+
+  std::size_t left() const { return call_.args.size() - next_; }
+  bool any_point() const {
+    return std::any_of(call_.args.begin(), call_.args.end(),
+                       [](const ExprPtr& arg) { return is_geometry(arg->type); });
+  }
+
+  ExprPtr angle() { return as_angle(binder_, call_.args[next_++]); }
+  ExprPtr point(bool from_coordinates) {
+    if (!from_coordinates) return as_point(call_.args[next_++]);
+    return shape("point", Type::Point, {angle(), angle()});
+  }
+
+  ExprPtr shape(std::string name, Type type, Exprs args) const {
+    return bound::make(bound::Expr{.op = Op::Function,
+                                   .type = type,
+                                   .args = std::move(args),
+                                   .name = std::move(name),
+                                   .frame = frame_,
+                                   .range = call_.node.range});
+  }
+
+  void require(bool count_is_right, const char* forms) const {
+    if (count_is_right) return;
+    throw Error("argument-count"_code, call_.node.range,
+                fmt::format("{} takes {}", to_upper(call_.name), forms));
+  }
+
+ private:
+  Binder& binder_;
+  Call call_;
+  std::string frame_;
+  std::size_t next_ = 0;
+};
+
+}  // namespace
+
+ExprPtr point(Binder& binder, Call call) {
+  ShapeArguments args(binder, std::move(call), 2);
+  args.require(args.left() == 2, "a longitude and a latitude");
+  return args.point(true);
+}
+
+ExprPtr circle(Binder& binder, Call call) {
+  ShapeArguments args(binder, std::move(call), 3);
+  args.require(args.left() == 2 || args.left() == 3,
+               "a centre (a point, or a longitude and a latitude) and a radius");
+  return args.shape("circle", Type::Circle, {args.point(args.left() == 3), args.angle()});
+}
+
+ExprPtr box(Binder& binder, Call call) {
+  ShapeArguments args(binder, std::move(call), 4);
+  args.require(args.left() == 3 || args.left() == 4,
+               "a centre (a point, or a longitude and a latitude), a width and a height");
+  return args.shape("box", Type::Polygon,
+                    {args.point(args.left() == 4), args.angle(), args.angle()});
+}
+
+ExprPtr polygon(Binder& binder, Call call) {
+  const std::size_t given = call.args.size();
+  const bool any_number = std::any_of(call.args.begin(), call.args.end(),
+                                      [](const ExprPtr& arg) { return is_numeric(arg->type); });
+  ShapeArguments args(binder, std::move(call), given - given % 2);
+  const bool fits_pairs = args.left() >= 6 && args.left() % 2 == 0;
+  const bool pairs = !args.any_point() && (any_number || fits_pairs);
+  args.require(pairs ? fits_pairs : args.left() >= 3,
+               "three or more vertices: all points, or all pairs of longitude and latitude");
+  Exprs vertices;
+  while (args.left() > 0) vertices.push_back(args.point(pairs));
+  return args.shape("polygon", Type::Polygon, std::move(vertices));
+}
+
+ExprPtr region_literal(Binder& /*binder*/, Call call) {
+  if (!is_text_literal(call.args.front())) {
+    throw Error("needs-constant"_code, call.args.front()->range,
+                "REGION takes a literal, such as 'Circle ICRS 10 20 0.5'");
+  }
+  return bound::function("region", Type::Region, std::move(call.args));
+}
+
+ExprPtr distance(Binder& binder, Call call) {
+  if (call.args.size() == 2) {
+    return bound::function("distance", Type::Double,
+                           {as_shape(call.args[0]), as_shape(call.args[1])});
+  }
+  if (is_text_literal(call.args.front())) throw_wrong_type(call.args.front(), "a number");
+  ShapeArguments args(binder, std::move(call), 4);
+  args.require(args.left() == 4, "two points, or two pairs of longitude and latitude");
+  return bound::function("distance", Type::Double, {args.point(true), args.point(true)});
+}
+
+ExprPtr of_shapes(Binder& /*binder*/, Call call) {
+  static const std::map<std::string_view, Type> results{
+      {"contains", Type::Integer}, {"intersects", Type::Integer}, {"area", Type::Double},
+      {"centroid", Type::Point},   {"coord1", Type::Double},      {"coord2", Type::Double},
+      {"coordsys", Type::Text}};
+  const bool needs_point = call.name == "coord1" || call.name == "coord2";
+  for (ExprPtr& arg : call.args) arg = needs_point ? as_point(arg) : as_shape(arg);
+  const Type type = results.at(call.name);
+  return bound::function(std::move(call.name), type, std::move(call.args));
+}
+
+}  // namespace adql::binding

@@ -1,0 +1,29 @@
+#include <string_view>
+
+#include "compiler/compile.h"
+#include "compiler/optimise/fold_constants.h"
+
+namespace adql {
+namespace {
+
+struct Rule {
+  std::string_view name;
+  std::string_view effect;
+  bool (*apply)(bound::Program&);  ///< Returns whether it changed anything.
+};
+
+// In the order in which they run. No rule changes the answer.
+constexpr Rule rules[] = {
+    {"fold-constants", "computed what is the same for every row", fold_constants},
+};
+
+}  // namespace
+
+void optimise(bound::Program& program, Context& context) {
+  if (!context.options.optimise) return;
+  for (const Rule& rule : rules) {
+    if (rule.apply(program)) context.explain(std::string(rule.name), std::string(rule.effect));
+  }
+}
+
+}  // namespace adql
