@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "plan/exec_plan.h"
+#include "schema/catalog.h"
+
+namespace adql {
+
+/// Match metadata for a table whose columns may not have been read yet.
+struct TableSetting {
+  std::string table;
+  std::string key;  ///< One of match_settings().
+  std::string value;
+  std::string origin;
+};
+
+/// Says that one of an archive's tables holds all or some of the rows of `archive:name`.
+struct Publication {
+  std::string table;
+  std::string archive;  ///< Which need not exist, except as a name for queries to use.
+  std::string name;
+  std::string view;  ///< The ADQL condition that its rows meet; empty if it is complete.
+  /// How long it keeps a row, as an ISO 8601 duration; empty if for ever. One that forgets rows
+  /// never counts as covering a query.
+  std::string retention;
+};
+
+struct Archive {
+  /// Here, unlike in a plan, URLs may hold passwords. The archive with no name holds the tables
+  /// that a query names with no prefix: those of --db and -t.
+  PlanNode node;
+  TransferFormat format = TransferFormat::BinaryVotable;
+  double distance = 1;  ///< Among equal publishers, the nearest is used.
+  /// The planner connects to nothing. Where this is not `complete`, no tableset was given, so the
+  /// caller should fill it from the node first.
+  Catalog catalog;
+  std::vector<TableSetting> settings;
+  std::vector<Publication> publications;
+};
+
+struct Federation {
+  std::vector<Archive> archives;
+  std::vector<LogDestination> logs;
+
+  /// Null if there is none. Letter case is ignored.
+  Archive* find(std::string_view name);
+  const Archive* find(std::string_view name) const;
+};
+
+/// --archive NAME=URL, or with an empty name --db URL. The same name again adds a replica. The URL
+/// decides the dialect. Throws Error.
+Archive& add_replica(Federation& federation, const std::string& name, const std::string& url);
+
+/// Validates the XML against schema/xsd/federation.xsd. Paths in it are taken from the file's
+/// folder. These throw Error.
+Federation read_federation_file(const std::string& path);
+Federation parse_federation(std::string_view xml, const std::string& file);
+
+/// Every table that a query can name, with Table::archive set and the settings applied; what
+/// `check` and `schema` need. Throws Error.
+Catalog federated_catalog(const Federation& federation);
+
+}  // namespace adql
