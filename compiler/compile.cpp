@@ -8,7 +8,6 @@ namespace adql {
 void lower(bound::Program& program, const Target& target, Context& context) {
   // Shapes and search radii are worked out from literals, so this much is never left out.
   fold_constants(program);
-  optimise(program, context);
   plan_sky_joins(program, target, context);
   expand_separations(program, target, context);
 }

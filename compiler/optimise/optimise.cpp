@@ -2,6 +2,7 @@
 
 #include "compiler/compile.h"
 #include "compiler/optimise/fold_constants.h"
+#include "compiler/optimise/rules.h"
 
 namespace adql {
 namespace {
@@ -15,6 +16,10 @@ struct Rule {
 // In the order in which they run. No rule changes the answer.
 constexpr Rule rules[] = {
     {"fold-constants", "computed what is the same for every row", fold_constants},
+    {"merge-views", "read a table in place of a subquery that only filters it", merge_views},
+    {"decorrelate", "made a subquery for each row into one grouped join", decorrelate},
+    {"push-filters", "moved conditions to the earliest place that has their columns", push_filters},
+    {"prune-columns", "dropped columns and WITH queries that nothing uses", prune_columns},
 };
 
 }  // namespace

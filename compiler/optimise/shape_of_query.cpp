@@ -1,0 +1,36 @@
+#include <algorithm>
+
+#include "compiler/bound/walk.h"
+#include "compiler/optimise/rules.h"
+
+namespace adql {
+
+bool has_wildcard(const bound::Program& program, const bound::Query& query) {
+  return std::any_of(query.operands.begin(), query.operands.end(),
+                     [&](const auto& operand) { return has_wildcard(program, *operand); }) ||
+         std::any_of(query.items.begin(), query.items.end(), [&](const bound::Item& item) {
+           return item.expr->op == bound::Op::Column && program.info(item.expr->column).wildcard;
+         });
+}
+
+bool has_unplaced_columns(const bound::RelationPtr& from) {
+  if (!from || from->kind != bound::Relation::Kind::Join) return false;
+  return !from->columns.empty() || from->natural || !from->using_names.empty() ||
+         has_unplaced_columns(from->left) || has_unplaced_columns(from->right);
+}
+
+std::map<bound::DefinitionId, int> count_references(const bound::Program& program) {
+  std::map<bound::DefinitionId, int> counts;
+  const auto count = [&](const bound::Query& block) {
+    for (const bound::RelationPtr& leaf : bound::leaves(block.from)) {
+      if (leaf->kind == bound::Relation::Kind::Reference) ++counts[leaf->definition];
+    }
+  };
+  for (const bound::Definition& definition : program.definitions) {
+    bound::visit_queries(definition.query, count);
+  }
+  bound::visit_queries(program.result, count);
+  return counts;
+}
+
+}  // namespace adql
