@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/diagnostic.h"
+#include "compiler/bound/table_uses.h"
 #include "compiler/bound/tree.h"
 #include "compiler/context.h"
 #include "schema/catalog.h"
@@ -22,6 +23,7 @@ struct Statements {
   std::vector<std::string> setup;
   std::string query;                 ///< Gives the result.
   std::vector<std::string> cleanup;  ///< Safe to run after a failure at any point.
+  std::vector<TableUse> tables;      ///< What they read, so that nothing else need be loaded.
 };
 
 struct Translation {

@@ -1,0 +1,37 @@
+#include "cli/commands/commands.h"
+#include "cli/inputs.h"
+#include "cli/json/batch.h"
+#include "cli/output.h"
+#include "compiler/compile.h"
+
+namespace adql::cli {
+namespace {
+
+ExitStatus run_check(const Arguments& arguments) {
+  const CompileOptions options = read_compile_options(
+      arguments, open_session(arguments, Session::Purpose::Describe).catalog());
+  if (arguments.has("batch")) {
+    return run_batch(arguments, options, [](const auto& query, const auto& options, Reply& reply) {
+      reply.diagnostics = check(query, options);
+    });
+  }
+  const QueryText query = read_query(arguments);
+  return show(check(query.text, options), query);
+}
+
+}  // namespace
+
+Command check_command() {
+  return {
+      .name = "check",
+      .summary = "Say what is wrong with a query.",
+      .description = "With no schema, any table and column name is accepted.",
+      .operands = {"QUERY"},
+      .options = query_options() + mode_options() + source_options() + batch_options(),
+      .examples = {"adqlc check --strict 'SELECT TOP 10 ra, dec FROM stars'",
+                   "adqlc check --schema examples/tables.xml -f query.adql"},
+      .run = run_check,
+  };
+}
+
+}  // namespace adql::cli

@@ -1,0 +1,16 @@
+#include "cli/commands/commands.h"
+
+namespace adql::cli {
+
+const std::vector<Command>& commands() {
+  static const std::vector<Command> all{
+      check_command(),      //
+      translate_command(),  //
+      run_command(),        //
+      schema_command(),     //
+      manual_command(),     //
+  };
+  return all;
+}
+
+}  // namespace adql::cli

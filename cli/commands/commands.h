@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "cli/command.h"
+
+namespace adql::cli {
+
+Command check_command();
+Command translate_command();
+Command run_command();
+Command schema_command();
+Command manual_command();
+
+/// All of them, in the order that --help shows.
+const std::vector<Command>& commands();
+
+}  // namespace adql::cli

@@ -1,0 +1,45 @@
+#include "dialects/translate.h"
+
+#include "cli/commands/commands.h"
+#include "cli/inputs.h"
+#include "cli/json/batch.h"
+#include "cli/output.h"
+
+namespace adql::cli {
+namespace {
+
+ExitStatus run_translate(const Arguments& arguments) {
+  const Session session = open_session(arguments, Session::Purpose::Describe);
+  const Dialect& dialect = find_dialect(read_dialect_name(arguments, session));
+  const CompileOptions options = read_compile_options(arguments, session.catalog());
+  if (arguments.has("batch")) {
+    return run_batch(arguments, options, [&](const auto& query, const auto& options, Reply& reply) {
+      reply = reply_for(translate(query, dialect, options));
+    });
+  }
+
+  const QueryText query = read_query(arguments);
+  const Translation translation = translate(query.text, dialect, options);
+  show_explanation(arguments, translation.explanation);
+  if (show(translation.diagnostics, query) != Done) return BadInput;
+  write_output(arguments, translation.sql + (translation.sql.ends_with('\n') ? "" : "\n"));
+  return Done;
+}
+
+}  // namespace
+
+Command translate_command() {
+  return {
+      .name = "translate",
+      .summary = "Print a query as SQL that runs in an engine's own client.",
+      .description = "No schema is needed, but one gives plainer and faster SQL.",
+      .operands = {"QUERY"},
+      .options = dialect_options() + query_options() + output_options() + source_options() +
+                 compile_options() + batch_options(),
+      .examples = {"adqlc translate -d postgres 'SELECT TOP 5 * FROM stars ORDER BY mag'",
+                   "adqlc translate -d sqlserver --schema examples/tables.xml -f match.adql"},
+      .run = run_translate,
+  };
+}
+
+}  // namespace adql::cli

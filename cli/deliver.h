@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "cli/command.h"
+#include "runtime/cancellation.h"
+#include "runtime/report.h"
+#include "runtime/rows.h"
+
+namespace adql::cli {
+
+/// -o, --format, --report, --timeout
+Options delivery_options();
+
+using StartRows = std::function<std::unique_ptr<RowReader>(const Cancellation&, Report&)>;
+
+/// Starts the rows and writes them where the options say, with progress, Ctrl-C and the time limit
+/// seen to. `warnings` are the compiler's, for the report. Throws Error.
+void deliver(const Arguments& arguments, const Table& result, const Diagnostics& warnings,
+             const StartRows& start);
+
+}  // namespace adql::cli

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "runtime/cancellation.h"
+
+namespace adql::cli {
+
+/// While it lives, Ctrl-C, SIGTERM and SIGHUP cancel the work instead of ending the process, so
+/// that remote queries are stopped and temporary tables dropped. A second signal ends it at once.
+class Interruption {
+ public:
+  Interruption();
+  Interruption(const Interruption&) = delete;
+  Interruption& operator=(const Interruption&) = delete;
+  ~Interruption();
+
+  const Cancellation& cancellation() const;
+};
+
+/// Ends the process by the signal that was caught, if any, so that a shell's loop stops too.
+void exit_if_interrupted();
+
+}  // namespace adql::cli

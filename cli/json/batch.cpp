@@ -1,0 +1,121 @@
+#include "cli/json/batch.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iostream>
+#include <sstream>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "cli/interruption.h"
+#include "cli/json/json.h"
+#include "cli/output.h"
+#include "schema/user_functions.h"
+
+namespace adql::cli {
+namespace {
+
+Json number_json(double number, Type type) {
+  if (std::isnan(number)) return "NaN";
+  if (std::isinf(number)) return number > 0 ? "Infinity" : "-Infinity";
+  // A REAL shows the digits that it has in a CSV file: 1.1, not 1.100000023841858.
+  return type == Type::Real ? std::stod(fmt::format("{}", static_cast<float>(number))) : number;
+}
+
+Json cell_json(const Value& cell, Type type) {
+  if (const auto* integer = std::get_if<std::int64_t>(&cell)) return *integer;
+  if (const auto* number = std::get_if<double>(&cell)) return number_json(*number, type);
+  if (const auto* text = std::get_if<std::string>(&cell)) return *text;
+  return nullptr;
+}
+
+Json column_json(const Column& column) {
+  Json json = {{"name", column.name}, {"type", to_string(column.type)}};
+  if (!column.unit.empty()) json["unit"] = column.unit;
+  if (!column.ucd.empty()) json["ucd"] = column.ucd;
+  return json;
+}
+
+Json reply_json(const Reply& reply, bool explain) {
+  Json json = {{"ok", !reply.diagnostics.has_errors()}};
+  if (!reply.sql.empty()) json["sql"] = reply.sql;
+  for (const Column& column : reply.columns) json["columns"].push_back(column_json(column));
+  if (reply.rows) {
+    Json& rows = json["rows"] = Json::array();
+    for (const Row& row : *reply.rows) {
+      Json& cells = rows.emplace_back();
+      for (std::size_t i = 0; i < row.size(); ++i) {
+        cells.push_back(cell_json(row[i], reply.columns[i].type));
+      }
+    }
+  }
+  if (explain) json["explanation"] = reply.explanation;
+  Json& diagnostics = json["diagnostics"] = Json::array();
+  for (const Diagnostic& diagnostic : reply.diagnostics) {
+    diagnostics.push_back(diagnostic_json(diagnostic));
+  }
+  return json;
+}
+
+Json parse_request(const std::string& line) {
+  Json request = Json::parse(line, nullptr, false);
+  const auto is_text = [](const Json& value) { return value.is_string(); };
+  if (!request.is_object() || !request["query"].is_string() ||
+      !(request["udfs"].is_null() || request["udfs"].is_array()) ||
+      !std::all_of(request["udfs"].begin(), request["udfs"].end(), is_text)) {
+    throw Error("bad-request"_code, "the line is not a request",
+                R"(write one JSON object a line: {"query": "...", "udfs": ["..."]})");
+  }
+  return request;
+}
+
+Reply answer_line(const std::string& line, const CompileOptions& options, const Answer& answer) {
+  Reply reply;
+  try {
+    const Json request = parse_request(line);
+    std::optional<CompileOptions> extended;
+    for (const Json& signature : request.at("udfs")) {
+      if (!extended) extended = options;
+      extended->catalog.functions.push_back(parse_signature(signature.get<std::string>()));
+    }
+    answer(request.at("query").get<std::string>(), extended ? *extended : options, reply);
+  } catch (const Error& error) {
+    reply.diagnostics.add(error.diagnostic());
+  } catch (const std::exception& error) {
+    reply.diagnostics.error("internal-error"_code, {}, error.what());
+  }
+  return reply;
+}
+
+}  // namespace
+
+Reply reply_for(const Translation& translation) {
+  return {
+      translation.diagnostics, translation.sql, translation.columns, {}, translation.explanation};
+}
+
+Options batch_options() {
+  return {{"batch", 0, "",
+           R"(Read JSON Lines, {"query": "...", "udfs": [...]}, and answer each with a line.)"}};
+}
+
+ExitStatus run_batch(const Arguments& arguments, const CompileOptions& options,
+                     const Answer& answer) {
+  for (const char* name : {"QUERY", "output", "format", "report"}) {
+    if (!arguments.has(name)) continue;
+    throw UsageError("--batch takes no query argument, -o, --format or --report",
+                     "it reads -f FILE or standard input, and writes standard output");
+  }
+  const std::string path = arguments.value("file", "-");
+  std::istringstream file(path == "-" ? "" : read_file(path));
+  for (std::string line; std::getline(path == "-" ? std::cin : file, line);) {
+    if (trim(line).empty()) continue;
+    print(spell_json(reply_json(answer_line(line, options, answer), arguments.has("explain"))));
+    exit_if_interrupted();
+  }
+  return Done;
+}
+
+}  // namespace adql::cli

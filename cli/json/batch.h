@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/command.h"
+#include "dialects/translate.h"
+
+namespace adql::cli {
+
+/// The answer to one line. It is "ok" unless the diagnostics hold an error.
+struct Reply {
+  Diagnostics diagnostics;
+  std::string sql;
+  std::vector<Column> columns;
+  std::optional<std::vector<Row>> rows;
+  std::vector<std::string> explanation;
+};
+
+Reply reply_for(const Translation& translation);
+
+/// An Error that it throws joins the diagnostics of what it has filled in so far.
+using Answer = std::function<void(const std::string& query, const CompileOptions&, Reply&)>;
+
+/// --batch
+Options batch_options();
+
+/// Reads JSON Lines from -f or standard input, and prints a line for each as soon as it is done.
+ExitStatus run_batch(const Arguments& arguments, const CompileOptions& options,
+                     const Answer& answer);
+
+}  // namespace adql::cli

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "base/diagnostic.h"
+#include "runtime/report.h"
+
+namespace adql::cli {
+
+/// What --report writes. `warnings` are the compiler's; `failure` is null for a run that finished.
+std::string report_json(const Report& report, const Diagnostics& warnings, const Error* failure);
+
+}  // namespace adql::cli

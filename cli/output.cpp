@@ -1,0 +1,61 @@
+#include "cli/output.h"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "runtime/tables/bytes.h"
+
+namespace adql::cli {
+namespace {
+
+std::string_view environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? value : "";
+}
+
+void write_whole(const std::string& path, std::string_view text) {
+  const auto sink = open_sink(path);
+  sink->write(text);
+  sink->close();
+}
+
+}  // namespace
+
+Options output_options() {
+  return {{"output", 'o', "FILE", "Write to this file, whole or not at all."}};
+}
+
+void print(std::string_view text) {
+  write_whole("-", text);
+}
+
+void write_output(const Arguments& arguments, std::string_view text) {
+  write_whole(arguments.value("output", "-"), text);
+}
+
+void print_to_terminal(std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+void show(const Diagnostic& diagnostic, const QueryText& query) {
+  const bool colour = is_terminal() && environment("NO_COLOR").empty();
+  print_to_terminal(render(diagnostic, query.text, {query.name, colour}));
+}
+
+ExitStatus show(const Diagnostics& diagnostics, const QueryText& query) {
+  for (const Diagnostic& diagnostic : diagnostics) show(diagnostic, query);
+  return diagnostics.has_errors() ? BadInput : Done;
+}
+
+void show_explanation(const Arguments& arguments, const std::vector<std::string>& explanation) {
+  if (!arguments.has("explain")) return;
+  for (const std::string& line : explanation) print_to_terminal(line + "\n");
+}
+
+bool is_terminal() {
+  return isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb";
+}
+
+}  // namespace adql::cli

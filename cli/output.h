@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/diagnostic.h"
+#include "cli/command.h"
+#include "cli/inputs.h"
+
+namespace adql::cli {
+
+/// -o FILE
+Options output_options();
+
+/// To standard output. Throws Error for a closed pipe or a full disk.
+void print(std::string_view text);
+/// To the file that -o names, whole or not at all; else to standard output.
+void write_output(const Arguments& arguments, std::string_view text);
+
+/// These write to standard error.
+void print_to_terminal(std::string_view text);
+void show(const Diagnostic& diagnostic, const QueryText& query = {});
+/// Gives BadInput if any is an error.
+ExitStatus show(const Diagnostics& diagnostics, const QueryText& query = {});
+/// The rules that fired, if --explain asks for them.
+void show_explanation(const Arguments& arguments, const std::vector<std::string>& explanation);
+
+/// Standard error is a terminal that takes escape codes.
+bool is_terminal();
+
+}  // namespace adql::cli

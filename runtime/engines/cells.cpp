@@ -1,0 +1,132 @@
+#include "runtime/engines/cells.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <optional>
+
+#include "base/diagnostic.h"
+#include "base/timestamp.h"
+
+namespace adql {
+namespace {
+
+template <typename Number>
+std::optional<Number> parse_whole(std::string_view text) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
+  return number;
+}
+
+std::string spell(const Value& cell) {
+  if (const auto* integer = std::get_if<std::int64_t>(&cell)) return std::to_string(*integer);
+  if (const auto* number = std::get_if<double>(&cell)) return fmt::format("{}", *number);
+  return std::get<std::string>(cell);
+}
+
+[[noreturn]] void throw_misfit(const Value& cell, const Column& column) {
+  throw Error("bad-stored-value"_code,
+              fmt::format("column {} is {}, but the database gave '{:.60}'", column.name,
+                          to_string(column.type), spell(cell)),
+              "correct the value, or the column's declared type");
+}
+
+void conform_integer(Value& cell, const Column& column) {
+  if (const auto* text = std::get_if<std::string>(&cell)) cell = parse_decimal(*text);
+  if (std::holds_alternative<std::int64_t>(cell)) return;
+  const auto* number = std::get_if<double>(&cell);
+  if (!number || *number != std::trunc(*number)) throw_misfit(cell, column);
+  if (std::abs(*number) >= 0x1p63) throw_overflow(column);
+  cell = static_cast<std::int64_t>(*number);
+}
+
+void conform_floating(Value& cell, const Column& column) {
+  if (const auto* text = std::get_if<std::string>(&cell)) cell = parse_decimal(*text);
+  if (const auto* integer = std::get_if<std::int64_t>(&cell)) cell = static_cast<double>(*integer);
+  auto* number = std::get_if<double>(&cell);
+  if (!number) throw_misfit(cell, column);
+  if (column.type == Type::Real && std::isfinite(*number)) {
+    *number = static_cast<float>(*number);
+    if (std::isinf(*number)) throw_overflow(column);
+  }
+  if (*number == 0) *number = 0;  // Engines differ in whether they keep the sign of zero.
+}
+
+void conform_timestamp(std::string& text) {
+  std::string_view local = text;
+  if (local.ends_with("+00")) local.remove_suffix(3);
+  if (auto normal = normalise_timestamp(local)) text = std::move(*normal);
+}
+
+/// Each engine prints doubles in its own way. A shape in words, as STC-S is, stays as it is.
+void conform_shape(std::string& text) {
+  std::string shortest;
+  for (std::size_t begin = 0; (begin = text.find_first_not_of(' ', begin)) != std::string::npos;) {
+    const std::size_t end = std::min(text.find(' ', begin), text.size());
+    const auto number = parse_whole<double>(std::string_view(text).substr(begin, end - begin));
+    if (!number) return;
+    shortest += fmt::format("{}{}", shortest.empty() ? "" : " ", *number == 0 ? 0.0 : *number);
+    begin = end;
+  }
+  text = std::move(shortest);
+}
+
+}  // namespace
+
+Value parse_decimal(std::string_view text) {
+  const std::size_t point = text.find('.');
+  const bool is_whole = point == std::string_view::npos ||
+                        text.find_first_not_of('0', point + 1) == std::string_view::npos;
+  if (is_whole) {
+    if (const auto integer = parse_whole<std::int64_t>(text.substr(0, point))) return *integer;
+  }
+  if (const auto number = parse_whole<double>(text)) return *number;
+  return std::string(text);
+}
+
+void append_number(std::string& text, const Value& number) {
+  std::array<char, 32> digits{};
+  char* const first = digits.data();
+  char* const last = first + digits.size();
+  const auto* integer = std::get_if<std::int64_t>(&number);
+  text.append(first, integer ? std::to_chars(first, last, *integer).ptr
+                             : std::to_chars(first, last, std::get<double>(number)).ptr);
+}
+
+std::string spell_bytes(std::string_view bytes) {
+  std::string text;
+  for (const char byte : bytes) {
+    if (!text.empty()) text += ' ';
+    text += std::to_string(static_cast<unsigned char>(byte));
+  }
+  return text;
+}
+
+void assign_text(Value& cell, std::string_view text) {
+  if (auto* old = std::get_if<std::string>(&cell)) {
+    old->assign(text);
+  } else {
+    cell.emplace<std::string>(text);
+  }
+}
+
+void conform(Value& cell, const Column& column) {
+  if (is_null(cell)) return;
+  if (is_integer(column.type)) return conform_integer(cell, column);
+  if (is_floating(column.type)) return conform_floating(cell, column);
+  if (column.type == Type::Unknown || column.type == Type::Number) return;
+  if (!std::holds_alternative<std::string>(cell)) cell = spell(cell);
+  if (column.type == Type::Timestamp) conform_timestamp(std::get<std::string>(cell));
+  if (is_geometry(column.type)) conform_shape(std::get<std::string>(cell));
+}
+
+void throw_overflow(const Column& column) {
+  throw Error("overflow"_code, fmt::format("a value of column {} is too large for {}", column.name,
+                                           to_string(column.type)));
+}
+
+}  // namespace adql

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/value.h"
+#include "schema/catalog.h"
+
+// Turning what an engine sends into the one form that each type's values have.
+
+namespace adql {
+
+/// An integer if the text is a whole number of 64 bits, else a double; text if it is no number.
+Value parse_decimal(std::string_view text);
+
+/// Appends an integer or a double, in the fewest digits that read back the same.
+void append_number(std::string& text, const Value& number);
+
+/// Bytes as an array of numbers.
+std::string spell_bytes(std::string_view bytes);
+
+/// Sets a cell to text, keeping its storage if it was text before.
+void assign_text(Value& cell, std::string_view text);
+
+/// Makes `cell` a value of the column's type. Throws Error if it is too large or of another kind.
+void conform(Value& cell, const Column& column);
+
+[[noreturn]] void throw_overflow(const Column& column);
+
+}  // namespace adql

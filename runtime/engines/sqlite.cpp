@@ -1,0 +1,185 @@
+#include "runtime/engines/sqlite.h"
+
+#include <fmt/core.h>
+#include <sqlite3.h>
+
+#include <cmath>
+#include <cstring>
+#include <utility>
+
+#include "runtime/engines/cells.h"
+
+namespace adql {
+namespace {
+
+using SqliteConnection = std::unique_ptr<sqlite3, decltype(&sqlite3_close_v2)>;
+using SqliteStatement = std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)>;
+
+[[noreturn]] void throw_sqlite_failure(sqlite3* connection) {
+  const std::string_view message = sqlite3_errmsg(connection);
+  throw_engine_failure("SQLite", message == "integer overflow" ? "22003" : "", message);
+}
+
+SqliteStatement prepare(sqlite3* connection, const std::string& sql) {
+  sqlite3_stmt* statement = nullptr;
+  if (sqlite3_prepare_v2(connection, sql.c_str(), -1, &statement, nullptr) != SQLITE_OK) {
+    throw_sqlite_failure(connection);
+  }
+  return {statement, sqlite3_finalize};
+}
+
+bool step(sqlite3_stmt* statement) {
+  const int status = sqlite3_step(statement);
+  if (status != SQLITE_ROW && status != SQLITE_DONE) {
+    throw_sqlite_failure(sqlite3_db_handle(statement));
+  }
+  return status == SQLITE_ROW;
+}
+
+void bind_cell(sqlite3_stmt* statement, int position, const Value& cell) {
+  int status = SQLITE_OK;
+  if (const auto* number = std::get_if<double>(&cell)) {
+    status = sqlite3_bind_double(statement, position, *number);
+  } else if (const auto* integer = std::get_if<std::int64_t>(&cell)) {
+    status = sqlite3_bind_int64(statement, position, *integer);
+  } else if (const auto* text = std::get_if<std::string>(&cell)) {
+    status = sqlite3_bind_text64(statement, position, text->data(), text->size(), SQLITE_STATIC,
+                                 SQLITE_UTF8);
+  } else {
+    status = sqlite3_bind_null(statement, position);
+  }
+  if (status != SQLITE_OK) throw_sqlite_failure(sqlite3_db_handle(statement));
+}
+
+class SqliteCursor : public Cursor {
+ public:
+  SqliteCursor(SqliteStatement statement, const std::vector<Column>& columns)
+      : statement_(std::move(statement)), columns_(columns) {}
+
+  bool fetch(Row& row) override {
+    if (!step(statement_.get())) return false;
+    for (std::size_t i = 0; i < row.size(); ++i) read(static_cast<int>(i), row[i]);
+    return true;
+  }
+
+ private:
+  void read(int position, Value& cell) {
+    sqlite3_value* value = sqlite3_column_value(statement_.get(), position);
+    switch (sqlite3_value_type(value)) {
+      case SQLITE_NULL: cell = {}; break;
+      case SQLITE_INTEGER: cell = std::int64_t{sqlite3_value_int64(value)}; break;
+      case SQLITE_FLOAT: cell = checked(position, sqlite3_value_double(value)); break;
+      case SQLITE_TEXT: assign_text(cell, bytes(value, sqlite3_value_text(value))); break;
+      default: cell = spell_bytes(bytes(value, sqlite3_value_blob(value)));
+    }
+  }
+
+  static std::string_view bytes(sqlite3_value* value, const void* data) {
+    return {static_cast<const char*>(data), static_cast<std::size_t>(sqlite3_value_bytes(value))};
+  }
+
+  /// Where other engines report overflow, SQLite gives infinity. Only a stored one is a value.
+  double checked(int position, double number) const {
+    if (std::isinf(number) && !sqlite3_column_decltype(statement_.get(), position)) {
+      throw_overflow(columns_[static_cast<std::size_t>(position)]);
+    }
+    return number;
+  }
+
+  SqliteStatement statement_;
+  const std::vector<Column>& columns_;
+};
+
+class Sqlite final : public Database {
+ public:
+  explicit Sqlite(SqliteConnection connection) : connection_(std::move(connection)) {
+    // A misspelt "name" must be an error, not a string.
+    sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
+    sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_DQS_DDL, 0, nullptr);
+    sqlite3_busy_timeout(connection_.get(), 5000);
+    add_sqlite_functions(connection_.get());
+    // Temporary tables stay in memory up to 256 MB, then spill to a file.
+    run("PRAGMA temp_store = FILE; PRAGMA temp.page_size = 16384; PRAGMA temp.cache_size = -262144;"
+        "PRAGMA temp.journal_mode = OFF; PRAGMA main.cache_size = -65536;"
+        "PRAGMA threads = 2; PRAGMA analysis_limit = 1000");
+  }
+
+  std::string dialect() const override { return "sqlite"; }
+
+ private:
+  Catalog read_catalog() override { return read_sqlite_catalog(*this, connection_.get()); }
+
+  void run(const std::string& statement) override {
+    if (sqlite3_exec(connection_.get(), statement.c_str(), nullptr, nullptr, nullptr) !=
+        SQLITE_OK) {
+      throw_sqlite_failure(connection_.get());
+    }
+  }
+
+  std::unique_ptr<Cursor> open(const std::string& statement,
+                               const std::vector<Column>& columns) override {
+    return std::make_unique<SqliteCursor>(prepare(connection_.get(), statement), columns);
+  }
+
+  std::string column_type(Type type) const override {
+    if (is_integer(type)) return "INTEGER";
+    if (is_floating(type)) return "REAL";
+    return type == Type::Unknown || type == Type::Number ? "BLOB" : "TEXT";  // BLOB takes anything.
+  }
+
+  void insert(const Table& table, RowReader& rows) override {
+    std::string marks = "?";
+    for (std::size_t i = 1; i < table.columns.size(); ++i) marks += ",?";
+    const SqliteStatement statement =
+        prepare(connection_.get(),
+                fmt::format("INSERT INTO temp.{} VALUES ({})", quote(table.name), marks));
+    run("BEGIN");
+    try {
+      for (Row row; rows.next(row); sqlite3_reset(statement.get())) {
+        int position = 0;
+        for (const Value& cell : row) bind_cell(statement.get(), ++position, cell);
+        step(statement.get());
+      }
+    } catch (...) {
+      sqlite3_exec(connection_.get(), "COMMIT", nullptr, nullptr, nullptr);
+      throw;
+    }
+    run("COMMIT");
+  }
+
+  std::string analyse_statement(const Table& table) const override {
+    return "ANALYZE temp." + quote(table.name);
+  }
+
+  std::string drop_statement(const Table& table) const override {
+    return "DROP TABLE IF EXISTS temp." + quote(table.name);
+  }
+
+  void interrupt() override { sqlite3_interrupt(connection_.get()); }
+
+  SqliteConnection connection_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> open_sqlite(const std::string& path) {
+  // Counting memory takes a global lock for each allocation.
+  [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+
+  const int access = path.empty() ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY;
+  sqlite3* opened = nullptr;
+  int status = sqlite3_open_v2(path.c_str(), &opened, access | SQLITE_OPEN_NOMUTEX, nullptr);
+  SqliteConnection connection(opened, sqlite3_close_v2);
+  if (status == SQLITE_CANTOPEN) {
+    throw_connection_failure("sqlite:" + path, std::strerror(sqlite3_system_errno(opened)));
+  }
+  if (status == SQLITE_OK) {
+    status = sqlite3_exec(opened, "PRAGMA schema_version", nullptr, nullptr, nullptr);
+  }
+  if (status != SQLITE_OK && status != SQLITE_BUSY) {
+    throw_connection_failure("sqlite:" + path, sqlite3_errmsg(opened));
+  }
+  return std::make_unique<Sqlite>(std::move(connection));
+}
+
+}  // namespace adql

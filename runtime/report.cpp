@@ -1,0 +1,46 @@
+#include "runtime/report.h"
+
+#include <utility>
+
+namespace adql {
+
+Report::Timer::Timer(Report& report, std::string name, bool shipped) : report_(report) {
+  const std::lock_guard lock(report.mutex_);
+  record_ = &report.records_.emplace_back();
+  record_->name = std::move(name);
+  record_->shipped = shipped;
+}
+
+void Report::Timer::finish() {
+  const std::lock_guard lock(report_.mutex_);
+  if (!record_->end) record_->end = Clock::now();
+}
+
+void Report::warn(Code code, std::string message, std::string hint) {
+  const std::lock_guard lock(mutex_);
+  warnings_.warning(code, {}, std::move(message), std::move(hint));
+}
+
+std::vector<Report::Step> Report::steps() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<Step> steps;
+  for (const Record& record : records_) {
+    const std::chrono::duration<double> time = record.end.value_or(Clock::now()) - record.start;
+    steps.push_back(
+        {record.name, record.rows, time.count(), record.shipped, record.end.has_value()});
+  }
+  return steps;
+}
+
+std::int64_t Report::rows_shipped() const {
+  std::int64_t rows = 0;
+  for (const Step& step : steps()) rows += step.shipped ? step.rows : 0;
+  return rows;
+}
+
+Diagnostics Report::warnings() const {
+  const std::lock_guard lock(mutex_);
+  return warnings_;
+}
+
+}  // namespace adql

@@ -1,0 +1,137 @@
+#include "runtime/run.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/text.h"
+#include "runtime/read_ahead.h"
+#include "schema/match_metadata.h"
+#include "schema/merge.h"
+
+namespace adql {
+namespace {
+
+bool is_called(const Table& table, std::string_view name) {
+  if (const std::size_t colon = name.find(':'); colon != std::string_view::npos) {
+    if (!equal_ignoring_case(table.archive, name.substr(0, colon))) return false;
+    name.remove_prefix(colon + 1);
+  }
+  return equal_ignoring_case(table.name, name) ||
+         equal_ignoring_case(table.schema + "." + table.name, name);
+}
+
+std::shared_ptr<const Table> table_on_trust(const std::string& name) {
+  const std::size_t dot = name.rfind('.');
+  return std::make_shared<const Table>(Table{
+      .schema = dot == std::string::npos ? "" : name.substr(0, dot), .name = name.substr(dot + 1)});
+}
+
+/// A file hides the table that its bare name would find, as a temporary table does in SQL.
+void add_file_table(Catalog& catalog, Table file) {
+  std::erase_if(catalog.tables, [&](const auto& table) {
+    return (table->in_default_schema || table->schema.empty()) &&
+           equal_ignoring_case(table->name, file.name);
+  });
+  catalog.tables.push_back(std::make_shared<const Table>(std::move(file)));
+}
+
+/// For SQL that is to run elsewhere: all that is published, and the files as ordinary tables.
+Catalog describe_without_engine(const Catalog& published, const Catalog& merged) {
+  Catalog catalog = published;
+  catalog.complete |= !merged.tables.empty();
+  for (const auto& file : merged.tables) {
+    Table table = *file;
+    table.temporary = false;
+    add_file_table(catalog, std::move(table));
+  }
+  return catalog;
+}
+
+/// The rows of one query, which the engine makes while the caller deals with earlier ones.
+class RunningQuery : public RowReader {
+ public:
+  RunningQuery(Engine& engine, const Translation& translation, const Cancellation& cancellation,
+               Report& report)
+      : cancellation_(&cancellation),
+        timer_(report, "query", true),
+        rows_(run_statements(engine, translation.statements, translation.columns, cancellation_)),
+        ahead_(read_ahead(*rows_)) {}
+
+  ~RunningQuery() override { cancellation_.cancel(); }
+
+  const Table& table() const override { return rows_->table(); }
+  bool next(Row& row) override { return CountedRows(*ahead_, timer_).next(row); }
+
+ private:
+  Cancellation cancellation_;
+  Report::Timer timer_;
+  std::unique_ptr<RowReader> rows_;
+  std::unique_ptr<RowReader> ahead_;
+};
+
+}  // namespace
+
+std::vector<std::shared_ptr<const Table>> tables_called(const Catalog& catalog,
+                                                        const std::string& name) {
+  std::vector<std::shared_ptr<const Table>> tables;
+  std::vector<std::string> names;
+  for (const auto& table : catalog.tables) {
+    if (is_called(*table, name)) tables.push_back(table);
+    names.push_back(table->name);
+  }
+  if (tables.empty()) {
+    throw Error("unknown-table"_code, fmt::format("there is no table {}", name),
+                did_you_mean(name, names));
+  }
+  return tables;
+}
+
+void apply_overrides(Catalog& catalog, const std::vector<MatchOverride>& overrides) {
+  for (const MatchOverride& setting : overrides) {
+    const auto is_meant = [&](const auto& table) { return is_called(*table, setting.table); };
+    if (!catalog.complete && std::ranges::none_of(catalog.tables, is_meant)) {
+      catalog.tables.push_back(table_on_trust(setting.table));
+    }
+    for (const auto& table : tables_called(catalog, setting.table)) {
+      Table changed = *table;
+      set_match_metadata(changed, setting.key, setting.value, setting.origin);
+      discover_match_metadata(changed);
+      std::ranges::replace(catalog.tables, table,
+                           std::make_shared<const Table>(std::move(changed)));
+    }
+  }
+}
+
+Session::Session(const Sources& sources, Purpose purpose, const Cancellation& cancellation)
+    : is_embedded_(sources.database.empty()),
+      engine_(is_embedded_ ? embedded_engine() : connect(sources.database, cancellation)),
+      files_(sources.files, purpose == Purpose::ManyQueries) {
+  Catalog stored = engine_->catalog(cancellation);
+  for (Table& table : files_.tables()) add_file_table(stored, std::move(table));
+  catalog_ = merge_catalogs(sources.published, stored, warnings_);
+  if (is_embedded_ && purpose == Purpose::Describe) {
+    catalog_ = describe_without_engine(sources.published, catalog_);
+  }
+  apply_overrides(catalog_, sources.overrides);
+}
+
+std::unique_ptr<RowReader> Session::run(const Translation& translation,
+                                        const Cancellation& cancellation, Report& report) {
+  files_.load(translation.statements.tables, *engine_, !is_embedded_, cancellation, report);
+  return std::make_unique<RunningQuery>(*engine_, translation, cancellation, report);
+}
+
+void copy_rows(RowReader& reader, RowWriter& writer) {
+  for (Row row; reader.next(row);) writer.write(row);
+  writer.finish();
+}
+
+std::vector<Row> all_rows(RowReader& reader) {
+  std::vector<Row> rows;
+  for (Row row; reader.next(row);) rows.push_back(row);
+  return rows;
+}
+
+}  // namespace adql

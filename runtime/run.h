@@ -1,0 +1,75 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "dialects/translate.h"
+#include "runtime/engines/engine.h"
+#include "runtime/local_tables.h"
+#include "runtime/report.h"
+
+// Running queries in one place: a database, with the user's files beside it, or the files alone.
+//
+//   Session session({.files = {file_input("stars", "stars.csv")}});
+//   const Translation sql = translate(query, session.dialect(), {.catalog = session.catalog()});
+//   copy_rows(*session.run(sql, cancellation, report), *create_table("-", {.columns =
+//   sql.columns}));
+
+namespace adql {
+
+/// One value of match metadata, as set_match_metadata() takes it.
+struct MatchOverride {
+  std::string table, key, value, origin;
+};
+
+/// The tables of this name, which may have a schema or an archive before it. Throws Error if none.
+std::vector<std::shared_ptr<const Table>> tables_called(const Catalog& catalog,
+                                                        const std::string& name);
+
+/// If the catalog is not complete, a table that it lacks is added. Throws Error.
+void apply_overrides(Catalog& catalog, const std::vector<MatchOverride>& overrides);
+
+struct Sources {
+  Catalog published;     ///< Tablesets, functions and footprints.
+  std::string database;  ///< A URL. If it is empty, an embedded SQLite serves.
+  std::vector<TableInput> files;
+  std::vector<MatchOverride> overrides;
+};
+
+class Session {
+ public:
+  enum class Purpose {
+    Describe,  ///< With no database, published tables count even if no file holds their rows.
+    OneQuery,  ///< Only the columns that it uses are loaded.
+    ManyQueries,
+  };
+
+  /// Connects, opens the files, and puts their metadata together. Throws Error.
+  explicit Session(const Sources& sources, Purpose purpose = Purpose::ManyQueries,
+                   const Cancellation& cancellation = Cancellation());
+
+  const Catalog& catalog() const { return catalog_; }
+  /// Where the published metadata and the stored tables disagree.
+  const Diagnostics& warnings() const { return warnings_; }
+  std::string dialect_name() const { return engine_->dialect(); }
+  const Dialect& dialect() const { return find_dialect(dialect_name()); }
+
+  /// Loads the files that a good translation uses, and starts it. The reader must be destroyed
+  /// before the next call, and before the session, `cancellation` and `report`. Throws Error.
+  std::unique_ptr<RowReader> run(const Translation& translation, const Cancellation& cancellation,
+                                 Report& report);
+
+ private:
+  bool is_embedded_;
+  std::unique_ptr<Engine> engine_;
+  LocalTables files_;
+  Catalog catalog_;
+  Diagnostics warnings_;
+};
+
+/// Writes all the rows, and finishes.
+void copy_rows(RowReader& reader, RowWriter& writer);
+std::vector<Row> all_rows(RowReader& reader);
+
+}  // namespace adql
