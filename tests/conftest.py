@@ -14,6 +14,21 @@ from support.databases import ServerDatabase, SqliteDatabase  # noqa: E402
 from support.servers import servers_in  # noqa: E402
 
 
+def pytest_addoption(parser):
+    parser.addoption("--lint", action="store_true", help="also check format, types and style")
+
+
+def pytest_ignore_collect(collection_path, config):
+    return collection_path.parent.name == "lint" and not config.getoption("lint") or None
+
+
+def pytest_unconfigure(config):
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if reporter and os.environ.get("CI") == "true" and not hasattr(config, "workerinput"):
+        passed, *failed = (len(reporter.stats.get(k, [])) for k in ("passed", "failed", "error"))
+        reporter.write_line(f"{passed} passed, {sum(failed)} failed")
+
+
 def fail_if_skipped(report):
     """CI has everything that a test may need, so there a skip hides a fault."""
     if report.skipped and os.environ.get("CI") == "true" and not hasattr(report, "wasxfail"):

@@ -46,7 +46,7 @@ class Server:
         if self.is_running():
             return self
         if not self.data.exists():
-            self.directory.mkdir(parents=True, exist_ok=True)
+            self.directory.mkdir(mode=0o700, parents=True, exist_ok=True)
             if self._identity():
                 shutil.chown(self.directory, self.account)
             if self._spawn(self.initialise()).wait() != 0:
