@@ -1,9 +1,11 @@
-# The parser that ANTLR generates from the grammar.
+# The parser and the BNF pages, both generated from the grammar.
+find_program(PYTHON3_TOOL python3 REQUIRED)
 find_program(ANTLR4_TOOL antlr4 REQUIRED)
 find_path(ANTLR4_INCLUDE_DIR antlr4-runtime.h PATH_SUFFIXES antlr4-runtime REQUIRED)
 find_library(ANTLR4_LIBRARY antlr4-runtime REQUIRED)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated})
 add_custom_command(
   OUTPUT ${generated}/AdqlParser.cpp ${generated}/AdqlParser.h
   COMMAND ${ANTLR4_TOOL} -Dlanguage=Cpp -Werror -no-listener -package adql_grammar
@@ -13,7 +15,16 @@ add_custom_command(
   DEPENDS Adql.g4 RequireLl1.cmake
   COMMENT "Generating the parser")
 
-add_library(adql_grammar STATIC ${generated}/AdqlParser.cpp)
+file(GLOB bnf_sources CONFIGURE_DEPENDS bnf/*.py bnf/*.css)
+add_custom_command(
+  OUTPUT ${generated}/bnf.cpp
+  COMMAND ${PYTHON3_TOOL} -B bnf/generate.py Adql.g4 ${generated}/bnf.cpp
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  DEPENDS Adql.g4 ${bnf_sources}
+  COMMENT "Generating the BNF pages")
+
+add_library(adql_grammar STATIC ${generated}/AdqlParser.cpp ${generated}/bnf.cpp)
+target_include_directories(adql_grammar PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(adql_grammar SYSTEM PUBLIC
   $<BUILD_INTERFACE:${generated}> $<BUILD_INTERFACE:${ANTLR4_INCLUDE_DIR}>)
 # Before 4.10, ANTLR's headers take u8"..." for plain characters.

@@ -18,7 +18,8 @@ struct Parsed {
   Diagnostics diagnostics;
 };
 
-/// Parses a query or a script into a Kind::Script.
+/// Parses a query or a script into a Kind::Script. The text may also be a document (see
+/// documents.h), whose nodes and diagnostics have no ranges.
 Parsed parse(std::string_view text, Mode mode = Mode::Extended);
 
 /// Parses one value or condition, such as a footprint's shape or a view's condition.

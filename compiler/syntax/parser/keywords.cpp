@@ -27,7 +27,7 @@ enum class Place : std::uint8_t {
 
 using Keywords = std::unordered_map<std::string_view, Place>;
 
-const Keywords::value_type* find_keyword(std::string_view word) {
+const Keywords& all_keywords() {
   static const Keywords keywords = [] {
     Keywords all;
     const auto add = [&](Place place, std::initializer_list<std::string_view> words) {
@@ -52,6 +52,11 @@ const Keywords::value_type* find_keyword(std::string_view word) {
     add(Place::AfterNulls, {"FIRST", "LAST"});
     return all;
   }();
+  return keywords;
+}
+
+const Keywords::value_type* find_keyword(std::string_view word) {
+  const Keywords& keywords = all_keywords();
   std::array<char, 9> upper{};
   if (word.size() < 2 || word.size() > upper.size()) return nullptr;
   std::transform(word.begin(), word.end(), upper.begin(),
@@ -99,7 +104,7 @@ bool is_keyword_here(const Keywords::value_type& keyword, const Neighbours& arou
 
 }  // namespace
 
-void mark_keywords(Tokens& tokens, Mode mode) {
+Tokens with_keywords(Tokens tokens, Mode mode) {
   const Token nothing;
   std::vector<bool> casts{false};
   for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
@@ -114,6 +119,20 @@ void mark_keywords(Tokens& tokens, Mode mode) {
       token.text = keyword->first;
     }
   }
+  return tokens;
+}
+
+std::vector<std::string_view> keywords_like(std::string_view word) {
+  if (find_keyword(word) != nullptr) return {};
+  std::vector<std::string> candidates;
+  for (const auto& keyword : all_keywords()) candidates.emplace_back(keyword.first);
+  std::sort(candidates.begin(), candidates.end());
+  std::vector<std::string_view> similar;
+  while (const auto nearest = closest(word, candidates)) {
+    similar.push_back(find_keyword(*nearest)->first);
+    std::erase(candidates, *nearest);
+  }
+  return similar;
 }
 
 bool is_always_keyword(std::string_view word) {

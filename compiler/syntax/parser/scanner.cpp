@@ -291,4 +291,15 @@ Scanned scan(std::string_view text, Diagnostics& diagnostics) {
   return Scanner(text, diagnostics).run();
 }
 
+std::vector<std::size_t> find_placeholders(std::string_view pattern) {
+  // The scanner knows no question mark, but passes a symbol that combines with nothing.
+  const std::string text = replace_all(pattern, "?", "~");
+  Diagnostics found_again_by_parsing;
+  std::vector<std::size_t> places;
+  for (const Token& token : scan(text, found_again_by_parsing).tokens) {
+    if (token.is("~") && pattern[token.range.begin] == '?') places.push_back(token.range.begin);
+  }
+  return places;
+}
+
 }  // namespace adql::parser

@@ -18,4 +18,7 @@ struct Scanned {
 /// added to the diagnostics and mended, so that parsing can find more. Any other throws Error.
 Scanned scan(std::string_view text, Diagnostics& diagnostics);
 
+/// The offsets of the question marks that are not in quotes or comments.
+std::vector<std::size_t> find_placeholders(std::string_view pattern);
+
 }  // namespace adql::parser

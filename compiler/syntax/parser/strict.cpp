@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <string>
 
 #include "base/text.h"
 #include "compiler/syntax/parser/reserved.h"
+#include "compiler/syntax/parser/scanner.h"
 
 namespace adql::parser {
 namespace {
@@ -22,12 +22,13 @@ bool takes_conditions(Kind kind) {
 
 class StrictCheck {
  public:
+  explicit StrictCheck(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
+
   /// Spellings that leave no trace in the tree.
-  void check(const Scanned& source) {
-    for (const Token& comment : source.comments) {
+  void check(const Tokens& tokens, const Tokens& comments) {
+    for (const Token& comment : comments) {
       if (comment.text.starts_with("/*")) reject(comment.range, "/* */ comments", "use --");
     }
-    const Tokens& tokens = source.tokens;
     for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
       check(tokens[i], tokens[i + 1]);
       if (tokens[i].kind == TokenKind::RegularName && tokens[i + 1].is("(") &&
@@ -48,18 +49,11 @@ class StrictCheck {
     for (const Node& child : node.children) check(child, node);
   }
 
-  void report(Diagnostics& diagnostics) {
-    std::stable_sort(found_.begin(), found_.end(), [](const Diagnostic& a, const Diagnostic& b) {
-      return a.range.begin < b.range.begin;
-    });
-    found_.resize(std::min(found_.size(), most_errors));
-    for (Diagnostic& diagnostic : found_) diagnostics.add(std::move(diagnostic));
-  }
-
  private:
   void add(Code code, const SourceRange& range, std::string message, std::string hint) {
-    found_.push_back(
-        {Severity::Error, std::string(code.name), std::move(message), std::move(hint), range, {}});
+    if (diagnostics_.size() < most_errors) {
+      diagnostics_.error(code, range, std::move(message), std::move(hint));
+    }
   }
 
   void reject(const SourceRange& range, std::string_view what, std::string hint = {}) {
@@ -157,16 +151,16 @@ class StrictCheck {
     }
   }
 
-  std::vector<Diagnostic> found_;
+  Diagnostics& diagnostics_;
 };
 
 }  // namespace
 
-void check_strict(const Node& script, const Scanned& source, Diagnostics& diagnostics) {
-  StrictCheck strict;
-  strict.check(source);
+void check_strict(const Node& script, const Tokens& tokens, const Tokens& comments,
+                  Diagnostics& diagnostics) {
+  StrictCheck strict(diagnostics);
+  strict.check(tokens, comments);
   for (const Node& query : script.children) strict.check(query, script);
-  strict.report(diagnostics);
 }
 
 }  // namespace adql::parser

@@ -1,11 +1,12 @@
 #pragma once
 
 #include "compiler/syntax/node.h"
-#include "compiler/syntax/parser/scanner.h"
+#include "compiler/syntax/parser/token.h"
 
 namespace adql::parser {
 
-/// Reports, in the order of the source, each piece of syntax that ADQL 2.1 lacks.
-void check_strict(const Node& script, const Scanned& source, Diagnostics& diagnostics);
+/// Reports each piece of syntax that ADQL 2.1 lacks.
+void check_strict(const Node& script, const Tokens& tokens, const Tokens& comments,
+                  Diagnostics& diagnostics);
 
 }  // namespace adql::parser

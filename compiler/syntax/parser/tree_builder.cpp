@@ -55,7 +55,7 @@ class TreeBuilder {
       // clang-format off
       case Rules::RuleScript:               make(Kind::Script); break;
       case Rules::RuleQuery:                query(); break;
-      case Rules::RuleSubquery:             cover_tokens(); break;
+      case Rules::RuleSubquery:             cover_brackets(); break;
       case Rules::RuleWith_clause:          make(Kind::With); break;
       case Rules::RuleWith_query:           make(Kind::WithQuery); break;
       case Rules::RuleColumn_names:         make(Kind::ColumnNames); break;
@@ -267,10 +267,14 @@ class TreeBuilder {
     }
   }
 
-  void bracketed() {
+  void cover_brackets() {
     cover_tokens();
-    stack_.back().node.set(Flag::Bracketed);
     stack_.back().node.range = range(match_.first, match_.end);
+  }
+
+  void bracketed() {
+    cover_brackets();
+    stack_.back().node.set(Flag::Bracketed);
   }
 
   void literal() {
