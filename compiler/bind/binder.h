@@ -71,6 +71,8 @@ Source& add_query_source(Binder& binder, const QueryPtr& query, const std::strin
 // names.cpp
 ExprPtr bind_column(Binder& binder, const Node& column);
 ExprPtr value_of(Binder& binder, Source& source, Field& field);
+/// The field of `source` that a Name refers to. Throws Error if there is none.
+ExprPtr value_named(Binder& binder, Source& source, const Node& name);
 /// The field of `sources` that an unqualified Name refers to, or a null pointer. With `assume`, a
 /// name that none is known to have is given to those whose columns are not known.
 ExprPtr find_field(Binder& binder, const Sources& sources, const Node& name, bool assume);

@@ -81,9 +81,11 @@ class UnitFinder {
         "abs", "avg", "ceiling", "coalesce", "floor",  "greatest", "least",
         "max", "min", "nullif",  "round",    "stddev", "sum",      "truncate"};
     static const std::map<std::string_view, std::string> fixed{
-        {"acos", "rad"},     {"area", "deg**2"}, {"asin", "rad"},   {"atan", "rad"},
-        {"atan2", "rad"},    {"coord1", "deg"},  {"coord2", "deg"}, {"degrees", "deg"},
-        {"distance", "deg"}, {"radians", "rad"}};
+        {"acos", "rad"},           {"area", "deg**2"},         {"asin", "rad"},
+        {"atan", "rad"},           {"atan2", "rad"},           {"coord1", "deg"},
+        {"coord2", "deg"},         {"degrees", "deg"},         {"distance", "deg"},
+        {"radians", "rad"},        {"match_ra", "deg"},        {"match_dec", "deg"},
+        {"match_sigma", "arcsec"}, {"match_weight", "rad**-2"}};
     if (is_geometry(call.type)) return "deg";
     if (unit_keeping.contains(call.name)) return shared(call.args);
     if (const auto unit = fixed.find(call.name); unit != fixed.end()) return unit->second;
@@ -139,7 +141,9 @@ Column describe(const Binder& binder, const bound::Item& item) {
   const ExprPtr& origin = widened ? expr->args.front() : expr;
   Column column;
   if (origin->op == Op::Column) column = binder.program.info(origin->column).column;
-  if (!expr->frame.empty()) column.frame = expr->frame;
+  if (bound::is_call(expr, "match_ra")) column.ucd = "pos.eq.ra;meta.main";
+  if (bound::is_call(expr, "match_dec")) column.ucd = "pos.eq.dec;meta.main";
+  if (!expr->frame.empty() && !bound::is_call(expr, "xmatch")) column.frame = expr->frame;
   column.name = item.name;
   column.type = expr->type;
   column.unit = UnitFinder(binder, false)(expr);

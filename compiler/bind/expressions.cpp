@@ -7,6 +7,7 @@
 
 #include "compiler/bind/binder.h"
 #include "compiler/bind/functions.h"
+#include "compiler/bind/matches/matches.h"
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
 
@@ -88,6 +89,7 @@ ExprPtr bind_by_kind(Binder& binder, const Node& node) {
     case Kind::Case: return bind_case(binder, node);
     case Kind::Cast: return bind_cast(binder, node);
     case Kind::Function: return bind_function(binder, node);
+    case Kind::Xmatch: return bind_xmatch(binder, node);
     case Kind::Subquery: return bound::scalar(bind_one_column(binder, node.children.front()));
     default:
       if (ExprPtr condition = bind_predicate(binder, node)) return condition;

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "compiler/bind/binder.h"
+#include "compiler/bind/matches/matches.h"
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
 
@@ -135,10 +136,15 @@ void leave_to_engine(Relation& join, const Node* names, const Side& both) {
   }
 }
 
-void bind_on(Binder& binder, Relation& join, const Node& node, const Side& both) {
+void bind_on(Binder& binder, Relation& join, const Node& node, const Side& both,
+             const Side& right) {
   Scope& scope = *binder.scope;
   scope.visible = both.sources;
-  if (const Node* on = node.child(Kind::On)) join.on = bind_condition(binder, on->children.front());
+  if (const Node* on = node.child(Kind::On)) {
+    declare_matches(binder, *on);
+    join.on = bind_condition(binder, on->children.front());
+    check_or_trap(binder, on->children.front());
+  }
   if (const Node* best = node.child(Kind::BestBy)) {
     if (join.join == JoinKind::Right || join.join == JoinKind::Full) {
       throw Error("misplaced-best-by"_code, best->range,
@@ -146,6 +152,7 @@ void bind_on(Binder& binder, Relation& join, const Node& node, const Side& both)
     }
     join.best_by = bind_value(binder, best->children.front());
     check_ordered(join.best_by);
+    join.best_by = rank_partners(binder, join.best_by, right.sources);
   }
 }
 
@@ -168,7 +175,7 @@ Side bind_join(Binder& binder, const Node& node) {
     both.sources.insert(both.sources.begin(), &expand_using(binder, *join, list, left, right));
     if (!join->on && join->join != JoinKind::Inner) join->on = bound::truth(true);
   }
-  bind_on(binder, *join, node, both);
+  bind_on(binder, *join, node, both, right);
   // The condition may have named a match.
   both.sources = std::exchange(binder.scope->visible, {});
 

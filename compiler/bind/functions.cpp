@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "compiler/bind/matches/matches.h"
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
 
@@ -97,8 +98,10 @@ constexpr Builtin builtins[] = {
     {"coord1", 1, 1, of_shapes},
     {"coord2", 1, 1, of_shapes},
     {"coordsys", 1, 1, of_shapes},
+    {"xmatch_limit", 2, 2, xmatch_limit, Origin::Extension},
 
     // From the IVOA's catalogue of user-defined functions, so strict ADQL may call them.
+    {"ivo_epoch_prop_pos", 6, 8, propagate_position},
     {"ivo_hasword", 2, 2, integer_of_text},
     {"ivo_hashlist_has", 2, 2, integer_of_text},
     {"ivo_nocasematch", 2, 2, no_case_match},
@@ -174,6 +177,7 @@ ExprPtr call_undeclared(Binder& binder, const Node& node) {
 }
 
 ExprPtr resolve_call(Binder& binder, const Node& node) {
+  if (ExprPtr call = bind_member_function(binder, node)) return call;
   std::vector<const UserFunction*> declared;
   for (const UserFunction& function : binder.catalog().functions) {
     if (equal_ignoring_case(function.name, node.text)) declared.push_back(&function);

@@ -41,7 +41,7 @@ Source* source_for_unknown_name(const Sources& sources) {
   Source* outermost_join = nullptr;
   std::size_t tables = 0;
   for (Source* source : sources) {
-    if (source->qualified_only) tables += 2;
+    if (source->qualified_only && source->relation) tables += 2;
     if (!source->open) continue;
     (source->is_join() ? outermost_join : table) = source;
     if (!source->is_join()) ++tables;
@@ -252,10 +252,17 @@ ExprPtr bind_column(Binder& binder, const Node& column) {
     report_unknown_qualifier(binder, column, qualifiers);
     return bound::null(Type::Null);
   }
-  Field* field = source->find(name);
-  if (field == nullptr && !source->open)
-    throw_unknown_column(name, {source}, " in " + source->name);
-  return value_of(binder, *source, field != nullptr ? *field : assume_field(binder, *source, name));
+  return value_named(binder, *source, name);
+}
+
+ExprPtr value_named(Binder& binder, Source& source, const Node& name) {
+  if (Field* field = source.find(name)) return value_of(binder, source, *field);
+  if (const auto why = source.absent.find(to_lower(name.text)); why != source.absent.end()) {
+    throw Error("unknown-column"_code, name.range,
+                fmt::format("{} has no {}", source.name, name.text), why->second);
+  }
+  if (!source.open) throw_unknown_column(name, {&source}, " in " + source.name);
+  return value_of(binder, source, assume_field(binder, source, name));
 }
 
 std::vector<bound::Item> expand_star(Binder& binder, const Node& star) {

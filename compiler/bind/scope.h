@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -29,6 +30,7 @@ struct Source {
   /// Gains columns while the block that holds it is bound.
   std::shared_ptr<bound::Relation> relation;
   std::deque<Field> fields;
+  std::map<std::string, std::string> absent;  ///< Columns that it might have had, and why not.
   bool open = false;      ///< No schema lists its columns, so any name is taken.
   bool optional = false;  ///< An outer join may fill it with NULLs.
   bool in_star = true;    ///< A bare `*` takes its fields.
@@ -51,8 +53,10 @@ struct Scope {
   Scope* outer = nullptr;
   Sources visible;  ///< In the order of `*`. Within ON, only the two sides of that join.
   Clause clause = Clause::On;
-  const Node* select = nullptr;   ///< Null around a set operation.
-  bound::Query* query = nullptr;  ///< The block as far as it has been bound.
+  const Node* select = nullptr;                   ///< Null around a set operation.
+  bound::Query* query = nullptr;                  ///< The block as far as it has been bound.
+  std::map<const Node*, bound::ExprPtr> matches;  ///< Each XMATCH is bound once, perhaps early.
+  Sources dropouts;
 };
 
 }  // namespace adql::binding

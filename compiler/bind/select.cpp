@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "compiler/bind/binder.h"
+#include "compiler/bind/matches/matches.h"
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
 
@@ -100,7 +101,8 @@ ExprPtr selected_group_key(Binder& binder, const bound::Query& query, const Node
 void bind_computed_group_keys(Binder& binder, const Node& keys, bound::Query& query) {
   for (const Node& key : keys.children) {
     const bool may_be_item = key.kind == Kind::Number || key.kind == Kind::Column;
-    query.group_by.push_back(may_be_item ? nullptr : bind_value(binder, key));
+    const ExprPtr friends = bind_friends(binder, key);
+    query.group_by.push_back(friends || may_be_item ? friends : bind_value(binder, key));
   }
 }
 
@@ -160,9 +162,16 @@ QueryPtr bind_select(Binder& binder, const Node& select, const Node* query_node)
   EnteredScope scope(binder, &select, query);
   if (const Node* from = select.child(Kind::From)) query.from = bind_from(binder, *from);
 
+  const Node* where = select.child(Kind::Where);
   scope.clause = Clause::Where;
-  if (const Node* where = select.child(Kind::Where)) {
+  if (where != nullptr) declare_matches(binder, *where);
+  scope.clause = Clause::Items;
+  declare_matches(binder, *select.child(Kind::SelectList));
+
+  scope.clause = Clause::Where;
+  if (where != nullptr) {
     query.where = bind_condition(binder, where->children.front());
+    check_or_trap(binder, where->children.front());
   }
   const Node* keys = select.child(Kind::GroupBy);
   scope.clause = Clause::GroupBy;
@@ -180,6 +189,7 @@ QueryPtr bind_select(Binder& binder, const Node& select, const Node* query_node)
 
   // After an error, the stand-ins for bad keys would make good columns look ungrouped.
   if (bound::is_grouped(query) && !binder.diagnostics.has_errors()) check_grouping(binder, query);
+  settle_matches(binder, query);
   return bound::make(std::move(query));
 }
 

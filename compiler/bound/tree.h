@@ -169,6 +169,9 @@ struct Definition {
   std::string name;  ///< A wish, with no '#'.
   QueryPtr query;
   bool temporary = false;  ///< It must be a temporary table; otherwise the dialect chooses.
+  /// A temporary table whose query is `seeds UNION step`, where the step is a plain join that reads
+  /// this definition once. The step is repeated until it finds no new row. No column is NULL.
+  bool recursive = false;
   std::vector<std::vector<std::size_t>> indexes;  ///< Item positions to index, if it is temporary.
 };
 

@@ -206,6 +206,9 @@ Frame frame_of(const bound::Program& program, const bound::ExprPtr& coordinate) 
     if (node->op == bound::Op::Column) {
       frame = frame_named(program.info(node->column).column.frame, node->range);
     }
+    if (node->name == "match_ra" || node->name == "match_dec") {
+      frame = frame_named(node->frame, node->range);
+    }
     // The sine of a coordinate, or its distance from somewhere, is not a coordinate of that frame.
     return node->op != bound::Op::Function || node->name == "coalesce" || node->name == "mod" ||
            node->name == "degrees" || node->name == "round";

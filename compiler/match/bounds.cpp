@@ -99,20 +99,6 @@ std::vector<Bound> all_bounds_in(const ExprPtr& condition) {
   }
 }
 
-Scalar widest_sigma(const Member& member) {
-  if (!member.ellipse) return positive(Scalar(member.sigma));
-  return positive(
-      geometry::greatest({Scalar(member.ellipse->major), Scalar(member.ellipse->minor)}));
-}
-
-/// The limit bounds a chord, or a distance from a mean that lies within the sphere. For either, d
-/// radians span an arc of less than d + 4 d^2. That of a hypotenuse is less than those of its
-/// sides.
-Scalar arc_spanning(const Scalar& limit, const Scalar& sigma) {
-  const Scalar chord = sigma * (limit / 3600);
-  return chord * (1.0001 + 0.07 * chord);
-}
-
 }  // namespace
 
 std::vector<Bound> bounds_in(const ExprPtr& condition) {

@@ -170,6 +170,15 @@ Scalar positive(const Scalar& x) {
   return Scalar::per_row(bound::choose((x > 0).expr(), x.expr()));
 }
 
+Scalar or_zero(const Scalar& x) {
+  if (x.is_constant()) return x;
+  return Scalar::per_row(bound::function("coalesce", Type::Double, {x.expr(), bound::number(0)}));
+}
+
+Scalar sigma_of_errors(const Scalar& a, const Scalar& b) {
+  return root((square(positive(a)) + square(positive(b))) / 2);
+}
+
 Scalar common_log(const Scalar& x) {
   if (x.is_constant()) return std::log10(x.value());
   return Scalar::per_row(bound::maths("log10", {x.expr()}));
@@ -219,6 +228,19 @@ Scalar own_log_weights(const Member& member) {
          log_bayes_rest(Scalar(member.sums->n), weight_of(member), own_chi2(member));
 }
 
+Scalar widest_sigma(const Member& member) {
+  if (!member.ellipse) return positive(Scalar(member.sigma));
+  return positive(
+      geometry::greatest({Scalar(member.ellipse->major), Scalar(member.ellipse->minor)}));
+}
+
+Scalar arc_spanning(const Scalar& limit, const Scalar& sigma) {
+  // The limit bounds a chord, or a distance from a mean that lies within the sphere. For either, d
+  // radians span an arc of less than d + 4 d^2.
+  const Scalar chord = sigma * (limit / 3600);
+  return chord * (1.0001 + 0.07 * chord);
+}
+
 Scalar log_bayes_of(const Scalar& n, const Scalar& log_weights, const Scalar& weight,
                     const Scalar& chi2) {
   return log_weights + log_bayes_rest(n, weight, chi2);
@@ -253,10 +275,8 @@ Scalar worst_of(const Tally& tally, const Scalar& weight) {
   // The light members have all of the weight, or less than half; of one member, none.
   const Scalar& light = tally.light_weight;
   const Scalar divisor = positive(light * pick(light < 0.75 * weight, 1 - light / weight, 0));
-  const ExprPtr heavy_worst = (squared_length(tally.light_pull) / divisor).expr();
-  const ExprPtr or_none =
-      bound::function("coalesce", Type::Double, {heavy_worst, bound::number(0)});
-  return root(geometry::greatest({tally.light_worst, Scalar::per_row(or_none)}));
+  const Scalar heavy_worst = or_zero(squared_length(tally.light_pull) / divisor);
+  return root(geometry::greatest({tally.light_worst, heavy_worst}));
 }
 
 Scalar log_odds_of(const Tally& tally, const Scalar& log_bayes) {

@@ -17,6 +17,9 @@ using geometry::Vector;
 
 /// `x`, or NULL where it is not positive.
 Scalar positive(const Scalar& x);
+Scalar or_zero(const Scalar& x);
+/// One sigma from the errors along two axes; NULL unless both are positive.
+Scalar sigma_of_errors(const Scalar& a, const Scalar& b);
 Scalar common_log(const Scalar& x);
 /// Arcseconds, from an inverse variance in radians.
 Scalar sigma_of_weight(const Scalar& weight);
@@ -35,6 +38,12 @@ Scalar own_chi2(const Member& member);
 bound::ExprPtr own_count(const Member& member);
 /// The sum of log10 of the weights of the members that it stands for.
 Scalar own_log_weights(const Member& member);
+
+/// In arcseconds: the member's error in the direction in which it is greatest.
+Scalar widest_sigma(const Member& member);
+/// At least the degrees that `limit` sigmas span. Two errors together span less than the sum of
+/// what each spans alone.
+Scalar arc_spanning(const Scalar& limit, const Scalar& sigma);
 
 Scalar log_bayes_of(const Scalar& n, const Scalar& log_weights, const Scalar& weight,
                     const Scalar& chi2);

@@ -157,7 +157,8 @@ std::string why_unavailable(const ExprPtr& match, std::string_view name) {
     if (name == "log_bayes" && member.sums && !member.sums->log_bayes) {
       return "an earlier match is resumed here, and its log_bayes was not selected";
     }
-    if (name == "log_odds" && !member.density) return "a member's source density is not known";
+    if (name == "log_odds" && !member.density)
+      return "a member's source density is not known: give it with --match TABLE.density=N";
   }
   return {};
 }

@@ -89,6 +89,11 @@ bound::ExprPtr match_column(const bound::ExprPtr& match, std::string_view name);
 /// The column's name, if `expr` is a match_column(); its match is then `args[0]`.
 std::optional<std::string> column_name_of(const bound::ExprPtr& expr);
 
+/// BEST BY can sort on a column of this type.
+constexpr bool can_break_ties(Type type) {
+  return type != Type::Opaque && type != Type::Null && !is_geometry(type);
+}
+
 /// A condition under which a match is at most `limit`.
 struct Bound {
   bound::ExprPtr match;

@@ -48,6 +48,19 @@ QueryPtr with_wanted_items(const QueryPtr& query, const Wanted& wanted) {
   return bound::make(std::move(copy));
 }
 
+/// An index goes with its item, and otherwise follows it to its new position.
+void narrow_indexes(bound::Definition& definition, const Wanted& wanted) {
+  if (wanted.empty()) return;
+  std::erase_if(definition.indexes, [&](const std::vector<std::size_t>& index) {
+    return !std::all_of(index.begin(), index.end(), [&](std::size_t i) { return wanted[i]; });
+  });
+  for (std::vector<std::size_t>& index : definition.indexes) {
+    for (std::size_t& i : index) {
+      i = std::count(wanted.begin(), wanted.begin() + static_cast<std::ptrdiff_t>(i), true);
+    }
+  }
+}
+
 class ColumnPruner {
  public:
   explicit ColumnPruner(bound::Program& program) : program_(program) {}
@@ -58,7 +71,9 @@ class ColumnPruner {
     for (auto entry = program_.definitions.rbegin(); entry != program_.definitions.rend();
          ++entry) {
       const auto wanted = wanted_.find(entry->id);
-      if (wanted != wanted_.end()) entry->query = prune(narrow(entry->query, wanted->second));
+      if (wanted == wanted_.end()) continue;
+      entry->query = prune(narrow(entry->query, wanted->second));
+      narrow_indexes(*entry, wanted->second);
     }
     changed_ |= std::erase_if(program_.definitions, [&](const bound::Definition& definition) {
                   return !wanted_.contains(definition.id);

@@ -1,0 +1,219 @@
+// Carries match metadata through subqueries, WITH queries and temporary tables.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "compiler/bind/matches/sky_source.h"
+#include "schema/match_metadata.h"
+
+namespace adql::binding {
+namespace {
+
+const Source* source_providing(const Binder& binder, ColumnId id) {
+  const auto found = std::ranges::find_if(binder.sources, [&](const Source& source) {
+    return source.relation && std::ranges::count(source.relation->columns, id) > 0;
+  });
+  return found == binder.sources.end() || found->is_join() ? nullptr : &*found;
+}
+
+/// The column that an item passes along, perhaps as a wider number.
+ColumnId passed_column(const ExprPtr& item) {
+  return item->op == Op::Cast && item->type == Type::Double ? item->args[0]->column : item->column;
+}
+
+class DerivedTable {
+ public:
+  /// `names` are those of the whole query, of which `select` may be one operand.
+  DerivedTable(const Binder& binder, const bound::Query& select,
+               const std::vector<std::string>& names)
+      : binder_(binder), items_(select.items) {
+    for (std::size_t i = 0; i < items_.size(); ++i) {
+      table_.columns.push_back(describe(binder, items_[i]));
+      table_.columns.back().name = names[i];
+    }
+    discover_match_metadata(table_);
+    inherit();
+    take_computed_sigma();
+  }
+
+  Table take() { return std::move(table_); }
+
+ private:
+  const Source* origin_of(std::size_t item) const {
+    const ColumnId id = passed_column(items_[item].expr);
+    return id == ColumnId::None ? nullptr : source_providing(binder_, id);
+  }
+
+  /// Our name for a column of an inner source; empty if it is not selected.
+  std::string renamed(const Source& inner, const Table& described, const std::string& name) const {
+    const auto stored = std::ranges::find(described.columns, name, &Column::name);
+    const auto field = stored != described.columns.end()
+                           ? inner.fields.begin() + (stored - described.columns.begin())
+                           : std::ranges::find_if(inner.fields, [&](const Field& f) {
+                               return equal_ignoring_case(f.name, name);
+                             });
+    if (name.empty() || field == inner.fields.end() || field->id == ColumnId::None) return {};
+    for (std::size_t i = 0; i < items_.size(); ++i) {
+      if (passed_column(items_[i].expr) == field->id) return table_.columns[i].name;
+    }
+    return {};
+  }
+
+  /// A position that is computed here stands; one that is passed along is its table's.
+  void inherit() {
+    std::vector<const Source*> candidates;
+    bool computed = false;
+    for (std::size_t i = 0; i < items_.size(); ++i) {
+      const std::string& name = table_.columns[i].name;
+      if (name != table_.match.lon && name != table_.match.lat) continue;
+      computed |= origin_of(i) == nullptr;
+      candidates.push_back(origin_of(i));
+    }
+    for (std::size_t i = 0; i < items_.size() && !computed; ++i) candidates.push_back(origin_of(i));
+    std::set<const Source*> tried{nullptr};
+    for (const Source* inner : candidates) {
+      if (tried.insert(inner).second && inherit_from(*inner, computed)) return;
+    }
+  }
+
+  bool inherit_from(const Source& inner, bool own_position) {
+    const Table described = describe_source(binder_, inner);
+    MatchMetadata match = described.match;
+    const auto rename = [&](auto&... names) {
+      ((names = renamed(inner, described, names)), ...);
+      const bool whole = (!names.empty() && ...);
+      if (!whole) (names.clear(), ...);
+      return whole;
+    };
+    const bool has_angles = rename(match.lon, match.lat);
+    if (!rename(match.x, match.y, match.z) && !has_angles && !own_position) return false;
+    if (own_position) std::tie(match.lon, match.lat) = std::tie(table_.match.lon, table_.match.lat);
+    rename(match.pm_lon, match.pm_lat);
+    rename(match.pm_lon_error, match.pm_lat_error);
+    rename(match.epoch_column);
+    rename(match.density_column);
+    if (!std::ranges::all_of(match.error_columns, rename)) match.error_columns.clear();
+    table_.match = std::move(match);
+    return true;
+  }
+
+  /// `0.2 AS sigma` or `m.sigma`; a stored column of that name may be a spread of velocities.
+  void take_computed_sigma() {
+    for (std::size_t i = 0; i < items_.size(); ++i) {
+      const Column& column = table_.columns[i];
+      if (!equal_ignoring_case(column.name, "sigma")) continue;
+      const ColumnId id = passed_column(items_[i].expr);
+      const bool named_here = id == ColumnId::None ||
+                              !equal_ignoring_case(binder_.program.info(id).column.name, "sigma");
+      if (!named_here) continue;
+      table_.match.sigma.reset();
+      table_.match.error_columns = {column.name};
+      table_.match.error_scale = 1;
+    }
+  }
+
+  const Binder& binder_;
+  const std::vector<bound::Item>& items_;
+  Table table_;
+};
+
+/// Stacked tables keep only what is true of them all.
+void keep_common(MatchMetadata& ours, const MatchMetadata& theirs, SourceRange range) {
+  geometry::Frame frame = geometry::frame_of(ours, range);
+  const geometry::Frame other = geometry::frame_of(theirs, range);
+  if (geometry::common_frame(frame, other, range);
+      frame.is_known() && other.is_known() && frame != other) {
+    throw Error("bad-member"_code, range,
+                "the tables that are stacked here are in different frames");
+  }
+  if (ours.sigma != theirs.sigma || ours.error_columns != theirs.error_columns ||
+      ours.error_scale != theirs.error_scale) {
+    ours.sigma.reset();
+    ours.error_columns.clear();
+  }
+  if (ours.epoch != theirs.epoch || ours.epoch_column != theirs.epoch_column) {
+    ours.epoch.reset();
+    ours.epoch_column.clear();
+  }
+  if (ours.density != theirs.density) ours.density.reset();
+}
+
+void check_same_units(const Table& ours, const Table& theirs, SourceRange range) {
+  std::vector<std::string> measured = ours.match.error_columns;
+  measured.insert(measured.end(), {ours.match.lon, ours.match.lat});
+  for (std::size_t i = 0; i < ours.columns.size(); ++i) {
+    const Column& column = ours.columns[i];
+    const auto size = degrees_in(column.unit);
+    const auto other = degrees_in(theirs.columns[i].unit);
+    if (!size || !other || size == other || std::ranges::count(measured, column.name) == 0)
+      continue;
+    throw Error(
+        "bad-member"_code, range,
+        fmt::format("the tables that are stacked here have {} in different units", column.name),
+        "convert it with IN_UNIT");
+  }
+}
+
+Table describe_query(const Binder& binder, const bound::Query& query,
+                     const std::vector<std::string>& names, SourceRange range) {
+  if (query.operands.empty()) return DerivedTable(binder, query, names).take();
+  Table table = describe_query(binder, *query.operands.front(), names, range);
+  for (std::size_t i = 1; i < query.operands.size() && query.set_op == bound::SetOp::Union; ++i) {
+    if (bound::items_of(*query.operands[i]).size() != names.size()) continue;
+    const Table other = describe_query(binder, *query.operands[i], names, range);
+    keep_common(table.match, other.match, range);
+    check_same_units(table, other, range);
+  }
+  return table;
+}
+
+/// With no schema, `SELECT *` passes along all of one table.
+Table describe_wildcard(const Binder& binder, const bound::Query& query, SourceRange range) {
+  Table table;
+  for (std::size_t i = 0; i < query.operands.size(); ++i) {
+    const Table operand = describe_wildcard(binder, *query.operands[i], range);
+    if (i == 0) table = operand;
+    keep_common(table.match, operand.match, range);
+  }
+  for (const bound::Item& item : query.items) {
+    if (item.expr->op != Op::Column || !binder.program.info(item.expr->column).wildcard) continue;
+    if (const Source* inner = source_providing(binder, item.expr->column)) {
+      return describe_source(binder, *inner);
+    }
+  }
+  return table;
+}
+
+Table describe_stored(const Table& stored) {
+  Table table = stored;
+  discover_match_metadata(table);
+  if (table.columns.empty() && table.match.lon.empty() && table.match.x.empty()) {
+    table.match.lon = "ra";
+    table.match.lat = "dec";
+  }
+  return table;
+}
+
+}  // namespace
+
+Table describe_source(const Binder& binder, const Source& source) {
+  const bound::Relation& relation = *source.relation;
+  if (relation.table) return describe_stored(*relation.table);
+  const QueryPtr query =
+      relation.query ? relation.query : binder.program.definition(relation.definition).query;
+  if (source.open) return describe_wildcard(binder, *query, source.range);
+
+  std::vector<std::string> names;
+  std::set<std::string> taken;
+  for (const Field& field : source.fields) {
+    const bool first = taken.insert(field.name).second;
+    names.push_back(first ? field.name : fmt::format("{} ({})", field.name, names.size() + 1));
+  }
+  Table table = describe_query(binder, *query, names, source.range);
+  table.name = source.name;
+  return table;
+}
+
+}  // namespace adql::binding

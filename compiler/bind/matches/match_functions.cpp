@@ -1,0 +1,143 @@
+// XMEAN, XMATCH_LIMIT, ivo_epoch_prop_pos and BEST BY's ranking.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+#include "compiler/bind/matches/matches.h"
+#include "compiler/bind/matches/members.h"
+#include "compiler/bind/types.h"
+#include "compiler/bound/build.h"
+#include "compiler/match/chi_square.h"
+#include "compiler/match/formulas.h"
+#include "compiler/optimise/fold_constants.h"
+
+namespace adql::binding {
+namespace {
+
+using geometry::Scalar;
+
+ExprPtr point_at(const geometry::Position& position, const geometry::Frame& frame) {
+  return bound::make(bound::Expr{.op = Op::Function,
+                                 .type = Type::Point,
+                                 .args = {position.lon.expr(), position.lat.expr()},
+                                 .name = "point",
+                                 .frame = to_string(frame)});
+}
+
+ExprPtr bind_xmean(Binder& binder, const Node& call) {
+  const WrittenMembers members = bind_members(binder, call, false);
+  if (members.size() != 1 || call.has(Flag::Distinct)) {
+    throw Error("argument-count"_code, call.range,
+                "XMEAN takes one member: a table, an XPOS or lon, lat");
+  }
+  match::Member member = members.front().member;
+  // Rows whose errors are all alike, or not known, count equally.
+  const bool equal_weights = !member.sigma || bound::constant_number(member.sigma) > 0.0;
+  const Scalar weight = equal_weights ? 1 : match::weight_of(member);
+  if (equal_weights) member.sigma = bound::number(1);
+  const auto total = [&](const Scalar& axis) {
+    const ExprPtr term = geometry::null_where(match::is_absent(member), (weight * axis).expr());
+    return Scalar(make_aggregate(binder, {"sum", {term}, call}, Type::Double));
+  };
+  const auto [x, y, z] = match::vector_of(member);
+  return point_at(geometry::position_towards({total(x), total(y), total(z)}),
+                  members.front().frame.value_or(geometry::Frame{}));
+}
+
+/// XVALUE(XMATCH(a, b), 'ra') is m.ra with no INTO, for plans to write.
+ExprPtr bind_xvalue(Binder& binder, const Node& call) {
+  const std::vector<std::string>& names = match::column_names();
+  if (call.children.size() != 2 || call.children[1].kind != Kind::String ||
+      std::ranges::count(names, call.children[1].text) == 0) {
+    throw Error("argument-count"_code, call.range,
+                "XVALUE takes an XMATCH and the name of one of its columns");
+  }
+  const std::string& name = call.children[1].text;
+  const ExprPtr xmatch = bind_inner_match(binder, call.children[0]);
+  if (const std::string reason = match::why_unavailable(xmatch, name); !reason.empty()) {
+    throw Error("unknown-column"_code, call.range, fmt::format("this match has no {}", name),
+                reason);
+  }
+  return match::match_column(xmatch, name);
+}
+
+/// A key if there is one, else the first few columns: the same ones whatever is selected.
+std::vector<Field*> tie_breakers(Source& source) {
+  constexpr std::size_t most = 8;
+  std::vector<Field*> fields;
+  if (!source.relation || source.open) return fields;
+  for (Field& field : source.fields) fields.push_back(&field);
+  if (const auto& table = source.relation->table) {
+    const auto key = std::ranges::find_if(table->indexes, &Index::primary);
+    if (key != table->indexes.end()) {
+      std::erase_if(fields, [&](const Field* field) {
+        return std::ranges::count(key->columns, field->name) == 0;
+      });
+    }
+  }
+  fields.resize(std::min(fields.size(), most));
+  return fields;
+}
+
+}  // namespace
+
+ExprPtr rank_partners(Binder& binder, const ExprPtr& value, const Sources& right) {
+  Exprs keys{value};
+  for (Source* source : right) {
+    for (Field* field : tie_breakers(*source)) {
+      const Type type = field->stored != nullptr ? field->stored->type
+                                                 : binder.program.info(field->id).column.type;
+      if (match::can_break_ties(type)) keys.push_back(value_of(binder, *source, *field));
+    }
+  }
+  return located(bound::function("ranked", value->type, std::move(keys)), value->range);
+}
+
+ExprPtr bind_member_function(Binder& binder, const Node& call) {
+  if (binder.strict() || binder.scope == nullptr) return nullptr;
+  if (call.text == "xmean") return bind_xmean(binder, call);
+  if (call.text == "xvalue") return bind_xvalue(binder, call);
+  if (call.text != "xpos") return nullptr;
+  throw Error("bad-member"_code, call.range, "XPOS can only be a member of XMATCH, XMEAN or REGION",
+              "for a position as a value, write POINT(lon, lat)");
+}
+
+ExprPtr xmatch_limit(Binder& binder, Call call) {
+  for (ExprPtr& arg : call.args) arg = fold(as_double(binder, arg));
+  const double members = bound::constant_number(call.args[0]).value_or(0);
+  const double share = bound::constant_number(call.args[1]).value_or(0);
+  if (members < 2 || members > 1e5 || members != std::floor(members) || share <= 0 || share >= 1) {
+    throw Error(
+        "needs-constant"_code, call.node.range,
+        "XMATCH_LIMIT takes two constants: 2 to 100000 members, and a share between 0 and 1",
+        "where the count varies, test the match's p_value, as in m.p_value > 0.003");
+  }
+  return bound::number(match::limit_losing(static_cast<int>(members), 1 - share));
+}
+
+ExprPtr propagate_position(Binder& binder, Call call) {
+  constexpr double milliarcseconds_in_degree = 3.6e6;
+  constexpr double km_per_second_in_au_per_year = 4.740470463533;
+  if (call.args.size() == 7) {
+    throw Error("argument-count"_code, call.node.range,
+                "ivo_epoch_prop_pos takes ra, dec, [parallax,] pmra, pmdec, [radial_velocity,] and "
+                "two epochs");
+  }
+  std::vector<Scalar> args;
+  for (const ExprPtr& arg : call.args) args.emplace_back(as_double(binder, arg));
+  if (args.size() == 6) args = {args[0], args[1], 0, args[2], args[3], 0, args[4], args[5]};
+
+  const auto rate = [&](const Scalar& mas) {
+    return match::or_zero(mas / milliarcseconds_in_degree);
+  };
+  const Scalar outward = args[2] * args[5] / km_per_second_in_au_per_year;
+  return point_at(
+      moved(geometry::position_at(args[0], args[1]), {rate(args[3]), rate(args[4]), rate(outward)},
+            match::or_zero(args[7] - args[6])),
+      geometry::frame_of(binder.program, call.args[0]));
+}
+
+}  // namespace adql::binding

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "compiler/bind/functions.h"
+
+// Binding XMATCH and its relatives. compiler/match/match.h describes what comes out.
+
+namespace adql::binding {
+
+// xmatch.cpp
+/// Binds each XMATCH(... INTO m) under `node` now, so that m is known wherever it is used.
+void declare_matches(Binder& binder, const Node& node);
+ExprPtr bind_xmatch(Binder& binder, const Node& xmatch);
+/// An XMATCH that is the argument of something else, where one member is enough.
+ExprPtr bind_inner_match(Binder& binder, const Node& xmatch);
+/// The key for GROUP BY XMATCH(a) < limit; a null pointer if `key` is anything else.
+ExprPtr bind_friends(Binder& binder, const Node& key);
+
+// settle.cpp
+/// Once a block is bound: draws the members' random numbers, turns drop-outs into NOT EXISTS, and
+/// warns of limits that lose many true matches.
+void settle_matches(Binder& binder, bound::Query& query);
+
+// or_trap.cpp
+/// Reports `p OR q AND XMATCH(...) < limit` in a condition of WHERE or ON.
+void check_or_trap(Binder& binder, const Node& condition);
+
+// match_functions.cpp
+/// BEST BY's value, with the columns of the right side that settle ties.
+ExprPtr rank_partners(Binder& binder, const ExprPtr& value, const Sources& right);
+/// For the functions whose arguments are members and not values; else a null pointer.
+ExprPtr bind_member_function(Binder& binder, const Node& call);
+ExprPtr xmatch_limit(Binder& binder, Call call);
+ExprPtr propagate_position(Binder& binder, Call call);
+
+}  // namespace adql::binding

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "compiler/bind/matches/sky_source.h"
+
+namespace adql::binding {
+
+/// A member as it was written, in its own frame and at its own epoch.
+struct WrittenMember {
+  match::Member member;      ///< Its sigma is null if no error is known.
+  Source* source = nullptr;  ///< The one table that its position is from, if there is one.
+  /// Nothing if it is in whatever frame the others are, as a constant position is.
+  std::optional<geometry::Frame> frame;
+  ExprPtr epoch;
+  std::optional<SkySource::Velocity> velocity;
+  bool dropout = false;
+  SourceRange range;
+};
+
+using WrittenMembers = std::vector<WrittenMember>;
+
+// members.cpp
+/// Binds the children of an Xmatch, or the arguments of a call such as XMEAN.
+WrittenMembers bind_members(Binder& binder, const Node& parent, bool with_density);
+/// Throws Error unless the member's error is known, or may yet be given.
+void require_sigma(const Binder& binder, WrittenMember& written);
+
+// alignment.cpp
+geometry::Frame common_frame_of(const WrittenMembers& members, SourceRange range);
+/// The epochs to whose mean the moving members go; none if nothing moves.
+Exprs target_epochs(const WrittenMembers& members);
+match::Member align(const WrittenMember& written, const geometry::Frame& frame,
+                    const Exprs& epochs);
+/// A place after `years` of uniform motion through space. The rates are in degrees a year.
+geometry::Position moved(const geometry::Position& start, const geometry::Vector& east_north_out,
+                         const geometry::Scalar& years);
+
+}  // namespace adql::binding

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "compiler/bind/binder.h"
+#include "compiler/geometry/frames.h"
+#include "compiler/match/match.h"
+
+namespace adql::binding {
+
+/// What a table, subquery or temporary table in FROM says about its rows' places on the sky, as
+/// expressions. A subquery inherits what is known of the columns that it selects.
+class SkySource {
+ public:
+  SkySource(Binder& binder, Source& source);
+
+  /// Nothing if no columns are known to hold one. With no schema they are ra and dec.
+  std::optional<geometry::Position> position();
+  geometry::Frame frame() const;
+  /// Arcseconds. This and the next two give a null pointer if the value is not known.
+  ExprPtr sigma();
+  /// Julian years.
+  ExprPtr epoch();
+  ExprPtr density();
+
+  /// Degrees a year, with NULL as zero.
+  struct Velocity {
+    geometry::Scalar east, north, error;
+  };
+  std::optional<Velocity> velocity();
+
+  /// If its rows are the columns of an earlier match.
+  std::optional<match::Sums> sums();
+
+  /// What to call it in a message about its metadata.
+  const std::string& table_name() const { return table_.name; }
+
+ private:
+  ExprPtr value(const std::string& column);
+  using UnitSize = std::optional<double> (*)(std::string_view);
+  /// A column in the unit that `size` measures. `assumed` is the size of a unit that is not stated.
+  geometry::Scalar measure(const std::string& column, UnitSize size, double assumed,
+                           double scale = 1);
+
+  Binder& binder_;
+  Source& source_;
+  Table table_;  ///< Its columns, if known, are in the order of the source's fields.
+};
+
+// derived_metadata.cpp
+/// The columns and match metadata of a source of any kind.
+Table describe_source(const Binder& binder, const Source& source);
+
+}  // namespace adql::binding

@@ -1,0 +1,221 @@
+// Binds XMATCH itself, its INTO, and GROUP BY XMATCH.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "compiler/bind/matches/matches.h"
+#include "compiler/bind/matches/members.h"
+#include "compiler/bind/types.h"
+#include "compiler/bound/build.h"
+
+namespace adql::binding {
+namespace {
+
+/// Calls `action` on each XMATCH under `node` that belongs to the same SELECT.
+template <typename Action>
+void for_each_xmatch(const Node& node, const Action& action) {
+  if (node.kind == Kind::Xmatch) return action(node);
+  if (node.kind == Kind::Query) return;
+  for (const Node& child : node.children) for_each_xmatch(child, action);
+}
+
+/// All the matches of a SELECT are bound alike, so that one that is written twice is one value.
+bool select_names_a_match(const Binder& binder) {
+  bool found = false;
+  if (binder.scope == nullptr || binder.scope->select == nullptr) return found;
+  for_each_xmatch(*binder.scope->select,
+                  [&](const Node& xmatch) { found |= xmatch.child(Kind::Into) != nullptr; });
+  return found;
+}
+
+/// Members, and the frame in which they meet.
+struct Party {
+  WrittenMembers positive;
+  WrittenMembers dropouts;
+  geometry::Frame frame;
+
+  ExprPtr match_at(const Exprs& epochs, SourceRange range) const {
+    match::Members members;
+    for (const WrittenMember& written : positive) members.push_back(align(written, frame, epochs));
+    return match::make_match(members, to_string(frame), range);
+  }
+};
+
+void check_ellipses(const WrittenMembers& members) {
+  const bool is_pair =
+      members.size() <= 2 &&
+      std::ranges::none_of(members, [](const WrittenMember& m) { return !!m.member.sums; });
+  for (const WrittenMember& written : members) {
+    if (!written.member.ellipse || is_pair) continue;
+    throw Error("bad-member"_code, written.range,
+                "an ellipse can be matched with only one other member",
+                "give one sigma, such as SQRT((major * major + minor * minor) / 2)");
+  }
+}
+
+/// Nothing if a member has an error that has been reported.
+std::optional<Party> bind_party(Binder& binder, const Node& xmatch) {
+  if (binder.scope == nullptr)
+    throw Error("bad-member"_code, xmatch.range, "XMATCH needs a SELECT around it");
+  const bool named = select_names_a_match(binder);
+  const bool had_errors = binder.diagnostics.has_errors();
+  WrittenMembers members = bind_members(binder, xmatch, named);
+  if (had_errors || binder.diagnostics.has_errors()) return std::nullopt;
+  check_ellipses(members);
+
+  Party party{.frame = common_frame_of(members, xmatch.range)};
+  const geometry::Frame common = party.frame;
+  if (named && common.is_known()) party.frame = geometry::frame_named("ICRS", xmatch.range);
+  for (WrittenMember& written : members) {
+    require_sigma(binder, written);
+    if (!written.frame || !written.frame->is_known()) written.frame = common;
+    (written.dropout ? party.dropouts : party.positive).push_back(std::move(written));
+  }
+  if (party.positive.empty()) {
+    throw Error("bad-dropout"_code, xmatch.range, "every member of this XMATCH is a drop-out",
+                "add the table whose rows are wanted, with no !");
+  }
+  return party;
+}
+
+/// The match of one drop-out with the mean of the positive members.
+ExprPtr bind_veto(Binder& binder, const Party& party, const WrittenMember& dropout,
+                  SourceRange range) {
+  const Sources& visible = binder.scope->visible;
+  const auto is_positive = [&](const WrittenMember& other) {
+    return other.source == dropout.source;
+  };
+  if (std::ranges::count(visible, dropout.source) == 0 ||
+      std::ranges::any_of(party.positive, is_positive)) {
+    throw Error("bad-dropout"_code, dropout.range,
+                "a drop-out must be a table of its own in this FROM",
+                "list the table in FROM, under another alias if it is also a member");
+  }
+  dropout.source->in_star = false;
+  if (std::ranges::count(binder.scope->dropouts, dropout.source) == 0) {
+    binder.scope->dropouts.push_back(dropout.source);
+  }
+
+  // Positive members that cannot move fix the epoch, as they do with no drop-out.
+  WrittenMembers all = party.positive;
+  const bool all_move =
+      std::ranges::all_of(all, [](const WrittenMember& m) { return !!m.velocity; });
+  if (all_move && dropout.epoch && !dropout.velocity) all.push_back(dropout);
+  const Exprs epochs = target_epochs(all);
+  const ExprPtr positive = party.match_at(epochs, range);
+  return match::make_match(
+      {match::mean_of(positive), align(dropout, party.frame, dropout.epoch ? epochs : Exprs{})},
+      positive->frame, range);
+}
+
+/// With a null `match`, which has had an error, the columns are NULLs that raise no more.
+void name_match(Binder& binder, const Node& xmatch, const ExprPtr& match) {
+  const Node* into = xmatch.child(Kind::Into);
+  if (into == nullptr) return;
+  Source source{.name = into->text, .in_star = false, .qualified_only = true, .range = into->range};
+  for (const std::string& name : match::column_names()) {
+    if (const std::string reason = match ? match::why_unavailable(match, name) : "";
+        !reason.empty()) {
+      source.absent[name] = reason;
+      continue;
+    }
+    bound::Expr column = match ? *match::match_column(match, name) : *bound::null(Type::Null);
+    if (match && (name == "ra" || name == "dec")) column.frame = match->frame;
+    source.fields.push_back({.name = name, .value = bound::make(std::move(column))});
+  }
+  for (const Source* other : binder.scope->visible) {
+    if (!refers_to(*into, other->name)) continue;
+    if (!other->relation &&
+        (!match || bound::equal(other->fields[0].value, source.fields[0].value)))
+      return;
+    throw Error("duplicate-name"_code, into->range,
+                fmt::format("{} already names a table or another match", into->text));
+  }
+  binder.scope->visible.push_back(&binder.add_source(std::move(source)));
+}
+
+/// Runs `bind`, which gives a match, and names the result even if it fails.
+template <typename Bind>
+ExprPtr bind_and_name(Binder& binder, const Node& xmatch, const Bind& bind) {
+  ExprPtr match;
+  try {
+    if (const std::optional<Party> party = bind_party(binder, xmatch)) match = bind(*party);
+  } catch (const Error& error) {
+    binder.diagnostics.add(error.diagnostic());
+  }
+  name_match(binder, xmatch,
+             match && bound::is_call(match, "with_dropouts") ? match->args[0] : match);
+  return match ? match : bound::null(Type::Null);
+}
+
+}  // namespace
+
+void declare_matches(Binder& binder, const Node& node) {
+  for_each_xmatch(node, [&](const Node& xmatch) {
+    if (xmatch.child(Kind::Into) != nullptr) bind_expression(binder, xmatch);
+  });
+}
+
+ExprPtr bind_xmatch(Binder& binder, const Node& xmatch) {
+  if (binder.scope != nullptr && binder.scope->matches.contains(&xmatch))
+    return binder.scope->matches[&xmatch];
+  ExprPtr result = bind_and_name(binder, xmatch, [&](const Party& party) {
+    if (party.positive.size() + party.dropouts.size() == 1 && xmatch.child(Kind::Into) == nullptr) {
+      throw Error(
+          "bad-member"_code, xmatch.range, "this XMATCH has only one member",
+          "to match a table with itself, give it two aliases or write GROUP BY XMATCH(a) < 3");
+    }
+    Exprs parts{party.match_at(target_epochs(party.positive), xmatch.range)};
+    for (const WrittenMember& dropout : party.dropouts)
+      parts.push_back(bind_veto(binder, party, dropout, xmatch.range));
+    // settle_matches() takes this apart, once the conditions on the drop-outs are all known.
+    return parts.size() == 1
+               ? parts[0]
+               : located(bound::function("with_dropouts", Type::Double, parts), xmatch.range);
+  });
+  if (binder.scope != nullptr) binder.scope->matches[&xmatch] = result;
+  return result;
+}
+
+ExprPtr bind_inner_match(Binder& binder, const Node& xmatch) {
+  if (xmatch.kind != Kind::Xmatch || xmatch.child(Kind::Into) != nullptr ||
+      std::ranges::any_of(xmatch.children,
+                          [](const Node& member) { return member.has(Flag::Dropout); })) {
+    throw Error("bad-member"_code, xmatch.range,
+                "an XMATCH with no INTO and no drop-out is needed here");
+  }
+  const std::optional<Party> party = bind_party(binder, xmatch);
+  const ExprPtr zero = bound::number(0);
+  if (!party) return match::make_match({{zero, zero, zero}});
+  return binder.scope->matches[&xmatch] =
+             party->match_at(target_epochs(party->positive), xmatch.range);
+}
+
+ExprPtr bind_friends(Binder& binder, const Node& key) {
+  if (key.kind != Kind::Comparison || key.text == "<>" || key.text == "=") return nullptr;
+  const bool reversed = key.text.starts_with('>');
+  const Node& xmatch = key.children[reversed ? 1 : 0];
+  if (xmatch.kind != Kind::Xmatch) return nullptr;
+  if (binder.diagnostics.has_errors()) return bind_xmatch(binder, xmatch);
+  if (bind_members(binder, xmatch, false).size() > 1) return nullptr;
+  if (std::ranges::any_of(binder.scope->query->group_by,
+                          [](const ExprPtr& k) { return k && bound::is_call(k, "friends"); })) {
+    throw Error("bad-member"_code, key.range, "GROUP BY can have only one XMATCH");
+  }
+
+  ExprPtr alone;
+  const ExprPtr group = bind_and_name(binder, xmatch, [&](const Party& party) {
+    alone = party.match_at({}, xmatch.range);
+    return match::make_group_match(match::members_of(alone).front(), alone->frame, xmatch.range);
+  });
+  if (!alone) return group;
+  binder.scope->matches[&xmatch] = alone;
+  const ExprPtr limit = as_double(binder, bind_value(binder, key.children[reversed ? 0 : 1]));
+  const Op op = key.text.ends_with('=') ? Op::LessEqual : Op::Less;
+  return located(bound::function("friends", Type::BigInt, {bound::compare(op, alone, limit)}),
+                 key.range);
+}
+
+}  // namespace adql::binding

@@ -1,0 +1,298 @@
+// Engines join at most 50 to 64 tables at once, and plan far fewer well. So a long match is a chain
+// of steps: step k resumes step k - 1 with one more member. A step's row holds the running sums,
+// the number of the row that it extends, and its own member's columns, but not those of earlier
+// members, which would make the work quadratic. Those are gathered at the end, by following the
+// numbers back through a few steps at a time.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "compiler/bound/build.h"
+#include "compiler/match/join_list.h"
+#include "compiler/match/steps.h"
+
+namespace adql::match {
+namespace {
+
+using namespace bound;
+
+constexpr std::size_t most_members_in_one_join = 5;
+constexpr std::size_t usual_steps_gathered = 12;
+constexpr std::size_t most_gatherings = 40;
+
+/// One member, and what happens at its step.
+struct Link {
+  Member member;
+  int unit = 0;
+  Exprs conditions;
+  std::vector<ColumnId> kept;     ///< Its table's columns that are read after the chain.
+  std::vector<ColumnId> carried;  ///< Those, and the columns that later steps' conditions read.
+};
+
+/// The members in the order of their steps; none unless each is a table of its own.
+std::vector<Link> links_for(const Program& program, const JoinList& joins, const Bound& bound,
+                            bool by_size) {
+  const Owners owners(joins.units);
+  const Owners::Set of_limit = owners.of(bound.limit);
+  std::vector<Link> links;
+  std::map<int, double> rank;
+  for (const Member& member : members_of(bound.match)) {
+    const Owners::Set read = owners.of(columns_of(member));
+    if (read.size() != 1 || read.contains(Owners::outside)) return {};
+    const int unit = *read.begin();
+    const RelationPtr& table = joins.units[static_cast<std::size_t>(unit)];
+    if (rank.contains(unit) || !free_columns(table).empty()) return {};
+    rank[unit] = by_size ? estimate_rows(program, table, joins.conditions) : 0;
+    if (of_limit.contains(unit)) rank[unit] = -1;
+    links.push_back({member, unit});
+  }
+  if (!std::ranges::all_of(of_limit, [&](int unit) { return rank.contains(unit); })) return {};
+  if (of_limit.size() > 2) return {};
+  std::ranges::sort(links, {},
+                    [&](const Link& link) { return std::pair(rank[link.unit], link.unit); });
+  return links;
+}
+
+std::vector<std::pair<const char*, Scalar*>> parts_of(Tally& tally,
+                                                      const std::set<std::string>& wanted) {
+  std::vector<std::pair<const char*, Scalar*>> parts;
+  if (wanted.contains("worst")) {
+    parts = {{"light_worst", &tally.light_worst},
+             {"light_weight", &tally.light_weight},
+             {"pull_x", &tally.light_pull.x},
+             {"pull_y", &tally.light_pull.y},
+             {"pull_z", &tally.light_pull.z}};
+  }
+  if (wanted.contains("log_odds")) {
+    parts.emplace_back("log_densities", &tally.log_densities);
+    parts.emplace_back("least_log_density", &tally.least_log_density);
+  }
+  return parts;
+}
+
+class Chain {
+ public:
+  Chain(Program& program, const QueryPtr& query, JoinList joins, Bound bound,
+        std::vector<Link> links)
+      : program_(program),
+        query_(*query),
+        joins_(std::move(joins)),
+        bound_(std::move(bound)),
+        links_(std::move(links)),
+        wanted_(columns_wanted(query, bound_.match)) {}
+
+  QueryPtr build() {
+    take_conditions();
+    choose_columns();
+    for (const Link& link : links_) add_step(link);
+    const WorkTable::Use last = steps_.back().use("matched");
+    std::vector<Tally> tallies;
+    joins_.units.insert(joins_.units.begin(), gather(last, tallies));
+    assemble_joins(joins_, query_);
+    return replace_match(make(query_), bound_.match, sums_in(last),
+                         tallies.empty() ? Tally{} : combine(tallies));
+  }
+
+ private:
+  bool tallies_members() const { return wanted_.contains("worst") || wanted_.contains("log_odds"); }
+
+  /// Moves the members' tables out of the query, with each condition that reads only them.
+  void take_conditions() {
+    std::vector<RelationPtr> tables;
+    for (const Link& link : links_) {
+      tables.push_back(std::move(joins_.units[static_cast<std::size_t>(link.unit)]));
+    }
+    std::erase(joins_.units, nullptr);
+    const Owners owners(tables);
+    std::erase_if(joins_.conditions, [&](const ExprPtr& condition) {
+      const Owners::Set read = owners.of(condition);
+      if (read.empty() || read.contains(Owners::outside) || condition->is_random) return false;
+      if (mentions_match(condition)) return false;
+      links_[static_cast<std::size_t>(*read.rbegin())].conditions.push_back(condition);
+      return true;
+    });
+    tables_ = std::move(tables);
+  }
+
+  bool mentions_match(const ExprPtr& condition) const {
+    bool found = false;
+    rewrite_expressions(make(Query{.where = condition}), [&](const ExprPtr& node) {
+      found = found || equal(node, bound_.match);
+      return node;
+    });
+    return found;
+  }
+
+  void choose_columns() {
+    Query rest = query_;
+    assemble_joins(joins_, rest);
+    const ExprPtr one = number(1);
+    read_afterwards_ = used_columns(
+        *replace_match(make(rest), bound_.match, {one, one, one, one, one, one, one}, Tally{}));
+    ColumnSet after = read_afterwards_;
+    if (tallies_members()) after.merge(free_columns(bound_.match));
+
+    const Owners owners(tables_);
+    ColumnSet later = free_columns(bound_.limit);
+    for (std::size_t i = links_.size(); i-- > 0;) {
+      Link& link = links_[i];
+      link.kept =
+          columns_to_carry(program_, tables_[i], after, "a long XMATCH", bound_.match->range);
+      std::erase_if(later, [&](ColumnId id) {
+        return *owners.of(ColumnSet{id}).begin() > static_cast<int>(i);
+      });
+      ColumnSet carried = later;
+      carried.insert(link.kept.begin(), link.kept.end());
+      link.carried.assign(carried.begin(), carried.end());
+      for (const ExprPtr& condition : link.conditions) later.merge(free_columns(condition));
+    }
+  }
+
+  Sums sums_in(const WorkTable::Use& step) const {
+    return {step["x"],
+            step["y"],
+            step["z"],
+            weight_ ? number(*weight_) : step["weight"],
+            step["chi2"],
+            count_ ? integer(*count_) : step["n"],
+            wanted_.contains("log_bayes") ? step["log_bayes"] : nullptr};
+  }
+
+  void add_step(const Link& link) {
+    Query step{.items = {{row_number(), "step_row"}}, .from = tables_[steps_.size()]};
+    Exprs conditions = link.conditions;
+    Members members{link.member};
+    if (!steps_.empty()) {
+      const WorkTable::Use earlier = steps_.back().use("earlier", steps_.back().carried());
+      step.items.push_back({earlier["step_row"], "earlier_row"});
+      step.from = join(JoinKind::Inner, earlier.relation, step.from);
+      members.insert(members.begin(), resume(sums_in(earlier)));
+    }
+    const ExprPtr match = make_match(members, bound_.match->frame, bound_.match->range);
+    conditions.push_back(steps_.empty() ? (!is_absent(link.member)).expr()
+                                        : compare(Op::LessEqual, match, bound_.limit));
+    step.where = all_of(conditions);
+
+    // Sums that are the same in every row stay constants, and so then does each search's radius.
+    const Scalar weight = weight_of(link.member);
+    const auto count = constant_number(own_count(link.member));
+    weight_ =
+        weight_ && weight.is_constant() ? std::optional(*weight_ + weight.value()) : std::nullopt;
+    count_ = count_ && count ? std::optional(*count_ + std::llround(*count)) : std::nullopt;
+    const auto add = [&](const char* name) {
+      step.items.push_back({match_column(match, name), name});
+    };
+    for (const char* name : {"x", "y", "z", "chi2"}) add(name);
+    if (!weight_) add("weight");
+    if (!count_) add("n");
+    if (wanted_.contains("log_bayes")) add("log_bayes");
+
+    const std::vector<std::string> indexed(steps_.size() >= first_gathered() ? 1 : 0, "step_row");
+    steps_.emplace_back(program_, fmt::format("match_step_{}", steps_.size() + 1), std::move(step),
+                        link.carried, indexed);
+  }
+
+  /// No step before this one has a column that is read afterwards.
+  std::size_t first_gathered() const {
+    const auto first = std::ranges::find_if(links_, [](const Link& l) { return !l.kept.empty(); });
+    return static_cast<std::size_t>(first - links_.begin());
+  }
+
+  /// The last step, joined to tables that hold the members' columns under their own ids.
+  RelationPtr gather(const WorkTable::Use& last, std::vector<Tally>& tallies) {
+    const std::size_t first = first_gathered();
+    const std::size_t batch =
+        std::max(usual_steps_gathered, (links_.size() + most_gatherings - 1) / most_gatherings);
+    RelationPtr from = last.relation;
+    std::optional<WorkTable> table;
+    for (std::size_t end = links_.size(); end > first;) {
+      const std::size_t begin = end - std::min(batch, end - first);
+      table = gather_steps(table, begin, end);
+      const WorkTable::Use use = table->use("members", table->carried());
+      from = join(JoinKind::Inner, from, use.relation,
+                  compare(Op::Equal, use["match_row"], last["step_row"]));
+      for (const auto& [name, part] : parts_of(tallies.emplace_back(), wanted_))
+        *part = Scalar(use[name]);
+      end = begin;
+    }
+    return from;
+  }
+
+  /// Follows each whole match back from step `end` - 1 to step `begin`, starting where `later`
+  /// left off.
+  WorkTable gather_steps(const std::optional<WorkTable>& later, std::size_t begin,
+                         std::size_t end) {
+    const WorkTable::Use start =
+        later ? later->use("later") : steps_.back().use("matched", links_.back().kept);
+    Query query{.items = {{start[later ? "match_row" : "step_row"], "match_row"}},
+                .from = start.relation};
+    ExprPtr next = start["earlier_row"];
+    std::vector<ColumnId> kept;
+    for (std::size_t i = end; i-- > begin;) {
+      kept.insert(kept.end(), links_[i].kept.begin(), links_[i].kept.end());
+      if (i + 1 == links_.size()) continue;
+      const WorkTable::Use step = steps_[i].use(tables_[i]->alias, links_[i].kept);
+      Relation joined = *join(JoinKind::Inner, query.from, step.relation,
+                              compare(Op::Equal, step["step_row"], next));
+      joined.keep_order = true;
+      query.from = make(std::move(joined));
+      next = i > 0 ? step["earlier_row"] : nullptr;
+    }
+    if (next) query.items.push_back({next, "earlier_row"});
+    if (tallies_members()) add_tally(query, start, begin, end);
+    std::erase_if(kept, [&](ColumnId id) { return !read_afterwards_.contains(id); });
+    return {program_,
+            fmt::format("match_members_{}_to_{}", begin + 1, end),
+            std::move(query),
+            kept,
+            {"match_row"}};
+  }
+
+  void add_tally(Query& query, const WorkTable::Use& start, std::size_t begin,
+                 std::size_t end) const {
+    for (const char* name : {"x", "y", "z", "weight"}) {
+      if (start.own.contains(name)) query.items.push_back({start[name], name});
+    }
+    const Scalar weight = weight_ ? Scalar(*weight_) : Scalar(start["weight"]);
+    const Vector mean{Scalar(start["x"]), Scalar(start["y"]), Scalar(start["z"])};
+    std::vector<Tally> tallies;
+    for (std::size_t i = begin; i < end; ++i)
+      tallies.push_back(tally_of(links_[i].member, weight, mean));
+    Tally tally = combine(tallies);
+    for (const auto& [name, part] : parts_of(tally, wanted_))
+      query.items.push_back({part->expr(), name});
+  }
+
+  Program& program_;
+  Query query_;
+  JoinList joins_;  ///< What stays in the query.
+  Bound bound_;
+  std::vector<Link> links_;
+  std::set<std::string> wanted_;
+  std::vector<RelationPtr> tables_;  ///< By step.
+  ColumnSet read_afterwards_;
+  std::vector<WorkTable> steps_;
+  std::optional<double> weight_ = 0;
+  std::optional<std::int64_t> count_ = 0;
+};
+
+}  // namespace
+
+QueryPtr stage_long_match(Program& program, const QueryPtr& query, Context& context) {
+  if (leaves(query->from).size() <= most_members_in_one_join) return query;
+  const JoinList joins = split_joins(*query);
+  if (!joins.loose_columns.empty()) return query;
+  for (const Bound& bound : bounds_in(all_of(joins.conditions))) {
+    if (bound.match->args.size() <= most_members_in_one_join) continue;
+    std::vector<Link> links = links_for(program, joins, bound, context.options.optimise);
+    if (links.empty()) continue;
+    context.explain("stage-match", fmt::format("{} members, one at a time", links.size()));
+    return stage_long_match(program, Chain(program, query, joins, bound, std::move(links)).build(),
+                            context);
+  }
+  return query;
+}
+
+}  // namespace adql::match

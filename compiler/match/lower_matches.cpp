@@ -1,0 +1,68 @@
+#include "compiler/match/lower.h"
+#include "compiler/match/steps.h"
+
+#include "compiler/bound/build.h"
+
+namespace adql {
+namespace {
+
+using namespace bound;
+
+/// Writes matches as arithmetic. A match that is written twice becomes one shared expression.
+class MatchExpander {
+ public:
+  ExprPtr operator()(const ExprPtr& expr) {
+    return replace(expr, [&](const ExprPtr& node) -> ExprPtr {
+      if (match::is_match(node)) {
+        return root(match::Scalar::per_row(value_of(node, "chi2"))).expr();
+      }
+      const auto name = match::column_name_of(node);
+      return name ? value_of(node->args[0], *name) : nullptr;
+    });
+  }
+
+ private:
+  struct Expanded {
+    ExprPtr match;
+    std::string name;
+    ExprPtr value;
+  };
+
+  ExprPtr value_of(const ExprPtr& match, const std::string& name) {
+    for (const Expanded& known : done_) {
+      if (known.name == name && equal(known.match, match)) return known.value;
+    }
+    // A member may itself be made of a match's columns.
+    const ExprPtr value = (*this)(match::column_formula(match::members_of(match), name));
+    done_.push_back({match, name, value});
+    return value;
+  }
+
+  std::vector<Expanded> done_;
+};
+
+bool holds_match(const Program& program) {
+  bool found = false;
+  const auto search = [&](const Query& block) {
+    found = found || !match::matches_of(block).empty();
+  };
+  for (const Definition& definition : program.definitions) visit_queries(definition.query, search);
+  visit_queries(program.result, search);
+  return found;
+}
+
+}  // namespace
+
+void lower_matches(Program& program, const Target& /*target*/, Context& context) {
+  if (!holds_match(program)) return;
+  for (const auto step :
+       {match::store_draws, match::lower_friends, match::stage_long_match, match::add_searches}) {
+    rewrite_queries(program, [&](const QueryPtr& block) { return step(program, block, context); });
+  }
+  rewrite_queries(program, [](const QueryPtr& block) {
+    MatchExpander expander;
+    return map_expressions(block, std::ref(expander));
+  });
+}
+
+}  // namespace adql
