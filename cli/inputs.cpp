@@ -9,10 +9,12 @@
 #include "base/passwords.h"
 #include "base/text.h"
 #include "cli/output.h"
+#include "compiler/syntax/documents.h"
 #include "schema/match_metadata.h"
 #include "schema/merge.h"
 #include "schema/tableset.h"
 #include "schema/user_functions.h"
+#include "schema/xml/validate.h"
 
 namespace adql::cli {
 namespace {
@@ -26,6 +28,15 @@ std::string read_standard_input() {
     text.append(buffer.data(), size);
   }
   return text;
+}
+
+QueryText read_query_as_given(const Arguments& arguments) {
+  if (arguments.has("QUERY") && arguments.has("file")) {
+    throw UsageError("there is both a query and -f FILE", "give one of them");
+  }
+  if (arguments.value("QUERY", "-") != "-") return {arguments.value("QUERY")};
+  const std::string path = arguments.value("file", "-");
+  return path == "-" ? QueryText{read_standard_input()} : QueryText{read_file(path), path};
 }
 
 Catalog read_published(const Arguments& arguments) {
@@ -84,16 +95,19 @@ std::pair<std::string, std::string> split_assignment(const std::string& option,
 }
 
 Options query_options() {
-  return {{"file", 'f', "FILE", "Read the query from this file."}};
+  return {{"file", 'f', "FILE", "Read the query from this file: ADQL, a tree, or ADQL/x."},
+          {"xsd", 0, "FILE", "First validate a query in XML against this schema."}};
 }
 
 QueryText read_query(const Arguments& arguments) {
-  if (arguments.has("QUERY") && arguments.has("file")) {
-    throw UsageError("there is both a query and -f FILE", "give one of them");
+  QueryText query = read_query_as_given(arguments);
+  if (arguments.has("xsd")) {
+    if (!is_document(query.text)) throw UsageError("--xsd needs a query in XML");
+    validate_xml(query.text, query.name, read_xsd_files(arguments.value("xsd")));
   }
-  if (arguments.value("QUERY", "-") != "-") return {arguments.value("QUERY")};
-  const std::string path = arguments.value("file", "-");
-  return path == "-" ? QueryText{read_standard_input()} : QueryText{read_file(path), path};
+  if (!is_document(query.text)) return query;
+  // As text, it has lines for messages to show.
+  return {document_to_adql(query.text, query.name), query.name + " (as ADQL)"};
 }
 
 Options mode_options() {

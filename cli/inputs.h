@@ -16,7 +16,7 @@ struct QueryText {
   std::string name = "query";  ///< What messages call it.
 };
 
-/// -f FILE. The command also has the operand "QUERY".
+/// -f FILE and --xsd FILE. The command also has the operand "QUERY".
 Options query_options();
 QueryText read_query(const Arguments& arguments);
 

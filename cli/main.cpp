@@ -16,7 +16,7 @@
 namespace adql::cli {
 namespace {
 
-const Command& find_command(const std::string& name) {
+const Command& command_named(const std::string& name) {
   std::vector<std::string> names;
   for (const Command& command : commands()) {
     if (command.name == name) return command;
@@ -64,8 +64,8 @@ ExitStatus dispatch(const std::vector<std::string>& words) {
   if (words[0] == "--version") {
     print("adqlc " ADQL_VERSION "\n");
   } else if (words[0] == "help" || asks_for_help(words[0])) {
-    print(words.size() > 1 ? command_help(find_command(words[1])) : program_help());
-  } else if (const Command& command = find_command(words[0]);
+    print(words.size() > 1 ? command_help(command_named(words[1])) : program_help());
+  } else if (const Command& command = command_named(words[0]);
              std::ranges::any_of(words, asks_for_help)) {
     print(command_help(command));
   } else {

@@ -7,7 +7,11 @@ const std::vector<Command>& commands() {
       check_command(),      //
       translate_command(),  //
       run_command(),        //
+      parse_command(),      //
+      fmt_command(),        //
+      find_command(),       //
       schema_command(),     //
+      bnf_command(),        //
       manual_command(),     //
   };
   return all;

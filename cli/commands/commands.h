@@ -9,7 +9,11 @@ namespace adql::cli {
 Command check_command();
 Command translate_command();
 Command run_command();
+Command parse_command();
+Command fmt_command();
+Command find_command();
 Command schema_command();
+Command bnf_command();
 Command manual_command();
 
 /// All of them, in the order that --help shows.

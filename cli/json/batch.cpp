@@ -41,6 +41,7 @@ Json column_json(const Column& column) {
 Json reply_json(const Reply& reply, bool explain) {
   Json json = {{"ok", !reply.diagnostics.has_errors()}};
   if (!reply.sql.empty()) json["sql"] = reply.sql;
+  if (reply.text) json["text"] = *reply.text;
   for (const Column& column : reply.columns) json["columns"].push_back(column_json(column));
   if (reply.rows) {
     Json& rows = json["rows"] = Json::array();
@@ -103,9 +104,9 @@ Options batch_options() {
 
 ExitStatus run_batch(const Arguments& arguments, const CompileOptions& options,
                      const Answer& answer) {
-  for (const char* name : {"QUERY", "output", "format", "report"}) {
+  for (const char* name : {"QUERY", "output", "format", "report", "xsd"}) {
     if (!arguments.has(name)) continue;
-    throw UsageError("--batch takes no query argument, -o, --format or --report",
+    throw UsageError("--batch takes no query argument, -o, --format, --report or --xsd",
                      "it reads -f FILE or standard input, and writes standard output");
   }
   const std::string path = arguments.value("file", "-");

@@ -17,6 +17,7 @@ struct Reply {
   std::vector<Column> columns;
   std::optional<std::vector<Row>> rows;
   std::vector<std::string> explanation;
+  std::optional<std::string> text;  ///< What parse, fmt or find prints.
 };
 
 Reply reply_for(const Translation& translation);

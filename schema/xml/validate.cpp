@@ -1,6 +1,7 @@
 #include "schema/xml/validate.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <memory>
 #include <mutex>
 #include <xercesc/framework/MemBufInputSource.hpp>
@@ -79,13 +80,27 @@ std::unique_ptr<xercesc::SAX2XMLReader> validating_reader() {
   return reader;
 }
 
+/// An import may name only a namespace, as those of STC do. Gives nothing if no file has it.
+std::string schema_beside(const std::string& path, const std::string& target) {
+  for (const auto& entry :
+       std::filesystem::directory_iterator(std::filesystem::absolute(path).parent_path())) {
+    if (entry.path().extension() != ".xsd") continue;
+    if (parse_xml(read_file(entry.path()), entry.path()).get("targetNamespace") == target) {
+      return entry.path().filename();
+    }
+  }
+  return {};
+}
+
 void collect_schemas(const std::string& path, std::vector<std::string>& seen,
                      std::vector<Xsd>& schemas) {
   if (std::ranges::count(seen, base_name(path)) > 0) return;
   seen.emplace_back(base_name(path));
   Xsd xsd{path, read_file(path)};
   for (const XmlElement& element : parse_xml(xsd.text, path).children) {
-    const std::string location = element.get("schemaLocation");
+    std::string location = element.get("schemaLocation");
+    if (location.empty() && element.name == "import")
+      location = schema_beside(path, element.get("namespace"));
     if (location.empty() || location.find(':') != std::string::npos) continue;
     collect_schemas(path.substr(0, path.rfind('/') + 1) + location, seen, schemas);
   }

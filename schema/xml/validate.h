@@ -15,8 +15,8 @@ struct Xsd {
 /// One of the schemas in schema/xsd, which are built into the program, such as "plan.xsd".
 Xsd built_in_xsd(std::string_view name);
 
-/// Reads a schema and those that it imports or includes by a relative path, in the order that
-/// validate_xml() wants.
+/// Reads a schema and those that it imports or includes by a relative path (or, with no path, that
+/// lie beside it), in the order that validate_xml() wants.
 std::vector<Xsd> read_xsd_files(const std::string& path);
 
 /// Checks a document with Xerces-C, and throws Error at the first fault. A schema comes after
