@@ -1,5 +1,6 @@
 #include "compiler/compile.h"
 
+#include "compiler/geometry/geometry.h"
 #include "compiler/match/lower.h"
 #include "compiler/optimise/fold_constants.h"
 #include "compiler/sky/sky.h"
@@ -10,6 +11,7 @@ void lower(bound::Program& program, const Target& target, Context& context) {
   // Shapes and search radii are worked out from literals, so this much is never left out.
   fold_constants(program);
   lower_matches(program, target, context);
+  lower_geometry(program, target, context);
   lower_best_by(program, target, context);
   plan_sky_joins(program, target, context);
   expand_separations(program, target, context);

@@ -6,36 +6,14 @@
 #include <span>
 
 #include "compiler/bound/build.h"
+#include "compiler/bound/walk.h"
+#include "compiler/optimise/fold_constants.h"
 
 namespace adql::geometry {
 namespace {
 
 using bound::ExprPtr;
 using bound::Op;
-
-std::optional<double> apply_arithmetic(Op op, double a, double b) {
-  if (op == Op::Add) return a + b;
-  if (op == Op::Subtract) return a - b;
-  if (op == Op::Multiply) return a * b;
-  if (op == Op::Divide && b != 0) return a / b;
-  return std::nullopt;
-}
-
-std::optional<double> evaluate(const ExprPtr& expr) {
-  constexpr std::uint64_t longest = 200;  // Shared operands make a longer walk exponential.
-  if (expr->op == Op::Literal) return bound::constant_number(expr);
-  if (expr->has_column || expr->args.empty() || expr->size > longest) return std::nullopt;
-  const std::optional<double> first = evaluate(expr->args[0]);
-  if (!first) return std::nullopt;
-  if (expr->op == Op::Negate) return -*first;
-  if (expr->op == Op::Cast && expr->type == Type::Double) return first;
-  if (expr->args.size() != 2) return std::nullopt;
-  const std::optional<double> second = evaluate(expr->args[1]);
-  if (!second) return std::nullopt;
-  const std::optional<double> result = apply_arithmetic(expr->op, *first, *second);
-  if (!result || !std::isfinite(*result)) return std::nullopt;
-  return is_integer(expr->type) ? std::trunc(*result) : *result;
-}
 
 Scalar call(const char* name, const Scalar& x, double (*now)(double)) {
   return x.is_constant() ? now(x.value()) : Scalar::per_row(bound::maths(name, {x.expr()}));
@@ -81,7 +59,8 @@ Truth connect(const std::vector<Truth>& conditions, bool decisive) {
 }  // namespace
 
 Scalar::Scalar(const ExprPtr& expr) {
-  if (const std::optional<double> constant = evaluate(expr)) {
+  if (const std::optional<double> constant =
+          bound::constant_number(expr->has_column ? expr : fold(expr))) {
     value_ = *constant;
   } else {
     expr_ = bound::cast(expr, Type::Double);
@@ -199,12 +178,27 @@ Truth equals(const Scalar& a, const Scalar& b) {
   return comparison(Op::Equal, a, b, a.value() == b.value());
 }
 
-Truth is_missing(const Scalar& x) {
-  return x.is_constant() ? Truth(false) : Truth(bound::is_null(x.expr()));
+Truth any_missing(const bound::Exprs& values) {
+  bound::Exprs tests;
+  const auto collect = [&](const ExprPtr& node) {
+    if (node->in_domain) return true;  // Our own arithmetic is NULL only if an operand is.
+    if (bound::constant_number(node)) return false;
+    const auto repeats = [&](const ExprPtr& test) { return bound::equal(test->args[0], node); };
+    if (std::ranges::none_of(tests, repeats)) tests.push_back(bound::is_null(node));
+    return false;
+  };
+  for (const ExprPtr& value : values) bound::visit(value, collect);
+  return tests.empty() ? Truth(false) : Truth(bound::any_of(tests));
 }
 
 Truth operator!(const Truth& a) {
-  return a.is_constant() ? Truth(a.is(false)) : Truth(bound::negation(a.expr()));
+  if (a.is_constant()) return a.is(false);
+  if (a.expr()->op != Op::Or) return Truth(bound::negation(a.expr()));
+  // Engines make better use of conditions that are joined by AND.
+  std::vector<Truth> denied;
+  const ExprPtr either = a.expr();
+  for (const ExprPtr& operand : either->args) denied.emplace_back(bound::negation(operand));
+  return all(denied);
 }
 
 Truth operator&&(const Truth& a, const Truth& b) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <utility>
 #include <vector>
 
 #include "compiler/bound/tree.h"
@@ -15,7 +15,7 @@ namespace adql::geometry {
 class Scalar {
  public:
   Scalar(double value = 0) : value_(value) {}
-  /// A constant, if `expr` is plain arithmetic on literals.
+  /// A constant, if `expr` folds to one.
   explicit Scalar(const bound::ExprPtr& expr);
   /// Leaves `expr`, a double, as it is.
   static Scalar per_row(bound::ExprPtr expr);
@@ -74,7 +74,8 @@ Truth operator<=(const Scalar& a, const Scalar& b);
 Truth operator>(const Scalar& a, const Scalar& b);
 Truth operator>=(const Scalar& a, const Scalar& b);
 Truth equals(const Scalar& a, const Scalar& b);
-Truth is_missing(const Scalar& x);
+/// Whether any is NULL.
+Truth any_missing(const bound::Exprs& values);
 
 Truth operator!(const Truth& a);
 Truth operator&&(const Truth& a, const Truth& b);

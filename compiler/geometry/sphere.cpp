@@ -7,9 +7,6 @@
 namespace adql::geometry {
 namespace {
 
-/// Too small to change a length that matters, and large enough for no engine to underflow.
-constexpr double speck = 1e-100;
-
 double constant_separation(const Position& a, const Position& b) {
   // Along a meridian or the equator the answer is exact, as a reader expects of round numbers.
   const double across = std::abs(std::remainder(a.lon.value() - b.lon.value(), 360));
@@ -74,6 +71,12 @@ Vector pole_of(const Vector& a, const Vector& b) {
 
 Scalar angle_between(const Vector& a, const Vector& b) {
   return 2 * angle_of(length(a - b), length(a + b));
+}
+
+Truth within(const Vector& a, const Vector& b, const Scalar& radius) {
+  if (!radius.is_constant() || radius.value() > 2) return angle_between(a, b) <= radius;
+  if (radius.value() < 0) return false;
+  return squared_length(a - b) <= square(2 * sine(radius / 2));
 }
 
 Vector Position::east() const {

@@ -7,6 +7,17 @@ namespace adql::geometry {
 /// In radians: what lies this close to an edge is on it. It is ten times the spacing of doubles
 /// near 360 degrees, and 1/50,000 of 0.1 milliarcsecond.
 constexpr double tolerance = 1e-14;
+/// Too small to change a length that matters, and large enough for no engine to underflow. It keeps
+/// divisions and atan2 in their domains.
+constexpr double speck = 1e-60;
+
+/// Which side a shape's boundary counts to.
+enum class Boundary { Inside, Outside };
+
+/// How far, in radians, a shape is taken to reach beyond its boundary.
+constexpr double margin(Boundary boundary) {
+  return boundary == Boundary::Inside ? tolerance : -tolerance;
+}
 
 struct Vector {
   Scalar x, y, z;
@@ -29,6 +40,8 @@ Vector normalised(const Vector& a);
 Vector pole_of(const Vector& a, const Vector& b);
 /// The angle between unit vectors in radians, precise from 0 to pi.
 Scalar angle_between(const Vector& a, const Vector& b);
+/// Whether that angle is at most `radius`.
+Truth within(const Vector& a, const Vector& b, const Scalar& radius);
 
 /// A place on the sky, both ways, so that each formula can take the form that suits it.
 struct Position {

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "compiler/geometry/frames.h"
+#include "compiler/geometry/sphere.h"
+
+namespace adql::geometry {
+
+/// A shape whose kind is known at compile time, and whose numbers may differ from row to row.
+struct Shape {
+  enum class Kind : std::uint8_t {
+    Point,
+    Circle,
+    Box,
+    Polygon,
+    Union,  ///< This and the next two come from STC-S, so they are constant.
+    Intersection,
+    Not,
+    Stored,  ///< A value of the engine's own, such as a table's s_region.
+  };
+
+  Kind kind = Kind::Point;
+  std::vector<Position> points;  ///< The centre, or a polygon's vertices.
+  std::vector<Scalar> sizes;     ///< Degrees: a radius, or a width and a height.
+  std::vector<Shape> parts;
+  bound::ExprPtr stored;
+  std::string stcs;  ///< The text that it was read from, if any.
+  Frame frame;
+  /// It is NULL where this holds, as well as where any of its numbers is.
+  Truth absent;
+  SourceRange range;
+
+  bool is(Kind wanted) const { return kind == wanted; }
+  bool is_polygonal() const { return is(Kind::Box) || is(Kind::Polygon); }
+  bool is_compound() const { return !parts.empty(); }
+  bool is_constant() const;
+  const Position& centre() const { return points[0]; }
+  /// Of a circle; 0 for a point.
+  Scalar radius() const { return sizes.empty() ? 0 : sizes[0]; }
+};
+
+// These throw Error for a constant that is out of range, and for a constant polygon that encloses
+// nothing or crosses itself. A shape takes its frame from its points.
+Shape make_point(const Scalar& lon, const Scalar& lat, const Frame& frame, SourceRange range);
+Shape make_circle(const Shape& centre, const Scalar& radius, SourceRange range);
+Shape make_box(const Shape& centre, const Scalar& width, const Scalar& height, SourceRange range);
+Shape make_polygon(std::vector<Shape> vertices, SourceRange range);
+
+/// The rest of the sky, with the same boundary.
+Shape opposite_circle(const Shape& circle);
+/// Of a box or a polygon.
+std::vector<Position> vertices_of(const Shape& shape);
+
+/// The expressions that define it: each point's two, then its sizes.
+bound::Exprs components_of(const Shape& shape);
+Shape with_components(Shape shape, const bound::Exprs& components);
+Truth is_missing(const Shape& shape);
+
+Shape in_frame(Shape shape, const Frame& frame);
+/// Brings shapes that are to be compared or combined into one frame, converting as little per-row
+/// data as it can. Throws Error if that needs a frame that is not known.
+void align_frames(const std::vector<Shape*>& shapes, SourceRange range);
+
+}  // namespace adql::geometry

@@ -1,0 +1,114 @@
+#include "compiler/geometry/shape_text.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <cmath>
+#include <sstream>
+#include <utility>
+
+#include "base/text.h"
+#include "compiler/bound/build.h"
+
+namespace adql::geometry {
+namespace {
+
+/// Nested, since engines limit the number of a function's arguments.
+bound::ExprPtr concatenation(const bound::Exprs& pieces) {
+  constexpr std::ptrdiff_t most_pieces = 16;
+  if (pieces.size() == 1) return pieces[0];
+  if (std::ssize(pieces) <= most_pieces) return bound::function("concat", Type::Text, pieces);
+  const auto middle = pieces.begin() + std::ssize(pieces) / 2;
+  return concatenation(
+      {concatenation({pieces.begin(), middle}), concatenation({middle, pieces.end()})});
+}
+
+Shape shape_of_numbers(const std::vector<Scalar>& numbers, Type type, SourceRange range) {
+  std::vector<Shape> points;
+  for (std::size_t i = 0; i + 1 < numbers.size(); i += 2) {
+    points.push_back(make_point(numbers[i], numbers[i + 1], {}, range));
+  }
+  if (type == Type::Polygon) return make_polygon(std::move(points), range);
+  return type == Type::Point ? points[0] : make_circle(points[0], numbers[2], range);
+}
+
+Shape read_constant_dali(const std::string& text, Type type, SourceRange range) {
+  const std::vector<std::string> words = shape_words(text);
+  std::vector<Scalar> numbers;
+  for (const std::string& word : words) {
+    if (const std::optional<double> number = number_in(word)) numbers.emplace_back(*number);
+  }
+  const std::size_t count = numbers.size();
+  const bool fits = type == Type::Polygon ? count >= 6 && count % 2 == 0
+                                          : count == (type == Type::Point ? 2U : 3U);
+  if (fits && count == words.size()) return shape_of_numbers(numbers, type, range);
+  throw Error("bad-shape-text"_code, range,
+              fmt::format("'{}' is not a {}", text, to_lower(to_string(type))),
+              "write degrees separated by blanks: '12.3 45.6' is a point, '12.3 45.6 1' a circle, "
+              "and three or more points a polygon");
+}
+
+Shape read_per_row_dali(const bound::ExprPtr& text, Type type, SourceRange range) {
+  using bound::function;
+  if (type == Type::Polygon) {
+    throw Error("needs-constant"_code, range,
+                "only constant text can be cast to a polygon, since its vertices must be counted",
+                "give the vertices as numbers: POLYGON(ra1, dec1, ra2, dec2, ...)");
+  }
+  const bound::ExprPtr blank = bound::text(" ");
+  bound::ExprPtr rest = function("trim", Type::Text, {bound::cast(text, Type::Text)});
+  std::vector<Scalar> numbers;
+  for (int left = type == Type::Point ? 1 : 2; left > 0; --left) {
+    const bound::ExprPtr gap = function("position", Type::Integer, {blank, rest});
+    numbers.emplace_back(function("substring", Type::Text, {rest, bound::integer(1), gap}));
+    rest = function("ltrim", Type::Text, {function("substring", Type::Text, {rest, gap})});
+  }
+  numbers.emplace_back(rest);  // No number, and so NULL, if there are too many.
+  return shape_of_numbers(numbers, type, range);
+}
+
+}  // namespace
+
+bound::ExprPtr text_of(const Shape& shape) {
+  if (!shape.stcs.empty()) return null_where(shape.absent, bound::text(shape.stcs));
+  const Shape printed = shape.is(Shape::Kind::Box) ? Shape{.points = vertices_of(shape)} : shape;
+  bound::Exprs pieces;
+  std::string constant;
+  for (const bound::ExprPtr& component : components_of(printed)) {
+    if (!pieces.empty() || !constant.empty()) constant += ' ';
+    if (const std::optional<double> number = bound::constant_number(component)) {
+      constant += fmt::format("{}", *number);
+      continue;
+    }
+    if (!constant.empty()) pieces.push_back(bound::text(std::exchange(constant, {})));
+    pieces.push_back(bound::cast(component, Type::Text));
+  }
+  if (!constant.empty()) pieces.push_back(bound::text(constant));
+  return null_where(shape.absent, concatenation(pieces));
+}
+
+Shape read_dali(const bound::ExprPtr& text, Type type, SourceRange range) {
+  const auto* constant = std::get_if<std::string>(&text->value);
+  if (text->op != bound::Op::Literal || constant == nullptr) {
+    return read_per_row_dali(text, type, range);
+  }
+  return read_constant_dali(*constant, type, range);
+}
+
+std::vector<std::string> shape_words(std::string_view text) {
+  std::istringstream stream(
+      replace_all(replace_all(replace_all(text, "(", " ( "), ")", " ) "), ",", " "));
+  std::vector<std::string> words;
+  for (std::string word; stream >> word;) words.push_back(word);
+  return words;
+}
+
+std::optional<double> number_in(std::string_view word) {
+  if (word.starts_with('+')) word.remove_prefix(1);
+  double number = 0;
+  const auto [end, error] = std::from_chars(word.begin(), word.end(), number);
+  if (error != std::errc() || end != word.end() || !std::isfinite(number)) return std::nullopt;
+  return number;
+}
+
+}  // namespace adql::geometry
