@@ -8,11 +8,10 @@
 #include "compiler/bound/table_uses.h"
 #include "compiler/bound/tree.h"
 #include "compiler/context.h"
+#include "dialects/dialect.h"
 #include "schema/catalog.h"
 
 namespace adql {
-
-struct Dialect;
 
 /// The built-in dialect of this name, such as "postgres". Throws Error if there is none.
 const Dialect& find_dialect(std::string_view name);
@@ -45,5 +44,8 @@ Translation translate(const Node& script, const Dialect& dialect,
 /// The last stage alone: lowers a bound program, rewrites what the engine lacks, and prints it.
 /// Throws Error.
 Statements emit(bound::Program program, const Dialect& dialect, Context& context);
+
+/// The statements as one text for the engine's own client.
+std::string script_text(const Statements& statements, const Dialect& dialect);
 
 }  // namespace adql

@@ -10,7 +10,11 @@ namespace {
 
 ExitStatus run_translate(const Arguments& arguments) {
   const Session session = open_session(arguments, Session::Purpose::Describe);
-  const Dialect& dialect = find_dialect(read_dialect_name(arguments, session));
+  Dialect dialect = find_dialect(read_dialect_name(arguments, session));
+  if (arguments.has("rowcount")) {
+    if (dialect.name != "sybase") throw UsageError("--rowcount is only for -d sybase");
+    dialect.limits = Dialect::Limits::RowCount;
+  }
   const CompileOptions options = read_compile_options(arguments, session.catalog());
   if (arguments.has("batch")) {
     return run_batch(arguments, options, [&](const auto& query, const auto& options, Reply& reply) {
@@ -34,8 +38,11 @@ Command translate_command() {
       .summary = "Print a query as SQL that runs in an engine's own client.",
       .description = "No schema is needed, but one gives plainer and faster SQL.",
       .operands = {"QUERY"},
-      .options = dialect_options() + query_options() + output_options() + source_options() +
-                 compile_options() + batch_options(),
+      .options = dialect_options() +
+                 Options{{"rowcount", 0, "",
+                          "For sybase, limit rows with SET ROWCOUNT in place of TOP."}} +
+                 query_options() + output_options() + source_options() + compile_options() +
+                 batch_options(),
       .examples = {"adqlc translate -d postgres 'SELECT TOP 5 * FROM stars ORDER BY mag'",
                    "adqlc translate -d sqlserver --schema examples/tables.xml -f match.adql"},
       .run = run_translate,

@@ -158,7 +158,9 @@ std::string Database::index_statement(const Table& table, std::size_t index) con
 void throw_engine_failure(std::string_view engine, std::string_view sqlstate,
                           std::string_view message) {
   std::string text = fmt::format("{}: {}", engine, trim(message));
-  if (sqlstate == "22003" || sqlstate == "22001") throw Error("overflow"_code, text);
+  // PostgreSQL's SQL raises its own errors by casting their text to an integer.
+  const bool raised = message.find("\"overflow: ") != std::string_view::npos;
+  if (raised || sqlstate == "22003" || sqlstate == "22001") throw Error("overflow"_code, text);
   if (sqlstate == "21000") {
     throw Error("subquery-rows"_code, "a subquery that is used as a value gave more than one row",
                 "add TOP 1 with an ORDER BY, or use IN");

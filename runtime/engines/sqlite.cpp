@@ -17,7 +17,14 @@ using SqliteStatement = std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize
 
 [[noreturn]] void throw_sqlite_failure(sqlite3* connection) {
   const std::string_view message = sqlite3_errmsg(connection);
-  throw_engine_failure("SQLite", message == "integer overflow" ? "22003" : "", message);
+  // Our SQL raises its own errors as a bad JSON path, whose text the message quotes.
+  const std::size_t quote =
+      message.find("JSON path") == std::string_view::npos ? 0 : message.find('\'') + 1;
+  const std::string_view cause =
+      quote == 0 ? message : message.substr(quote, message.size() - quote - 1);
+  if (cause.ends_with("more than one row")) throw_engine_failure("SQLite", "21000", cause);
+  const bool overflow = cause == "integer overflow" || cause.starts_with("overflow");
+  throw_engine_failure("SQLite", overflow ? "22003" : "", overflow ? cause : message);
 }
 
 SqliteStatement prepare(sqlite3* connection, const std::string& sql) {

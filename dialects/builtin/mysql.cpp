@@ -1,0 +1,142 @@
+// What MySQL 8.0.31 and MariaDB 10.6 both run.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "dialects/builtin/builtin.h"
+
+namespace adql {
+namespace {
+
+/// A backslash means what sql_mode says, and other bytes what the client's character set says.
+std::string mysql_text(std::string_view text) {
+  if (std::ranges::any_of(text, [](char c) { return c == '\\' || is_control(c); })) {
+    std::string hex;
+    for (const unsigned char c : text) hex += fmt::format("{:02X}", c);
+    return "_utf8mb4 X'" + hex + "'";
+  }
+  const bool ascii = std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
+  return (ascii ? "" : "_utf8mb4") + quoted_text(text);
+}
+
+}  // namespace
+
+Dialect mysql_dialect() {
+  Dialect d = standard_dialect();
+  d.name = "mysql";
+  d.target.hash_joins = false;
+  d.open_quote = d.close_quote = '`';
+  d.longest_name = 64;
+  d.text_literal = mysql_text;
+  d.doubles_need_exponent = true;
+  d.type_names = {{Type::Boolean, "SIGNED"},
+                  {Type::BigInt, "SIGNED"},
+                  {Type::Real, "FLOAT"},
+                  {Type::Double, "DOUBLE"},
+                  {Type::Text, "CHAR CHARACTER SET utf8mb4"},
+                  {Type::Timestamp, "DATETIME(6)"}};
+  // The two engines share no collation that is both binary and aware of trailing blanks.
+  d.text = Dialect::Text::Keyed;
+  d.pattern_escapes = {{"!", "!!"}};
+  d.no_limit = "18446744073709551615";
+  d.fence = "LIMIT " + d.no_limit;
+  d.nulls = Dialect::Nulls::Lowest;
+  d.nulls_clause = false;
+  d.ordered_join = "STRAIGHT_JOIN";
+  d.full_joins = Dialect::FullJoins::None;
+  d.limit_under_in = false;
+  d.correlated_derived_tables = false;
+  d.matches_group_keys = false;
+  d.with_holds_rows = false;
+  d.reopens_temporary_tables = false;
+  d.drop_temporary = "DROP TEMPORARY TABLE IF EXISTS {0}";
+  // By default the list is cut short in silence.
+  d.settings["ivo_string_agg"] = {"SET SESSION group_concat_max_len = 1073741824",
+                                  "SET SESSION group_concat_max_len = DEFAULT"};
+
+  const auto exact = [](const std::string& operand) {
+    return "CONVERT(" + operand + " USING utf8mb4) COLLATE utf8mb4_bin";
+  };
+  const auto matches = [](const char* regex) { return std::string("{0} REGEXP ") + regex; };
+  const std::string key = "CAST(CONVERT({0} USING utf8mb4) AS BINARY)";
+  // The engine finds the shortest digits; PostgreSQL's exponent starts sooner and has two digits.
+  const std::string digits =
+      "x := CASE WHEN CHARSET({0}) = 'binary' THEN {0} * 1e0 END; "
+      "d := TRIM(BOTH '0' FROM REPLACE(SUBSTRING_INDEX(ABS({x}), 'e', 1), '.', '')); "
+      "m := NULLIF(TRIM(TRAILING '.' FROM CONCAT(LEFT({d}, 1), '.', SUBSTR({d}, 2))), ''); "
+      "e := CAST(ROUND(LOG10(ABS({x}) / {m})) AS SIGNED); ";
+  const std::string scientific =
+      "({e} < -4 OR {e} > 14) THEN CONCAT(IF({x} < 0, '-', ''), {m}, IF({e} < 0, 'e-', 'e+'), "
+      "IF(ABS({e}) < 10, '0', ''), ABS({e})) ELSE CONCAT({0}) END";
+  const std::string is_double = "CONCAT(({0} * 0 + 1) / 3) LIKE '0.3333333333333333'";
+  d.define({
+      {"random", "RAND()"},
+      {"fail", "9223372036854775807 + CHAR_LENGTH({0})"},
+      {"condition to integer", "{0}"},
+      {"sqrt or null", ""},
+      {"acos or null", ""},
+      {"asin or null", ""},
+      {"ln or null", "LN(NULLIF(GREATEST({0}, 0), 0))"},
+      {"log10 or null", "LOG10(NULLIF(GREATEST({0}, 0), 0))"},
+      {"sign", "CAST(SIGN({0}) AS DOUBLE)"},
+      {"truncate", "TRUNCATE({0}, 0)"},
+      {"divide integers", "{0} DIV {1}"},
+      // {2} is a zero of the type that the operands' columns have.
+      {"divide numbers",
+       "CASE WHEN CONCAT(({2} + 1) / 3) = CONCAT(1 / 3) THEN {0} DIV {1} ELSE {0} / {1} END"},
+      {"mod doubles", "MOD({0}, {1})"},
+      {"mod numbers", "MOD({0}, {1})"},
+      // The bit operators give unsigned integers.
+      {"bit_and", "CAST({0} & {1} AS SIGNED)"},
+      {"bit_or", "CAST({0} | {1} AS SIGNED)"},
+      {"bit_xor", "CAST({0} ^ {1} AS SIGNED)"},
+      {"bit_not", "CAST(~{0} AS SIGNED)"},
+      {"shift_left", "CAST({0} << {1} AS SIGNED)"},
+      {"shift_right", "CAST(IF({0} < 0, ~((~{0}) >> {1}), {0} >> {1}) AS SIGNED)"},
+      {"greatest", ""},
+      {"least", ""},
+      {"greatest or null", "GREATEST({*, })"},
+      {"least or null", "LEAST({*, })"},
+      {"null rank", "ISNULL({0})"},
+      // A sum is a DECIMAL, which CAST would clip in silence.
+      {"sum integers", "SUM({distinct}{0}) DIV 1"},
+
+      {"text key", key},
+      {"any key", key},
+      {"text from key", exact("{0}")},
+      {"is text", "CHARSET({0}) <> 'binary'"},
+      {"concat", "CONCAT({*, })"},
+      {"like", exact("{0}") + " LIKE {1} ESCAPE '!'"},
+      {"position", "LOCATE({0}, " + exact("{1}") + ")"},
+      {"has word",
+       exact("{0}") + " REGEXP _utf8mb4'[^" + word_letters + "]X[^" + word_letters + "]'"},
+      // SEPARATOR takes only a plain literal.
+      {"ivo_string_agg", "SUBSTR(" +
+                             exact("GROUP_CONCAT({distinct}CAST(CONCAT({1}, CONVERT({0} USING "
+                                   "utf8mb4)) AS BINARY) ORDER BY " +
+                                   key + " SEPARATOR '')") +
+                             ", CHAR_LENGTH({1}) + 1)"},
+
+      {"timestamp literal", "CAST({0} AS DATETIME(6))"},
+      {"timestamp to text", "REPLACE(DATE_FORMAT({0}, '%Y-%m-%dT%H:%i:%s.%f'), '.000000', '')"},
+      {"text to timestamp",
+       "CASE WHEN " + matches(regex::timestamp) +
+           " THEN CAST(LEFT(REPLACE(TRIM({0}), 'Z', ''), 26) AS DATETIME(6)) END"},
+      {"text to double",
+       "CASE WHEN " + matches(regex::number) + " THEN CAST(TRIM({0}) AS DOUBLE) END"},
+      {"text to integer", "CASE WHEN " + matches(regex::number) +
+                              " THEN ROUND(CAST(TRIM({0}) AS DECIMAL(65, 30))) DIV 1 END"},
+      {"integer to text", "CONCAT({0})"},
+      {"double to text", digits + "CASE WHEN " + scientific},
+      {"number to text", digits + "CASE WHEN " + is_double + " AND " + scientific},
+      {"unknown to text", digits +
+                              "CASE WHEN CHARSET({0}) <> 'binary' THEN {0} WHEN {0} LIKE "
+                              "'____-__-__ %' THEN REPLACE(REPLACE({0}, ' ', 'T'), '.000000', "
+                              "'') WHEN " +
+                              is_double + " AND " + scientific},
+  });
+  return d;
+}
+
+}  // namespace adql

@@ -1,0 +1,104 @@
+#include <algorithm>
+
+#include "dialects/builtin/builtin.h"
+
+namespace adql {
+namespace {
+
+/// In plain quotes a backslash means what standard_conforming_strings says.
+std::string postgres_text(std::string_view text) {
+  const auto needs_escape = [](char c) { return c == '\\' || is_control(c); };
+  if (std::ranges::none_of(text, needs_escape)) return quoted_text(text);
+  std::string escaped;
+  for (const char c : text) {
+    if (is_control(c)) {
+      escaped += {'\\', 'x', "01234567"[c / 16], "0123456789abcdef"[c % 16]};
+    } else {
+      escaped.append(c == '\\' ? 2 : 1, c);
+    }
+  }
+  return "E" + quoted_text(escaped);
+}
+
+}  // namespace
+
+Dialect postgres_dialect() {
+  Dialect d = standard_dialect();
+  d.name = "postgres";
+  d.target.lateral = true;
+  d.target.expression_indexes = true;
+  d.target.postgres_extensions = true;
+  d.longest_name = 63;
+  d.folds_to_lower_case = true;
+  d.text_literal = postgres_text;
+  d.type_names[Type::Text] = "TEXT";
+  d.text = Dialect::Text::SortsByLocale;
+  d.pattern_escapes = {{"\\", "\\\\"}};
+  d.narrow_integers = true;
+  d.typed_nulls = true;
+  d.fence = "OFFSET 0";
+  d.full_joins = Dialect::FullJoins::OnEquality;
+  d.create_index = "CREATE INDEX ON {0} ({1})";
+  d.analyse = "ANALYZE {0}";
+  d.drop_temporary = "DROP TABLE IF EXISTS pg_temp.{0}";
+
+  const auto matches = [](const char* regex) { return std::string("{0} ~ ") + regex; };
+  d.define({
+      {"double literal", "{0}::FLOAT8"},
+      {"random", "RANDOM()"},
+      // The value keeps the planner from computing this ahead of time.
+      {"fail", "CAST({0} || LEFT(CAST({1} AS TEXT), 0) AS INTEGER)"},
+      {"condition to integer", "CAST({0} AS INTEGER)"},
+      {"ln or null", "LN(NULLIF(GREATEST({0}, 0), 0))"},
+      {"log10 or null", "LOG10(NULLIF(GREATEST({0}, 0), 0))"},
+      // A result too small for a double is an error here, and zero elsewhere.
+      {"exp or null", "CASE WHEN {0} < -745.13 THEN 0 ELSE EXP({0}) END"},
+      {"power or null",
+       "CASE WHEN ({0} = 0 AND {1} < 0) OR ({0} < 0 AND {1} <> FLOOR({1})) THEN NULL "
+       "WHEN {1} * LN(NULLIF(ABS({0}), 0)) < -745.13 THEN 0 ELSE POWER({0}, {1}) END"},
+      // Scaled by powers of two, the operands are integers, whose remainder NUMERIC finds exactly.
+      {"mod doubles",
+       "i := FLOOR(LN(GREATEST(ABS({0}), 1e-290)) / LN(2::FLOAT8)) - 55; "
+       "j := FLOOR(LN(GREATEST(ABS({1}), 1e-290)) / LN(2::FLOAT8)) - 55; "
+       "CASE WHEN ABS({0}) < ABS({1}) THEN {0} ELSE CAST(MOD(CAST({0} / POWER(2, {i}) AS BIGINT) * "
+       "POWER(2.0, CAST({i} - {j} AS INTEGER)), CAST({1} / POWER(2, {j}) AS BIGINT)) AS FLOAT8) * "
+       "POWER(2, {j}) END"},
+      // The quotient is cut for integers and rounded for doubles.
+      {"mod numbers",
+       "r := {0} - {1} * CAST({0} / {1} AS BIGINT); "
+       "CASE WHEN {r} < 0 AND {0} > 0 THEN {r} + ABS({1}) "
+       "WHEN {r} > 0 AND {0} < 0 THEN {r} - ABS({1}) ELSE {r} END"},
+      // A sum of BIGINTs is a NUMERIC, which does not divide as an integer.
+      {"divide sums",
+       "CASE WHEN PG_TYPEOF({0} + {1}) = 'numeric'::REGTYPE AND SCALE(CAST({0} + {1} AS NUMERIC)) "
+       "= 0 THEN DIV(CAST({0} AS NUMERIC), CAST({1} AS NUMERIC)) ELSE {0} / {1} END"},
+      {"bit_xor", "{0} # {1}"},
+      {"sum integers", "CAST(SUM({distinct}{0}) AS BIGINT)"},
+
+      {"text key", "{0} COLLATE \"C\""},
+      {"any key", "COALESCE({0}, NULL COLLATE \"C\")"},
+      {"text from key", "{0} COLLATE \"default\""},
+      {"position", "STRPOS({1}, {0})"},
+      {"has word", "{0} ~ '[^" + word_letters + "]X[^" + word_letters + "]'"},
+      {"ivo_string_agg",
+       "STRING_AGG({distinct}{0} COLLATE \"C\", {1} ORDER BY {0} COLLATE \"C\") COLLATE "
+       "\"default\""},
+
+      {"text to double", "CASE WHEN " + matches(regex::number) + " THEN CAST({0} AS FLOAT8) END"},
+      {"text to integer",
+       "CASE WHEN " + matches(regex::number) + " THEN CAST(CAST({0} AS NUMERIC) AS BIGINT) END"},
+      {"text to timestamp", "CASE WHEN " + matches(regex::timestamp) +
+                                " THEN CAST(LEFT(BTRIM({0}, ' Z'), 26) AS TIMESTAMP) END"},
+      {"integer to text", "CAST({0} AS TEXT)"},
+      {"real to text", "CAST({0} AS TEXT)"},
+      {"double to text", "CAST({0} AS TEXT)"},
+      {"number to text", "CAST({0} AS TEXT)"},
+      {"unknown to text",
+       "CASE WHEN PG_TYPEOF({0}) = 'timestamp'::REGTYPE THEN TO_JSON({0}) #>> '{}' "
+       "ELSE CAST({0} AS TEXT) END"},
+      {"timestamp to text", "REPLACE(TO_CHAR({0}, 'YYYY-MM-DD\"T\"HH24:MI:SS.US'), '.000000', '')"},
+  });
+  return d;
+}
+
+}  // namespace adql

@@ -1,0 +1,121 @@
+// SQLite 3.39 or later with its maths functions, as in the sqlite3 shell.
+
+#include "dialects/builtin/builtin.h"
+
+namespace adql {
+
+Dialect sqlite_dialect() {
+  Dialect d = standard_dialect();
+  d.name = "sqlite";
+  d.target.hash_joins = false;
+  d.target.expression_indexes = true;
+  // In double quotes, the name of a column that does not exist would be taken for text.
+  d.open_quote = d.close_quote = '`';
+  d.longest_name = 1024;
+  d.text_literal =
+      Splicing{"", "CHAR", " || ", [](std::string_view rest) { return is_control(rest[0]); }};
+  d.type_names = {{Type::Boolean, "INTEGER"},
+                  {Type::BigInt, "INTEGER"},
+                  {Type::Double, "REAL"},
+                  {Type::Text, "TEXT"}};
+  d.text = Dialect::Text::Collated;
+  // LIKE ignores case, so GLOB serves.
+  d.pattern_escapes = {{"[", "[[]"}, {"*", "[*]"}, {"?", "[?]"}, {"%", "*"}, {"_", "?"}};
+  d.no_limit = "-1";
+  d.fence = "LIMIT -1 OFFSET 0";
+  d.nulls = Dialect::Nulls::Lowest;
+  d.cross_join = "JOIN";
+  d.ordered_join = "CROSS JOIN";
+  d.full_joins = Dialect::FullJoins::Slow;
+  d.set_operations = Dialect::SetOperations::WithoutAll;
+  d.bracketed_operands = false;
+  d.checks_scalar_subqueries = false;
+  d.longest_chain = 200;
+  d.parser_depth = 44;
+  d.drop_temporary = "DROP TABLE IF EXISTS temp.{0}";
+
+  // The fewest digits that give the number back.
+  const std::string shortest =
+      "CASE WHEN CAST(PRINTF('%.15g', {0}) AS REAL) = {0} THEN PRINTF('%.15g', {0}) "
+      "WHEN CAST(PRINTF('%!.15e', {0}) AS REAL) = {0} "
+      "THEN PRINTF(IIF(ABS({0}) < 1e15, '%!.16g', '%!.15e'), {0}) "
+      "WHEN {0} IS NOT NULL THEN PRINTF(IIF(ABS({0}) < 1e15, '%!.17g', '%!.16e'), {0}) END";
+  const std::string any_to_text =
+      "CASE WHEN TYPEOF({0}) = 'real' THEN " + shortest + " ELSE CAST({0} AS TEXT) END";
+  // Pads a valid timestamp to its one spelling, in which text order is time order.
+  const std::string padded =
+      "REPLACE(SUBSTR({t} || SUBSTR('T00:00:00.000000', LENGTH({t}) - 9), 1, 26), '.000000', '')";
+  // Text equals its own number only if all of it is a number.
+  const std::string to_double = "CASE WHEN CAST({0} AS NUMERIC) = {0} THEN CAST({0} AS REAL) END";
+  const std::string to_integer =
+      "n := CASE WHEN CAST({0} AS NUMERIC) = {0} THEN CAST({0} AS NUMERIC) END; "
+      "CASE WHEN TYPEOF({n}) <> 'real' THEN {n} WHEN ABS({n}) < 9223372036854775808.0 "
+      "THEN CAST({n} + SIGN({n}) * 0.49999999999999994 AS INTEGER) "
+      "ELSE JSON_TYPE('0', 'integer overflow') END";
+  d.define({
+      {"random", "(RANDOM() & 9007199254740991) / 9007199254740992.0"},
+      // A query has no RAISE, but this error shows its text.
+      {"fail", "JSON_TYPE('0', {0})"},
+      {"condition to integer", "{0}"},
+      // Overflow turns integers into doubles, and doubles into infinity.
+      {"checked integer",
+       "CASE WHEN TYPEOF({0}) = 'real' THEN JSON_TYPE('0', 'integer overflow') ELSE {0} END"},
+      {"checked number",
+       "CASE WHEN TYPEOF({0}) = 'real' AND TYPEOF({1}) = 'integer' "
+       "THEN JSON_TYPE('0', 'integer overflow') ELSE {0} END"},
+      {"checked double", "CASE WHEN ABS({0}) = 9e999 THEN JSON_TYPE('0', 'overflow') ELSE {0} END"},
+      {"acos or null", ""},
+      {"asin or null", ""},
+      {"ln or null", ""},
+      {"sqrt or null", ""},
+      // Before 3.41, LOG10(1000) is just under 3.
+      {"log10",
+       "l := LOG10({0}); CASE WHEN POWER(10, ROUND({l})) = {0} THEN ROUND({l}) ELSE {l} END"},
+      {"log10 or null", ""},
+      {"sign", "CAST(SIGN({0}) AS REAL)"},
+      {"mod doubles", "MOD({0}, {1})"},
+      {"mod numbers",
+       "CASE WHEN TYPEOF({0} * 0 + {1} * 0) = 'integer' THEN {0} % {1} ELSE MOD({0}, {1}) END"},
+      {"bit_xor", "({0} | {1}) & (~({0} & {1}))"},
+      {"greatest", ""},
+      {"least", ""},
+      {"greatest or null", "MAX({*, })"},
+      {"least or null", "MIN({*, })"},
+      {"stddev", ""},
+      {"variance", ""},
+
+      {"text key", "{0} COLLATE BINARY"},
+      {"any key", "{0} COLLATE BINARY"},
+      {"text from key", "{0}"},
+      {"length", "LENGTH({0})"},
+      {"like", "{0} GLOB {1}"},
+      {"position", "INSTR({1}, {0})"},
+      {"has word", "{0} GLOB '*[^" + word_letters + "]X[^" + word_letters + "]*'"},
+      // GROUP_CONCAT takes no ORDER BY before 3.44.
+      {"list", "JSON_GROUP_ARRAY({distinct}{0})"},
+      {"sorted list",
+       "(SELECT GROUP_CONCAT(value, {1}) FROM (SELECT value FROM JSON_EACH({0}) ORDER BY value))"},
+
+      {"timestamp literal", "{0}"},
+      {"timestamp to text", "{0}"},
+      {"read timestamp", "t := RTRIM(REPLACE({0}, ' ', 'T'), 'Z'); " + padded},
+      {"text to timestamp",
+       "t := RTRIM(REPLACE(TRIM({0}), ' ', 'T'), 'Z'); p := " + padded +
+           "; CASE WHEN STRFTIME('%Y-%m-%dT%H:%M:%S', SUBSTR({t}, 1, 19), '+0 days') = "
+           "SUBSTR({p}, 1, 19) AND (LENGTH({t}) IN (10, 16, 19) OR RTRIM(SUBSTR({t}, 20), "
+           "'0123456789') = '.') THEN {p} END"},
+      {"text to double", to_double},
+      {"text to integer", to_integer},
+      {"unknown to double", to_double},
+      {"unknown to integer", to_integer},
+      // Veltkamp's splitting keeps the leading 24 bits.
+      {"double to real", "c := {0} * 536870913.0; {c} - ({c} - {0})"},
+      {"integer to text", "CAST({0} AS TEXT)"},
+      {"double to text", shortest},
+      {"number to text", any_to_text},
+      {"unknown to text", any_to_text},
+  });
+  return d;
+}
+
+}  // namespace adql

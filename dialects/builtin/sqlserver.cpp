@@ -1,0 +1,124 @@
+// SQL Server 2016 or later.
+
+#include "dialects/builtin/builtin.h"
+
+namespace adql {
+
+Dialect sqlserver_dialect() {
+  Dialect d = standard_dialect();
+  d.name = "sqlserver";
+  d.open_quote = '[';
+  d.close_quote = ']';
+  // sqlcmd takes a line of GO for the end of a batch, and $(name) for a variable.
+  d.text_literal = Splicing{"N", "NCHAR", " + ", [](std::string_view rest) {
+                              return is_control(rest[0]) || rest.starts_with("$(");
+                            }};
+  d.doubles_need_exponent = true;
+  d.type_names[Type::Text] = "NVARCHAR(4000)";
+  d.type_names[Type::Timestamp] = "DATETIME2(6)";
+  // Even a binary collation ignores trailing blanks.
+  d.text = Dialect::Text::Keyed;
+  d.pattern_escapes = {{"[", "[[]"}};
+  d.narrow_integers = true;
+  d.typed_nulls = true;
+  d.limits = Dialect::Limits::TopOrFetch;
+  d.fence = "TOP 9223372036854775807";
+  d.nulls = Dialect::Nulls::Lowest;
+  d.nulls_clause = false;
+  d.set_operations = Dialect::SetOperations::WithoutAll;
+  d.natural_joins = false;
+  d.bracketed_operands = false;
+  d.subqueries_in_aggregates = false;
+  d.fence_holds_random = false;
+  d.with_holds_rows = false;
+  d.case_depth = 10;
+  d.temporary_prefix = "#";
+  d.create_temporary = "";
+  d.drop_temporary = "DROP TABLE IF EXISTS {0}";
+
+  const std::string binary = " COLLATE Latin1_General_100_BIN2";
+  const std::string usual = " COLLATE DATABASE_DEFAULT";
+  const auto two_to_the = [](const std::string& n) {
+    return "POWER(CAST(2 AS BIGINT), " + n + ")";
+  };
+  const auto formatted = [](const std::string& format) {
+    return "FORMAT({0}, '" + format + "', 'en-US')";
+  };
+  const auto if_exact = [&](const std::string& format) {
+    return "WHEN CAST(" + formatted(format) + " AS FLOAT) = {0} THEN LOWER(" + formatted(format) +
+           ") ";
+  };
+  d.define({
+      // Past 32 bits, a literal is a decimal.
+      {"bigint literal", "CAST({0} AS BIGINT)"},
+      // RAND() alone is drawn once for the whole query.
+      {"random", "RAND(CHECKSUM(NEWID()))"},
+      {"fail", "CAST({0} + LEFT({1}, 0) AS INTEGER)"},
+      {"any order", "(SELECT NULL)"},
+      {"atan2", "CASE WHEN {0} = 0 AND {1} = 0 THEN 0 ELSE ATN2({0}, {1}) END"},
+      {"ln", "LOG({0})"},
+      {"ln or null", "LOG(CASE WHEN {0} > 0 THEN {0} END)"},
+      {"truncate", "ROUND({0}, 0, 1)"},
+      // Scaled by powers of two, the operands are integers, whose remainder DECIMAL finds exactly.
+      {"mod doubles",
+       "i := FLOOR(LOG(ABS({0}) + 1e-290, 2)) - 55; j := FLOOR(LOG(ABS({1}) + 1e-290, 2)) - 55; "
+       "CASE WHEN ABS({0}) < ABS({1}) THEN {0} ELSE CAST(CAST(CAST({0} / POWER(2e0, {i}) AS "
+       "BIGINT) AS DECIMAL(18)) * " +
+           two_to_the("{i} - {j}") +
+           " % CAST({1} / POWER(2e0, {j}) AS BIGINT) AS FLOAT) * POWER(2e0, {j}) END"},
+      {"mod numbers", "{0} - {1} * ROUND({0} / {1}, 0, 1)"},
+      {"shift_left",
+       "CASE WHEN {1} = 0 THEN {0} WHEN {1} = 63 THEN ({0} & 1) * CAST(-9223372036854775808 AS "
+       "BIGINT) ELSE (({0} & (" +
+           two_to_the("63 - {1}") + " - 1)) - ({0} & " + two_to_the("63 - {1}") + ")) * " +
+           two_to_the("{1}") + " END"},
+      {"shift_right", "CASE WHEN {1} = 63 THEN SIGN(SIGN({0}) + 1) - 1 ELSE ({0} - ({0} & (" +
+                          two_to_the("{1}") + " - 1))) / " + two_to_the("{1}") + " END"},
+      {"greatest", ""},
+      {"least", ""},
+      {"count", "COUNT_BIG({distinct}{0})"},
+      {"count rows", "COUNT_BIG(*)"},
+      {"stddev", "STDEV({distinct}{0})"},
+      {"variance", "VAR({distinct}{0})"},
+      {"sum integers", "SUM({distinct}CAST({0} AS BIGINT))"},
+
+      {"text key", "({0} + NCHAR(0))" + binary},
+      {"any key", "(CAST({0} AS NVARCHAR(MAX)) + NCHAR(0))" + binary},
+      {"literal key", "{0} + NCHAR(0)"},
+      {"text from key", "REPLACE({0}" + binary + ", NCHAR(0), N'')" + usual},
+      {"is text", "SQL_VARIANT_PROPERTY({0}, 'Collation') IS NOT NULL"},
+      {"concat", "{* + }"},
+      {"length", "LEN({0} + N'.') - 1"},
+      {"like", "(N'' + {0})" + binary + " LIKE {1}" + binary},
+      {"position", "CHARINDEX({0}" + binary + ", {1}" + binary + ") + 1 - SIGN(DATALENGTH({0}))"},
+      {"replace", "REPLACE({0}" + binary + ", {1}" + binary + ", {2}" + binary + ")" + usual},
+      {"substring", "SUBSTRING({0}, {1}, {2})"},
+      {"substring to end", "SUBSTRING({0}, {1}, 1000000000)"},
+      {"trim", "LTRIM(RTRIM({0}))"},
+      {"has word", "{0}" + binary + " LIKE N'%[^" + word_letters + "]X[^" + word_letters + "]%'"},
+
+      {"timestamp literal", "CAST({0} AS DATETIME2(6))"},
+      {"timestamp to text", "CONVERT(NVARCHAR(26), CAST({0} AS DATETIME2(6)), 126)"},
+      // TRY_CAST alone takes other forms, and reads blanks as zero.
+      {"text to timestamp",
+       "CASE WHEN LTRIM({0}) LIKE '[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]%' "
+       "THEN TRY_CAST(LEFT(REPLACE(REPLACE(LTRIM({0}), 'Z', ''), 'T', ' '), 26) AS DATETIME2(6)) "
+       "END"},
+      {"text to double", "TRY_CAST(NULLIF({0}, '') AS FLOAT)"},
+      {"text to integer",
+       "CASE WHEN {0} LIKE '%[0-9]%' THEN COALESCE(TRY_CAST({0} AS BIGINT), "
+       "CAST(ROUND(TRY_CAST({0} AS FLOAT), 0) AS BIGINT)) END"},
+      {"unknown to double", "CASE WHEN {0} LIKE '%[0-9]%' THEN TRY_CAST({0} AS FLOAT) END"},
+      {"integer to text", "CAST({0} AS NVARCHAR(20))"},
+      {"double to text", "CASE " + if_exact("G15") + "WHEN ABS({0}) < 1e15 THEN CASE " +
+                             if_exact("G16") + "ELSE LOWER(" + formatted("G17") + ") END " +
+                             "ELSE CASE WHEN CAST(" + formatted("G16") + " AS FLOAT) = {0} THEN " +
+                             "STUFF(" + formatted("e15") + ", LEN(" + formatted("e15") +
+                             ") - 2, CASE WHEN ABS({0}) < 1e100 THEN 1 ELSE 0 END, '') ELSE " +
+                             "STUFF(" + formatted("e16") + ", LEN(" + formatted("e16") +
+                             ") - 2, CASE WHEN ABS({0}) < 1e100 THEN 1 ELSE 0 END, '') END END"},
+  });
+  return d;
+}
+
+}  // namespace adql

@@ -1,0 +1,83 @@
+// SAP (Sybase) ASE 16 with its default, binary sort order. It keeps to what SQL Server also takes
+// wherever it can, since only that can be checked.
+
+#include "dialects/builtin/builtin.h"
+
+namespace adql {
+
+Dialect sybase_dialect() {
+  Dialect d = sqlserver_dialect();
+  d.name = "sybase";
+  d.target.window_functions = false;
+  d.target.recursion = false;
+  d.longest_name = 253;
+  d.text_literal =
+      Splicing{"", "CHAR", " + ", [](std::string_view rest) { return is_control(rest[0]); }};
+  d.empty_text = false;
+  d.type_names[Type::Text] = "VARCHAR(1000)";
+  d.type_names[Type::Timestamp] = "BIGDATETIME";
+  d.text = Dialect::Text::Exact;
+  d.concat_skips_nulls = true;
+  d.limits = Dialect::Limits::TopAndOffset;
+  d.fence = "";
+  d.cross_join = "";
+  d.full_joins = Dialect::FullJoins::None;
+  d.set_operations = Dialect::SetOperations::UnionOnly;
+  d.with = false;
+  d.offset = false;
+  d.nested_limits = false;
+  d.union_in_subquery = false;
+  d.correlated_derived_tables = false;
+  d.subqueries_in_order_by = false;
+  d.random_in_any_clause = false;
+  d.case_depth = 0;
+  d.drop_temporary = "IF OBJECT_ID('{0}') IS NOT NULL DROP TABLE {0}";
+  // A table must be made in one batch before the next can be compiled against it.
+  d.terminator = "\ngo";
+
+  d.define({
+      {"random", "RAND2()"},
+      {"row counter", "IDENTITY(BIGINT)"},
+      {"fail", "CAST({0} + RIGHT(CAST({1} AS VARCHAR(1000)), 1) AS INTEGER)"},
+      {"truncate", "SIGN({0}) * FLOOR(ABS({0}))"},
+      {"mod doubles",
+       "i := FLOOR(LOG(ABS({0}) + 1e-290) / LOG(2e0)) - 55; "
+       "j := FLOOR(LOG(ABS({1}) + 1e-290) / LOG(2e0)) - 55; "
+       "CASE WHEN ABS({0}) < ABS({1}) THEN {0} ELSE CAST(CAST(CAST({0} / POWER(2e0, {i}) AS "
+       "BIGINT) AS DECIMAL(18)) * CAST(POWER(2e0, {i} - {j}) AS BIGINT) % CAST({1} / POWER(2e0, "
+       "{j}) AS BIGINT) AS DOUBLE PRECISION) * POWER(2e0, {j}) END"},
+      {"mod numbers", "{0} - {1} * SIGN({0} / {1}) * FLOOR(ABS({0} / {1}))"},
+      {"stddev", "STDDEV_SAMP({distinct}{0})"},
+      {"variance", "VAR_SAMP({distinct}{0})"},
+
+      {"length", "CHAR_LENGTH({0})"},
+      {"like", "{0} LIKE {1}"},
+      {"position", "CHARINDEX({0}, {1})"},
+      // To STR_REPLACE, NULL means "nothing".
+      {"replace",
+       "CASE WHEN {1} IS NOT NULL AND {2} IS NOT NULL THEN STR_REPLACE({0}, {1}, {2}) END"},
+      {"remove", "CASE WHEN {1} IS NOT NULL THEN STR_REPLACE({0}, {1}, NULL) END"},
+      {"substring to end", "SUBSTRING({0}, {1}, 16384)"},
+      {"has word", "{0} LIKE '%[^Xa-z]X[^Xa-z]%'"},
+
+      // With no hyphens, the order of the fields does not depend on the session.
+      {"timestamp literal",
+       "CAST(STR_REPLACE(STR_REPLACE({0}, '-', NULL), 'T', ' ') AS BIGDATETIME)"},
+      {"timestamp to text",
+       "STR_REPLACE(STR_REPLACE(CONVERT(VARCHAR(26), CAST({0} AS BIGDATETIME), 140), ' ', 'T'), "
+       "'.000000', NULL)"},
+      {"text to timestamp", ""},
+      {"text to double",
+       "CASE WHEN ISNUMERIC({0}) = 1 AND {0} NOT LIKE '%[$,]%' THEN CAST({0} AS DOUBLE PRECISION) "
+       "END"},
+      {"text to integer",
+       "CASE WHEN {0} LIKE '%[$,]%' OR ISNUMERIC({0}) = 0 THEN NULL WHEN {0} LIKE '%[.eE]%' THEN "
+       "CAST(ROUND(CAST({0} AS DOUBLE PRECISION), 0) AS BIGINT) ELSE CAST({0} AS BIGINT) END"},
+      {"unknown to double", ""},
+      {"integer to text", "CAST({0} AS VARCHAR(20))"},
+      {"double to text", ""},
+  });
+  return d;
+}
+
+}  // namespace adql

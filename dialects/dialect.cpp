@@ -1,0 +1,24 @@
+#include "dialects/dialect.h"
+
+namespace adql {
+
+void Dialect::define(const Templates& changes) {
+  for (const auto& [key, pattern] : changes) {
+    if (pattern.empty()) {
+      templates.erase(key);
+    } else {
+      templates[key] = pattern;
+    }
+  }
+}
+
+std::string Dialect::quote(std::string_view identifier) const {
+  std::string quoted(1, open_quote);
+  for (const char c : identifier) {
+    quoted += c;
+    if (c == close_quote) quoted += c;
+  }
+  return quoted + close_quote;
+}
+
+}  // namespace adql

@@ -1,0 +1,133 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/value.h"
+#include "compiler/target.h"
+
+namespace adql {
+
+/// SQL by name, with {0}, {1}... for the operands; builtin/standard.cpp lists the names.
+///
+///   - Brackets go round an operand where it needs them, so write none.
+///   - An operand may stand any number of times: if it is large or random, it is computed once.
+///   - `{*, }` is all the operands, with what follows the star between them.
+///   - `a := ABS({0}); {a} * {a}` names a step, which must be safe to compute for any operands.
+///   - In an aggregate, `{distinct}` is DISTINCT where the query asks for it.
+using Templates = std::map<std::string, std::string, std::less<>>;
+
+/// The facts about an engine. To make one of your own, copy the nearest, change it, and pass it to
+/// translate(). The defaults describe an engine that lacks nothing.
+struct Dialect {
+  enum class Limits {
+    Limit,         ///< LIMIT n OFFSET m
+    TopOrFetch,    ///< TOP n, or else OFFSET m ROWS FETCH NEXT n ROWS ONLY
+    TopAndOffset,  ///< TOP n ... OFFSET m
+    RowCount,      ///< SET ROWCOUNT n before the statement, and SET ROWCOUNT 0 after it
+  };
+  /// Where NULLs go in a plain ORDER BY.
+  enum class Nulls { Highest, Lowest, Last };
+  /// What it takes to compare text by code point; the templates "text key" and "any key" do it.
+  enum class Text {
+    Exact,          ///< Nothing.
+    SortsByLocale,  ///< A collation, but only for order.
+    Collated,       ///< A collation.
+    Keyed,          ///< A key that is not the text itself, since no collation is exact.
+  };
+  enum class FullJoins {
+    None,
+    Slow,  ///< FULL and RIGHT joins try every pair of rows.
+    OnEquality,
+    Any,
+  };
+  enum class SetOperations { UnionOnly, WithoutAll, Any };
+
+  std::string name;  ///< Also picks a declared function's template.
+  Target target;
+
+  // Names and literals.
+  char open_quote = '"';
+  char close_quote = '"';
+  std::size_t longest_name = 128;  ///< In bytes.
+  bool folds_to_lower_case = false;
+  /// SQL for this text, whatever the client and the session's settings.
+  std::function<std::string(std::string_view)> text_literal;
+  bool empty_text = true;              ///< '' is empty, and not one blank.
+  bool doubles_need_exponent = false;  ///< 1.5 is a decimal and 1.5e0 a double.
+  std::map<Type, std::string> type_names;
+
+  // Values.
+  Text text = Text::Exact;
+  /// What to replace, in this order, to turn an ADQL pattern into one for the template "like".
+  std::vector<std::pair<std::string, std::string>> pattern_escapes;
+  bool concat_skips_nulls = false;
+  bool narrow_integers = false;  ///< INTEGER arithmetic has 32 bits.
+  bool typed_nulls = false;      ///< A bare NULL in a subquery gets a type of the engine's choice.
+
+  // Clauses.
+  Limits limits = Limits::Limit;
+  std::string no_limit;  ///< The count of a LIMIT that is there only because OFFSET needs one.
+  /// A limit that cuts nothing, and so keeps a subquery from being merged into the query around.
+  std::string fence;
+  Nulls nulls = Nulls::Highest;
+  bool nulls_clause = true;               ///< NULLS FIRST and NULLS LAST.
+  std::string cross_join = "CROSS JOIN";  ///< If empty, JOIN ... ON 1 = 1.
+  std::string ordered_join;               ///< An inner join whose left side drives.
+
+  // Capabilities. A rewrite makes up for each that is missing.
+  FullJoins full_joins = FullJoins::Any;
+  SetOperations set_operations = SetOperations::Any;
+  bool natural_joins = true;
+  bool with = true;
+  bool offset = true;
+  bool nested_limits = true;
+  bool limit_under_in = true;
+  bool bracketed_operands = true;  ///< (SELECT ... LIMIT 1) UNION (SELECT ... UNION ...)
+  bool union_in_subquery = true;
+  bool correlated_derived_tables = true;
+  bool subqueries_in_order_by = true;
+  bool subqueries_in_aggregates = true;
+  bool matches_group_keys = true;  ///< After GROUP BY a + b, it takes (a + b) * 2.
+  bool checks_scalar_subqueries = true;
+  bool random_in_any_clause = true;
+  bool fence_holds_random = true;        ///< A fenced subquery's random numbers are drawn once.
+  bool with_holds_rows = true;           ///< All references to a WITH query see the same rows.
+  bool reopens_temporary_tables = true;  ///< One statement may name such a table twice.
+
+  // Sizes past which the engine refuses a statement; 0 is no limit.
+  std::size_t longest_chain = 0;  ///< Operands of one AND, OR or set operation.
+  std::size_t parser_depth = 0;   ///< Tokens that one expression may leave pending.
+  std::size_t case_depth = 0;
+
+  // Scripts. In these, {0} is a table's name.
+  std::string temporary_prefix;  ///< Such a name is never quoted.
+  /// Followed by the query. If empty, SELECT ... INTO makes the table.
+  std::string create_temporary = "CREATE TEMPORARY TABLE {0} AS";
+  std::string create_index = "CREATE INDEX {2} ON {0} ({1})";  ///< Columns {1}, name {2}.
+  std::string analyse;
+  std::string drop_temporary;
+  std::string terminator = ";";
+  /// By aggregate: statements to run before and after a script that uses it.
+  std::map<std::string, std::pair<std::string, std::string>> settings;
+
+  Templates templates;
+
+  bool has(std::string_view template_name) const { return templates.contains(template_name); }
+  bool sorts_nulls_first(bool descending) const {
+    return nulls != Nulls::Last && descending == (nulls == Nulls::Highest);
+  }
+  /// Adds or replaces templates. An empty one is removed.
+  void define(const Templates& changes);
+  std::string quote(std::string_view identifier) const;
+};
+
+/// Standard SQL, on which the built-in dialects build.
+Dialect standard_dialect();
+
+}  // namespace adql

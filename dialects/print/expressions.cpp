@@ -1,0 +1,191 @@
+#include <cmath>
+#include <stdexcept>
+
+#include "dialects/print/printer.h"
+
+namespace adql::bound {
+namespace {
+
+/// An expression with more nodes than this gets a line for each of its parts.
+constexpr std::uint64_t one_line_size = 16;
+
+std::string_view pattern_of(const Expr& expr) {
+  switch (expr.op) {
+    case Op::Add: return "{0} + {1}";
+    case Op::Subtract: return "{0} - {1}";
+    case Op::Multiply: return "{0} * {1}";
+    case Op::Divide: return "{0} / {1}";
+    case Op::Negate: return "-{0}";
+    case Op::Equal: return "{0} = {1}";
+    case Op::NotEqual: return "{0} <> {1}";
+    case Op::Less: return "{0} < {1}";
+    case Op::LessEqual: return "{0} <= {1}";
+    case Op::Greater: return "{0} > {1}";
+    case Op::GreaterEqual: return "{0} >= {1}";
+    case Op::Aggregate:
+    case Op::Random:
+    case Op::Sql: return expr.name;
+    default: return {};
+  }
+}
+
+/// NOT goes inside these: `x IS NOT NULL`.
+bool takes_not(const Expr& expr) {
+  return expr.op == Op::IsNull || expr.op == Op::Between || expr.op == Op::InList ||
+         expr.op == Op::InQuery || expr.op == Op::Exists;
+}
+
+bool is_negative(const Value& value) {
+  if (const auto* real = std::get_if<double>(&value)) return std::signbit(*real);
+  const auto* whole = std::get_if<std::int64_t>(&value);
+  return whole != nullptr && *whole < 0;
+}
+
+}  // namespace
+
+const Pattern& Printer::pattern(std::string_view sql) {
+  const auto known = patterns_.find(sql);
+  if (known != patterns_.end()) return known->second;
+  return patterns_.emplace(sql, read_pattern(sql)).first->second;
+}
+
+Precedence Printer::precedence(const Expr& expr) {
+  if (const std::string_view sql = pattern_of(expr); !sql.empty()) return pattern(sql).precedence;
+  if (expr.op == Op::Or) return Precedence::Or;
+  if (expr.op == Op::And) return Precedence::And;
+  if (expr.op == Op::Not) return Precedence::Not;
+  if (expr.type == Type::Condition) return Precedence::Comparison;
+  return expr.op == Op::Literal && is_negative(expr.value) ? Precedence::Sign : Precedence::Atom;
+}
+
+void Printer::expression(const Expr& expr, Precedence needed) {
+  const bool brackets = needed != Precedence::Any && precedence(expr) < needed;
+  if (brackets) out_ << "(";
+  unbracketed(expr);
+  if (brackets) out_ << ")";
+}
+
+void Printer::unbracketed(const Expr& expr) {
+  if (const std::string_view sql = pattern_of(expr); !sql.empty()) {
+    return fill(pattern(sql), expr.args);
+  }
+  if (takes_not(expr)) return predicate(expr, false);
+  switch (expr.op) {
+    case Op::Literal: return literal(expr);
+    case Op::Column: {
+      const std::string& name = columns_[static_cast<std::size_t>(expr.column)];
+      if (name.empty()) {
+        throw std::logic_error("out of scope: " + program_.info(expr.column).column.name);
+      }
+      out_ << name;
+      return;
+    }
+    case Op::And:
+    case Op::Or: return connective(expr);
+    case Op::Not:
+      if (takes_not(*expr.args[0])) return predicate(*expr.args[0], true);
+      // MySQL has a mode in which NOT binds tighter than a comparison.
+      out_ << "NOT ";
+      return expression(*expr.args[0], Precedence::Atom);
+    case Op::Subquery: return bracketed(*expr.query, {}, true);
+    case Op::Case: return case_expression(expr);
+    case Op::RowNumber: return row_number(expr);
+    default: throw std::logic_error("no template was applied to " + expr.name);
+  }
+}
+
+void Printer::fill(const Pattern& pattern, const Exprs& operands) {
+  for (const Pattern::Slot& slot : pattern.slots) {
+    out_.flow(slot.before);
+    expression(*operands.at(slot.operand), slot.needs);
+  }
+  out_.flow(pattern.after);
+}
+
+void Printer::list(const Exprs& exprs, std::size_t first) {
+  for (std::size_t i = first; i < exprs.size(); ++i) {
+    if (i > first) out_.flow(", ");
+    expression(*exprs[i]);
+  }
+}
+
+void Printer::connective(const Expr& expr) {
+  const SqlWriter::Indent indent(out_);
+  for (std::size_t i = 0; i < expr.args.size(); ++i) {
+    if (i > 0 && expr.size > one_line_size) {
+      out_.new_line();
+      out_ << (expr.op == Op::And ? "AND " : "OR ");
+    } else if (i > 0) {
+      out_.flow(expr.op == Op::And ? " AND " : " OR ");
+    }
+    // AND under OR needs no brackets, but readers do.
+    expression(*expr.args[i], Precedence::Not);
+  }
+}
+
+void Printer::predicate(const Expr& expr, bool negated) {
+  if (expr.op == Op::Exists) {
+    out_ << (negated ? "NOT EXISTS " : "EXISTS ");
+    return bracketed(*expr.query, {}, true);
+  }
+  if (expr.op == Op::Between) {
+    return fill(pattern(negated ? "{0} NOT BETWEEN {1} AND {2}" : "{0} BETWEEN {1} AND {2}"),
+                expr.args);
+  }
+  expression(*expr.args[0], Precedence::Other);
+  if (expr.op == Op::IsNull) {
+    out_ << (negated ? " IS NOT NULL" : " IS NULL");
+    return;
+  }
+  out_ << (negated ? " NOT IN " : " IN ");
+  if (expr.query) return bracketed(*expr.query, {}, true);
+  out_ << "(";
+  list(expr.args, 1);
+  out_ << ")";
+}
+
+void Printer::case_expression(const Expr& expr) {
+  const auto part = [&](std::string_view keyword) {
+    if (expr.size <= one_line_size) return out_.flow(keyword);
+    out_.new_line();
+    out_ << keyword.substr(1);
+  };
+  out_ << "CASE";
+  for (std::size_t i = 0; i < expr.args.size(); ++i) {
+    const SqlWriter::Indent indent(out_);
+    if (i % 2 == 1) {
+      out_.flow(" THEN ");
+    } else {
+      part(i + 1 < expr.args.size() ? " WHEN " : " ELSE ");
+    }
+    expression(*expr.args[i]);
+  }
+  part(" END");
+}
+
+void Printer::row_number(const Expr& expr) {
+  Exprs partition;
+  Exprs order;
+  for (const ExprPtr& arg : expr.args) (arg->op == Op::Ordering ? order : partition).push_back(arg);
+  out_ << "ROW_NUMBER() OVER (";
+  if (!partition.empty()) {
+    out_ << "PARTITION BY ";
+    list(partition);
+  }
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    out_.flow(i > 0 ? ", " : partition.empty() ? "ORDER BY " : " ORDER BY ");
+    expression(*order[i]->args[0]);
+    out_ << nulls_clause(false, false);
+  }
+  if (order.empty() && dialect_.has("any order")) {
+    out_ << (partition.empty() ? "ORDER BY " : " ORDER BY ") << dialect_.templates.at("any order");
+  }
+  out_ << ")";
+}
+
+std::string_view Printer::nulls_clause(bool descending, bool nulls_first) const {
+  if (!dialect_.nulls_clause || nulls_first == dialect_.sorts_nulls_first(descending)) return {};
+  return nulls_first ? " NULLS FIRST" : " NULLS LAST";
+}
+
+}  // namespace adql::bound

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "compiler/bound/tree.h"
+#include "dialects/dialect.h"
+#include "dialects/translate.h"
+
+namespace adql {
+
+/// Prints a program as it stands. The rewrites must have left only what the engine has, and turned
+/// every call and cast into a pattern.
+Statements print(const bound::Program& program, const Dialect& dialect);
+
+}  // namespace adql

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "dialects/print/names.h"
+#include "dialects/print/pattern.h"
+#include "dialects/print/print.h"
+#include "dialects/print/writer.h"
+
+namespace adql::bound {
+
+/// The one printer. Its parts are in script.cpp, queries.cpp, expressions.cpp and literals.cpp.
+class Printer {
+ public:
+  Printer(const Program& program, const Dialect& dialect);
+  Statements script();
+
+ private:
+  using Names = std::vector<std::string>;
+
+  /// How the query around a SELECT uses it.
+  struct Use {
+    const Names* names = nullptr;  ///< Of its columns, if they matter.
+    std::string_view into;
+    bool nested = true;
+  };
+
+  /// The names that one FROM clause brings into view, and those that they hide.
+  struct Scope {
+    std::unordered_map<const Relation*, std::string> aliases;
+    std::vector<std::pair<ColumnId, std::string>> hidden;
+  };
+
+  // script.cpp
+  void create_table(const Definition& definition);
+  std::string statement(const QueryPtr& query, const Use& use, std::string_view prefix);
+  std::string new_temporary_table(std::string_view wish);
+  std::string temporary_name(std::string_view name) const;
+  std::string open_temporary_table(const std::string& table);
+  void name_definitions();
+  void with_queries(const QueryPtr& query, bool& started);
+  void with_query(const std::string& name, const Query& query, bool& started);
+  void list_derived_tables(const Query& query, bool& started);
+
+  // queries.cpp
+  Names column_names(const Query& query, bool for_result = false) const;
+  std::string table_name(const Relation& table) const;
+  Scope enter(const RelationPtr& from);
+  void leave(Scope& scope);
+  void declare(const Relation& relation, Scope& scope);
+  void query(const Query& query, const Use& use);
+  void bracketed(const Query& query, const Use& use, bool may_list_tables = false);
+  void set_operation(const Query& query, const Use& use);
+  void select(const Query& query, const Use& use);
+  void items(const Query& query, const Use& use);
+  void relation(const Relation& relation, const Scope& scope);
+  void join(const Relation& join, const Scope& scope);
+  void condition(std::string_view keyword, const ExprPtr& condition);
+  void order_by(const Query& query, const Use& use);
+  void top(const Query& query, const Use& use);
+  void limit(const Query& query, const Use& use);
+
+  // expressions.cpp
+  void expression(const Expr& expr, Precedence needed = Precedence::Any);
+  void unbracketed(const Expr& expr);
+  void list(const Exprs& exprs, std::size_t first = 0);
+  void connective(const Expr& expr);
+  void predicate(const Expr& expr, bool negated);
+  void case_expression(const Expr& expr);
+  void row_number(const Expr& expr);
+  void fill(const Pattern& pattern, const Exprs& operands);
+  const Pattern& pattern(std::string_view sql);
+  Precedence precedence(const Expr& expr);
+  std::string_view nulls_clause(bool descending, bool nulls_first) const;
+
+  // literals.cpp
+  void literal(const Expr& expr);
+
+  const Program& program_;
+  const Dialect& dialect_;
+  SqlWriter out_;
+  Statements statements_;
+  Names columns_;  ///< By ColumnId: the SQL for each column that is in view.
+  UniqueNames aliases_;
+  UniqueNames tables_;
+  std::map<DefinitionId, std::string> definitions_;
+  std::unordered_map<const Relation*, std::string> listed_;  ///< Derived tables printed in WITH.
+  std::map<std::string, std::size_t> opened_;  ///< Uses of each temporary table in this statement.
+  std::map<std::string, Names> copies_;
+  std::unordered_map<std::string_view, Pattern> patterns_;
+};
+
+}  // namespace adql::bound

@@ -1,0 +1,314 @@
+#include <algorithm>
+
+#include "base/text.h"
+#include "compiler/bound/walk.h"
+#include "dialects/print/printer.h"
+
+namespace adql::bound {
+namespace {
+
+/// Some engines refuse these in a name, or change them.
+bool is_awkward_name(std::string_view name) {
+  return trim(name) != name || std::ranges::any_of(name, [](unsigned char c) {
+           return c < ' ' || c >= 0xf0 || c == '.';
+         });
+}
+
+bool is_wildcard(const Program& program, const Item& item) {
+  return item.expr->op == Op::Column && program.info(item.expr->column).wildcard;
+}
+
+std::string_view keyword_of(SetOp op) {
+  return op == SetOp::Union ? "UNION" : op == SetOp::Except ? "EXCEPT" : "INTERSECT";
+}
+
+std::string_view keyword_of(const Relation& join, const Dialect& dialect) {
+  switch (join.join) {
+    case JoinKind::Left: return "LEFT JOIN";
+    case JoinKind::Right: return "RIGHT JOIN";
+    case JoinKind::Full: return "FULL JOIN";
+    case JoinKind::Inner: break;
+  }
+  if (join.natural || !join.using_names.empty()) return "JOIN";
+  if (join.keep_order && !dialect.ordered_join.empty()) return dialect.ordered_join;
+  if (!join.on && !dialect.cross_join.empty()) return dialect.cross_join;
+  return "JOIN";
+}
+
+}  // namespace
+
+Printer::Names Printer::column_names(const Query& query, bool for_result) const {
+  UniqueNames unique(dialect_.longest_name);
+  std::set<std::string> spellings;
+  Names names;
+  for (const Item& item : items_of(query)) {
+    std::string wish = item.name.empty() ? "col" : item.name;
+    if (!for_result && is_awkward_name(wish)) wish = plain_name(wish);
+    names.push_back(is_wildcard(program_, item) ? "" : unique.claim(wish));
+    // Nothing refers to the result's columns, so `b` and `B` may both keep their names.
+    if (for_result && wish.size() <= dialect_.longest_name && !spellings.contains(wish)) {
+      names.back() = wish;
+    }
+    spellings.insert(names.back());
+  }
+  return names;
+}
+
+std::string Printer::table_name(const Relation& relation) const {
+  const Table& table = *relation.table;
+  const auto spelled = [&](const std::string& name, bool folds) {
+    return folds && dialect_.folds_to_lower_case ? to_lower(name) : name;
+  };
+  const std::string name = spelled(table.name, relation.name_folds_case);
+  if (table.temporary && table.schema.empty()) return temporary_name(name);
+  if (table.schema.empty()) return dialect_.quote(name);
+  return dialect_.quote(spelled(table.schema, relation.schema_folds_case)) + "." +
+         dialect_.quote(name);
+}
+
+void Printer::declare(const Relation& relation, Scope& scope) {
+  std::string qualifier;
+  Names names;
+  if (relation.kind == Relation::Kind::Join) {
+    declare(*relation.left, scope);
+    declare(*relation.right, scope);
+  } else {
+    const std::string& wish = !relation.alias.empty() ? relation.alias
+                              : relation.table        ? relation.table->name
+                                                      : std::string("t");
+    const std::string alias = aliases_.claim(is_awkward_name(wish) ? plain_name(wish) : wish);
+    qualifier = dialect_.quote(alias) + ".";
+    scope.aliases[&relation] = alias;
+    if (relation.query) names = column_names(*relation.query);
+    if (relation.kind == Relation::Kind::Reference) {
+      names = column_names(*program_.definition(relation.definition).query);
+    }
+  }
+  for (std::size_t i = 0; i < relation.columns.size(); ++i) {
+    const ColumnId id = relation.columns[i];
+    const ColumnInfo& info = program_.info(id);
+    std::string name = i < names.size() ? names[i] : "";
+    if (name.empty()) {
+      const bool folds = info.folds_case && dialect_.folds_to_lower_case;
+      name = folds ? to_lower(info.column.name) : info.column.name;
+    }
+    std::string& slot = columns_[static_cast<std::size_t>(id)];
+    scope.hidden.emplace_back(id, std::move(slot));
+    slot = qualifier + (info.wildcard ? "*" : dialect_.quote(name));
+  }
+}
+
+Printer::Scope Printer::enter(const RelationPtr& from) {
+  Scope scope;
+  if (from) declare(*from, scope);
+  return scope;
+}
+
+void Printer::leave(Scope& scope) {
+  for (const auto& [relation, alias] : scope.aliases) aliases_.release(alias);
+  for (; !scope.hidden.empty(); scope.hidden.pop_back()) {
+    auto& [id, name] = scope.hidden.back();
+    columns_[static_cast<std::size_t>(id)] = std::move(name);
+  }
+}
+
+void Printer::query(const Query& query, const Use& use) {
+  return query.set_op == SetOp::None ? select(query, use) : set_operation(query, use);
+}
+
+void Printer::bracketed(const Query& inner, const Use& use, bool may_list_tables) {
+  out_ << "(";
+  {
+    const SqlWriter::Indent indent(out_);
+    out_.new_line();
+    bool started = false;
+    if (may_list_tables) list_derived_tables(inner, started);
+    if (started) out_.new_line();
+    query(inner, use);
+  }
+  out_.new_line();
+  out_ << ")";
+}
+
+void Printer::set_operation(const Query& whole, const Use& use) {
+  for (std::size_t i = 0; i < whole.operands.size(); ++i) {
+    if (i > 0) {
+      out_.new_line();
+      out_ << keyword_of(whole.set_op) << (whole.distinct ? "" : " ALL");
+      out_.new_line();
+    }
+    const Query& operand = *whole.operands[i];
+    const Use part = i == 0 ? Use{.names = use.names, .into = use.into} : Use{};
+    if (operand.set_op != SetOp::None || is_limited(operand) || operand.fenced) {
+      bracketed(operand, part);
+    } else {
+      select(operand, part);
+    }
+  }
+}
+
+void Printer::select(const Query& query, const Use& use) {
+  Scope scope = enter(query.from);
+  out_ << (query.distinct ? "SELECT DISTINCT" : "SELECT");
+  top(query, use);
+  items(query, use);
+  if (!use.into.empty()) {
+    out_.new_line();
+    out_ << "INTO " << use.into;
+  }
+  if (query.from) {
+    out_.new_line();
+    out_ << "FROM ";
+    relation(*query.from, scope);
+  }
+  condition("WHERE ", query.where);
+  if (!query.group_by.empty()) {
+    out_.new_line();
+    out_ << "GROUP BY ";
+    list(query.group_by);
+  }
+  condition("HAVING ", query.having);
+  order_by(query, use);
+  limit(query, use);
+  leave(scope);
+}
+
+void Printer::items(const Query& query, const Use& use) {
+  if (query.items.empty()) out_ << " 1";
+  const bool stacked =
+      std::ranges::any_of(query.items, [](const Item& item) { return item.expr->size > 4; }) &&
+      query.items.size() > 1;
+  for (std::size_t i = 0; i < query.items.size(); ++i) {
+    std::optional<SqlWriter::Indent> indent;
+    if (stacked) {
+      indent.emplace(out_);
+      out_ << (i > 0 ? "," : "");
+      out_.new_line();
+    } else {
+      out_.flow(i > 0 ? ", " : " ");
+    }
+    const Expr& expr = *query.items[i].expr;
+    const bool named = use.names != nullptr && !is_wildcard(program_, query.items[i]);
+    const std::string name = named ? dialect_.quote((*use.names)[i]) : "";
+    // Sybase takes a counter only in this older form.
+    const bool counter = expr.op == Op::Sql && expr.name.starts_with("IDENTITY(");
+    if (counter) out_ << name << " = ";
+    expression(expr);
+    const bool has_name = expr.op == Op::Column &&
+                          columns_[static_cast<std::size_t>(expr.column)].ends_with("." + name);
+    if (named && !has_name && !counter) out_ << " AS " << name;
+  }
+}
+
+void Printer::relation(const Relation& relation, const Scope& scope) {
+  if (relation.kind == Relation::Kind::Join) return join(relation, scope);
+  std::string name;
+  if (relation.table) {
+    name = table_name(relation);
+    if (relation.table->temporary) name = open_temporary_table(name);
+  } else if (relation.kind == Relation::Kind::Reference) {
+    name = definitions_.at(relation.definition);
+    if (program_.definition(relation.definition).temporary) name = open_temporary_table(name);
+  } else if (const auto listed = listed_.find(&relation); listed != listed_.end()) {
+    name = listed->second;
+  } else {
+    const Names names = column_names(*relation.query);
+    if (relation.lateral) out_ << "LATERAL ";
+    bracketed(*relation.query, {.names = &names});
+  }
+  const std::string alias = dialect_.quote(scope.aliases.at(&relation));
+  out_ << name;
+  if (alias != name) out_ << " AS " << alias;
+}
+
+void Printer::join(const Relation& join, const Scope& scope) {
+  relation(*join.left, scope);
+  out_.new_line();
+  out_ << (join.natural ? "NATURAL " : "") << keyword_of(join, dialect_) << " ";
+  if (join.right->kind == Relation::Kind::Join) {
+    const SqlWriter::Indent indent(out_);
+    out_ << "(";
+    relation(*join.right, scope);
+    out_ << ")";
+  } else {
+    relation(*join.right, scope);
+  }
+  if (join.on) {
+    out_ << " ON ";
+    expression(*join.on);
+  } else if (!join.using_names.empty()) {
+    Names names;
+    for (const std::string& name : join.using_names) names.push_back(dialect_.quote(name));
+    out_ << " USING (" << adql::join(names, ", ") << ")";
+  } else if (!join.natural && (join.join != JoinKind::Inner || dialect_.cross_join.empty())) {
+    out_ << " ON 1 = 1";
+  }
+}
+
+void Printer::condition(std::string_view keyword, const ExprPtr& condition) {
+  if (!condition) return;
+  out_.new_line();
+  out_ << keyword;
+  expression(*condition);
+}
+
+void Printer::order_by(const Query& query, const Use& use) {
+  for (std::size_t i = 0; i < query.order_by.size(); ++i) {
+    const SortKey& key = query.order_by[i];
+    if (i == 0) out_.new_line();
+    out_.flow(i == 0 ? "ORDER BY " : ", ");
+    // A key that is also an item must be the item's own value, not a second draw.
+    const auto item = std::ranges::find_if(query.items, [&](const Item& candidate) {
+      return key.expr->op != Op::Column && equal(candidate.expr, key.expr);
+    });
+    const auto position = static_cast<std::size_t>(item - query.items.begin());
+    const auto same_name = [&](const std::string& name) {
+      return equal_ignoring_case(name, (*use.names)[position]);
+    };
+    if (item == query.items.end()) {
+      expression(*key.expr);
+    } else if (use.names != nullptr && std::ranges::count_if(*use.names, same_name) == 1) {
+      out_ << dialect_.quote((*use.names)[position]);
+    } else {
+      out_ << std::to_string(position + 1);
+    }
+    out_ << (key.descending ? " DESC" : "") << nulls_clause(key.descending, key.nulls_first);
+  }
+}
+
+void Printer::top(const Query& query, const Use& use) {
+  using enum Dialect::Limits;
+  if (dialect_.limits == Limit) return;
+  // SET ROWCOUNT 0 would mean no limit, and FETCH refuses 0.
+  const bool elsewhere =
+      dialect_.limits == RowCount || (dialect_.limits == TopOrFetch && query.offset > 0);
+  if (query.limit && (!elsewhere || query.limit == 0)) {
+    out_ << " TOP " << std::to_string(*query.limit);
+  } else if (query.fenced && use.nested && !is_limited(query) && !dialect_.fence.empty()) {
+    out_ << " " << dialect_.fence;
+  }
+}
+
+void Printer::limit(const Query& query, const Use& use) {
+  Names parts;
+  const std::string count = query.limit ? std::to_string(*query.limit) : dialect_.no_limit;
+  const std::string offset = "OFFSET " + std::to_string(query.offset);
+  if (dialect_.limits == Dialect::Limits::Limit) {
+    if (is_limited(query) && !count.empty()) parts.push_back("LIMIT " + count);
+    if (query.offset > 0) parts.push_back(offset);
+    if (query.fenced && use.nested && parts.empty() && !dialect_.fence.empty()) {
+      parts.push_back(dialect_.fence);
+    }
+  } else if (query.offset > 0 && dialect_.limits == Dialect::Limits::TopAndOffset) {
+    parts.push_back(offset);
+  } else if (query.offset > 0 && query.limit != 0) {
+    if (query.order_by.empty()) parts.push_back("ORDER BY " + dialect_.templates.at("any order"));
+    parts.push_back(offset + " ROWS");
+    if (query.limit) parts.push_back("FETCH NEXT " + count + " ROWS ONLY");
+  }
+  if (parts.empty()) return;
+  out_.new_line();
+  out_ << adql::join(parts, " ");
+}
+
+}  // namespace adql::bound

@@ -1,0 +1,140 @@
+// Aggregates that the engine lacks, or has only in a form that could give another answer.
+
+#include <algorithm>
+
+#include "dialects/rewrites/rewrites.h"
+#include "dialects/rewrites/text_keys.h"
+
+namespace adql::bound {
+namespace {
+
+class AggregateRewriter {
+ public:
+  AggregateRewriter(Rewriting& rewriting, const QueryPtr& query)
+      : rewriting_(rewriting), keys_(rewriting), given_(query), query_(*query) {}
+
+  QueryPtr run() {
+    const Dialect& dialect = rewriting_.dialect;
+    replace_each(
+        [&](const Expr& call) {
+          return (call.name == "variance" || call.name == "stddev") && !dialect.has(call.name);
+        },
+        &AggregateRewriter::spread);
+    replace_each(
+        [&](const Expr& call) {
+          return (call.name == "min" || call.name == "max") && keys_.are_separate() &&
+                 keys_.is_inexact(call.args[0], TextKeys::Purpose::Order) &&
+                 keys_.is_uncertain(call.args[0]);
+        },
+        &AggregateRewriter::extreme_of_any_type);
+    replace_each([](const Expr& call) { return call.name == "ivo_string_agg"; },
+                 &AggregateRewriter::joined_text);
+    // The sorting is a subquery, in which an aggregate of this block cannot stand.
+    if (sorts_lists_) query_ = split_grouping(rewriting_.program, query_);
+    return changed_ ? make(std::move(query_)) : given_;
+  }
+
+ private:
+  using Rule = ExprPtr (AggregateRewriter::*)(const ExprPtr&);
+
+  void replace_each(const std::function<bool(const Expr&)>& wanted, Rule rule) {
+    const auto matches = [&](const ExprPtr& node) {
+      return node->op == Op::Aggregate && wanted(*node);
+    };
+    const Exprs calls = find_all(outputs_of(query_), matches);
+    if (calls.empty()) return;
+    changed_ = true;
+    // Windows repeat the keys and operands in another block.
+    Exprs drawn = query_.group_by;
+    for (const ExprPtr& call : calls) drawn.push_back(call->args[0]);
+    std::erase_if(drawn, [](const ExprPtr& value) { return !value->is_random; });
+    if (!drawn.empty()) query_ = compute_first(rewriting_, query_, drawn);
+
+    replace_in_outputs(
+        query_, [&](const ExprPtr& node) { return matches(node) ? (this->*rule)(node) : nullptr; });
+    if (!windows_.empty()) query_ = compute_first(rewriting_, query_, std::exchange(windows_, {}));
+  }
+
+  /// `call` over the rows of each group, or of each value of `also` within it.
+  ExprPtr window(std::string call, Type type, Exprs operands, const ExprPtr& also = nullptr) {
+    Exprs partition;
+    for (const ExprPtr& key : query_.group_by) {
+      if (is_constant(key)) continue;
+      for (const ExprPtr& exact : keys_.keys(key, TextKeys::Purpose::Equality))
+        partition.push_back(exact);
+    }
+    if (also) partition.push_back(also);
+    call += " OVER (";
+    for (std::size_t i = 0; i < partition.size(); ++i) {
+      call += (i == 0 ? "PARTITION BY {" : ", {") + std::to_string(operands.size()) + "}";
+      operands.push_back(partition[i]);
+    }
+    ExprPtr result = sql(call + ")", type, std::move(operands));
+    if (!contains(windows_, result)) windows_.push_back(result);
+    return result;
+  }
+
+  /// Sums of squares about zero would lose all the digits of, say, times a second apart.
+  ExprPtr spread(const ExprPtr& call) {
+    const ExprPtr& x = call->args[0];
+    ExprPtr offset = x - window("AVG({0})", Type::Double, {x});
+    if (call->distinct) {
+      offset = choose(compare(Op::Equal, window("ROW_NUMBER()", Type::BigInt, {}, x), integer(1)),
+                      offset);
+    }
+    const ExprPtr count = aggregate("count", Type::BigInt, {offset});
+    const ExprPtr sum = aggregate("sum", Type::Double, {offset});
+    const ExprPtr squares = aggregate("sum", Type::Double, {offset * offset});
+    const ExprPtr variance = maths("abs", {squares - sum * sum / count}) / (count - integer(1));
+    return choose(compare(Op::Greater, count, integer(1)),
+                  call->name == "variance" ? variance : maths("sqrt", {variance}));
+  }
+
+  /// The result must keep the column's type, so keys can only choose the rows to look at.
+  ExprPtr extreme_of_any_type(const ExprPtr& call) {
+    const ExprPtr& x = call->args[0];
+    const ExprPtr key = keys_.key_or_null(x);
+    if (rewriting_.dialect.correlated_derived_tables || !is_correlated(given_)) {
+      const ExprPtr best =
+          window(call->name == "min" ? "MIN({0})" : "MAX({0})", Type::Opaque, {key});
+      const ExprPtr is_best = sql("{0} = {1}", Type::Condition, {key, best});
+      return with_args(call, {choose(any_of({is_null(best), is_best}), x)});
+    }
+    // With no window, all that can be done is to stop rather than give the wrong text.
+    const ExprPtr differs = sql("{0} <> {1}", Type::Condition,
+                                {aggregate(call->name, Type::Opaque, {key}), keys_.key(call)});
+    return operation(Op::Case, call->type,
+                     {differs, failure("translate this query with a schema", call), call});
+  }
+
+  /// RegTAP has it that no rows give empty text.
+  ExprPtr joined_text(const ExprPtr& call) {
+    const Dialect& dialect = rewriting_.dialect;
+    if (dialect.settings.contains(call->name)) rewriting_.settings.insert(call->name);
+    ExprPtr joined = call;
+    if (dialect.has("sorted list")) {
+      Expr list = *call;
+      list.name = "list";
+      list.args.resize(1);
+      joined = function("sorted list", Type::Text, {make(std::move(list)), call->args[1]});
+      sorts_lists_ = true;
+    }
+    return function("coalesce", Type::Text, {joined, text("")});
+  }
+
+  Rewriting& rewriting_;
+  TextKeys keys_;
+  QueryPtr given_;
+  Query query_;
+  Exprs windows_;
+  bool sorts_lists_ = false;
+  bool changed_ = false;
+};
+
+}  // namespace
+
+QueryPtr aggregates(Rewriting& rewriting, const QueryPtr& query) {
+  return is_grouped(*query) ? AggregateRewriter(rewriting, query).run() : query;
+}
+
+}  // namespace adql::bound

@@ -1,0 +1,59 @@
+// Moves a nested query that the engine would refuse or misread where it stands: into a derived
+// table, or into a temporary one.
+
+#include <algorithm>
+
+#include "dialects/rewrites/rewrites.h"
+
+namespace adql::bound {
+namespace {
+
+/// Sybase applies a derived table's TOP to the result of the query around it.
+bool needs_table(const Dialect& dialect, const Query& nested) {
+  if (is_limited(nested) && !dialect.nested_limits) return true;
+  return nested.fenced &&
+         (dialect.fence.empty() ? !dialect.with : nested.is_random && !dialect.fence_holds_random);
+}
+
+QueryPtr relocated(const Rewriting& rewriting, const QueryPtr& nested) {
+  if (!is_limited(*nested) && !nested->order_by.empty()) {
+    Query unsorted = *nested;
+    unsorted.order_by.clear();
+    return relocated(rewriting, make(std::move(unsorted)));
+  }
+  if (!needs_table(rewriting.dialect, *nested)) return nested;
+  if (is_correlated(nested)) {
+    rewriting.cannot_express(nested->range, is_limited(*nested) ? "TOP in a correlated subquery"
+                                                                : "this correlated subquery");
+  }
+  return make(defined(rewriting.program, nested, "rows", true));
+}
+
+}  // namespace
+
+QueryPtr nested_queries(Rewriting& rewriting, const QueryPtr& query) {
+  const Dialect& dialect = rewriting.dialect;
+  QueryPtr result =
+      map_subqueries(query, [&](const QueryPtr& nested) { return relocated(rewriting, nested); });
+  const auto needs_brackets = [](const QueryPtr& operand) {
+    return operand->set_op != SetOp::None || is_limited(*operand) || operand->fenced;
+  };
+  if (!dialect.bracketed_operands && std::ranges::any_of(result->operands, needs_brackets)) {
+    Query copy = *result;
+    for (QueryPtr& operand : copy.operands) {
+      if (!needs_brackets(operand)) continue;
+      operand = nested_queries(rewriting, make(wrapped(rewriting.program, operand)));
+    }
+    return make(std::move(copy));
+  }
+  if (dialect.correlated_derived_tables) return result;
+  for (const RelationPtr& leaf : leaves(result->from)) {
+    if (!leaf->query || leaf->lateral || !is_correlated(leaf->query)) continue;
+    rewriting.cannot_express(leaf->query->range.line != 0 ? leaf->query->range : query->range,
+                             "a subquery in FROM that refers to an outer query, which this needs",
+                             "use a join in place of the correlated subquery");
+  }
+  return result;
+}
+
+}  // namespace adql::bound

@@ -1,0 +1,130 @@
+// Chooses, for each named query, among WITH, a temporary table, and writing it where it is used.
+
+#include <algorithm>
+#include <map>
+
+#include "dialects/rewrites/rewrites.h"
+
+namespace adql::bound {
+namespace {
+
+/// Engines copy a WITH query for each reference, so a chain of them can grow exponentially.
+constexpr std::size_t most_copies = 16;
+
+using UseCounts = std::map<DefinitionId, std::size_t>;
+
+void count_uses(const QueryPtr& query, UseCounts& uses) {
+  visit_queries(query, [&](const Query& block) {
+    for (const RelationPtr& leaf : leaves(block.from)) {
+      if (leaf->kind == Relation::Kind::Reference) ++uses[leaf->definition];
+    }
+  });
+}
+
+/// Drops the definitions that the result does not depend on.
+UseCounts drop_unused(Program& program) {
+  UseCounts uses;
+  count_uses(program.result, uses);
+  std::vector<Definition>& definitions = program.definitions;
+  std::for_each(definitions.rbegin(), definitions.rend(), [&](const Definition& definition) {
+    if (uses.contains(definition.id)) count_uses(definition.query, uses);
+  });
+  std::erase_if(definitions, [&](const Definition& d) { return !uses.contains(d.id); });
+  return uses;
+}
+
+/// What follows from writing a definition out, along with those that it uses.
+struct Expansion {
+  std::size_t copies = 1;
+  bool varies = false;  ///< Computed twice, it might give other rows.
+  bool reads_temporary = false;
+};
+
+Expansion expansion_of(const Definition& definition,
+                       const std::map<DefinitionId, Expansion>& earlier) {
+  Expansion whole{.varies = definition.query->is_random};
+  visit_queries(definition.query, [&](const Query& block) {
+    whole.varies |= is_limited(block);
+    for (const RelationPtr& leaf : leaves(block.from)) {
+      whole.reads_temporary |= leaf->table && leaf->table->temporary;
+      const auto used = earlier.find(leaf->definition);
+      if (used == earlier.end()) continue;
+      whole.copies += used->second.copies;
+      whole.varies |= used->second.varies;
+      whole.reads_temporary |= used->second.reads_temporary;
+    }
+  });
+  return whole;
+}
+
+void choose_temporary_tables(const Rewriting& rewriting, const UseCounts& uses) {
+  const Dialect& dialect = rewriting.dialect;
+  std::vector<Definition>& definitions = rewriting.program.definitions;
+  // Each statement of a script has a WITH of its own.
+  const bool one_statement = std::ranges::none_of(definitions, &Definition::temporary);
+  std::map<DefinitionId, Expansion> expansions;
+  for (Definition& definition : definitions) {
+    const Query& query = *definition.query;
+    const Expansion expansion = expansion_of(definition, expansions);
+    if (uses.at(definition.id) > 1) {
+      definition.temporary |= !dialect.with || expansion.copies > most_copies ||
+                              (expansion.varies && !(dialect.with_holds_rows && one_statement)) ||
+                              (expansion.reads_temporary && !dialect.reopens_temporary_tables);
+    }
+    definition.temporary |= (query.is_random && !dialect.with_holds_rows) ||
+                            (is_limited(query) && !dialect.nested_limits) ||
+                            (query.fenced && !dialect.with);
+    expansions[definition.id] =
+        definition.temporary ? Expansion{.copies = 0, .reads_temporary = true} : expansion;
+  }
+}
+
+void write_in_place(Program& program) {
+  rewrite_queries(program, [&](const QueryPtr& block) {
+    Query result = *block;
+    result.from = rewrite(block->from, [&](const RelationPtr& leaf) {
+      if (leaf->kind != Relation::Kind::Reference) return leaf;
+      const Definition& definition = program.definition(leaf->definition);
+      if (definition.temporary) return leaf;
+      Relation derived = *leaf;
+      derived.kind = Relation::Kind::Subquery;
+      derived.definition = DefinitionId::None;
+      derived.query = definition.query;
+      return make(std::move(derived));
+    });
+    return result.from == block->from ? block : make(std::move(result));
+  });
+  std::erase_if(program.definitions, [](const Definition& d) { return !d.temporary; });
+}
+
+QueryPtr finished(const Rewriting& rewriting, const Definition& definition) {
+  Query query = *definition.query;
+  const auto is_counter = [&](const Item& item) {
+    const auto counter = rewriting.dialect.templates.find("row counter");
+    return counter != rewriting.dialect.templates.end() && item.expr->name == counter->second;
+  };
+  if (std::ranges::any_of(query.items, is_counter)) {
+    // A table has one identity column at most, and a copy of such a column would be another.
+    for (Item& item : query.items) {
+      if (item.expr->op != Op::Column || !is_integer(item.expr->type)) continue;
+      item.expr = operation(Op::Add, item.expr->type, {item.expr, integer(0)});
+    }
+  } else if (!is_limited(query)) {
+    query.order_by.clear();
+  }
+  if (query.is_random && query.set_op == SetOp::None) query.fenced = true;
+  return make(std::move(query));
+}
+
+}  // namespace
+
+void place_definitions(Rewriting& rewriting) {
+  Program& program = rewriting.program;
+  if (program.definitions.empty()) return;
+  choose_temporary_tables(rewriting, drop_unused(program));
+  for (Definition& definition : program.definitions)
+    definition.query = finished(rewriting, definition);
+  if (!rewriting.dialect.with) write_in_place(program);
+}
+
+}  // namespace adql::bound

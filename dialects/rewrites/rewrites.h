@@ -1,0 +1,28 @@
+#pragma once
+
+#include "dialects/rewrites/rewriting.h"
+
+// Each rewrite has a file of its name. One that takes a query sees each block, innermost first.
+
+namespace adql::bound {
+
+/// Lowers a program and makes up for all that the engine lacks, so that it can be printed.
+void rewrite_for_engine(Rewriting& rewriting);
+
+QueryPtr full_joins(Rewriting& rewriting, const QueryPtr& query);
+QueryPtr read_columns(Rewriting& rewriting, const QueryPtr& query);
+QueryPtr subqueries(Rewriting& rewriting, const QueryPtr& query);
+QueryPtr set_operations(Rewriting& rewriting, const QueryPtr& query);
+QueryPtr offsets(Rewriting& rewriting, const QueryPtr& query);
+QueryPtr aggregates(Rewriting& rewriting, const QueryPtr& query);
+QueryPtr sort_keys(Rewriting& rewriting, const QueryPtr& query);
+QueryPtr exact_text(Rewriting& rewriting, const QueryPtr& query);
+QueryPtr group_keys(Rewriting& rewriting, const QueryPtr& query);
+QueryPtr values(Rewriting& rewriting, const QueryPtr& query);
+QueryPtr templates(Rewriting& rewriting, const QueryPtr& query);
+QueryPtr long_chains(Rewriting& rewriting, const QueryPtr& query);
+QueryPtr share_operands(Rewriting& rewriting, const QueryPtr& query);
+QueryPtr nested_queries(Rewriting& rewriting, const QueryPtr& query);
+void place_definitions(Rewriting& rewriting);
+
+}  // namespace adql::bound

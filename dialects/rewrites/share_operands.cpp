@@ -1,0 +1,260 @@
+// SELECT f(x, x) FROM t  ->  SELECT f(v1, v1) FROM (SELECT x AS v1 FROM t, fenced)
+//
+// Templates and lowerings use an operand as often as they like. This keeps the SQL from growing
+// exponentially, and RAND from being drawn twice. sharing_plan.h chooses what to compute once.
+
+#include <algorithm>
+#include <map>
+#include <optional>
+
+#include "dialects/rewrites/rewrites.h"
+#include "dialects/rewrites/sharing_plan.h"
+
+namespace adql::bound {
+namespace {
+
+// Sizes are in nodes.
+constexpr std::uint64_t always_small = 20;
+/// Where a subquery could keep the engine from using an index, up to this much is repeated.
+constexpr std::uint64_t worth_repeating = 2'000;
+/// Where no subquery can stand, up to this much is repeated.
+constexpr std::uint64_t most_repeated = 200'000;
+
+/// Whether writing the expressions out in full will not do.
+bool must_share(const Dialect& dialect, const Exprs& exprs) {
+  const auto is_plain = [](const ExprPtr& e) { return e->size <= always_small && !e->is_random; };
+  if (std::ranges::all_of(exprs, is_plain)) return false;
+  const SharingPlan plan(dialect, exprs, {}, !dialect.random_in_any_clause);
+  const auto is_huge = [](const ExprPtr& e) { return e->size > worth_repeating; };
+  return plan.saves_a_draw() || plan.saves_depth() ||
+         (!plan.empty() && std::ranges::any_of(exprs, is_huge));
+}
+
+/// A condition that an engine may use to look up or join rows, if it can see the tables.
+bool may_drive_a_join(const ExprPtr& condition) {
+  const auto is_column = [](const ExprPtr& operand) { return operand->op == Op::Column; };
+  return condition->has_subquery || condition->op == Op::Equal || condition->op == Op::Between ||
+         std::ranges::any_of(condition->args, is_column);
+}
+
+/// The operands of an AND, leaving whole the groups that long_chains.cpp made.
+Exprs top_conjuncts(const ExprPtr& condition) {
+  return !condition ? Exprs{} : condition->op == Op::And ? condition->args : Exprs{condition};
+}
+
+ExprPtr conjunction(Exprs conditions) {
+  if (conditions.size() < 2) return conditions.empty() ? nullptr : conditions.front();
+  return operation(Op::And, Type::Condition, std::move(conditions));
+}
+
+class OperandSharer {
+ public:
+  explicit OperandSharer(Rewriting& rewriting)
+      : rewriting_(rewriting), dialect_(rewriting.dialect), program_(rewriting.program) {}
+
+  QueryPtr block(const QueryPtr& given) {
+    Query query = *given;
+    Exprs conditions = top_conjuncts(query.where);
+    query.from = join_conditions(query.from, &conditions);
+    query.where = conjunction(conditions);
+
+    // An engine joins a correlated subquery to the query around it only if it has no fences.
+    const bool correlated = is_correlated(given);
+    Exprs filters;
+    Exprs left_alone;
+    for (const ExprPtr& condition : conditions) {
+      const bool wary = correlated || may_drive_a_join(condition);
+      const bool planned = !wary || condition->is_random || must_share(dialect_, {condition});
+      (planned ? filters : left_alone).push_back(condition);
+    }
+    const Exprs outputs = computed_outputs(query);
+    SharingPlan plan(dialect_, filters, outputs, draws_outside_items(query));
+    const auto is_needed = [&] {
+      return plan.saves_a_draw() || must_share(dialect_, filters) || must_share(dialect_, outputs);
+    };
+    if (plan.empty() || (correlated && !is_needed())) return make(std::move(query));
+
+    if (shares_after_grouping(plan, query)) {
+      Query outer = split_grouping(program_, query);
+      outer.from = with_query(outer.from, block(outer.from->query));
+      return block(make(std::move(outer)));
+    }
+    if (!rewriting_.has_wildcard(query)) {
+      QueryPtr result = make(layered(query, plan, filters, left_alone));
+      if (dialect_.correlated_derived_tables || !correlated || free_columns(result->from).empty()) {
+        return result;
+      }
+    }
+    return without_layers(query, plan);
+  }
+
+ private:
+  bool draws_outside_items(const Query& query) const {
+    if (dialect_.random_in_any_clause) return false;
+    Query rest = query;
+    rest.items.clear();
+    return std::ranges::any_of(expressions_of(rest), &Expr::is_random);
+  }
+
+  /// A sort key that is also an item is printed as the item's name.
+  static Exprs computed_outputs(const Query& query) {
+    Exprs outputs;
+    for (const Item& item : query.items) outputs.push_back(item.expr);
+    for (const SortKey& key : query.order_by) {
+      if (!contains(outputs, key.expr)) outputs.push_back(key.expr);
+    }
+    outputs.insert(outputs.end(), query.group_by.begin(), query.group_by.end());
+    if (query.having) outputs.push_back(query.having);
+    return outputs;
+  }
+
+  static bool shares_after_grouping(const SharingPlan& plan, const Query& query) {
+    bool found = false;
+    for (const ExprPtr& output : is_grouped(query) ? outputs_of(query) : Exprs{}) {
+      visit(output, [&](const ExprPtr& node) {
+        if (contains(query.group_by, node)) return false;
+        found |= plan.is_shared(node);
+        return node->op != Op::Aggregate;
+      });
+    }
+    return found;
+  }
+
+  /// Moves to `where`, if that is given, the join conditions that need layers and may move.
+  RelationPtr join_conditions(const RelationPtr& relation, Exprs* where) {
+    if (!relation || relation->kind != Relation::Kind::Join) return relation;
+    Relation join = *relation;
+    const bool inner = join.join == JoinKind::Inner;
+    join.left = join_conditions(join.left, inner || join.join == JoinKind::Left ? where : nullptr);
+    join.right =
+        join_conditions(join.right, inner || join.join == JoinKind::Right ? where : nullptr);
+    Exprs kept;
+    for (const ExprPtr& condition : top_conjuncts(join.on)) {
+      if (!must_share(dialect_, {condition})) {
+        kept.push_back(condition);
+      } else if (inner && where != nullptr) {
+        where->push_back(condition);
+      } else if (SharingPlan(dialect_, {condition}, {}, !dialect_.random_in_any_clause)
+                     .saves_a_draw()) {
+        rewriting_.cannot_express(condition->range, "this use of RAND in an outer join's condition",
+                                  "select the random number in a subquery");
+      } else {
+        kept.push_back(self_contained(condition));
+      }
+    }
+    join.on = conjunction(std::move(kept));
+    return make(std::move(join));
+  }
+
+  /// The value as a subquery of its own, inside which layers can stand; failing that, in full.
+  ExprPtr self_contained(const ExprPtr& value) {
+    if (!must_share(dialect_, {value})) return value;
+    if (dialect_.correlated_derived_tables && !value->is_random && !value->has_aggregate) {
+      const bool condition = value->type == Type::Condition;
+      const Query query{.items = {{condition ? choose(value, integer(1)) : value, "value"}}};
+      SharingPlan plan(dialect_, {}, {query.items[0].expr});
+      const ExprPtr result = scalar(make(layered(query, plan, {}, {})));
+      return condition ? compare(Op::Equal, result, integer(1)) : result;
+    }
+    if (value->size <= most_repeated) return value;
+    rewriting_.cannot_express(value->range, "so deeply nested an expression in this place",
+                              "compute a part of it in a subquery in FROM");
+  }
+
+  QueryPtr without_layers(Query query, const SharingPlan& plan) {
+    if (plan.saves_a_draw()) {
+      rewriting_.require_known_columns(query, "to draw RAND only once");
+      rewriting_.cannot_express(query.range, "this use of RAND in a correlated subquery");
+    }
+    Exprs conditions = top_conjuncts(query.where);
+    for (ExprPtr& condition : conditions) condition = self_contained(condition);
+    query.where = conjunction(std::move(conditions));
+    replace_in_outputs(query, [&](const ExprPtr& output) { return self_contained(output); });
+    return make(std::move(query));
+  }
+
+  Query layered(Query query, SharingPlan& plan, const Exprs& filters, const Exprs& left_alone) {
+    // layers[i] holds what is computed from the columns of level i; the last is the query itself.
+    std::vector<Query> layers(1);
+    std::vector<std::vector<ColumnId>> computed(1);
+    for (const SharingPlan::Step& step : plan.steps(program_)) {
+      layers.resize(std::max(layers.size(), step.level + 1));
+      computed.resize(layers.size());
+      layers[step.level - 1].items.push_back({step.value, program_.info(step.column).column.name});
+      computed[step.level - 1].push_back(step.column);
+    }
+    const std::vector<ColumnId> provided = provided_columns(query.from);
+    const ColumnSet own(provided.begin(), provided.end());
+    std::vector<Exprs> conditions(layers.size());
+    const auto place = [&](const ExprPtr& given, const SharingPlan::Placed& condition) {
+      const bool outermost =
+          !dialect_.correlated_derived_tables && !std::ranges::includes(own, free_columns(given));
+      conditions[outermost ? layers.size() - 1 : condition.level].push_back(condition.expr);
+    };
+    for (const ExprPtr& condition : left_alone) place(condition, {condition});
+    for (const ExprPtr& condition : filters) place(condition, plan.placed(condition));
+
+    RelationPtr from = std::exchange(query.from, nullptr);
+    replace_in_outputs(query, [&](const ExprPtr& output) { return plan.placed(output).expr; });
+    for (ExprPtr& key : query.group_by) key = plan.placed(key).expr;
+    layers.back() = std::move(query);
+    for (std::size_t i = 0; i < layers.size(); ++i) layers[i].where = conjunction(conditions[i]);
+    limit_early(layers);
+    return stacked(std::move(from), std::move(layers), computed);
+  }
+
+  /// An engine computes all of a fenced subquery, even if one row is wanted.
+  static void limit_early(std::vector<Query>& layers) {
+    Query& top = layers.back();
+    if (!top.order_by.empty() || top.distinct || is_grouped(top)) return;
+    std::size_t first = layers.size() - 1;
+    while (first > 0 && !layers[first].where) --first;
+    const auto is_window = [](const ExprPtr& e) {
+      return e->op == Op::RowNumber || e->name.find(" OVER (") != std::string::npos;
+    };
+    const auto has_window = [&](const Query& q) {
+      return !find_all(outputs_of(q), is_window).empty();
+    };
+    if (!is_limited(top) || std::ranges::any_of(layers, has_window)) return;
+    std::swap(layers[first].limit, top.limit);
+    std::swap(layers[first].offset, top.offset);
+  }
+
+  /// Makes each layer the FROM of the next, passing up the columns that are still needed.
+  Query stacked(RelationPtr from, std::vector<Query> layers,
+                const std::vector<std::vector<ColumnId>>& computed) const {
+    std::map<ColumnId, std::size_t> last_use;
+    for (std::size_t i = 0; i < layers.size(); ++i) {
+      for (const ColumnId id : used_columns(layers[i])) last_use[id] = i;
+    }
+    for (std::size_t i = 0; i + 1 < layers.size(); ++i) {
+      Relation layer{.kind = Relation::Kind::Subquery, .alias = "s" + std::to_string(i + 1)};
+      for (const ColumnId id : provided_columns(from)) {
+        if (last_use[id] > i) layer.columns.push_back(id);
+      }
+      const std::vector<Item> passed = select_columns(program_, nullptr, layer.columns).items;
+      layers[i].items.insert(layers[i].items.begin(), passed.begin(), passed.end());
+      layer.columns.insert(layer.columns.end(), computed[i].begin(), computed[i].end());
+      layers[i].from = std::move(from);
+      layers[i].fenced = true;
+      layer.query = make(std::move(layers[i]));
+      from = make(std::move(layer));
+    }
+    layers.back().from = std::move(from);
+    return std::move(layers.back());
+  }
+
+  Rewriting& rewriting_;
+  const Dialect& dialect_;
+  Program& program_;
+};
+
+}  // namespace
+
+QueryPtr share_operands(Rewriting& rewriting, const QueryPtr& query) {
+  const auto is_plain = [](const ExprPtr& e) { return e->size <= always_small && !e->is_random; };
+  if (std::ranges::all_of(expressions_of(*query), is_plain)) return query;
+  return OperandSharer(rewriting).block(query);
+}
+
+}  // namespace adql::bound

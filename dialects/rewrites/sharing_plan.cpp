@@ -1,0 +1,222 @@
+#include "dialects/rewrites/sharing_plan.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "dialects/print/pattern.h"
+
+namespace adql::bound {
+namespace {
+
+// Sizes are in nodes. Below these, repeating a value is clearer and faster than a subquery.
+constexpr std::uint64_t smallest_shared = 6;
+constexpr std::uint64_t least_saving = 80;
+constexpr std::uint64_t subquery_surcharge = 100;
+constexpr std::uint64_t largest_guard = 200;
+constexpr std::size_t most_guards = 32;
+constexpr std::size_t tallest_expression = 600;
+constexpr std::size_t cases_in_a_template = 3;
+
+bool is_atom(const Expr& expr) {
+  return expr.op == Op::Literal || expr.op == Op::Column;
+}
+
+/// Some engines expand these into forms that compute an operand twice.
+bool may_repeat_operands(const Expr& expr) {
+  return expr.op == Op::Between || expr.op == Op::InList ||
+         expr.name.find("NULLIF(") != std::string::npos ||
+         expr.name.find("COALESCE(") != std::string::npos;
+}
+
+Pattern::Slot slot_of(const Expr& expr, std::size_t operand) {
+  if (expr.op == Op::Case) return {.pending = 6, .cases = 1};
+  if (expr.op == Op::InList || expr.op == Op::Between || expr.op == Op::RowNumber)
+    return {.pending = 6};
+  if (operand > 0 || expr.args.size() == 1) return {.pending = 3};
+  // On the left, only a bracket is pending, and a chain of sums or of products needs none.
+  const auto is_sum = [](Op op) { return op == Op::Add || op == Op::Subtract; };
+  const Op first = expr.args[0]->op;
+  return {.pending = is_sum(expr.op) || (expr.op <= Op::Divide && !is_sum(first)) ? 0U : 1U};
+}
+
+}  // namespace
+
+SharingPlan::SharingPlan(const Dialect& dialect, const Exprs& filters, const Exprs& outputs,
+                         bool every_random)
+    : dialect_(dialect) {
+  for (const Exprs* roots : {&filters, &outputs}) {
+    filter_nodes_ = nodes_.size();
+    for (const ExprPtr& root : *roots) {
+      add(root);
+      if (Node* node = find(root)) ++node->roots;
+    }
+  }
+  std::for_each(nodes_.rbegin(), nodes_.rend(), [&](const Node& node) { pass_down(node); });
+  for (Node& node : nodes_) decide(node, every_random);
+}
+
+void SharingPlan::add(const ExprPtr& expr) {
+  if (is_atom(*expr) || by_address_.contains(expr.get())) return;
+  if (const Node* twin = find(expr)) {
+    by_address_[expr.get()] = static_cast<std::size_t>(twin - nodes_.data());
+    return;
+  }
+  for (const ExprPtr& arg : expr->args) add(arg);
+  by_address_[expr.get()] = nodes_.size();
+  by_hash_.emplace(expr->hash, nodes_.size());
+  nodes_.push_back({.expr = expr});
+}
+
+const SharingPlan::Node* SharingPlan::find(const ExprPtr& expr) const {
+  if (is_atom(*expr)) return nullptr;
+  if (const auto known = by_address_.find(expr.get()); known != by_address_.end()) {
+    return &nodes_[known->second];
+  }
+  const auto [first, last] = by_hash_.equal_range(expr->hash);
+  const auto twin = std::find_if(
+      first, last, [&](const auto& entry) { return equal(nodes_[entry.second].expr, expr); });
+  return twin == last ? nullptr : &nodes_[twin->second];
+}
+
+SharingPlan::Node* SharingPlan::find(const ExprPtr& expr) {
+  const Node* node = std::as_const(*this).find(expr);
+  return node == nullptr ? nullptr : &nodes_[static_cast<std::size_t>(node - nodes_.data())];
+}
+
+bool SharingPlan::is_shared(const ExprPtr& expr) const {
+  const Node* node = find(expr);
+  return node != nullptr && node->shared;
+}
+
+bool SharingPlan::can_share(const Expr& expr) const {
+  // An engine with a shallow parser takes a condition for a value.
+  return expr.op != Op::Ordering && (expr.type != Type::Condition || dialect_.parser_depth > 0);
+}
+
+std::size_t SharingPlan::common_guard(std::size_t a, std::size_t b) const {
+  while (a != b) {
+    std::size_t& deeper = guards_[a].depth > guards_[b].depth ? a : b;
+    deeper = guards_[deeper].parent;
+  }
+  return a;
+}
+
+void SharingPlan::pass_down(const Node& node) {
+  const Expr& expr = *node.expr;
+  const std::uint64_t prints =
+      can_share(expr) ? 1 : std::min<std::uint64_t>(node.uses + node.roots, 1U << 20U);
+  std::size_t reached = node.guard;
+  for (std::size_t i = 0; i < expr.args.size(); ++i) {
+    std::size_t guard = reached;
+    if (expr.op == Op::Case && i % 2 == 1) {
+      const std::size_t depth = guards_[reached].depth + 1;
+      guards_.push_back({reached, depth, expr.args[i - 1], true});
+      guards_.push_back({reached, depth, expr.args[i - 1], false});
+      reached = guards_.size() - 1;
+      guard = reached - 1;
+    }
+    Node* operand = find(expr.args[i]);
+    if (operand == nullptr) continue;
+    operand->guard =
+        operand->uses + operand->roots == 0 ? guard : common_guard(operand->guard, guard);
+    operand->uses += prints * (operand->expr->is_random && may_repeat_operands(expr) ? 2 : 1);
+  }
+}
+
+SharingPlan::Weight SharingPlan::weigh(const Node& node) const {
+  const Expr& expr = *node.expr;
+  Weight whole{.random = expr.op == Op::Random};
+  if (expr.query) {
+    whole = {.size = expr.query->size + subquery_surcharge, .random = expr.query->is_random};
+  }
+  const bool has_pattern = expr.op == Op::Sql || expr.op == Op::Aggregate;
+  const bool measures_depth = dialect_.parser_depth + dialect_.case_depth > 0;
+  const Pattern pattern = has_pattern && measures_depth ? read_pattern(expr.name) : Pattern{};
+  for (std::size_t i = 0; i < expr.args.size(); ++i) {
+    const Node* operand = find(expr.args[i]);
+    const Weight part = operand == nullptr || operand->shared ? Weight{} : operand->weight;
+    const Pattern::Slot slot = i < pattern.slots.size() ? pattern.slots[i] : slot_of(expr, i);
+    whole.size += part.size;
+    whole.random |= part.random;
+    whole.pending = std::max(whole.pending, part.pending + slot.pending);
+    whole.cases = std::max(whole.cases, part.cases + slot.cases);
+    whole.height = std::max(whole.height, part.height + 1);
+  }
+  return whole;
+}
+
+void SharingPlan::decide(Node& node, bool every_random) {
+  const Weight weight = node.weight = weigh(node);
+  if (!can_share(*node.expr)) return;
+  const bool draws_twice = weight.random && (node.uses + node.roots > 1 ||
+                                             (every_random && node.expr->op == Op::Random));
+  const bool too_deep =
+      node.uses > 0 &&
+      ((dialect_.parser_depth > 0 &&
+        (weight.pending > dialect_.parser_depth || weight.height > tallest_expression)) ||
+       (dialect_.case_depth > 0 && weight.cases + cases_in_a_template > dialect_.case_depth));
+  const bool too_long = node.uses > 1 && weight.size >= smallest_shared &&
+                        weight.size * (node.uses - 1) >= least_saving;
+  node.shared = draws_twice || too_deep || too_long;
+  shares_ |= node.shared;
+  saves_a_draw_ |= draws_twice;
+  saves_depth_ |= too_deep;
+}
+
+SharingPlan::Placed SharingPlan::placed(const ExprPtr& expr) const {
+  const Node* node = find(expr);
+  return node != nullptr ? node->placed : Placed{expr};
+}
+
+/// Computed for rows on which its CASE would not have reached it, a value could raise an error.
+SharingPlan::Placed SharingPlan::guarded(const Node& node, Placed value) const {
+  Exprs branches{value.expr};  // From the last to the first.
+  for (std::size_t g = node.guard; g != 0 && branches.size() < 2 * most_guards;
+       g = guards_[g].parent) {
+    const Node* test = find(guards_[g].condition);
+    if (test == nullptr ||
+        (!test->shared && (test->weight.random || test->weight.size > largest_guard))) {
+      continue;
+    }
+    value.level = std::max(value.level, test->placed.level);
+    const ExprPtr& holds = test->placed.expr;
+    if (guards_[g].wanted && branches.size() == 1) {
+      branches.push_back(holds);
+      continue;
+    }
+    branches.push_back(null(Type::Null));
+    branches.push_back(guards_[g].wanted
+                           ? compare(Op::Equal, choose(holds, integer(1), integer(0)), integer(0))
+                           : holds);
+  }
+  if (branches.size() > 1) {
+    value.expr = operation(Op::Case, node.expr->type, {branches.rbegin(), branches.rend()});
+  }
+  return value;
+}
+
+std::vector<SharingPlan::Step> SharingPlan::steps(Program& program) {
+  std::vector<Step> steps;
+  std::size_t filtered = 0;  // The level after which all the filters can be applied.
+  for (std::size_t i = 0; i < nodes_.size(); ++i) {
+    Node& node = nodes_[i];
+    Exprs operands;
+    for (const ExprPtr& arg : node.expr->args) {
+      Placed operand = placed(arg);
+      node.placed.level = std::max(node.placed.level, operand.level);
+      operands.push_back(std::move(operand.expr));
+    }
+    node.placed.expr = with_args(node.expr, std::move(operands));
+    if (!node.shared) continue;
+
+    const Placed value = guarded(node, node.placed);
+    const std::size_t level = std::max(value.level, i < filter_nodes_ ? 0 : filtered) + 1;
+    if (i < filter_nodes_) filtered = std::max(filtered, level);
+    const ColumnId id = program.add_column("v" + std::to_string(steps.size() + 1), node.expr->type);
+    steps.push_back({value.expr, id, level});
+    node.placed = {column(program, id), level};
+  }
+  return steps;
+}
+
+}  // namespace adql::bound

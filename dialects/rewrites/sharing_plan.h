@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+#include "dialects/rewrites/rewriting.h"
+
+namespace adql::bound {
+
+/// Finds the parts of some expressions that should be computed once, ahead of the rest: those that
+/// would be printed twice and are random or large, and those that nest too deeply for the engine.
+class SharingPlan {
+ public:
+  /// A value to compute in the subquery that is `level` up from the tables, counting from 1.
+  struct Step {
+    ExprPtr value;
+    ColumnId column;
+    std::size_t level;
+  };
+  /// An expression in terms of the steps, which can stand anywhere above `level`.
+  struct Placed {
+    ExprPtr expr;
+    std::size_t level = 0;
+  };
+
+  /// The `filters` choose the rows for which the `outputs` are computed.
+  SharingPlan(const Dialect& dialect, const Exprs& filters, const Exprs& outputs,
+              bool every_random = false);
+
+  bool empty() const { return !shares_; }
+  /// Without the plan, a random number would be drawn twice.
+  bool saves_a_draw() const { return saves_a_draw_; }
+  bool saves_depth() const { return saves_depth_; }
+  bool is_shared(const ExprPtr& expr) const;
+
+  /// Gives each shared value a column. After this, placed() may be called.
+  std::vector<Step> steps(Program& program);
+  Placed placed(const ExprPtr& expr) const;
+
+ private:
+  /// A CASE reaches an operand only if `condition` is true, or only if it is not.
+  struct Guard {
+    std::size_t parent = 0;
+    std::size_t depth = 0;
+    ExprPtr condition;
+    bool wanted = true;
+  };
+
+  /// What a value adds to any expression that it is printed in.
+  struct Weight {
+    std::uint64_t size = 1;
+    bool random = false;
+    std::size_t pending = 0;
+    std::size_t cases = 0;
+    std::size_t height = 0;
+  };
+
+  struct Node {
+    ExprPtr expr;
+    std::uint64_t uses = 0;   ///< As an operand.
+    std::uint64_t roots = 0;  ///< As a whole expression.
+    std::size_t guard = 0;    ///< What holds at every use.
+    Weight weight;
+    bool shared = false;
+    Placed placed;
+  };
+
+  void add(const ExprPtr& expr);
+  const Node* find(const ExprPtr& expr) const;
+  Node* find(const ExprPtr& expr);
+  void pass_down(const Node& node);
+  std::size_t common_guard(std::size_t a, std::size_t b) const;
+  Weight weigh(const Node& node) const;
+  bool can_share(const Expr& expr) const;
+  void decide(Node& node, bool every_random);
+  Placed guarded(const Node& node, Placed value) const;
+
+  const Dialect& dialect_;
+  std::vector<Node> nodes_;  ///< Operands come first; equal expressions are one node.
+  std::unordered_map<const Expr*, std::size_t> by_address_;
+  std::unordered_multimap<std::size_t, std::size_t> by_hash_;
+  std::vector<Guard> guards_{1};
+  std::size_t filter_nodes_ = 0;
+  bool shares_ = false;
+  bool saves_a_draw_ = false;
+  bool saves_depth_ = false;
+};
+
+}  // namespace adql::bound

@@ -1,0 +1,130 @@
+// Puts NULLs where ADQL has them, and keeps out of ORDER BY what the engine refuses there.
+
+#include <algorithm>
+
+#include "dialects/rewrites/rewrites.h"
+#include "dialects/rewrites/text_keys.h"
+
+namespace adql::bound {
+namespace {
+
+bool is_never_null(const Program& program, const ExprPtr& value, const RelationPtr& from);
+
+bool is_never_null(const Program& program, ColumnId id, const RelationPtr& relation) {
+  if (!relation) return false;
+  if (relation->kind == Relation::Kind::Join) {
+    const JoinKind kind = relation->join;
+    return ((kind == JoinKind::Inner || kind == JoinKind::Left) &&
+            is_never_null(program, id, relation->left)) ||
+           ((kind == JoinKind::Inner || kind == JoinKind::Right) &&
+            is_never_null(program, id, relation->right));
+  }
+  const auto found = std::ranges::find(relation->columns, id);
+  if (found == relation->columns.end()) return false;
+  if (relation->table) return !program.info(id).column.nullable;
+  const Query& source =
+      relation->query ? *relation->query : *program.definition(relation->definition).query;
+  const auto position = static_cast<std::size_t>(found - relation->columns.begin());
+  return position < source.items.size() &&
+         is_never_null(program, source.items[position].expr, source.from);
+}
+
+bool is_never_null(const Program& program, const ExprPtr& value, const RelationPtr& from) {
+  switch (value->op) {
+    case Op::Literal: return !adql::is_null(value->value);
+    case Op::Column: return is_never_null(program, value->column, from);
+    case Op::Random:
+    case Op::RowNumber: return true;
+    case Op::Aggregate: return value->name == "count";
+    case Op::Add:
+    case Op::Subtract:
+    case Op::Multiply:
+    case Op::Negate:
+      return value->size < 32 && std::ranges::all_of(value->args, [&](const ExprPtr& operand) {
+               return is_never_null(program, operand, from);
+             });
+    default: return false;
+  }
+}
+
+ExprPtr null_rank(const ExprPtr& value) {
+  return function("null rank", Type::Integer, {value});
+}
+
+bool needs_null_rank(const Dialect& dialect, const SortKey& key) {
+  return !dialect.nulls_clause && key.nulls_first != dialect.sorts_nulls_first(key.descending);
+}
+
+/// A constant would be taken for a position, and SQL Server refuses a repeat.
+void drop_idle_keys(const Rewriting& rewriting, Query& query) {
+  Exprs seen;
+  for (SortKey& key : std::exchange(query.order_by, {})) {
+    if (is_constant(key.expr) || contains(seen, key.expr)) continue;
+    seen.push_back(key.expr);
+    // The engine's own order is the one that an index serves.
+    if (is_never_null(rewriting.program, key.expr, query.from)) {
+      key.nulls_first = rewriting.dialect.sorts_nulls_first(key.descending);
+    }
+    query.order_by.push_back(std::move(key));
+  }
+}
+
+QueryPtr with_nulls_last_in_windows(const Rewriting& rewriting, const QueryPtr& query) {
+  return rewrite_block(query, [&](const ExprPtr& expr) {
+    if (expr->op != Op::RowNumber) return expr;
+    Exprs operands;
+    for (const ExprPtr& arg : expr->args) {
+      if (arg->op == Op::Ordering && is_constant(arg->args[0])) continue;
+      if (arg->op == Op::Ordering && needs_null_rank(rewriting.dialect, {}) &&
+          !is_never_null(rewriting.program, arg->args[0], query->from)) {
+        operands.push_back(with_args(arg, {null_rank(arg->args[0])}));
+      }
+      if (!is_constant(arg)) operands.push_back(arg);
+    }
+    return with_args(expr, std::move(operands));
+  });
+}
+
+}  // namespace
+
+QueryPtr sort_keys(Rewriting& rewriting, const QueryPtr& given) {
+  const Dialect& dialect = rewriting.dialect;
+  QueryPtr query = with_nulls_last_in_windows(rewriting, given);
+  if (query->order_by.empty()) return query;
+  Query result = *query;
+  drop_idle_keys(rewriting, result);
+
+  // With DISTINCT, engines sort only by the items themselves.
+  const auto is_changed = [&](const SortKey& key) {
+    return needs_null_rank(dialect, key) ||
+           TextKeys(rewriting).is_inexact(key.expr, TextKeys::Purpose::Order) ||
+           (key.expr->has_subquery && !dialect.subqueries_in_order_by);
+  };
+  if (result.distinct && std::ranges::any_of(result.order_by, is_changed)) {
+    result = rewriting.has_wildcard(result) || is_grouped(result)
+                 ? order_outside(rewriting.program, result)
+                 : distinct_as_grouping(rewriting, result);
+  }
+
+  const auto subquery_keys = [&] {
+    Exprs keys;
+    for (const SortKey& key : result.order_by) {
+      if (key.expr->has_subquery) keys.push_back(key.expr);
+    }
+    return keys;
+  };
+  if (!dialect.subqueries_in_order_by && !subquery_keys().empty()) {
+    if (is_grouped(result)) result = split_grouping(rewriting.program, result);
+    if (!subquery_keys().empty()) result = compute_first(rewriting, result, subquery_keys());
+  }
+
+  for (SortKey& key : std::exchange(result.order_by, {})) {
+    if (needs_null_rank(dialect, key)) {
+      result.order_by.push_back({.expr = null_rank(key.expr), .descending = key.nulls_first});
+    }
+    result.order_by.push_back(std::move(key));
+  }
+  return make(std::move(result));
+}
+
+}  // namespace adql::bound

@@ -1,0 +1,88 @@
+// Functions of doubles: NULL out of their domain, and the same rounding on every engine.
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+
+#include "dialects/rewrites/values/values.h"
+
+namespace adql::bound {
+namespace {
+
+/// From here up, every double is a whole number.
+constexpr double all_whole = 4503599627370496.0;
+
+/// Engines disagree about 2.675 and 0.29, neither of which a double holds. Here a number is at a
+/// boundary if it is the double nearest to that boundary, so they give 2.68 and 0.29 as they look.
+ExprPtr to_places(const ExprPtr& x, int places, bool rounds) {
+  const double unit = std::strtod(("1e" + std::to_string(std::abs(places))).c_str(), nullptr);
+  const ExprPtr scale = number(unit);
+  const auto scaled = [&](const ExprPtr& v) { return places > 0 ? v * scale : v / scale; };
+  const auto unscaled = [&](const ExprPtr& v) { return places > 0 ? v / scale : v * scale; };
+  const auto one_if = [](ExprPtr test) { return choose(std::move(test), integer(1), integer(0)); };
+
+  const ExprPtr size = maths("abs", {x});
+  const ExprPtr half = number(0.5);
+  const ExprPtr k = maths("floor", {rounds ? scaled(size) : scaled(size) + half});
+  const ExprPtr step = rounds ? one_if(compare(Op::LessEqual, unscaled(k + half), size))
+                              : one_if(compare(Op::Greater, unscaled(k), size));
+  const ExprPtr steps = operation(rounds ? Op::Add : Op::Subtract, Type::Double, {k, step});
+  const ExprPtr result = maths("sign", {x}) * unscaled(steps);
+  const double unchanged = places > 0 ? all_whole / unit : all_whole * unit;
+  if (std::isinf(unchanged)) return result;
+  return choose(compare(Op::Less, size, number(unchanged)), result, x);
+}
+
+ExprPtr lower_rounding(const ExprPtr& call) {
+  const ExprPtr& x = call->args[0];
+  const double given = call->args.size() > 1 ? constant_number(call->args[1]).value_or(0) : 0;
+  const int places = static_cast<int>(std::clamp(given, -308.0, 308.0));
+  if (places != 0) return to_places(x, places, call->name == "round");
+  return call->name == "round" ? nearest_whole(x) : function("truncate", Type::Double, {x});
+}
+
+bool is_never_negative(const ExprPtr& expr, int depth = 6) {
+  if (const auto value = constant_number(expr)) return *value >= 0;
+  if (is_call(expr, "checked double")) return is_never_negative(expr->args[0], depth);
+  if (is_call(expr, "abs") || expr->name.starts_with("sqrt") || expr->name.starts_with("exp")) {
+    return expr->op == Op::Function;
+  }
+  if (is_call(expr, "power")) return std::fmod(constant_number(expr->args[1]).value_or(1), 2) == 0;
+  if (expr->op == Op::Multiply && equal(expr->args[0], expr->args[1])) return true;
+  return expr->op == Op::Random || ((expr->op == Op::Add || expr->op == Op::Multiply) &&
+                                    depth > 0 && is_never_negative(expr->args[0], depth - 1) &&
+                                    is_never_negative(expr->args[1], depth - 1));
+}
+
+/// A square, a cube or the like of an ordinary value, which is no riskier than a product.
+bool is_small_power(const ExprPtr& call) {
+  const double exponent = is_call(call, "power") ? constant_number(call->args[1]).value_or(-1) : -1;
+  const auto is_extreme = [](const ExprPtr& node) {
+    const double value = constant_number(node).value_or(0);
+    return node->name.starts_with("exp") || node->name.starts_with("power") ||
+           (value != 0 && std::abs(std::ilogb(value)) > 200);
+  };
+  return exponent >= 0 && exponent <= 4 && exponent == std::floor(exponent) &&
+         call->args[0]->size < 64 && find_all({call->args[0]}, is_extreme).empty();
+}
+
+}  // namespace
+
+ExprPtr nearest_whole(const ExprPtr& value) {
+  // With 0.5 itself, the double just below a half would round up.
+  const ExprPtr nudge = maths("sign", {value}) * number(0.49999999999999994);
+  return function("truncate", Type::Double, {value + nudge});
+}
+
+ExprPtr lower_maths(const Rewriting& rewriting, const ExprPtr& call) {
+  const Dialect& dialect = rewriting.dialect;
+  if (call->name == "round" || call->name == "truncate") return lower_rounding(call);
+  if (call->in_domain || call->type != Type::Double || is_small_power(call)) return call;
+
+  const std::string guarded = call->name + " or null";
+  const bool safe = call->name == "sqrt" && is_never_negative(call->args[0]);
+  ExprPtr result = safe || !dialect.has(guarded) ? call : function(guarded, call->type, call->args);
+  return call->name == "exp" || call->name == "power" ? checked_double(dialect, result) : result;
+}
+
+}  // namespace adql::bound

@@ -1,0 +1,117 @@
+// Gives every operator, function and cast its ADQL meaning.
+
+#include "dialects/rewrites/values/values.h"
+
+#include <algorithm>
+
+#include "dialects/rewrites/rewrites.h"
+
+namespace adql::bound {
+namespace {
+
+ExprPtr renamed(const ExprPtr& expr, std::string name) {
+  Expr copy = *expr;
+  copy.name = std::move(name);
+  return make(std::move(copy));
+}
+
+ExprPtr lower_literal(const Rewriting& rewriting, const ExprPtr& literal) {
+  const auto* characters = std::get_if<std::string>(&literal->value);
+  if (characters == nullptr) return literal;
+  if (characters->find('\0') != std::string::npos) {
+    rewriting.cannot_express(literal->range, "text with a zero byte in it");
+  }
+  if (literal->type != Type::Timestamp) return literal;
+  return function("timestamp literal", Type::Timestamp, {text(*characters)});
+}
+
+/// GREATEST or LEAST by pairs, in a balanced tree.
+ExprPtr pairwise_extreme(Op better, Exprs operands, bool no_nulls) {
+  while (operands.size() > 1) {
+    Exprs winners;
+    for (std::size_t i = 0; i + 1 < operands.size(); i += 2) {
+      const ExprPtr& a = operands[i];
+      const ExprPtr& b = operands[i + 1];
+      const bool known = no_nulls || b->op == Op::Literal;
+      winners.push_back(
+          choose(any_of({compare(better, a, b), known ? nullptr : is_null(b)}), a, b));
+    }
+    if (operands.size() % 2 == 1) winners.push_back(operands.back());
+    operands = std::move(winners);
+  }
+  return operands.front();
+}
+
+ExprPtr lower_extreme(const Dialect& dialect, const ExprPtr& call) {
+  Exprs operands = call->args;
+  const auto is_literal = [](const ExprPtr& operand) { return operand->op == Op::Literal; };
+  std::erase_if(operands,
+                [&](const ExprPtr& e) { return is_literal(e) && adql::is_null(e->value); });
+  if (operands.size() < 2) return operands.empty() ? call->args.front() : operands.front();
+  if (dialect.has(call->name)) return call;
+  if (!dialect.has(call->name + " or null")) {
+    const Op better = call->name == "greatest" ? Op::GreaterEqual : Op::LessEqual;
+    return pairwise_extreme(better, operands, call->in_domain);
+  }
+  if (!call->in_domain) {
+    // Any operand that is there can stand in for one that is not.
+    const auto literal = std::ranges::find_if(operands, is_literal);
+    const ExprPtr stand_in =
+        literal != operands.end() ? *literal : function("coalesce", call->type, operands);
+    const Exprs given = operands;
+    for (std::size_t i = 0; i < given.size(); ++i) {
+      if (is_literal(given[i])) continue;
+      const ExprPtr& other = given.size() == 2 ? given[1 - i] : stand_in;
+      operands[i] = function("coalesce", call->type, {given[i], other});
+    }
+  }
+  return function(call->name + " or null", call->type, operands);
+}
+
+ExprPtr lower_aggregate(const Rewriting& rewriting, const ExprPtr& call) {
+  if (call->name == "count" && call->args.empty()) return renamed(call, "count rows");
+  if (call->name != "sum") return call;
+  const ExprPtr& operand = call->args.front();
+  if (is_integer(operand->type)) return renamed(call, "sum integers");
+  if (operand->type == Type::Real) {
+    return with_args(call, {plain_cast(rewriting.dialect, operand, Type::Double)});
+  }
+  return operand->type == Type::Double ? call : with_args(call, {widened(rewriting, operand)});
+}
+
+/// Not every engine takes `x = NULL` to be unknown.
+ExprPtr without_bare_nulls(const ExprPtr& comparison) {
+  Exprs operands = comparison->args;
+  for (ExprPtr& operand : operands) {
+    if (operand->op == Op::Literal && adql::is_null(operand->value)) return null(Type::Condition);
+  }
+  return comparison;
+}
+
+ExprPtr lower_value(const Rewriting& rewriting, const ExprPtr& expr) {
+  switch (expr->op) {
+    case Op::Column: return expr;
+    case Op::Literal: return lower_literal(rewriting, expr);
+    case Op::Cast: return lower_cast(rewriting, expr);
+    case Op::Aggregate: return lower_aggregate(rewriting, expr);
+    case Op::Equal:
+    case Op::NotEqual: return without_bare_nulls(expr);
+    default: break;
+  }
+  if (ExprPtr result = lower_arithmetic(rewriting, expr)) return result;
+  if (ExprPtr result = lower_text(rewriting, expr)) return result;
+  if (expr->op != Op::Function) return expr;
+  if (expr->name == "greatest" || expr->name == "least") {
+    return lower_extreme(rewriting.dialect, expr);
+  }
+  if (expr->name == "coalesce" && expr->args.size() == 1) return expr->args.front();
+  return lower_maths(rewriting, expr);
+}
+
+}  // namespace
+
+QueryPtr values(Rewriting& rewriting, const QueryPtr& query) {
+  return rewrite_block(query, [&](const ExprPtr& expr) { return lower_value(rewriting, expr); });
+}
+
+}  // namespace adql::bound
