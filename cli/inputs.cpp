@@ -76,6 +76,10 @@ std::vector<MatchOverride> read_overrides(const Arguments& arguments) {
   return overrides;
 }
 
+void show_warning(const Diagnostic& warning) {
+  show(warning);
+}
+
 std::string match_keys() {
   std::vector<std::string> keys;
   for (const MatchSetting& setting : match_settings()) keys.emplace_back(setting.key);
@@ -143,7 +147,8 @@ Sources read_sources(const Arguments& arguments) {
   for (const std::string& text : arguments.values("table")) {
     const auto [name, location] = split_assignment("table", text, "NAME=FILE");
     sources.files.push_back(
-        file_input(name, location, {.allow_truncated = arguments.has("allow-truncated")}));
+        file_input(name, location,
+                   {.allow_truncated = arguments.has("allow-truncated"), .warn = show_warning}));
   }
   sources.published = read_published(arguments);
   return sources;

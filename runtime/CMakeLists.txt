@@ -3,3 +3,6 @@ target_link_libraries(adql_runtime PUBLIC adql_plan Threads::Threads PRIVATE Lib
 
 pkg_check_modules(engines REQUIRED IMPORTED_TARGET sqlite3 libpq libmariadb libutf8proc)
 target_link_libraries(adql_runtime PRIVATE PkgConfig::engines)
+
+pkg_check_modules(tables REQUIRED IMPORTED_TARGET cfitsio libcurl yaml-cpp zlib)
+target_link_libraries(adql_runtime PRIVATE PkgConfig::tables)

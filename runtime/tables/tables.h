@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -26,6 +28,10 @@ struct ReadOptions {
   /// The columns of a CSV or TSV stream, where the caller knows them. No types are guessed then,
   /// so the stream is read only once.
   std::vector<Column> columns;
+  /// Hears of what was read in a way that may surprise, such as numbers taken for text.
+  std::function<void(const Diagnostic&)> warn;
+  /// Refuses a table of more bytes than this, once inflated.
+  std::optional<std::uint64_t> most_bytes;
 };
 
 /// The rows of a table file. table() is complete on opening; for CSV and TSV that takes a first

@@ -1,0 +1,65 @@
+#include "runtime/tables/formats.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+
+#include "schema/match_metadata.h"
+
+namespace adql {
+
+std::shared_ptr<DiskFile> TableBytes::as_file() const {
+  if (bytes->descriptor() >= 0) {
+    const int copy = fcntl(bytes->descriptor(), F_DUPFD_CLOEXEC, 0);
+    if (copy < 0) fail_to_read(name);
+    return std::make_shared<DiskFile>(copy, name);
+  }
+  auto file = DiskFile::temporary();
+  copy_bytes(*bytes, *file->sink());
+  return file;
+}
+
+void TableBytes::warn(Code code, std::size_t line, std::string message, std::string hint) const {
+  if (!options.warn) return;
+  Diagnostic warning =
+      Error::in_file(code, name, line, std::move(message), std::move(hint)).diagnostic();
+  warning.severity = Severity::Warning;
+  options.warn(warning);
+}
+
+void name_columns(std::vector<Column>& columns) {
+  std::set<std::string> taken;
+  std::vector<std::size_t> to_name;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (columns[i].name.empty() || !taken.insert(columns[i].name).second) to_name.push_back(i);
+  }
+  std::map<std::string, int> repeats;
+  for (const std::size_t i : to_name) {
+    std::string& name = columns[i].name;
+    const std::string stem = name.empty() ? fmt::format("col{}", i + 1) : name;
+    name = stem;
+    while (!taken.insert(name).second) name = fmt::format("{}_{}", stem, ++repeats[stem] + 1);
+  }
+}
+
+void locate_table(Table& table, const std::string& file_frame) {
+  name_columns(table.columns);
+  discover_match_metadata(table);
+  const MatchMetadata& match = table.match;
+  if (file_frame.empty() || match.frame == "GALACTIC" || match.frame == "ECLIPTIC") return;
+  for (Column& column : table.columns) {
+    const bool is_position = column.name == match.lon || column.name == match.lat;
+    if (is_position && column.frame.empty()) column.frame = file_frame;
+  }
+  discover_match_metadata(table);
+}
+
+std::vector<char> wanted_flags(const std::vector<std::size_t>& columns, std::size_t width) {
+  std::vector<char> flags(width);
+  for (const std::size_t column : columns) flags.at(column) = 1;
+  return flags;
+}
+
+}  // namespace adql

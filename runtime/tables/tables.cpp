@@ -1,0 +1,177 @@
+#include "runtime/tables/tables.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "base/text.h"
+#include "runtime/http/client.h"
+#include "runtime/tables/cells.h"
+#include "runtime/tables/formats.h"
+
+namespace adql {
+namespace {
+
+/// Shows a source's first bytes without using them up, and holds it to a size.
+class PeekedSource final : public ByteSource {
+ public:
+  PeekedSource(std::unique_ptr<ByteSource> source, std::string name,
+               std::optional<std::uint64_t> most)
+      : source_(std::move(source)),
+        name_(std::move(name)),
+        most_(most),
+        start_(read_bytes(*source_, 256)) {}
+
+  std::string_view start() const { return start_; }
+  int descriptor() const override { return most_ ? -1 : source_->descriptor(); }
+
+  std::size_t read(char* buffer, std::size_t size) override {
+    const std::size_t count =
+        offset_ < start_.size() ? start_.copy(buffer, size, offset_) : source_->read(buffer, size);
+    offset_ += count;
+    if (most_ && offset_ > *most_) {
+      throw Error::in_file("table-too-large"_code, name_, 0,
+                           fmt::format("the table is larger than the limit of {} bytes", *most_));
+    }
+    return count;
+  }
+
+ private:
+  std::unique_ptr<ByteSource> source_;
+  std::string name_;
+  std::optional<std::uint64_t> most_;
+  std::string start_;
+  std::size_t offset_ = 0;
+};
+
+bool starts_like_xml(std::string_view start) {
+  start = trim(start);
+  return start.starts_with("<?xml") || start.starts_with("<!") || start.starts_with("<html") ||
+         (start.starts_with('<') && start.find("VOTABLE") != std::string_view::npos);
+}
+
+/// Names the kinds of file that are mistaken for tables that we read.
+void refuse_other_formats(std::string_view start, const std::string& name) {
+  static const std::map<std::string_view, std::string_view> signatures{
+      {"PK\x03\x04", "a spreadsheet or a zip archive"},
+      {"\xd0\xcf\x11\xe0", "a spreadsheet"},
+      {"PAR1\x15", "Parquet"},
+      {"\x89HDF", "HDF5"},
+      {"BZh91AY", "compressed by bzip2"},
+      {"\xfd\x37zXZ", "compressed by xz"},
+      {"SQLite format 3", "an SQLite database, which --db sqlite:FILE opens"},
+      {"\xff\xfe", "UTF-16 text"},
+      {"\xfe\xff", "UTF-16 text"}};
+  for (const auto& [signature, kind] : signatures) {
+    if (!start.starts_with(signature)) continue;
+    throw Error::in_file("unknown-table-format"_code, name, 0, fmt::format("the file is {}", kind),
+                         "save it as CSV in UTF-8, or as TSV, ECSV, VOTable or FITS");
+  }
+}
+
+bool is_gzip_path(std::string_view path) {
+  return to_lower(path).ends_with(".gz");
+}
+
+/// With no dot, and ".gz" aside.
+std::string_view extension_of(std::string_view path) {
+  if (is_gzip_path(path)) path.remove_suffix(3);
+  const std::size_t dot = path.find_last_of("./");
+  return dot == std::string_view::npos || path[dot] == '/' ? "" : path.substr(dot + 1);
+}
+
+}  // namespace
+
+std::optional<TableFormat> format_named(std::string_view name) {
+  using enum TableFormat;
+  static const std::map<std::string, TableFormat> formats{
+      {"csv", Csv},
+      {"text/csv", Csv},
+      {"text/csv;header=present", Csv},
+      {"txt", Csv},
+      {"tsv", Tsv},
+      {"tab", Tsv},
+      {"text/tab-separated-values", Tsv},
+      {"ecsv", Ecsv},
+      {"text/x-ecsv", Ecsv},
+      {"votable", VoTable},
+      {"votable/td", VoTable},
+      {"vot", VoTable},
+      {"xml", VoTable},
+      {"text/xml", VoTable},
+      {"application/x-votable+xml", VoTable},
+      {"application/x-votable+xml;serialization=tabledata", VoTable},
+      {"votable-binary", VoTableBinary},
+      {"votable/b2", VoTableBinary},
+      {"b2vot", VoTableBinary},
+      {"application/x-votable+xml;serialization=binary2", VoTableBinary},
+      {"fits", Fits},
+      {"fit", Fits},
+      {"application/fits", Fits}};
+  const auto found = formats.find(replace_all(to_lower(name), " ", ""));
+  return found == formats.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<TableFormat> format_of_path(std::string_view path) {
+  return format_named(extension_of(path));
+}
+
+std::string_view media_type(TableFormat format) {
+  switch (format) {
+    case TableFormat::Csv: return "text/csv;header=present";
+    case TableFormat::Tsv: return "text/tab-separated-values";
+    case TableFormat::Ecsv: return "text/x-ecsv";
+    case TableFormat::VoTable: return "application/x-votable+xml";
+    case TableFormat::VoTableBinary: return "application/x-votable+xml;serialization=BINARY2";
+    case TableFormat::Fits: return "application/fits";
+  }
+  return {};
+}
+
+std::unique_ptr<TableReader> open_table(const std::string& location, const ReadOptions& options) {
+  return open_table(open_source(location),
+                    location == "-" ? "standard input" : displayed_url(location), options);
+}
+
+std::unique_ptr<TableReader> open_table(std::unique_ptr<ByteSource> source, const std::string& name,
+                                        const ReadOptions& options) {
+  auto bytes = std::make_unique<PeekedSource>(std::move(source), name, options.most_bytes);
+  if (bytes->start().starts_with("\x1f\x8b")) {
+    bytes =
+        std::make_unique<PeekedSource>(gunzip(std::move(bytes), name), name, options.most_bytes);
+  }
+  const std::string start(without_byte_order_mark(bytes->start()));
+  refuse_other_formats(start, name);
+  TableBytes input{std::move(bytes), name, options};
+  if (start.starts_with("SIMPLE  =")) return read_fits(input);
+  if (start.starts_with("# %ECSV")) return read_ecsv(input);
+  if (starts_like_xml(start)) return read_votable(std::move(input));
+  return read_csv(std::move(input));
+}
+
+std::unique_ptr<TableWriter> create_table(const std::string& path, const Table& table,
+                                          std::optional<TableFormat> format) {
+  if (!format) format = extension_of(path).empty() ? TableFormat::Csv : format_of_path(path);
+  if (!format) {
+    throw Error("unknown-table-format"_code,
+                fmt::format("cannot tell which format to write from the name {}", path),
+                "end it with .csv, .tsv, .ecsv, .vot, .b2vot or .fits, and .gz to compress it");
+  }
+  auto sink = open_sink(path);
+  return create_table(is_gzip_path(path) ? gzip(std::move(sink)) : std::move(sink), table, *format);
+}
+
+std::unique_ptr<TableWriter> create_table(std::unique_ptr<ByteSink> sink, const Table& table,
+                                          TableFormat format) {
+  switch (format) {
+    case TableFormat::Csv: return write_csv(std::move(sink), table, ',');
+    case TableFormat::Tsv: return write_csv(std::move(sink), table, '\t');
+    case TableFormat::Ecsv: return write_ecsv(std::move(sink), table);
+    case TableFormat::VoTable: return write_votable(std::move(sink), table, false);
+    case TableFormat::VoTableBinary: return write_votable(std::move(sink), table, true);
+    case TableFormat::Fits: return write_fits(std::move(sink), table);
+  }
+  return {};
+}
+
+}  // namespace adql

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/tables/formats.h"
+#include "runtime/tables/text/records.h"
+
+namespace adql::text_table {
+
+/// How someone laid out a CSV or TSV file.
+struct Layout {
+  Syntax syntax;
+  std::vector<Column> columns;  ///< With names, which may be empty, and perhaps units.
+  Place data;                   ///< Where the rows start.
+};
+
+/// Finds the delimiter and the header, past any title and comments, from the first rows.
+Layout find_layout(DiskFile& file, const TableBytes& input);
+
+}  // namespace adql::text_table

@@ -1,0 +1,167 @@
+#include "runtime/tables/text/records.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/diagnostic.h"
+#include "runtime/tables/cells.h"
+#include "runtime/tables/formats.h"
+
+namespace adql::text_table {
+namespace {
+
+constexpr std::size_t most_fields = 100'000;
+constexpr const char* quoting_hint =
+    "a quoted field ends with a quote, and each quote inside it is doubled";
+
+bool is_line_end(char c) {
+  return c == '\n' || c == '\r';
+}
+
+char* skip_blanks(char* at) {
+  while (*at == ' ') ++at;
+  return at;
+}
+
+}  // namespace
+
+RecordReader::RecordReader(std::unique_ptr<ByteSource> source, std::string name, Syntax syntax,
+                           Place start)
+    : source_(std::move(source)),
+      name_(std::move(name)),
+      syntax_(std::move(syntax)),
+      buffer_(std::size_t{1} << 17U, 0),
+      begin_(buffer_.data()),
+      end_(begin_),
+      next_(start) {
+  refill();
+  if (start.offset == 0) advance_to(without_byte_order_mark({begin_, end_}).data());
+}
+
+bool RecordReader::next() {
+  while (begin_ < end_ || !exhausted_) {
+    line_ = next_.line;
+    inner_lines_ = 0;
+    char* const comment_end = *begin_ == '#' ? skip_comment(begin_) : begin_;
+    const bool is_record = comment_end == begin_;
+    const char* const end = is_record ? split_record(begin_) : comment_end;
+    if (end == nullptr) {
+      refill();
+      continue;
+    }
+    advance_to(end);
+    next_.line += 1 + inner_lines_;
+    if (is_record) {
+      undouble_quotes();
+      return true;
+    }
+  }
+  return false;
+}
+
+bool RecordReader::is_blank() const {
+  return std::ranges::all_of(fields_, [&](const Field& field) {
+    return field.text.empty() && !(field.quoted && fields_.size() == 1);
+  });
+}
+
+char* RecordReader::split_record(char* at) {
+  fields_.clear();
+  with_quotes_.clear();
+  while (true) {
+    if (syntax_.trims) at = skip_blanks(at);
+    at = *at == '"' ? split_quoted(at) : split_plain(at);
+    if (at == nullptr) return nullptr;
+    if (syntax_.delimiter == ' ' && is_line_end(*skip_blanks(at))) at = skip_blanks(at);
+    if (*at != syntax_.delimiter) return skip_line_end(at);
+    if (fields_.size() == most_fields)
+      fail(fmt::format("a row has over {} fields", most_fields), {});
+    ++at;
+  }
+}
+
+char* RecordReader::split_plain(char* at) {
+  const char* const first = at;
+  const char delimiter = syntax_.delimiter;
+  while (*at != delimiter && !is_line_end(*at)) ++at;
+  const char* last = at;
+  while (syntax_.trims && last > first && last[-1] == ' ') --last;
+  fields_.push_back({{first, last}, false});
+  return at;
+}
+
+char* RecordReader::split_quoted(char* at) {
+  char* const first = ++at;
+  for (;; at += 2) {
+    at = static_cast<char*>(std::memchr(at, '"', static_cast<std::size_t>(end_ - at)));
+    if (at == nullptr && exhausted_) fail("a quote is never closed", quoting_hint);
+    if (at == nullptr) return nullptr;
+    if (at[1] != '"') break;
+    if (with_quotes_.empty() || with_quotes_.back() != fields_.size()) {
+      with_quotes_.push_back(fields_.size());
+    }
+  }
+  fields_.push_back({{first, at}, true});
+  inner_lines_ += static_cast<std::size_t>(std::count(first, at, '\n'));
+  at = syntax_.delimiter == ' ' ? at + 1 : skip_blanks(at + 1);
+  if (*at != syntax_.delimiter && !is_line_end(*at)) {
+    fail(fmt::format("field {} goes on after its closing quote", fields_.size()), quoting_hint);
+  }
+  return at;
+}
+
+char* RecordReader::skip_line_end(char* at) const {
+  // A CR that ends the buffer may be half of a CRLF.
+  if (!exhausted_ && at + (*at == '\r' ? 1 : 0) >= end_) return nullptr;
+  return std::min(at + (at[0] == '\r' && at[1] == '\n' ? 2 : 1), end_);
+}
+
+char* RecordReader::skip_comment(char* at) const {
+  if (!syntax_.is_comment) return at;
+  char* const line_end = std::find_if(at, end_, is_line_end);
+  char* const next_line = skip_line_end(line_end);
+  return next_line == nullptr || syntax_.is_comment({at, line_end}) ? next_line : at;
+}
+
+void RecordReader::advance_to(const char* at) {
+  next_.offset += static_cast<std::size_t>(at - begin_);
+  begin_ += at - begin_;
+}
+
+void RecordReader::refill() {
+  const auto kept = static_cast<std::size_t>(end_ - begin_);
+  if (kept >= most_row_bytes) {
+    fail(fmt::format("a row is longer than {} MB", most_row_bytes >> 20U), quoting_hint);
+  }
+  std::memmove(buffer_.data(), begin_, kept);
+  if (kept > buffer_.size() / 2) buffer_.resize(buffer_.size() * 2);
+  // A long row is split afresh after each refill, so each must at least double what is held.
+  const std::size_t room = buffer_.size() - 1;
+  std::size_t size = kept;
+  while (!exhausted_ && size < std::min(2 * kept + 4, room)) {
+    const std::size_t count = source_->read(&buffer_[size], room - size);
+    exhausted_ = count == 0;
+    size += count;
+  }
+  begin_ = buffer_.data();
+  end_ = begin_ + size;
+  *end_ = '\n';
+}
+
+void RecordReader::undouble_quotes() {
+  for (const std::size_t index : with_quotes_) {
+    std::string_view& text = fields_[index].text;
+    char* const first = buffer_.data() + (text.data() - buffer_.data());
+    char* out = first;
+    for (std::size_t i = 0; i < text.size(); i += out[-1] == '"' ? 2 : 1) *out++ = text[i];
+    text = {first, out};
+  }
+}
+
+void RecordReader::fail(std::string message, std::string hint) const {
+  throw Error::in_file("bad-row"_code, name_, line_, std::move(message), std::move(hint));
+}
+
+}  // namespace adql::text_table

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/tables/bytes.h"
+
+namespace adql::text_table {
+
+struct Field {
+  std::string_view text;  ///< Without its quotes.
+  bool quoted = false;
+};
+
+struct Syntax {
+  char delimiter = ',';
+  /// Whether blanks around a field are dropped.
+  bool trims = true;
+  /// Asked about each line that starts with '#'. Without it, none is a comment.
+  std::function<bool(std::string_view line)> is_comment;
+};
+
+struct Place {
+  std::size_t offset = 0;
+  std::size_t line = 1;
+};
+
+/// Splits delimited text into records as RFC 4180 does, with any kind of line end.
+class RecordReader {
+ public:
+  /// `start` is where in its file the source begins.
+  RecordReader(std::unique_ptr<ByteSource> source, std::string name, Syntax syntax,
+               Place start = {});
+
+  /// Returns false at the end.
+  bool next();
+  /// These last until the next call of next().
+  const std::vector<Field>& fields() const { return fields_; }
+  /// Whether the record has no value, as a blank line or one of bare delimiters has none.
+  bool is_blank() const;
+  /// The line on which the record starts.
+  std::size_t line() const { return line_; }
+  /// Where the record ends.
+  Place end() const { return next_; }
+
+  Syntax& syntax() { return syntax_; }
+  const std::string& name() const { return name_; }
+
+ private:
+  /// These return where the thing ends, or null if the buffer ends first.
+  char* split_record(char* at);
+  char* split_quoted(char* at);
+  char* split_plain(char* at);
+  char* skip_line_end(char* at) const;
+  char* skip_comment(char* at) const;
+
+  void advance_to(const char* at);
+  void refill();
+  void undouble_quotes();
+  [[noreturn]] void fail(std::string message, std::string hint) const;
+
+  std::unique_ptr<ByteSource> source_;
+  std::string name_;
+  Syntax syntax_;
+  std::string buffer_;
+  char* begin_ = nullptr;
+  char* end_ = nullptr;  ///< Holds a line end, which stops every scan.
+  bool exhausted_ = false;
+  std::vector<Field> fields_;
+  std::vector<std::size_t> with_quotes_;  ///< The fields that hold doubled quotes.
+  std::size_t inner_lines_ = 0;
+  std::size_t line_ = 0;
+  Place next_;
+};
+
+}  // namespace adql::text_table

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "runtime/tables/binary.h"
+#include "runtime/tables/cells.h"
+
+// The cells of a VOTable's FIELD, in each serialisation.
+
+namespace adql::votable {
+
+struct Field {
+  Column column;
+  CellShape shape;
+  Notation notation = Notation::Plain;
+  Value null;  ///< The value that stands for NULL, if there is one.
+  std::string ref;
+  bool wanted = true;
+};
+
+/// These return false if the cell is not a value of the field, and then leave its text in `cell`.
+bool decode_text(const Field& field, std::string_view text, Value& cell);
+/// `count` primitives. Only BINARY2 tells the empty string from NULL.
+bool decode_binary(const Field& field, const char* bytes, std::size_t count, bool empty_is_null,
+                   Value& cell);
+
+void encode_text(const Field& field, const Value& cell, std::string& out);
+void encode_binary(const Field& field, const Value& cell, std::string& out);
+
+/// A COOSYS's frame, such as "FK5 J1975"; empty if it is not one of the sky.
+std::string frame_of_system(std::string_view system, std::string_view equinox);
+/// The attributes of a COOSYS for a frame; empty if VOTable has no name for it.
+std::string system_of_frame(std::string_view frame);
+/// Reads "J2016.0", "B1950" or "2000.".
+std::optional<double> parse_year(std::string_view text);
+
+}  // namespace adql::votable
