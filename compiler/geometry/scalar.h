@@ -76,6 +76,9 @@ Truth operator>=(const Scalar& a, const Scalar& b);
 Truth equals(const Scalar& a, const Scalar& b);
 /// Whether any is NULL.
 Truth any_missing(const bound::Exprs& values);
+inline Truth is_missing(const Scalar& value) {
+  return any_missing({value.expr()});
+}
 
 Truth operator!(const Truth& a);
 Truth operator&&(const Truth& a, const Truth& b);
