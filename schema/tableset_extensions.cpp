@@ -97,8 +97,9 @@ SkyIndex parse_sky_index(const std::string& text, const Table& table) {
     throw Error("bad-tableset"_code, fmt::format("\"{}\" is not a sky index", text),
                 "write zones(ra, dec), zones(ra, dec, zone), q3c(ra, dec) or pgsphere(ra, dec)");
   }
-  std::vector<std::string> names = column_names(table, list.items);
-  names.resize(3);
+  // The zone column may be hidden from queries.
+  std::vector<std::string> names = column_names(table, {list.items[0], list.items[1]});
+  names.push_back(list.items.size() == 3 ? unquote_name(list.items[2]) : "");
   return {static_cast<SkyIndex::Kind>(kind - sky_index_kinds.begin()), names[0], names[1],
           names[2]};
 }

@@ -54,6 +54,8 @@ Type type_named(std::string_view name) {
       {"blob", Type::Opaque},
       {"floatcomplex", Type::Opaque},
       {"doublecomplex", Type::Opaque},
+      {"array", Type::Opaque},
+      {"number", Type::Number},
   };
   name = trim(name);
   if (name.ends_with(']')) return Type::Opaque;

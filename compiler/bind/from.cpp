@@ -150,9 +150,7 @@ void bind_on(Binder& binder, Relation& join, const Node& node, const Side& both,
       throw Error("misplaced-best-by"_code, best->range,
                   "BEST BY picks a partner for each left row, so it needs an inner or a left join");
     }
-    join.best_by = bind_value(binder, best->children.front());
-    check_ordered(join.best_by);
-    join.best_by = rank_partners(binder, join.best_by, right.sources);
+    join.best_by = rank_partners(binder, best->children.front(), right.sources);
   }
 }
 

@@ -84,9 +84,14 @@ std::vector<Field*> tie_breakers(Source& source) {
 
 }  // namespace
 
-ExprPtr rank_partners(Binder& binder, const ExprPtr& value, const Sources& right) {
-  Exprs keys{value};
-  for (Source* source : right) {
+ExprPtr rank_partners(Binder& binder, const Node& node, const Sources& right) {
+  // XRANK(value, tie-breaker...) names them all, for plans to write.
+  const bool is_spelt_out =
+      node.kind == Kind::Function && node.text == "xrank" && !node.children.empty();
+  Exprs keys = is_spelt_out ? bind_values(binder, node) : Exprs{bind_value(binder, node)};
+  std::ranges::for_each(keys, check_ordered);
+  const ExprPtr value = keys.front();
+  for (Source* source : is_spelt_out ? Sources{} : right) {
     for (Field* field : tie_breakers(*source)) {
       const Type type = field->stored != nullptr ? field->stored->type
                                                  : binder.program.info(field->id).column.type;

@@ -26,7 +26,7 @@ void check_or_trap(Binder& binder, const Node& condition);
 
 // match_functions.cpp
 /// BEST BY's value, with the columns of the right side that settle ties.
-ExprPtr rank_partners(Binder& binder, const ExprPtr& value, const Sources& right);
+ExprPtr rank_partners(Binder& binder, const Node& node, const Sources& right);
 /// For the functions whose arguments are members and not values; else a null pointer.
 ExprPtr bind_member_function(Binder& binder, const Node& call);
 ExprPtr xmatch_limit(Binder& binder, Call call);

@@ -1,0 +1,102 @@
+#include "plan/batches.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+#include "compiler/syntax/parse.h"
+#include "plan/writer/adql_writer.h"
+
+namespace adql {
+namespace {
+
+Error bad_batching() {
+  return {"bad-plan"_code,
+          "a plan with batches needs one SELECT, and one child that gives its "
+          "cones (lon, lat, radius) or its keys"};
+}
+
+bool can_be_asked_for(const Row& row) {
+  return std::ranges::none_of(row, [](const Value& value) {
+    const auto* real = std::get_if<double>(&value);
+    return is_null(value) || (real && !std::isfinite(*real));
+  });
+}
+
+std::string cone_condition(const Batching& batching, const Row& cone) {
+  const auto degrees = [&](std::size_t i) {
+    if (const auto* real = std::get_if<double>(&cone[i])) return *real;
+    if (const auto* whole = std::get_if<std::int64_t>(&cone[i])) return static_cast<double>(*whole);
+    throw bad_batching();
+  };
+  const auto written = [](double value) { return planning::adql_literal(value, Type::Double); };
+  // A row may hold what would be refused as a constant.
+  const double over_pole = std::max(std::abs(degrees(1)) - 90, 0.0);
+  return fmt::format("CONTAINS(POINT({}), CIRCLE({}, {}, {})) = 1", join(batching.targets, ", "),
+                     written(degrees(0) - 360 * std::floor(degrees(0) / 360)),
+                     written(std::clamp(degrees(1), -90.0, 90.0)),
+                     written(std::clamp(degrees(2) + over_pole, 0.0, 180.0)));
+}
+
+std::string batch_condition(const ExecPlan& plan, const std::vector<Row>& rows) {
+  if (!plan.batching || plan.children.size() != 1) throw bad_batching();
+  const Batching& batching = *plan.batching;
+  const bool cones = batching.kind == Batching::Kind::Cones;
+  const std::vector<Column>& columns = plan.children[0].columns;
+  if (columns.size() != (cones ? 3 : 1) || batching.targets.size() != (cones ? 2 : 1)) {
+    throw bad_batching();
+  }
+  std::vector<std::string> parts;
+  for (const Row& row : rows) {
+    if (!can_be_asked_for(row)) continue;
+    parts.push_back(cones ? cone_condition(batching, row)
+                          : planning::adql_literal(row[0], columns[0].type));
+  }
+  if (parts.empty()) return "1 = 0";
+  return cones ? join(parts, " OR ")
+               : fmt::format("({}) IN ({})", batching.targets[0], join(parts, ", "));
+}
+
+void throw_first_error(const Diagnostics& diagnostics) {
+  const auto error = std::ranges::find(diagnostics, Severity::Error, &Diagnostic::severity);
+  if (error != diagnostics.end()) throw Error("bad-plan"_code, error->message, error->hint);
+}
+
+Node tree_of(Parsed parsed) {
+  throw_first_error(parsed.diagnostics);
+  return std::move(parsed.tree).value_or(Node{});
+}
+
+}  // namespace
+
+Statements batch_statements(const ExecPlan& plan, const std::vector<Row>& rows) {
+  Node condition = tree_of(parse_expression(batch_condition(plan, rows)));
+  condition.set(Flag::Bracketed);
+  Node script = tree_of(parse(plan.adql));
+  Node& select = script.children.back().children.back();
+  if (select.kind != Kind::Select) throw bad_batching();
+  if (const auto where = std::ranges::find(select.children, Kind::Where, &Node::kind);
+      where == select.children.end()) {
+    select.children.push_back({.kind = Kind::Where, .children = {condition}});
+  } else {
+    where->children = {{.kind = Kind::And, .children = {where->children[0], condition}}};
+  }
+  Translation translation =
+      translate(script, find_dialect(plan.node.dialect), compile_options(plan));
+  throw_first_error(translation.diagnostics);
+  return std::move(translation.statements);
+}
+
+bool BatchFilter::admit(const Row& row) {
+  if (earlier_.contains(row)) return false;
+  current_.insert(row);
+  return true;
+}
+
+void BatchFilter::finish_batch() {
+  earlier_.merge(current_);
+}
+
+}  // namespace adql

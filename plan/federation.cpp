@@ -1,0 +1,114 @@
+#include "plan/federation.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/passwords.h"
+#include "base/text.h"
+#include "plan/sources/table_names.h"
+#include "schema/match_metadata.h"
+#include "schema/merge.h"
+
+namespace adql {
+namespace {
+
+std::string dialect_at(const std::string& url) {
+  // A node of ours compiles the ADQL itself, so its plan may show any dialect's SQL.
+  constexpr std::pair<std::string_view, std::string_view> schemes[] = {
+      {"postgresql://", "postgres"}, {"postgres://", "postgres"}, {"mysql://", "mysql"},
+      {"mariadb://", "mysql"},       {"sqlite:", "sqlite"},       {"sqlserver://", "sqlserver"},
+      {"sybase://", "sybase"},       {"tap+http://", "adql"},     {"tap+https://", "adql"},
+      {"node+http://", "sqlite"},    {"node+https://", "sqlite"}};
+  for (const auto& [scheme, dialect] : schemes) {
+    if (url.starts_with(scheme)) return std::string(dialect);
+  }
+  throw Error("bad-federation"_code, "an archive's URL has a scheme that is not known",
+              "start it with postgresql://, mysql://, sqlite:, tap+https:// or node+http://");
+}
+
+std::shared_ptr<const Table> required_table(const Catalog& catalog, const Archive& archive,
+                                            const std::string& name) {
+  if (auto table = planning::find_table(catalog, archive.node.archive, name)) return table;
+  std::vector<std::string> names;
+  names.reserve(archive.catalog.tables.size());
+  for (const auto& table : archive.catalog.tables) names.push_back(table->name);
+  throw Error("bad-federation"_code,
+              fmt::format("{} has no table {}", node_label(archive.node), name),
+              did_you_mean(name, names));
+}
+
+Catalog catalog_of(const Archive& archive) {
+  Catalog catalog = archive.catalog;
+  for (auto& table : catalog.tables) {
+    auto named = std::make_shared<Table>(*table);
+    named->archive = archive.node.archive;
+    table = std::move(named);
+  }
+  for (const TableSetting& setting : archive.settings) {
+    const auto place =
+        std::ranges::find(catalog.tables, required_table(catalog, archive, setting.table));
+    auto changed = std::make_shared<Table>(**place);
+    set_match_metadata(*changed, setting.key, setting.value, setting.origin);
+    *place = std::move(changed);
+  }
+  return catalog;
+}
+
+/// A published table is described by its first publisher, less what is true only of that one.
+void add_published_table(Catalog& catalog, const Archive& archive, const Publication& publication) {
+  Table table = *required_table(catalog, archive, publication.table);
+  if (planning::find_table(catalog, publication.archive, publication.name)) return;
+  table.archive = publication.archive;
+  table.schema.clear();
+  table.name = publication.name;
+  table.indexes.clear();
+  table.sky_indexes.clear();
+  table.row_count.reset();
+  table.match.coverage.clear();
+  catalog.tables.push_back(std::make_shared<Table>(std::move(table)));
+}
+
+}  // namespace
+
+const Archive* Federation::find(std::string_view name) const {
+  const auto found = std::ranges::find_if(
+      archives, [&](const Archive& one) { return equal_ignoring_case(one.node.archive, name); });
+  return found == archives.end() ? nullptr : &*found;
+}
+
+Archive* Federation::find(std::string_view name) {
+  return const_cast<Archive*>(std::as_const(*this).find(name));
+}
+
+Archive& add_replica(Federation& federation, const std::string& name, const std::string& url) {
+  const std::string dialect = dialect_at(url);
+  Archive* archive = federation.find(name);
+  if (!archive) archive = &federation.archives.emplace_back(Archive{{.archive = name}});
+  std::vector<std::string>& replicas = archive->node.replicas;
+  if (replicas.empty()) {
+    archive->node.dialect = dialect;
+  } else if (dialect_at(replicas.front()) != dialect) {
+    throw Error("bad-federation"_code,
+                fmt::format("the replicas of {} are engines of different kinds", name),
+                "make them separate archives that publish the same table");
+  }
+  // Beside a federation file, the option is how a replica gets its password.
+  const auto same = std::ranges::find(replicas, without_password(url), without_password);
+  (same == replicas.end() ? replicas.emplace_back() : *same) = url;
+  return *archive;
+}
+
+Catalog federated_catalog(const Federation& federation) {
+  Catalog catalog{.complete = true};
+  for (const Archive& archive : federation.archives) append_catalog(catalog, catalog_of(archive));
+  for (const Archive& archive : federation.archives) {
+    for (const Publication& publication : archive.publications) {
+      add_published_table(catalog, archive, publication);
+    }
+  }
+  return catalog;
+}
+
+}  // namespace adql

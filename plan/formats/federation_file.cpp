@@ -1,0 +1,98 @@
+#include <fmt/core.h>
+
+#include "base/file.h"
+#include "plan/federation.h"
+#include "plan/formats/vocabulary.h"
+#include "schema/merge.h"
+#include "schema/tableset.h"
+#include "schema/user_functions.h"
+
+namespace adql {
+namespace {
+
+std::string beside(const std::string& file, const std::string& path) {
+  if (path.starts_with('/') || path.find("://") != std::string::npos) return path;
+  return file.substr(0, file.rfind('/') + 1) + path;
+}
+
+void read_replicas(const XmlElement& element, const std::string& file, Federation& federation) {
+  constexpr std::string_view sqlite = "sqlite:";
+  for (const XmlElement* replica : element.all("replica")) {
+    std::string url = replica->get("url");
+    if (url.starts_with(sqlite))
+      url = std::string(sqlite) + beside(file, url.substr(sqlite.size()));
+    try {
+      add_replica(federation, element.get("name"), url);
+    } catch (const Error& error) {
+      const Diagnostic& fault = error.diagnostic();
+      throw replica->error({fault.code}, fault.message, fault.hint);
+    }
+  }
+}
+
+void read_tables(const XmlElement& element, const std::string& file, Archive& archive) {
+  if (const std::string* path = element.attribute("tableset")) {
+    archive.catalog = read_tableset_file(beside(file, *path));
+  }
+  for (const XmlElement* tableset : element.all("tableset")) {
+    append_catalog(archive.catalog, tableset_from_xml(*tableset));
+  }
+  if (const std::string* path = element.attribute("functions")) {
+    append_catalog(archive.catalog, {.functions = read_function_file(beside(file, *path))});
+  }
+  for (const XmlElement* table : element.all("table")) {
+    for (const XmlAttribute& setting : table->attributes) {
+      if (setting.name == "name") continue;
+      // A unit must be right before any setting that names its column is checked.
+      archive.settings.insert(
+          setting.name == "unit" ? archive.settings.begin() : archive.settings.end(),
+          {table->get("name"), setting.name, setting.value, "federation file"});
+    }
+  }
+}
+
+Publication read_publication(const XmlElement& element, const std::string& archive) {
+  const std::string table = element.get("table");
+  const std::string name = element.attribute("as") ? element.get("as") : archive + ":" + table;
+  const std::size_t colon = name.find(':');
+  return {table, name.substr(0, colon), name.substr(colon + 1), element.get("where"),
+          element.get("retention")};
+}
+
+void read_archive(const XmlElement& element, const std::string& file, Federation& federation) {
+  const std::string name = element.get("name");
+  if (federation.find(name)) {
+    throw element.error("bad-federation"_code, fmt::format("there are two archives named {}", name),
+                        "list each copy as a <replica> of one archive");
+  }
+  if (!element.child("replica") && !element.child("file")) {
+    throw element.error("bad-federation"_code, fmt::format("{} has no replica and no file", name));
+  }
+  federation.archives.push_back({{.archive = name}});
+  read_replicas(element, file, federation);
+
+  Archive& archive = federation.archives.back();
+  planning::read_node(element, archive.node);
+  for (TableFile& table : archive.node.files) table.location = beside(file, table.location);
+  planning::read_word(element, "format", archive.format);
+  archive.distance = element.number("distance").value_or(archive.distance);
+  read_tables(element, file, archive);
+  for (const XmlElement* publication : element.all("publishes")) {
+    archive.publications.push_back(read_publication(*publication, name));
+  }
+}
+
+}  // namespace
+
+Federation parse_federation(std::string_view xml, const std::string& file) {
+  const XmlElement root = planning::read_valid_xml(xml, file, "federation");
+  Federation federation{.logs = planning::read_logs(root)};
+  for (const XmlElement* archive : root.all("archive")) read_archive(*archive, file, federation);
+  return federation;
+}
+
+Federation read_federation_file(const std::string& path) {
+  return parse_federation(read_file(path), path);
+}
+
+}  // namespace adql

@@ -1,0 +1,85 @@
+#include <nlohmann/json.hpp>
+
+#include "base/passwords.h"
+#include "plan/formats.h"
+#include "plan/formats/vocabulary.h"
+
+namespace adql {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using planning::word;
+
+template <typename Item, typename Convert>
+Json array_of(const std::vector<Item>& items, const Convert& convert) {
+  Json array = Json::array();
+  for (const Item& item : items) array.push_back(convert(item));
+  return array;
+}
+
+Json node_json(const PlanNode& node) {
+  Json json{{"archive", node.archive},
+            {"dialect", node.dialect},
+            {"replicas", array_of(node.replicas, without_password)}};
+  for (const TableFile& file : node.files)
+    json["files"][file.table] = without_password(file.location);
+  if (node.upload_limit) json["upload_limit"] = *node.upload_limit;
+  if (node.row_limit) json["row_limit"] = *node.row_limit;
+  return json;
+}
+
+Json column_json(const Column& column) {
+  Json json{{"name", column.name}, {"type", to_string(column.type)}};
+  if (!column.unit.empty()) json["unit"] = column.unit;
+  if (!column.ucd.empty()) json["ucd"] = column.ucd;
+  return json;
+}
+
+Json role_json(const MatchRole& role) {
+  Json json{{"role", word(role.kind)}, {"table", role.table}, {"sigma", role.sigma}};
+  if (role.weight) json["weight"] = *role.weight;
+  json["limit"] = role.limit;
+  return json;
+}
+
+Json log_json(const LogDestination& log) {
+  return {{"url", without_password(log.url)}, {"level", word(log.level)}};
+}
+
+Json plan_json(const ExecPlan& plan) {
+  const Estimate& estimate = plan.estimate;
+  Json json{
+      {"version", 1},
+      {"name", plan.name},
+      {"node", node_json(plan.node)},
+      {"estimate",
+       {{"rows", estimate.rows}, {"bytes", estimate.bytes}, {"basis", word(estimate.basis)}}},
+      {"format", word(plan.format)},
+      {"columns", array_of(plan.columns, column_json)},
+      {"adql", plan.adql},
+      {"sql",
+       {{"setup", plan.sql.setup}, {"query", plan.sql.query}, {"cleanup", plan.sql.cleanup}}}};
+  if (!plan.match.empty()) json["match"] = array_of(plan.match, role_json);
+  if (const auto& batching = plan.batching) {
+    json["batching"] = {
+        {"kind", word(batching->kind)}, {"size", batching->size}, {"targets", batching->targets}};
+  }
+  if (!plan.skipped.empty()) json["skipped"] = plan.skipped;
+  if (!plan.partial.empty()) json["partial"] = plan.partial;
+  if (!plan.logs.empty()) json["logs"] = array_of(plan.logs, log_json);
+  if (const auto& destination = plan.destination) {
+    json["destination"] = {{"url", without_password(destination->url)},
+                           {"table", destination->table}};
+  }
+  json["child_order"] = word(plan.child_order);
+  json["children"] = array_of(plan.children, plan_json);
+  return json;
+}
+
+}  // namespace
+
+std::string plan_to_json(const ExecPlan& plan) {
+  return plan_json(plan).dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace adql

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "compiler/bound/tree.h"
+#include "compiler/bound/walk.h"
+
+// What conditions say about the tables that they are on.
+
+namespace adql::planning {
+
+bound::ColumnSet columns_in(const bound::RelationPtr& from);
+bool is_within(const bound::ColumnSet& part, const bound::ColumnSet& whole);
+/// It needs no other columns, and may be evaluated early or twice.
+bool can_be_tested_on(const bound::ExprPtr& condition, const bound::ColumnSet& columns);
+
+/// An inner join that may be taken apart, and done in any order.
+bool is_plain_join(const bound::Relation& relation);
+/// Takes plain joins apart: gives what they join, and appends their conditions.
+std::vector<bound::RelationPtr> split_joins(const bound::RelationPtr& from,
+                                            bound::Exprs& conditions);
+
+/// The conditions of a block that a row of `leaf` must pass to have any effect on the result.
+bound::Exprs conditions_over(const bound::Query& block, const bound::RelationPtr& leaf);
+/// Those of them that can be tested on the leaf alone, and have no subquery.
+bound::Exprs conditions_on(const bound::Query& block, const bound::RelationPtr& leaf);
+
+/// Two positions that are at most `radius` degrees apart, in one frame.
+struct Proximity {
+  bound::ExprPtr lon, lat;
+  bound::ExprPtr other_lon, other_lat;
+  bound::ExprPtr radius;
+};
+
+/// What a test of a distance, or of a point in a shape, implies. The first position is the one
+/// that comes from `columns`, and nothing else does.
+std::optional<Proximity> proximity_in(const bound::Program& program,
+                                      const bound::ExprPtr& condition,
+                                      const bound::ColumnSet& columns);
+
+/// Whether the condition pairs a row of one side with only a few of the other.
+bool links(const bound::ExprPtr& condition, const bound::ColumnSet& one,
+           const bound::ColumnSet& other);
+
+}  // namespace adql::planning

@@ -1,0 +1,180 @@
+#include "plan/placement/rewrites.h"
+
+#include <limits>
+
+#include "compiler/bound/build.h"
+#include "compiler/optimise/rules.h"
+
+namespace adql::planning {
+
+using namespace bound;
+
+namespace {
+
+bool can_be_inlined(const Workspace& space, const Definition& definition, int uses) {
+  constexpr std::uint64_t largest_to_copy = 2000;
+  // Even one use may be in a subquery that is evaluated for each row.
+  if (definition.query->is_random) return false;
+  return uses <= 1 ||
+         (definition.query->size <= largest_to_copy && is_repeatable(space, definition.query));
+}
+
+/// The UNION ALL that is a block's only table, if its operands can take over the block's work.
+QueryPtr scattered_union(const Workspace& space, const QueryPtr& block) {
+  const QueryPtr inner = block->from ? block->from->query : nullptr;
+  if (!inner || inner->set_op != SetOp::Union || inner->distinct || block->is_random ||
+      std::ranges::any_of(expressions_of(*block), &Expr::has_subquery)) {
+    return nullptr;
+  }
+  return space.sites_of(inner).size() > 1 && free_columns(block).empty() ? inner : nullptr;
+}
+
+/// The union, with `share` of the block computed over each operand.
+QueryPtr map_operands(const Query& block, const QueryPtr& whole, Query share) {
+  Query result = *whole;
+  for (QueryPtr& operand : result.operands) {
+    share.from = with_query(block.from, operand);
+    share.where = block.where;
+    operand = make(share);
+  }
+  return make(std::move(result));
+}
+
+QueryPtr split_top(const Program& program, const Query& block, const QueryPtr& whole,
+                   std::int64_t rows) {
+  Query share = select_columns(program, nullptr, block.from->columns);
+  share.order_by = block.order_by;
+  share.limit = rows;
+  Query outer = block;
+  outer.from = with_query(block.from, map_operands(block, whole, share));
+  outer.where = nullptr;
+  return make(std::move(outer));
+}
+
+class AggregateSplitter {
+ public:
+  explicit AggregateSplitter(Program& program) : program_(program) {}
+
+  /// A null pointer if some aggregate cannot be put together from parts.
+  QueryPtr split(const Query& block, const QueryPtr& whole) {
+    Query outer = block;
+    outer.where = nullptr;
+    for (const ExprPtr& key : block.group_by) {
+      if (is_geometry(key->type) || is_call(key, "friends")) return nullptr;
+      keys_.emplace_back(key, share(key));
+    }
+    const QueryPtr merged = map_expressions(make(std::move(outer)), [&](const ExprPtr& expr) {
+      return replace(expr, [&](const ExprPtr& node) { return merge(node); });
+    });
+    if (!possible_) return nullptr;
+    Query result = *merged;
+    share_.group_by = block.group_by;
+    result.from = make(Relation{.kind = Relation::Kind::Subquery,
+                                .alias = "parts",
+                                .columns = columns_,
+                                .query = map_operands(block, whole, share_)});
+    return make(std::move(result));
+  }
+
+ private:
+  /// The column in which each operand gives this.
+  ExprPtr share(const ExprPtr& expr) {
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      if (equal(share_.items[i].expr, expr)) return column(program_, columns_[i]);
+    }
+    ColumnInfo info{{.name = expr->op == Op::Aggregate ? expr->name + "_part" : "grouped_on"}};
+    if (expr->op == Op::Column) info = program_.info(expr->column);
+    info.column.type = expr->type;
+    info.column.nullable = true;
+    share_.items.push_back({expr, info.column.name});
+    columns_.push_back(program_.add_column(std::move(info)));
+    return column(program_, columns_.back());
+  }
+
+  ExprPtr merge(const ExprPtr& node) {
+    for (const auto& [key, shared] : keys_) {
+      if (equal(key, node) && (node->op != Op::Literal || key == node)) return shared;
+    }
+    if (node->op != Op::Aggregate) return nullptr;
+    const auto total = [&](const ExprPtr& part) {
+      return aggregate("sum", is_integer(part->type) ? Type::BigInt : Type::Double, {share(part)});
+    };
+    if (node->name == "min" || node->name == "max") {
+      return aggregate(node->name, node->type, {share(node)});
+    }
+    if (!node->distinct && (node->name == "count" || node->name == "sum")) return total(node);
+    if (!node->distinct && node->name == "avg") {
+      const ExprPtr count = total(aggregate("count", Type::BigInt, node->args));
+      return operation(
+          Op::Divide, Type::Double,
+          {total(aggregate("sum", Type::Double, node->args)), cast(count, Type::Double)});
+    }
+    possible_ = false;
+    return node;
+  }
+
+  Program& program_;
+  Query share_;
+  std::vector<ColumnId> columns_;
+  std::vector<std::pair<ExprPtr, ExprPtr>> keys_;
+  bool possible_ = true;
+};
+
+}  // namespace
+
+void inline_definitions(Workspace& space) {
+  Program& program = space.program;
+  for (std::size_t i = 0; i < program.definitions.size();) {
+    const Definition definition = program.definitions[i];
+    if (!can_be_inlined(space, definition, count_references(program)[definition.id])) {
+      ++i;
+      continue;
+    }
+    program.definitions.erase(program.definitions.begin() + static_cast<std::ptrdiff_t>(i));
+    const auto put_in = [&](const RelationPtr& leaf) {
+      if (leaf->definition != definition.id) return leaf;
+      return make(Relation{.kind = Relation::Kind::Subquery,
+                           .alias = leaf->alias,
+                           .columns = leaf->columns,
+                           .range = leaf->range,
+                           .query = definition.query});
+    };
+    rewrite_queries(program, [&](const QueryPtr& block) {
+      Query query = *block;
+      query.from = rewrite(block->from, put_in);
+      return query.from == block->from ? block : make(std::move(query));
+    });
+  }
+}
+
+void split_over_unions(Workspace& space) {
+  rewrite_queries(space.program, [&](const QueryPtr& block) {
+    const QueryPtr whole = scattered_union(space, block);
+    if (!whole) return block;
+    if (is_grouped(*block)) {
+      const QueryPtr split = AggregateSplitter(space.program).split(*block, whole);
+      if (split) space.context.explain("partial-aggregates", "each archive sums up its own rows");
+      return split ? split : block;
+    }
+    const std::int64_t most = std::numeric_limits<std::int64_t>::max() - block->offset;
+    const std::int64_t limit = block->limit.value_or(most);
+    if (limit >= most || block->distinct) return block;
+    space.context.explain("push-top", "each archive gives only its own first rows");
+    return split_top(space.program, *block, whole, limit + block->offset);
+  });
+}
+
+void send_distinct_keys(Workspace& space) {
+  rewrite_expressions(space.program, [](const ExprPtr& node) {
+    if (node->op != Op::InQuery) return node;
+    Query keys = *node->query;
+    if (keys.set_op != SetOp::None || is_limited(keys) || !keys.order_by.empty() ||
+        !free_columns(node->query).empty()) {
+      return node;
+    }
+    keys.distinct = true;
+    return with_query(node, make(std::move(keys)));
+  });
+}
+
+}  // namespace adql::planning

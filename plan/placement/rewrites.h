@@ -1,0 +1,19 @@
+#pragma once
+
+#include "plan/placement/workspace.h"
+
+// Rewrites that let a query which spans sites ship fewer rows. None changes the answer.
+
+namespace adql::planning {
+
+/// Puts each definition's query where it is used, so that it is planned like any subquery. Those
+/// that are left must be computed just once.
+void inline_definitions(Workspace& space);
+
+/// Over a UNION ALL of several sites, each operand does its share of an aggregate or a TOP.
+void split_over_unions(Workspace& space);
+
+/// The subquery of an IN sends each value once.
+void send_distinct_keys(Workspace& space);
+
+}  // namespace adql::planning

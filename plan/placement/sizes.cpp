@@ -1,0 +1,171 @@
+#include "plan/placement/sizes.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <numbers>
+
+#include "compiler/bound/build.h"
+#include "plan/placement/assembly.h"
+#include "plan/placement/conditions.h"
+#include "plan/writer/adql_writer.h"
+
+namespace adql::planning {
+
+using namespace bound;
+
+namespace {
+
+constexpr double guess_for_own_table = 1e4;
+constexpr double guess_for_archive = 1e6;
+constexpr double most_rows = 1e15;
+/// A probe stops counting here, so that asking never costs as much as the query.
+constexpr std::int64_t probe_limit = 100'000;
+
+bool is_key(const Program& program, const Table& table, const ExprPtr& expr) {
+  return expr->op == Op::Column && std::ranges::any_of(table.indexes, [&](const Index& index) {
+           return index.unique &&
+                  index.columns == std::vector{program.info(expr->column).column.name};
+         });
+}
+
+double rows_passing(const Program& program, const RelationPtr& leaf, const ExprPtr& condition,
+                    double rows) {
+  if (const auto near = proximity_in(program, condition, columns_in(leaf))) {
+    const double radius = std::min(constant_number(near->radius).value_or(1), 180.0);
+    const double share = std::pow(std::sin(radius * std::numbers::pi / 360), 2);
+    constexpr double square_degrees = 41253;
+    const auto& density = leaf->table->match.density;
+    return std::min(rows, share * (density ? *density * square_degrees : rows));
+  }
+  if (condition->op != Op::Equal && condition->op != Op::InList) return rows / 3;
+  const auto values = static_cast<double>(condition->args.size() - 1);
+  return std::min(rows,
+                  is_key(program, *leaf->table, condition->args[0]) ? values : values * rows / 10);
+}
+
+Size size_from_metadata(const Program& program, const RelationPtr& leaf, const Exprs& conditions) {
+  const Table& table = *leaf->table;
+  Size size{table.archive.empty() ? guess_for_own_table : guess_for_archive,
+            Estimate::Basis::Guess};
+  if (table.row_count) size = {static_cast<double>(*table.row_count), Estimate::Basis::Metadata};
+  for (const ExprPtr& condition : conditions) {
+    size.rows = std::max(rows_passing(program, leaf, condition, size.rows), 1.0);
+  }
+  return size;
+}
+
+std::optional<ExecPlan> probe_for(Workspace& space, const RelationPtr& leaf,
+                                  const Exprs& conditions) {
+  const QueryPtr rows = make(Query{.items = {{integer(1), "one"}},
+                                   .from = leaf,
+                                   .where = all_of(conditions),
+                                   .limit = probe_limit});
+  const QueryPtr count = make(Query{.items = {{aggregate("count", Type::BigInt, {}), "n"}},
+                                    .from = subquery(space.program, rows, "t")});
+  const Site site = space.site_of(*leaf->table);
+  if (!runs_at(space, count, site)) return std::nullopt;
+  return assemble_alone(space, {site, count, {1}});
+}
+
+void run_probes(Workspace& space, const std::vector<RelationPtr>& asked,
+                const std::vector<ExecPlan>& probes) {
+  const auto counts = space.options.prober(probes);
+  for (std::size_t i = 0; i < std::min(counts.size(), asked.size()); ++i) {
+    const std::optional<std::int64_t> count = counts[i];
+    if (!count) continue;
+    Size& size = space.sizes[asked[i]];
+    const bool is_whole = *count < probe_limit;
+    if (is_whole || size.rows < probe_limit) size = {static_cast<double>(*count)};
+    space.context.explain("probe", fmt::format("{} has {}{} rows that pass", asked[i]->alias,
+                                               is_whole ? "" : "at least ", *count));
+  }
+}
+
+Size size_of_part(const Workspace& space, const RelationPtr& part) {
+  switch (part->kind) {
+    case Relation::Kind::Subquery: return size_of(space, part->query);
+    case Relation::Kind::Reference:
+      return size_of(space, space.program.definition(part->definition).query);
+    case Relation::Kind::Table:
+      if (is_input(*part)) return space.inputs.at(part->table).size;
+      return space.sizes.contains(part) ? space.sizes.at(part)
+                                        : size_from_metadata(space.program, part, {});
+    default: break;
+  }
+  const ColumnSet left = columns_in(part->left);
+  const ColumnSet right = columns_in(part->right);
+  const bool linked =
+      part->best_by || std::ranges::any_of(conjuncts(part->on),
+                                           [&](const auto& on) { return links(on, left, right); });
+  return size_of_join(size_of(space, part->left), size_of(space, part->right), part->join, linked);
+}
+
+}  // namespace
+
+void measure_tables(Workspace& space) {
+  std::vector<RelationPtr> asked;
+  std::vector<ExecPlan> probes;
+  const bool has_choices = space.sites_of(space.program.result).size() > 1;
+  rewrite_queries(space.program, [&](const QueryPtr& block) {
+    for (const RelationPtr& leaf : leaves(block->from)) {
+      for (const ColumnId id : leaf->columns) space.aliases.emplace(id, leaf->alias);
+      if (!leaf->table || is_input(*leaf) || space.sizes.contains(leaf)) continue;
+      const Exprs conditions = conditions_on(*block, leaf);
+      space.sizes[leaf] = size_from_metadata(space.program, leaf, conditions);
+      const bool is_known = conditions.empty() && leaf->table->row_count;
+      if (!space.options.prober || !has_choices || is_known) continue;
+      if (std::optional<ExecPlan> probe = probe_for(space, leaf, conditions)) {
+        asked.push_back(leaf);
+        probes.push_back(*std::move(probe));
+      }
+    }
+    return block;
+  });
+  if (!probes.empty()) run_probes(space, asked, probes);
+}
+
+Size size_of_join(Size left, Size right, JoinKind kind, bool linked) {
+  double rows = linked ? std::min(left.rows, right.rows) : left.rows * right.rows;
+  if (kind == JoinKind::Left || kind == JoinKind::Full) rows = std::max(rows, left.rows);
+  if (kind == JoinKind::Right || kind == JoinKind::Full) rows = std::max(rows, right.rows);
+  return {std::min(rows, most_rows), std::max(left.basis, right.basis)};
+}
+
+Size size_of(const Workspace& space, const RelationPtr& from, Exprs conditions) {
+  std::vector<std::pair<Size, ColumnSet>> parts;
+  for (const RelationPtr& part : split_joins(from, conditions)) {
+    parts.emplace_back(size_of_part(space, part), columns_in(part));
+  }
+  auto [size, joined] = parts.front();
+  parts.erase(parts.begin());
+  while (!parts.empty()) {
+    auto next = std::ranges::find_if(parts, [&, &so_far = joined](const auto& part) {
+      return std::ranges::any_of(conditions, [&](const ExprPtr& condition) {
+        return links(condition, so_far, part.second);
+      });
+    });
+    const bool linked = next != parts.end();
+    if (!linked) next = parts.begin();
+    size = size_of_join(size, next->first, JoinKind::Inner, linked);
+    joined.merge(next->second);
+    parts.erase(next);
+  }
+  return size;
+}
+
+Size size_of(const Workspace& space, const QueryPtr& query) {
+  Size size;
+  for (const QueryPtr& operand : query->operands) {
+    const Size more = size_of(space, operand);
+    const bool adds = query->set_op == SetOp::Union || operand == query->operands.front();
+    size = {size.rows + (adds ? more.rows : 0), std::max(size.basis, more.basis)};
+  }
+  if (!query->from) return size;
+  size = size_of(space, query->from, conjuncts(query->where));
+  if (is_grouped(*query)) size.rows = query->group_by.empty() ? 1 : std::ceil(size.rows / 10);
+  if (query->limit) size.rows = std::min(size.rows, static_cast<double>(*query->limit));
+  return size;
+}
+
+}  // namespace adql::planning

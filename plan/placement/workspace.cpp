@@ -1,0 +1,84 @@
+#include "plan/placement/workspace.h"
+
+#include <cctype>
+
+#include "base/text.h"
+#include "compiler/bound/build.h"
+#include "plan/writer/adql_writer.h"
+
+namespace adql::planning {
+
+using namespace bound;
+
+namespace {
+
+/// A name that every engine, and every format of upload, takes as it is.
+std::string portable_name(const std::string& alias, const std::string& column) {
+  constexpr std::size_t longest = 26;
+  std::string name = to_lower(alias.substr(0, longest / 2) + "_" + column).substr(0, longest);
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+  return std::isalpha(static_cast<unsigned char>(name[0])) != 0 ? name : "c" + name;
+}
+
+}  // namespace
+
+Site Workspace::site_of(const Table& table) const {
+  const Site site = federation.find(table.archive);
+  return site ? site : scratch;
+}
+
+std::set<Site> Workspace::sites_of(const QueryPtr& query) const {
+  std::set<Site> sites;
+  for (const RelationPtr& leaf : all_leaves(query)) {
+    if (leaf->kind == Relation::Kind::Reference) sites.insert(scratch);
+    if (leaf->table && !is_input(*leaf)) sites.insert(site_of(*leaf->table));
+  }
+  return sites;
+}
+
+RelationPtr Workspace::input(Fragment fragment, const std::vector<ColumnId>& columns) {
+  auto table = std::make_shared<Table>(Table{.archive = std::string(input_archive)});
+  UniqueNames names;
+  for (const ColumnId id : columns) {
+    const Column& column = program.info(id).column;
+    const auto alias = aliases.find(id);
+    table->columns.push_back({.name = names.take(portable_name(
+                                  alias == aliases.end() ? "t" : alias->second, column.name)),
+                              .type = column.type == Type::Null ? Type::Integer : column.type,
+                              .frame = column.frame,
+                              .array_type = column.array_type,
+                              .array_size = column.array_size});
+  }
+  inputs.emplace(table, std::move(fragment));
+  return make(Relation{.alias = "s", .columns = columns, .table = std::move(table)});
+}
+
+QueryPtr Workspace::read(const Fragment& fragment) {
+  const std::vector<ColumnId> columns = subquery(program, fragment.query, "")->columns;
+  return make(select_columns(program, input(fragment, columns), columns));
+}
+
+std::vector<RelationPtr> all_leaves(const QueryPtr& query) {
+  std::vector<RelationPtr> found;
+  visit_queries(query, [&](const Query& block) {
+    for (RelationPtr& leaf : leaves(block.from)) found.push_back(std::move(leaf));
+  });
+  return found;
+}
+
+bool is_repeatable(const Workspace& space, const QueryPtr& query) {
+  bool repeatable = !query->is_random;
+  visit_queries(query, [&](const Query& block) {
+    repeatable = repeatable && !is_limited(block);
+    for (const RelationPtr& leaf : leaves(block.from)) {
+      if (leaf->kind == Relation::Kind::Reference) repeatable = false;
+      if (is_input(*leaf)) {
+        repeatable = repeatable && is_repeatable(space, space.inputs.at(leaf->table).query);
+      }
+    }
+  });
+  return repeatable;
+}
+
+}  // namespace adql::planning

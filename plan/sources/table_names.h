@@ -1,0 +1,18 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "schema/catalog.h"
+
+namespace adql::planning {
+
+/// "schema.name", or the name alone.
+std::string qualified_name(const Table& table);
+
+/// The table that a federation file means by `name`, with its schema or without; or null.
+std::shared_ptr<const Table> find_table(const Catalog& catalog, std::string_view archive,
+                                        std::string_view name);
+
+}  // namespace adql::planning

@@ -1,0 +1,188 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "plan/writer/adql_writer.h"
+
+namespace adql::planning {
+
+using namespace bound;
+
+namespace {
+
+std::string_view cast_name(Type type) {
+  if (type == Type::Boolean) return "SMALLINT";
+  return type == Type::Region ? "POLYGON" : to_string(type);
+}
+
+bool can_be_cast_to(Type type) {
+  return type != Type::Unknown && type != Type::Null && type != Type::Number &&
+         type != Type::Opaque;
+}
+
+std::string_view comparison_sign(Op op) {
+  constexpr std::string_view signs[] = {" = ", " <> ", " < ", " <= ", " > ", " >= "};
+  return signs[static_cast<std::size_t>(op) - static_cast<std::size_t>(Op::Equal)];
+}
+
+bool has_negated_form(Op op) {
+  return op == Op::IsNull || op == Op::Between || op == Op::InList || op == Op::Like ||
+         op == Op::ILike || op == Op::InQuery;
+}
+
+std::string_view bit_operator(std::string_view name) {
+  if (name == "bit_and") return " & ";
+  if (name == "bit_or") return " | ";
+  if (name == "bit_xor") return " ^ ";
+  if (name == "shift_left") return " << ";
+  return name == "shift_right" ? " >> " : "";
+}
+
+}  // namespace
+
+std::string adql_literal(const Value& value, Type type) {
+  if (type == Type::Condition) {
+    return "1 = " + (adql::is_null(value) ? "NULL" : adql_literal(value, Type::Integer));
+  }
+  std::string text = "NULL";
+  if (const auto* whole = std::get_if<std::int64_t>(&value)) {
+    if (type == Type::Boolean) return *whole != 0 ? "TRUE" : "FALSE";
+    return std::to_string(*whole);
+  }
+  if (const auto* real = std::get_if<double>(&value)) {
+    text = fmt::format("{}", *real);
+    if (text.find_first_of(".e") == std::string::npos) text += ".0";
+    if (type != Type::Real) return text;
+  }
+  if (const auto* words = std::get_if<std::string>(&value)) {
+    text = "'" + replace_all(*words, "'", "''") + "'";
+    if (type == Type::Text) return text;
+  }
+  return can_be_cast_to(type) ? fmt::format("CAST({} AS {})", text, cast_name(type)) : text;
+}
+
+std::string AdqlWriter::at_least(Level level, const ExprPtr& expr) {
+  Text written = expression(expr);
+  return written.level >= level ? std::move(written.text) : "(" + written.text + ")";
+}
+
+std::string AdqlWriter::list(const Exprs& exprs, std::size_t first) {
+  std::string text;
+  for (std::size_t i = first; i < exprs.size(); ++i) {
+    text += (i == first ? "" : ", ") + value(exprs[i]);
+  }
+  return text;
+}
+
+std::string AdqlWriter::column(ColumnId id) const {
+  for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
+    if (const auto found = scope->columns.find(id); found != scope->columns.end()) {
+      return found->second;
+    }
+  }
+  const auto found = outermost_.columns.find(id);
+  return found != outermost_.columns.end() ? found->second
+                                           : adql_name(program_.info(id).column.name);
+}
+
+/// Operators group from the left. AND is bracketed inside OR, so that it is not taken for a slip.
+AdqlWriter::Text AdqlWriter::chain(const Expr& expr, std::string_view between, Level level) {
+  const auto tighter =
+      level == Level::Or ? Level::Not : static_cast<Level>(static_cast<int>(level) + 1);
+  std::string text = at_least(level <= Level::And ? tighter : level, expr.args[0]);
+  for (std::size_t i = 1; i < expr.args.size(); ++i) {
+    text.append(between).append(at_least(tighter, expr.args[i]));
+  }
+  return {std::move(text), level};
+}
+
+AdqlWriter::Text AdqlWriter::test(const Expr& expr, bool negated) {
+  const auto operand = [&](std::size_t i) { return at_least(Level::Sum, expr.args[i]); };
+  std::string text = operand(0);
+  if (negated && expr.op != Op::IsNull) text += " NOT";
+  switch (expr.op) {
+    case Op::IsNull: text += negated ? " IS NOT NULL" : " IS NULL"; break;
+    case Op::Between: text += " BETWEEN " + operand(1) + " AND " + operand(2); break;
+    case Op::InList: text += " IN (" + list(expr.args, 1) + ")"; break;
+    case Op::InQuery: text += " IN " + nested(expr.query); break;
+    case Op::Like: text += " LIKE " + operand(1); break;
+    case Op::ILike: text += " ILIKE " + operand(1); break;
+    default: text.append(comparison_sign(expr.op)).append(operand(1));
+  }
+  return {std::move(text), Level::Test};
+}
+
+AdqlWriter::Text AdqlWriter::choice(const Expr& expr) {
+  std::string text = "CASE";
+  for (std::size_t i = 0; i < expr.args.size(); ++i) {
+    const char* first = i + 1 == expr.args.size() ? " ELSE " : " WHEN ";
+    text += (i % 2 == 0 ? first : " THEN ") + value(expr.args[i]);
+  }
+  return {text + " END"};
+}
+
+AdqlWriter::Text AdqlWriter::conversion(const Expr& expr) {
+  const ExprPtr& operand = expr.args[0];
+  if (operand->type == Type::Condition) return {"(" + value(operand) + ")"};
+  if (!can_be_cast_to(expr.type)) return expression(operand);
+  const std::string length =
+      adql::is_null(expr.value) ? "" : "(" + adql_literal(expr.value, Type::Integer) + ")";
+  return {fmt::format("CAST({} AS {}{})", value(operand), cast_name(expr.type), length)};
+}
+
+AdqlWriter::Text AdqlWriter::call(const ExprPtr& expr) {
+  if (std::optional<Text> form = match_form(expr)) return *std::move(form);
+  if (expr->op == Op::UserFunction) return {expr->name + "(" + list(expr->args) + ")"};
+  if (expr->name == "bit_not") return {"~" + at_least(Level::Atom, expr->args[0]), Level::Sign};
+  if (const std::string_view sign = bit_operator(expr->name); !sign.empty()) {
+    return {"(" + chain(*expr, sign, Level::Sum).text + ")"};
+  }
+  std::string arguments = expr->args.empty() && expr->name == "count" ? "*" : list(expr->args);
+  const bool takes_frame = expr->name == "point" || expr->name == "circle" || expr->name == "box" ||
+                           expr->name == "polygon";
+  if (takes_frame && !expr->frame.empty()) {
+    arguments = adql_literal(expr->frame, Type::Text) + ", " + arguments;
+  }
+  return {fmt::format("{}({}{})", expr->name == "ln" ? "LOG" : to_upper(expr->name),
+                      expr->distinct ? "DISTINCT " : "", arguments)};
+}
+
+AdqlWriter::Text AdqlWriter::expression(const ExprPtr& expr) {
+  const Expr& node = *expr;
+  switch (node.op) {
+    case Op::Literal: {
+      std::string text = adql_literal(node.value, node.type);
+      const Level level = text.starts_with('-') ? Level::Sign : Level::Atom;
+      return {std::move(text), node.type == Type::Condition ? Level::Test : level};
+    }
+    case Op::Column: return {column(node.column)};
+    case Op::Add: return chain(node, " + ", Level::Sum);
+    case Op::Subtract: return chain(node, " - ", Level::Sum);
+    case Op::Multiply: return chain(node, " * ", Level::Product);
+    case Op::Divide: return chain(node, " / ", Level::Product);
+    case Op::Negate: return {"-" + at_least(Level::Atom, node.args[0]), Level::Sign};
+    case Op::And: return chain(node, " AND ", Level::And);
+    case Op::Or: return chain(node, " OR ", Level::Or);
+    case Op::Not:
+      if (has_negated_form(node.args[0]->op)) return test(*node.args[0], true);
+      return {"NOT " + at_least(Level::Sum, node.args[0]), Level::Not};
+    case Op::Exists: return {"EXISTS " + nested(node.query), Level::Sum};
+    case Op::Subquery: return {nested(node.query)};
+    case Op::Case: return choice(node);
+    case Op::Cast: return conversion(node);
+    case Op::Function:
+    case Op::Aggregate:
+    case Op::UserFunction: return call(expr);
+    case Op::Random:
+      if (draws_.insert(node.value).second) return {"RAND()"};
+      throw Error("cannot-plan"_code, node.range, "a plan cannot use this one draw of RAND() twice",
+                  "select it in a subquery, and use that column");
+    case Op::RowNumber:
+    case Op::Ordering:
+    case Op::Sql: throw Error("cannot-plan"_code, node.range, "ADQL has no way to say this");
+    default: return test(node, false);
+  }
+}
+
+}  // namespace adql::planning
