@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "compiler/bind/binder.h"
+#include "compiler/bind/regions/regions.h"
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
 #include "compiler/bound/walk.h"
@@ -24,7 +25,9 @@ ExprPtr bind_comparison(Binder& binder, const Node& node) {
   static const std::map<std::string_view, Op> operators{
       {"=", Op::Equal},      {"<>", Op::NotEqual}, {"<", Op::Less},
       {"<=", Op::LessEqual}, {">", Op::Greater},   {">=", Op::GreaterEqual}};
-  return comparison(binder, operators.at(node.text), bind_values(binder, node));
+  const Op op = operators.at(node.text);
+  if (ExprPtr region = bind_region_comparison(binder, node, op)) return region;
+  return comparison(binder, op, bind_values(binder, node));
 }
 
 ExprPtr bind_connective(Binder& binder, const Node& node) {
@@ -92,6 +95,7 @@ ExprPtr bind_predicate(Binder& binder, const Node& node) {
 }
 
 ExprPtr bind_condition(Binder& binder, const Node& node) {
+  if (ExprPtr region = bind_region_condition(binder, node)) return region;
   ExprPtr value = bind_expression(binder, node);
   if (value->type == Type::Condition) return value;
   if (value->type == Type::Null) return bound::null(Type::Condition);

@@ -173,16 +173,15 @@ Side bind_join(Binder& binder, const Node& node) {
     both.sources.insert(both.sources.begin(), &expand_using(binder, *join, list, left, right));
     if (!join->on && join->join != JoinKind::Inner) join->on = bound::truth(true);
   }
-  bind_on(binder, *join, node, both, right);
-  // The condition may have named a match.
-  both.sources = std::exchange(binder.scope->visible, {});
-
   for (Source* source : left.sources) {
     source->optional |= join->join == JoinKind::Right || join->join == JoinKind::Full;
   }
   for (Source* source : right.sources) {
     source->optional |= join->join == JoinKind::Left || join->join == JoinKind::Full;
   }
+  bind_on(binder, *join, node, both, right);
+  // The condition may have named a match.
+  both.sources = std::exchange(binder.scope->visible, {});
   return both;
 }
 

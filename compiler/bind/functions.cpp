@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "compiler/bind/matches/matches.h"
+#include "compiler/bind/regions/regions.h"
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
 
@@ -102,6 +103,7 @@ constexpr Builtin builtins[] = {
 
     // From the IVOA's catalogue of user-defined functions, so strict ADQL may call them.
     {"ivo_epoch_prop_pos", 6, 8, propagate_position},
+    {"ivo_healpix_index", 2, 3, healpix_cell},
     {"ivo_hasword", 2, 2, integer_of_text},
     {"ivo_hashlist_has", 2, 2, integer_of_text},
     {"ivo_nocasematch", 2, 2, no_case_match},
@@ -128,7 +130,11 @@ ExprPtr call_builtin(Binder& binder, const Builtin& builtin, const Node& node) {
   }
   Call call{std::string(builtin.bound_name.empty() ? builtin.name : builtin.bound_name), {}, node};
   const bool counts_rows = builtin.rule == count && node.children.front().kind == Kind::Star;
-  if (!counts_rows) call.args = bind_values(binder, node);
+  if (builtin.rule == of_shapes || builtin.rule == distance) {
+    for (const Node& arg : node.children) call.args.push_back(bind_shape_argument(binder, arg));
+  } else if (!counts_rows) {
+    call.args = bind_values(binder, node);
+  }
   return builtin.rule(binder, std::move(call));
 }
 
@@ -178,6 +184,7 @@ ExprPtr call_undeclared(Binder& binder, const Node& node) {
 
 ExprPtr resolve_call(Binder& binder, const Node& node) {
   if (ExprPtr call = bind_member_function(binder, node)) return call;
+  if (ExprPtr call = bind_region_value(binder, node)) return call;
   std::vector<const UserFunction*> declared;
   for (const UserFunction& function : binder.catalog().functions) {
     if (equal_ignoring_case(function.name, node.text)) declared.push_back(&function);

@@ -48,6 +48,8 @@ ExprPtr box(Binder& binder, Call call);
 ExprPtr polygon(Binder& binder, Call call);
 ExprPtr region_literal(Binder& binder, Call call);
 ExprPtr distance(Binder& binder, Call call);
+/// ivo_healpix_index(order, lon, lat), whichever way the position was given.
+ExprPtr healpix_cell(Binder& binder, Call call);
 /// CONTAINS, INTERSECTS, AREA, CENTROID, COORD1, COORD2 and COORDSYS.
 ExprPtr of_shapes(Binder& binder, Call call);
 

@@ -129,6 +129,16 @@ ExprPtr distance(Binder& binder, Call call) {
   return bound::function("distance", Type::Double, {args.point(true), args.point(true)});
 }
 
+ExprPtr healpix_cell(Binder& binder, Call call) {
+  Exprs args{as_integer(binder, call.args[0])};
+  for (std::size_t i = 1; i <= 2; ++i) {
+    args.push_back(call.args.size() == 3 ? as_angle(binder, call.args[i])
+                                         : bound::function(fmt::format("coord{}", i), Type::Double,
+                                                           {as_point(call.args[1])}));
+  }
+  return bound::function(std::move(call.name), Type::BigInt, std::move(args));
+}
+
 ExprPtr of_shapes(Binder& /*binder*/, Call call) {
   static const std::map<std::string_view, Type> results{
       {"contains", Type::Integer}, {"intersects", Type::Integer}, {"area", Type::Double},

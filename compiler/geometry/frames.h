@@ -29,7 +29,7 @@ std::optional<Frame> find_frame(std::string_view name);
 Frame frame_named(std::string_view name, SourceRange range);
 /// The frame of a table's positions.
 Frame frame_of(const MatchMetadata& metadata, SourceRange range);
-/// The frame that metadata gives to the columns in a coordinate's expression.
+/// The frame of a coordinate or a POINT: the one that it names, or else its columns'.
 Frame frame_of(const bound::Program& program, const bound::ExprPtr& coordinate);
 
 /// Text that find_frame() reads back.

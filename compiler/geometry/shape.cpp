@@ -218,7 +218,8 @@ void align_frames(const std::vector<Shape*>& shapes, SourceRange range) {
   bool unknown_columns = false;
   for (const Shape* shape : shapes) {
     if (!shape->frame.is_known()) {
-      unknown_columns = unknown_columns || !shape->is_constant();
+      unknown_columns = unknown_columns || shape->stored ||
+                        !std::ranges::all_of(shape->points, &Position::is_constant);
     } else if (anchor == nullptr || reluctance(*shape) > reluctance(*anchor) ||
                (reluctance(*shape) == reluctance(*anchor) &&
                 common_frame(shape->frame, anchor->frame, range) == shape->frame)) {

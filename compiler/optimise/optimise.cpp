@@ -18,6 +18,8 @@ constexpr Rule rules[] = {
     {"fold-constants", "computed what is the same for every row", fold_constants},
     {"merge-views", "read a table in place of a subquery that only filters it", merge_views},
     {"decorrelate", "made a subquery for each row into one grouped join", decorrelate},
+    {"carry-regions", "limited the other members of a positional join to its region, widened",
+     carry_regions},
     {"push-filters", "moved conditions to the earliest place that has their columns", push_filters},
     {"prune-columns", "dropped columns and WITH queries that nothing uses", prune_columns},
 };

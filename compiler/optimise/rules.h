@@ -10,6 +10,7 @@ namespace adql {
 
 bool merge_views(bound::Program& program);
 bool decorrelate(bound::Program& program);
+bool carry_regions(bound::Program& program);
 bool push_filters(bound::Program& program);
 bool prune_columns(bound::Program& program);
 

@@ -86,11 +86,7 @@ Choice Lowering::constructed(const ExprPtr& call) {
   if (call->name == "box") return make_box(points[0], numbers[0], numbers[1], call->range);
   if (call->name == "polygon") return make_polygon(std::move(points), call->range);
 
-  Frame frame = named;
-  for (const ExprPtr& coordinate : call->args) {
-    if (!frame.is_known()) frame = frame_of(program_, coordinate);
-  }
-  return make_point(numbers[0], numbers[1], frame, call->range);
+  return make_point(numbers[0], numbers[1], frame_of(program_, call), call->range);
 }
 
 /// CASE, COALESCE and NULLIF.

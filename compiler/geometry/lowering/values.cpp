@@ -4,6 +4,7 @@
 
 #include "compiler/bound/build.h"
 #include "compiler/bound/walk.h"
+#include "compiler/geometry/healpix_index.h"
 #include "compiler/geometry/lowering/lowering.h"
 #include "compiler/geometry/measures.h"
 #include "compiler/geometry/pgsphere.h"
@@ -45,6 +46,7 @@ ExprPtr Lowering::value(const ExprPtr& expr) {
 ExprPtr Lowering::compute_value(const ExprPtr& expr) {
   if (is_shape(expr)) return as_text(shape(expr));
   if (is_measure(expr)) return measure(expr);
+  if (bound::is_call(expr, "ivo_healpix_index")) return healpix_index(with_lowered_operands(expr));
   if (expr->op == Op::IsNull && is_shape(expr->args[0])) {
     return is_missing(shape(expr->args[0])).expr();
   }

@@ -1,0 +1,170 @@
+// Binds the shape of a REGION: a constructor, a string, a footprint, or any expression.
+
+#include "compiler/bind/regions/areas.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/text.h"
+#include "compiler/bind/functions.h"
+#include "compiler/bind/types.h"
+#include "compiler/bound/build.h"
+#include "compiler/syntax/parse.h"
+#include "compiler/syntax/search.h"
+#include "schema/match_metadata.h"
+
+namespace adql::binding {
+namespace {
+
+bool is_area_call(const Node& node) {
+  constexpr std::string_view names[] = {"circle", "box", "ellipse", "polygon", "field"};
+  return node.kind == Kind::Function && std::ranges::count(names, node.text) > 0;
+}
+
+double sizes_in_degree(const Node& unit) {
+  static const std::map<std::string, std::string_view> words{
+      {"degree", "deg"},         {"deg", "deg"},       {"arcminute", "arcmin"},
+      {"arcmin", "arcmin"},      {"arcsec", "arcsec"}, {"arcsecond", "arcsec"},
+      {"milliarcsecond", "mas"}, {"radian", "rad"}};
+  std::string word = to_lower(trim(unit.text));
+  if (word.ends_with('s')) word.pop_back();
+  const auto spelt_out = words.find(word);
+  if (const auto size = degrees_in(spelt_out == words.end() ? unit.text : spelt_out->second)) {
+    const double count = 1 / *size;  // Exactly 60, so that 6 arcminutes are exactly 0.1 degree.
+    return std::abs(count - std::round(count)) < 1e-9 * count ? std::round(count) : count;
+  }
+  throw Error("bad-region"_code, unit.range, fmt::format("'{}' is not a unit of angle", unit.text),
+              "use 'degrees', 'arcminutes', 'arcseconds', 'mas' or 'radians'");
+}
+
+Area written_area(Binder& binder, const Node& node, bool in_footprint) {
+  const bool has_unit = node.children.size() > 1 && node.children.back().kind == Kind::String;
+  AreaCall call{node.text, bind_values(binder, node), in_footprint ? 1.0 : 60.0, node};
+  if (has_unit) {
+    call.args.pop_back();
+    call.sizes_in_degree = sizes_in_degree(node.children.back());
+  }
+  Area area = area_of_call(binder, std::move(call));
+  if (!has_unit && !in_footprint && node.text != "polygon") note_arcminutes(binder, node.range);
+  return area;
+}
+
+/// The parameters of a footprint, which are the only names that its shape can see.
+class ParameterScope : public Scope {
+ public:
+  ParameterScope(Binder& binder, const Footprint& footprint, const Exprs& values)
+      : Scope{.clause = Clause::Where}, binder_(binder), caller_(binder.scope) {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      parameters_.fields.push_back({.name = footprint.parameters[i], .value = values[i]});
+    }
+    visible = {&parameters_};
+    binder.scope = this;
+  }
+  ParameterScope(const ParameterScope&) = delete;
+  ParameterScope& operator=(const ParameterScope&) = delete;
+  ~ParameterScope() { binder_.scope = caller_; }
+
+ private:
+  Binder& binder_;
+  Scope* caller_;
+  Source parameters_;
+};
+
+Area any_area(Binder& binder, const Node& node, bool in_footprint);
+
+Area footprint_area(Binder& binder, const Footprint& footprint, const Node& call) {
+  if (call.children.size() != footprint.parameters.size()) {
+    throw Error(
+        "argument-count"_code, call.range,
+        fmt::format("the footprint {} takes {}", footprint.name, join(footprint.parameters, ", ")));
+  }
+  Parsed parsed = parse_expression(footprint.shape);
+  if (!parsed.tree) {
+    throw Error("bad-region"_code, call.range,
+                fmt::format("the definition of {} cannot be read: {}", footprint.name,
+                            parsed.diagnostics[0].message));
+  }
+  rewrite(*parsed.tree, [&](Node& node) { node.range = call.range; });
+  const ParameterScope scope(binder, footprint, bind_values(binder, call));
+  return any_area(binder, *parsed.tree, true);
+}
+
+Area combined_area(Binder& binder, const Node& node, bool in_footprint) {
+  std::vector<Area> parts;
+  parts.reserve(node.children.size());
+  for (const Node& child : node.children) parts.push_back(any_area(binder, child, in_footprint));
+  return [parts, kind = node.kind](const Place& place) {
+    Exprs tests;
+    for (const Area& part : parts) tests.push_back(part(place));
+    if (kind == Kind::Not) return bound::negation(tests[0]);
+    return kind == Kind::And ? bound::all_of(tests) : bound::any_of(tests);
+  };
+}
+
+Area any_area(Binder& binder, const Node& node, bool in_footprint) {
+  if (node.kind == Kind::String) return area_of_text(binder, node);
+  if (is_area_call(node)) return written_area(binder, node, in_footprint);
+  if (node.kind == Kind::And || node.kind == Kind::Or || node.kind == Kind::Not) {
+    return combined_area(binder, node, in_footprint);
+  }
+  if (node.kind == Kind::Function && !in_footprint) {
+    for (const Footprint& footprint : binder.catalog().footprints) {
+      if (equal_ignoring_case(footprint.name, node.text))
+        return footprint_area(binder, footprint, node);
+    }
+  }
+  const ExprPtr shape = bind_value(binder, node);
+  if (shape->type != Type::Null && shape->type != Type::Unknown && !is_geometry(shape->type)) {
+    throw_wrong_type(shape, "a shape");
+  }
+  return area_of_shape(shape->type == Type::Null ? bound::null(Type::Point) : shape);
+}
+
+}  // namespace
+
+geometry::Position Place::in(const geometry::Frame& other) const {
+  return convert(position_at(geometry::Scalar(lon), geometry::Scalar(lat)), frame, other);
+}
+
+Area bind_area(Binder& binder, const Node& node) {
+  return any_area(binder, node, false);
+}
+
+Area area_of_call(Binder& binder, AreaCall call) {
+  if (std::optional<Area> turned = turned_area(binder, call)) return *turned;
+  const auto rule = call.name == "circle" ? circle : call.name == "box" ? box : polygon;
+  const ExprPtr shape = rule(binder, {call.name, std::move(call.args), call.node});
+  Exprs args = shape->args;
+  for (ExprPtr& arg : args) {
+    if (arg->type == Type::Double) arg = size_in_degrees(arg, call.sizes_in_degree);
+  }
+  return area_of_shape(bound::with_args(shape, std::move(args)));
+}
+
+Area area_of_shape(const ExprPtr& shape) {
+  return [shape](const Place& place) {
+    const ExprPtr point = bound::make(bound::Expr{.op = Op::Function,
+                                                  .type = Type::Point,
+                                                  .args = {place.lon, place.lat},
+                                                  .name = "point",
+                                                  .frame = to_string(place.frame),
+                                                  .range = shape->range});
+    const ExprPtr test = bound::function("contains", Type::Integer, {point, shape});
+    return bound::compare(Op::Equal, located(test, shape->range), bound::integer(1));
+  };
+}
+
+ExprPtr size_in_degrees(const ExprPtr& size, double sizes_in_degree) {
+  return (geometry::Scalar(size) / sizes_in_degree).expr();
+}
+
+void note_arcminutes(Binder& binder, SourceRange range) {
+  binder.diagnostics.note("arcminutes"_code, range,
+                          "inside REGION, a size with no unit is in arcminutes",
+                          "to choose, give a unit last: CIRCLE(10, 20, 0.5, 'degrees')");
+}
+
+}  // namespace adql::binding

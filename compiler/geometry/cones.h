@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+
+#include "compiler/bound/tree.h"
+#include "compiler/geometry/frames.h"
+
+// What a bound condition, not yet lowered, says about where positions are.
+
+namespace adql::geometry {
+
+/// A per-row position.
+struct Spot {
+  bound::ExprPtr lon, lat;
+  Frame frame;
+};
+
+/// A spot lies within `radius` degrees of `centre`, which is a constant in the spot's frame.
+struct Cone {
+  Spot spot;
+  Position centre;
+  double radius = 0;
+};
+
+/// Two spots lie within `reach` degrees of each other.
+struct Link {
+  Spot a, b;
+  bound::ExprPtr reach;
+};
+
+/// What one condition of CONTAINS, INTERSECTS or DISTANCE implies. For a constant shape of any
+/// kind, the cone is one around it.
+std::optional<Cone> cone_in(const bound::Program& program, const bound::ExprPtr& condition);
+std::optional<Link> link_in(const bound::Program& program, const bound::ExprPtr& condition);
+
+}  // namespace adql::geometry
