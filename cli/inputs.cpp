@@ -170,6 +170,12 @@ Options compile_options() {
               "How to find nearby rows; auto uses the index that metadata shows, if any.",
               false,
               {"auto", "portable", "q3c", "pgsphere"}},
+             {"dropouts",
+              0,
+              "FORM",
+              "How to test XMATCH's drop-outs; auto is the faster on the engine.",
+              false,
+              {"auto", "not-exists", "anti-join"}},
              {"no-optimise", 0, "", "Leave out the optimiser's rules. The answer is the same."},
              {"explain", 0, "", "List each rule as it fires, on standard error."},
          };
@@ -180,10 +186,14 @@ CompileOptions read_compile_options(const Arguments& arguments, Catalog catalog)
                                                       {"portable", Spatial::Portable},
                                                       {"q3c", Spatial::Q3c},
                                                       {"pgsphere", Spatial::PgSphere}};
+  static const std::map<std::string, DropoutForm> dropouts{{"auto", DropoutForm::Auto},
+                                                           {"not-exists", DropoutForm::NotExists},
+                                                           {"anti-join", DropoutForm::AntiJoin}};
   return {.mode = read_mode(arguments),
           .catalog = std::move(catalog),
           .spatial = spatial.at(arguments.value("spatial", "auto")),
-          .optimise = !arguments.has("no-optimise")};
+          .optimise = !arguments.has("no-optimise"),
+          .dropouts = dropouts.at(arguments.value("dropouts", "auto"))};
 }
 
 Options dialect_options() {

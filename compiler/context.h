@@ -12,11 +12,15 @@ namespace adql {
 /// How positional conditions find their candidates.
 enum class Spatial { Auto, Portable, Q3c, PgSphere };
 
+/// How the drop-outs of XMATCH are tested. Auto is the faster form on the engine.
+enum class DropoutForm { Auto, NotExists, AntiJoin };
+
 struct CompileOptions {
   Mode mode = Mode::Extended;
   Catalog catalog;
   Spatial spatial = Spatial::Auto;
   bool optimise = true;
+  DropoutForm dropouts = DropoutForm::Auto;
 };
 
 /// What the stages of one compilation share.

@@ -6,10 +6,11 @@ namespace adql {
 struct Target {
   bool lateral = false;  ///< A subquery in FROM may use the tables to its left.
   bool window_functions = true;
-  bool recursion = true;   ///< WITH RECURSIVE.
+  bool recursion = true;   ///< WITH RECURSIVE over UNION; else Transact-SQL's WHILE.
   bool hash_joins = true;  ///< It joins on computed values without an index.
   bool expression_indexes = false;
   bool postgres_extensions = false;  ///< Q3C and pgSphere may be installed.
+  bool anti_join_dropouts = false;   ///< That form of a drop-out is faster than NOT EXISTS.
 };
 
 }  // namespace adql

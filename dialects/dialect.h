@@ -113,7 +113,7 @@ struct Dialect {
   std::string analyse;
   std::string drop_temporary;
   std::string terminator = ";";
-  /// By aggregate: statements to run before and after a script that uses it.
+  /// By aggregate, or "recursion": statements to run before and after a script that uses it.
   std::map<std::string, std::pair<std::string, std::string>> settings;
 
   Templates templates;

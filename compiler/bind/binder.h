@@ -20,6 +20,9 @@ using bound::Exprs;
 using bound::Op;
 using bound::QueryPtr;
 
+/// The name of an item that the binder adds for its own use, and that no name or `*` reaches.
+constexpr std::string_view hidden_item = "adql_hidden";
+
 /// Types by the number of a source and the name of a field, which are the same in every pass.
 using FieldTypes = std::map<std::pair<std::size_t, std::string>, Type>;
 
@@ -39,6 +42,7 @@ struct Binder {
   /// The column that a subquery's column passes along unchanged.
   std::map<ColumnId, ColumnId> passed_from;
   std::map<ExprPtr, std::string> stated_units;  ///< The results of IN_UNIT.
+  bool definitions_grew = false;  ///< By hidden items, after references to them were bound.
 
   Source& add_source(Source source);
   bool strict() const { return context.options.mode == Mode::Strict; }

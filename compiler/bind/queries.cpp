@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "compiler/bind/binder.h"
+#include "compiler/bind/matches/matches.h"
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
 #include "compiler/bound/walk.h"
@@ -198,6 +199,7 @@ void bind_script(Binder& binder, const Node& script) {
                   "keep them with SELECT ... INTO #name, or run the queries one at a time");
     }
   }
+  if (binder.definitions_grew) widen_references(binder.program);
   binder.program.result_columns = describe_result(binder, *binder.program.result);
   binder.program.result = with_result_names(binder.program.result, binder.program.result_columns);
 }

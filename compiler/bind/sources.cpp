@@ -119,7 +119,10 @@ Source& add_items_source(Binder& binder, bound::Relation relation, const bound::
     const ColumnId id = binder.program.add_column(info);
     relation.columns.push_back(id);
     if (passed_along) binder.passed_from[id] = item.expr->column;
-    if (!info.wildcard) source.fields.push_back({.name = item.name, .id = id});
+    if (info.wildcard ||
+        (item.name == hidden_item && relation.definition != bound::DefinitionId::None))
+      continue;
+    source.fields.push_back({.name = item.name, .id = id});
   }
   source.relation = std::make_shared<bound::Relation>(std::move(relation));
   return source;

@@ -53,12 +53,19 @@ bool holds_match(const Program& program) {
 
 }  // namespace
 
-void lower_matches(Program& program, const Target& /*target*/, Context& context) {
+void lower_matches(Program& program, const Target& target, Context& context) {
   if (!holds_match(program)) return;
-  for (const auto step :
-       {match::store_draws, match::lower_friends, match::stage_long_match, match::add_searches}) {
+  const auto apply = [&](auto step) {
     rewrite_queries(program, [&](const QueryPtr& block) { return step(program, block, context); });
+  };
+  const DropoutForm form = context.options.dropouts;
+  apply(match::store_draws);
+  apply(match::lower_friends);
+  apply(match::stage_long_match);
+  if (form == DropoutForm::Auto ? target.anti_join_dropouts : form == DropoutForm::AntiJoin) {
+    apply(match::use_anti_joins);
   }
+  apply(match::add_searches);
   rewrite_queries(program, [](const QueryPtr& block) {
     MatchExpander expander;
     return map_expressions(block, std::ref(expander));

@@ -52,6 +52,13 @@ Dialect mysql_dialect() {
   d.reopens_temporary_tables = false;
   d.drop_temporary = "DROP TEMPORARY TABLE IF EXISTS {0}";
   // By default the list is cut short in silence.
+  // At their limit of 1,000 turns MySQL fails and MariaDB stops short. Each reads its own comment.
+  const auto set_turns = [](const std::string& value) {
+    return "SET /*!80000 SESSION cte_max_recursion_depth */ /*M! SESSION max_recursive_iterations "
+           "*/ = " +
+           value;
+  };
+  d.settings["recursion"] = {set_turns("4294967295"), set_turns("DEFAULT")};
   d.settings["ivo_string_agg"] = {"SET SESSION group_concat_max_len = 1073741824",
                                   "SET SESSION group_concat_max_len = DEFAULT"};
 

@@ -34,6 +34,7 @@ Dialect sqlserver_dialect() {
   d.case_depth = 10;
   d.temporary_prefix = "#";
   d.create_temporary = "";
+  d.target.recursion = false;
   d.drop_temporary = "DROP TABLE IF EXISTS {0}";
 
   const std::string binary = " COLLATE Latin1_General_100_BIN2";

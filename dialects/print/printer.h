@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <unordered_map>
@@ -45,6 +46,12 @@ class Printer {
   void with_queries(const QueryPtr& query, bool& started);
   void with_query(const std::string& name, const Query& query, bool& started);
   void list_derived_tables(const Query& query, bool& started);
+
+  // recursion.cpp
+  std::string recursive_statement(const Definition& definition, const Names& names,
+                                  std::string_view create);
+  /// To follow the statements that make the table of the seeds.
+  void add_loop(const Definition& definition, const Names& names);
 
   // queries.cpp
   Names column_names(const Query& query, bool for_result = false) const;
@@ -91,6 +98,8 @@ class Printer {
   std::unordered_map<const Relation*, std::string> listed_;  ///< Derived tables printed in WITH.
   std::map<std::string, std::size_t> opened_;  ///< Uses of each temporary table in this statement.
   std::map<std::string, Names> copies_;
+  /// While a recursive definition's step is printed, what it reads in place of that definition.
+  std::optional<std::pair<DefinitionId, std::string>> recursion_;
   std::unordered_map<std::string_view, Pattern> patterns_;
 };
 

@@ -206,6 +206,8 @@ void Printer::relation(const Relation& relation, const Scope& scope) {
   if (relation.table) {
     name = table_name(relation);
     if (relation.table->temporary) name = open_temporary_table(name);
+  } else if (recursion_ && relation.definition == recursion_->first) {
+    name = recursion_->second;
   } else if (relation.kind == Relation::Kind::Reference) {
     name = definitions_.at(relation.definition);
     if (program_.definition(relation.definition).temporary) name = open_temporary_table(name);

@@ -98,7 +98,11 @@ void Printer::create_table(const Definition& definition) {
   const std::string create = fmt::format(fmt::runtime(dialect_.create_temporary), table);
   const Use use{
       .names = &names, .into = create.empty() ? table : std::string_view(), .nested = false};
-  std::string sql = statement(definition.query, use, create);
+  const bool loops = definition.recursive && !dialect_.target.recursion;
+  std::string sql =
+      definition.recursive && !loops
+          ? recursive_statement(definition, names, create)
+          : statement(loops ? definition.query->operands.front() : definition.query, use, create);
   statements_.setup.push_back(std::move(sql));
   if (dialect_.limits == Dialect::Limits::RowCount && definition.query->limit > 0) {
     statements_.setup.emplace_back("SET ROWCOUNT 0");
@@ -112,6 +116,7 @@ void Printer::create_table(const Definition& definition) {
     statements_.setup.push_back(fmt::format(fmt::runtime(dialect_.create_index), table,
                                             adql::join(columns, ", "), dialect_.quote(name)));
   }
+  if (loops) add_loop(definition, names);
   if (!dialect_.analyse.empty()) {
     statements_.setup.push_back(fmt::format(fmt::runtime(dialect_.analyse), table));
   }

@@ -124,6 +124,10 @@ void place_definitions(Rewriting& rewriting) {
   choose_temporary_tables(rewriting, drop_unused(program));
   for (Definition& definition : program.definitions)
     definition.query = finished(rewriting, definition);
+  if (std::ranges::any_of(program.definitions, &Definition::recursive) &&
+      rewriting.dialect.settings.contains("recursion")) {
+    rewriting.settings.insert("recursion");
+  }
   if (!rewriting.dialect.with) write_in_place(program);
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
 #include "base/text.h"
 #include "compiler/bind/matches/sky_source.h"
@@ -28,7 +29,7 @@ class DerivedTable {
   /// `names` are those of the whole query, of which `select` may be one operand.
   DerivedTable(const Binder& binder, const bound::Query& select,
                const std::vector<std::string>& names)
-      : binder_(binder), items_(select.items) {
+      : binder_(binder), items_(std::span(select.items).first(names.size())) {
     for (std::size_t i = 0; i < items_.size(); ++i) {
       table_.columns.push_back(describe(binder, items_[i]));
       table_.columns.back().name = names[i];
@@ -115,7 +116,7 @@ class DerivedTable {
   }
 
   const Binder& binder_;
-  const std::vector<bound::Item>& items_;
+  std::span<const bound::Item> items_;
   Table table_;
 };
 

@@ -20,6 +20,10 @@ ExprPtr bind_friends(Binder& binder, const Node& key);
 /// warns of limits that lose many true matches.
 void settle_matches(Binder& binder, bound::Query& query);
 
+// lineage.cpp
+/// Gives each reference a column for each item that its definition has gained.
+void widen_references(bound::Program& program);
+
 // or_trap.cpp
 /// Reports `p OR q AND XMATCH(...) < limit` in a condition of WHERE or ON.
 void check_or_trap(Binder& binder, const Node& condition);

@@ -27,6 +27,10 @@ WrittenMembers bind_members(Binder& binder, const Node& parent, bool with_densit
 /// Throws Error unless the member's error is known, or may yet be given.
 void require_sigma(const Binder& binder, WrittenMember& written);
 
+// lineage.cpp
+/// The members of the match that `source` resumes; none if they cannot be had.
+match::Members earlier_members(Binder& binder, Source& source, const match::Sums& sums);
+
 // alignment.cpp
 geometry::Frame common_frame_of(const WrittenMembers& members, SourceRange range);
 /// The epochs to whose mean the moving members go; none if nothing moves.

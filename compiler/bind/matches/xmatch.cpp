@@ -110,20 +110,48 @@ ExprPtr bind_veto(Binder& binder, const Party& party, const WrittenMember& dropo
       positive->frame, range);
 }
 
-/// With a null `match`, which has had an error, the columns are NULLs that raise no more.
-void name_match(Binder& binder, const Node& xmatch, const ExprPtr& match) {
-  const Node* into = xmatch.child(Kind::Into);
-  if (into == nullptr) return;
-  Source source{.name = into->text, .in_star = false, .qualified_only = true, .range = into->range};
+/// `match` with each resumed member taken apart into its own members, as far as they can be had.
+ExprPtr with_single_members(Binder& binder, const Party& party, const ExprPtr& match) {
+  if (!match::is_match(match)) return match;
+  const match::Members members = match::members_of(match);
+  match::Members singles;
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    const match::Member& member = members[i];
+    Source* source = party.positive[i].source;
+    const match::Members earlier = member.sums && source != nullptr
+                                       ? earlier_members(binder, *source, *member.sums)
+                                       : match::Members{};
+    if (earlier.empty()) singles.push_back(member);
+    singles.insert(singles.end(), earlier.begin(), earlier.end());
+  }
+  return match::make_match(singles, match->frame, match->range);
+}
+
+void add_match_columns(Binder& binder, const Party& party, const ExprPtr& match, Source& source) {
+  const ExprPtr of_singles = with_single_members(binder, party, match);
   for (const std::string& name : match::column_names()) {
-    if (const std::string reason = match ? match::why_unavailable(match, name) : "";
-        !reason.empty()) {
+    const ExprPtr& whole = name == "worst" || name == "log_odds" ? of_singles : match;
+    if (const std::string reason = match::why_unavailable(whole, name); !reason.empty()) {
       source.absent[name] = reason;
       continue;
     }
-    bound::Expr column = match ? *match::match_column(match, name) : *bound::null(Type::Null);
-    if (match && (name == "ra" || name == "dec")) column.frame = match->frame;
+    bound::Expr column = *match::match_column(whole, name);
+    if (name == "ra" || name == "dec") column.frame = match->frame;
     source.fields.push_back({.name = name, .value = bound::make(std::move(column))});
+  }
+}
+
+/// With a null `match`, which has had an error, the columns are NULLs that raise no more.
+void name_match(Binder& binder, const Node& xmatch, const Party& party, const ExprPtr& match) {
+  const Node* into = xmatch.child(Kind::Into);
+  if (into == nullptr) return;
+  Source source{.name = into->text, .in_star = false, .qualified_only = true, .range = into->range};
+  if (match) {
+    add_match_columns(binder, party, match, source);
+  } else {
+    for (const std::string& name : match::column_names()) {
+      source.fields.push_back({.name = name, .value = bound::null(Type::Null)});
+    }
   }
   for (const Source* other : binder.scope->visible) {
     if (!refers_to(*into, other->name)) continue;
@@ -140,12 +168,14 @@ void name_match(Binder& binder, const Node& xmatch, const ExprPtr& match) {
 template <typename Bind>
 ExprPtr bind_and_name(Binder& binder, const Node& xmatch, const Bind& bind) {
   ExprPtr match;
+  std::optional<Party> party;
   try {
-    if (const std::optional<Party> party = bind_party(binder, xmatch)) match = bind(*party);
+    party = bind_party(binder, xmatch);
+    if (party) match = bind(*party);
   } catch (const Error& error) {
     binder.diagnostics.add(error.diagnostic());
   }
-  name_match(binder, xmatch,
+  name_match(binder, xmatch, party.value_or(Party{}),
              match && bound::is_call(match, "with_dropouts") ? match->args[0] : match);
   return match ? match : bound::null(Type::Null);
 }

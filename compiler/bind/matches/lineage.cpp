@@ -1,0 +1,89 @@
+// A resumed match's sums cannot give `worst` or `log_odds`, which need each member. Where the
+// earlier match is made in this script, its query is given hidden items for its members. Unless
+// one of those columns is read, the optimiser drops the items again.
+
+#include <algorithm>
+
+#include "compiler/bind/matches/matches.h"
+#include "compiler/bind/matches/members.h"
+#include "compiler/bound/build.h"
+
+namespace adql::binding {
+namespace {
+
+constexpr std::size_t most_members_carried = 100;
+
+void add_missing_columns(bound::Program& program, bound::Relation& relation,
+                         const bound::Query& query) {
+  for (std::size_t i = relation.columns.size(); i < query.items.size(); ++i) {
+    relation.columns.push_back(program.add_column(query.items[i].name, query.items[i].expr->type));
+  }
+}
+
+QueryPtr& query_behind(Binder& binder, bound::Relation& relation) {
+  if (relation.query) return relation.query;
+  return std::ranges::find(binder.program.definitions, relation.definition, &bound::Definition::id)
+      ->query;
+}
+
+/// The match of single members behind the query's `worst`, which comes after its `weight`.
+ExprPtr match_behind(const bound::Query& query, std::size_t weight) {
+  if (query.distinct || bound::is_grouped(query) || weight >= query.items.size() ||
+      match::column_name_of(query.items[weight].expr) != "weight") {
+    return nullptr;
+  }
+  for (std::size_t i = weight + 1; i < query.items.size(); ++i) {
+    const auto name = match::column_name_of(query.items[i].expr);
+    if (name == "worst") return query.items[i].expr->args[0];
+    if (name != "x" && name != "y" && name != "z") break;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+match::Members earlier_members(Binder& binder, Source& source, const match::Sums& sums) {
+  bound::Relation& relation = *source.relation;
+  if (relation.table || source.open) return {};
+  QueryPtr& stored = query_behind(binder, relation);
+  const auto weight = std::ranges::find(relation.columns, sums.weight->column);
+  const ExprPtr earlier =
+      match_behind(*stored, static_cast<std::size_t>(weight - relation.columns.begin()));
+  if (!earlier || earlier->args.size() > most_members_carried) return {};
+
+  bound::Query query = *stored;
+  const auto carry = [&](const ExprPtr& value) {
+    if (!value || value->op == Op::Literal) return value;
+    const auto same = [&](const bound::Item& item) { return bound::equal(item.expr, value); };
+    const auto index =
+        static_cast<std::size_t>(std::ranges::find_if(query.items, same) - query.items.begin());
+    if (index == query.items.size()) query.items.push_back({value, std::string(hidden_item)});
+    add_missing_columns(binder.program, relation, query);
+    return bound::column(binder.program, relation.columns[index]);
+  };
+  match::Members members = match::members_of(earlier);
+  for (match::Member& member : members) {
+    member = {.lon = carry(member.lon),
+              .lat = carry(member.lat),
+              .sigma = carry(member.sigma),
+              .density = carry(member.density)};
+  }
+  stored = bound::make(std::move(query));
+  binder.definitions_grew |= !relation.query;
+  return members;
+}
+
+void widen_references(bound::Program& program) {
+  bound::rewrite_queries(program, [&](const QueryPtr& block) {
+    bound::Query query = *block;
+    query.from = bound::rewrite(query.from, [&](const bound::RelationPtr& leaf) {
+      if (leaf->kind != bound::Relation::Kind::Reference) return leaf;
+      bound::Relation widened = *leaf;
+      add_missing_columns(program, widened, *program.definition(leaf->definition).query);
+      return bound::make(std::move(widened));
+    });
+    return bound::make(std::move(query));
+  });
+}
+
+}  // namespace adql::binding
