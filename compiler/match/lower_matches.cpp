@@ -55,16 +55,16 @@ bool holds_match(const Program& program) {
 
 void lower_matches(Program& program, const Target& target, Context& context) {
   if (!holds_match(program)) return;
-  const auto apply = [&](auto step) {
-    rewrite_queries(program, [&](const QueryPtr& block) { return step(program, block, context); });
+  const auto apply = [&](auto step, auto... choices) {
+    rewrite_queries(
+        program, [&](const QueryPtr& block) { return step(program, block, choices..., context); });
   };
   const DropoutForm form = context.options.dropouts;
   apply(match::store_draws);
   apply(match::lower_friends);
   apply(match::stage_long_match);
-  if (form == DropoutForm::Auto ? target.anti_join_dropouts : form == DropoutForm::AntiJoin) {
-    apply(match::use_anti_joins);
-  }
+  apply(match::form_dropouts,
+        form == DropoutForm::Auto ? target.anti_join_dropouts : form == DropoutForm::AntiJoin);
   apply(match::add_searches);
   rewrite_queries(program, [](const QueryPtr& block) {
     MatchExpander expander;

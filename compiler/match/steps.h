@@ -23,9 +23,9 @@ bound::QueryPtr lower_friends(bound::Program& program, const bound::QueryPtr& qu
 bound::QueryPtr stage_long_match(bound::Program& program, const bound::QueryPtr& query,
                                  Context& context);
 
-/// Each drop-out's NOT EXISTS becomes an anti-join with a temporary table.
-bound::QueryPtr use_anti_joins(bound::Program& program, const bound::QueryPtr& query,
-                               Context& context);
+/// Readies each drop-out's NOT EXISTS, or makes it an anti-join with a temporary table.
+bound::QueryPtr form_dropouts(bound::Program& program, const bound::QueryPtr& query, bool anti_join,
+                              Context& context);
 
 /// Orders the members' tables, and gives each a search radius around an earlier one.
 bound::QueryPtr add_searches(bound::Program& program, const bound::QueryPtr& query,

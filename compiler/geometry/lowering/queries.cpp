@@ -54,7 +54,9 @@ void for_each_shape_item(Block& block, Place place) {
 
 void Lowering::run() {
   for (bound::Definition& definition : program_.definitions) {
-    definitions_[definition.id] = definition.query;
+    // A recursive definition reads itself, and has the columns of its seeds.
+    definitions_[definition.id] =
+        definition.recursive ? definition.query->operands.front() : definition.query;
     definition.query = rows(definition.query).query;
   }
   program_.result = result(program_.result);
