@@ -127,6 +127,10 @@ std::vector<std::string_view> keywords_like(std::string_view word) {
   std::vector<std::string> candidates;
   for (const auto& keyword : all_keywords()) candidates.emplace_back(keyword.first);
   std::sort(candidates.begin(), candidates.end());
+  // Of two equally near, the first wins; people seldom get the first letter wrong.
+  std::stable_partition(candidates.begin(), candidates.end(), [&](const std::string& keyword) {
+    return equal_ignoring_case(keyword.substr(0, 1), word.substr(0, 1));
+  });
   std::vector<std::string_view> similar;
   while (const auto nearest = closest(word, candidates)) {
     similar.push_back(find_keyword(*nearest)->first);

@@ -22,6 +22,8 @@ constexpr auto habits = std::to_array<Habit>({
     {"DELETE", only_reads},
     {"CREATE", only_reads},
     {"DROP", only_reads},
+    {"GROUPBY", "GROUP BY is two words"},
+    {"ORDERBY", "ORDER BY is two words"},
     {"FETCH", "write SELECT TOP n to limit the rows"},
     {"OVER", "ADQL has no window functions"},
     {"RECURSIVE", "ADQL has no recursive queries"},
@@ -59,6 +61,7 @@ class Explainer {
 
   std::string finding() const {
     if (found_.kind == TokenKind::End) return "the end of the query";
+    if (before_query_) return "a query in brackets";
     if (found_.kind == TokenKind::Symbol) return fmt::format("'{}'", found_.text);
     if (found_.text.size() <= 40) return std::string(found_.text);
     return found_.is_name() ? "a name" : "a constant";
@@ -70,6 +73,7 @@ class Explainer {
       const bool condition = previous_.is_any("WHERE", "ON", "HAVING", "AND", "OR", "NOT");
       return {condition && expects("NOT") ? "a condition" : "a value"};
     }
+    if (before_query_ && previous_.is_name() && expects("(")) return {"arguments"};
     if (expects("<ARCHIVE_AHEAD>")) return {"a table"};
     if (expects("SELECT")) return {"SELECT"};
     if (expects("BIGINT")) return {"a type such as BIGINT, DOUBLE PRECISION or VARCHAR"};
@@ -90,6 +94,7 @@ class Explainer {
     if (expects("AS") && !expects("<REGULAR_NAME>")) list.emplace_back("AS");
     if (expects("AND") && !expects("OR")) list.emplace_back("AND");
     if (expects("ORDER")) list.emplace_back("ORDER BY");
+    if (expects("(")) list.emplace_back("'('");
     if (expects(")")) list.emplace_back("')'");
     if (expects(";") || list.empty()) list.emplace_back("the end of the query");
     return list;
@@ -116,8 +121,12 @@ class Explainer {
     if (found_.kind == TokenKind::String && expects("<QUOTED_NAME>")) {
       return "single quotes make text; a name takes double quotes";
     }
+    if (found_.is_any("/", "-", "+") && previous_.is_name())
+      return "a name with this character in it needs double quotes";
     if (previous_.is("IS")) return "IS only tests for NULL; compare other values with =";
     if (!previous_.ends_operand()) return {};
+    if (found_.is(",") && expects("AND") && expects("ORDER"))
+      return "conditions are joined with AND";
     if (found_.is_any("ON", "USING"))
       return "only a JOIN that is not NATURAL or CROSS takes a condition, and only one";
     if (found_.is_any("=", "<", "<=", ">", ">=") && expects("AND"))

@@ -25,7 +25,8 @@ class TokenNames {
       names_.push_back(literal.empty() ? "<" + std::string(vocabulary.getSymbolicName(type)) + ">"
                                        : literal.substr(1, literal.size() - 2));
     }
-    for (std::size_t type = 0; type < names_.size(); ++type) types_.emplace(names_[type], type);
+    // Number 0 has no name, and must not pass for the operator <>.
+    for (std::size_t type = 1; type < names_.size(); ++type) types_.emplace(names_[type], type);
   }
 
   const std::string& name(std::size_t type) const { return names_.at(type); }

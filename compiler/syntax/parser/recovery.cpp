@@ -58,9 +58,9 @@ class Recovery {
   }
 
   bool mend(std::size_t at) {
-    // A misspelt keyword often passes for an alias, so that the error shows one token later.
-    return (at > 0 && respell(at - 1, at)) || respell(at, at + 1) || drop_comma(at) ||
-           quote_keyword(at);
+    // A misspelt keyword often passes for an alias, or a table, so that the error shows later.
+    return (at > 0 && respell(at - 1, at)) || respell(at, at + 1) ||
+           (at > 1 && respell(at - 2, at)) || drop_comma(at) || quote_keyword(at);
   }
 
   bool respell(std::size_t index, std::size_t must_pass) {
@@ -96,7 +96,7 @@ class Recovery {
     guess[at].kind = TokenKind::QuotedName;
     // Nearly any word can pass for an alias, and any two for a value and its alias.
     if (at == 0 || with_keywords(tokens_, mode_)[at - 1].ends_operand()) return false;
-    if (!keep_if_better(std::move(guess), at + 2)) return false;
+    if (!keep_if_better(std::move(guess), at + (tokens_[at + 1].is(",") ? 1 : 2))) return false;
     diagnostics_.error(
         "reserved-word"_code, word.range,
         fmt::format("{} is a keyword, so it cannot be a name here", to_upper(word.text)),

@@ -47,7 +47,7 @@ class Signposts {
         at(i + 1).is(".") && (at(i + 2).is("*") || facts_[i + 2].leads_to_star);
     if (at(i - 1).is(".")) return TokenKind::End;
     if (facts_[i].leads_to_star) return TokenKind::StarAhead;
-    if (at(i + 1).is(":")) return TokenKind::ArchiveAhead;
+    if (at(i + 1).is(":") && !at(i + 2).is(":")) return TokenKind::ArchiveAhead;
     return is_call(i) ? TokenKind::CallAhead : TokenKind::End;
   }
 
