@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 namespace adql {
 
 /// What the lowerings need to know about an engine to choose a fast form for it.
@@ -11,6 +13,10 @@ struct Target {
   bool expression_indexes = false;
   bool postgres_extensions = false;  ///< Q3C and pgSphere may be installed.
   bool anti_join_dropouts = false;   ///< That form of a drop-out is faster than NOT EXISTS.
+  /// SQL that probes an index on {0} for equality, with the integers {1} and {2} or with all from one
+  /// to the other, where those come from another table's row. Empty if the engine has none.
+  std::string_view is_either;
+  std::string_view is_in_run;
 };
 
 }  // namespace adql

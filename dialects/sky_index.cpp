@@ -8,6 +8,8 @@
 #include "base/diagnostic.h"
 #include "base/text.h"
 #include "compiler/sky/sky.h"
+#include "dialects/dialect.h"
+#include "dialects/translate.h"
 
 namespace adql {
 namespace {
@@ -98,6 +100,10 @@ bool is_zone_key(const KeyShape& key) {
   return key.pattern == fmt::format("floor?*{}", zones_per_degree);
 }
 
+bool is_on_doubles(const KeyShape& key) {
+  return key.column_is_cast || (key.columns[0]->type == Type::Double && !key.columns[0]->needs_conversion);
+}
+
 std::optional<SkyIndex> index_of_shapes(const std::vector<KeyShape>& keys,
                                         const std::string& first_column) {
   if (keys.empty()) return std::nullopt;
@@ -108,31 +114,21 @@ std::optional<SkyIndex> index_of_shapes(const std::vector<KeyShape>& keys,
   if (first_column.empty() && keys[0].pattern == "spointradians?,radians?") {
     return SkyIndex{SkyIndex::Kind::PgSphere, columns[0]->name, columns[1]->name};
   }
-  if (keys.size() < 2 || !is_zone_key(keys[0]) || keys[1].pattern != "?") return std::nullopt;
-  // An engine uses an expression's index only for the very expression, and ours is on doubles.
-  const bool on_doubles =
-      keys[0].column_is_cast || (columns[0]->type == Type::Double && !columns[0]->needs_conversion);
-  if (first_column.empty() && !on_doubles) return std::nullopt;
-  return SkyIndex{SkyIndex::Kind::Zones, keys[1].columns[0]->name, columns[0]->name, first_column};
-}
-
-std::string quoted_for(std::string_view dialect, std::string_view name) {
-  if (dialect == "mysql") return "`" + replace_all(name, "`", "``") + "`";
-  if (dialect == "sqlserver" || dialect == "sybase")
-    return "[" + replace_all(name, "]", "]]") + "]";
-  return "\"" + replace_all(name, "\"", "\"\"") + "\"";
+  if (keys.size() < 2 || !is_zone_key(keys[0])) return std::nullopt;
+  const KeyShape& lon = keys[1];
+  const bool raw = lon.pattern == "?";
+  if (!raw && (lon.pattern != "?-360*floor?/360" || lon.columns[0] != lon.columns[1])) return std::nullopt;
+  // An engine uses an expression's index only for the very expression, and ours are on doubles.
+  if (first_column.empty() && !(is_on_doubles(keys[0]) && (raw || is_on_doubles(lon)))) return std::nullopt;
+  return SkyIndex{SkyIndex::Kind::Zones, lon.columns[0]->name, columns[0]->name, first_column, raw && first_column.empty()};
 }
 
 std::vector<std::string_view> zone_index_templates(std::string_view dialect) {
   if (dialect == "postgres") {
-    return {
-        "CREATE INDEX {index} ON {table} (FLOOR(CAST({lat} AS DOUBLE PRECISION) * {zones}), "
-        "CAST({lon} AS DOUBLE PRECISION))",
-        "CLUSTER {table} USING {index}", "ANALYZE {table}"};
+    return {"CREATE INDEX {index} ON {table} (({zone_key}), ({lon_key}))", "CLUSTER {table} USING {index}", "ANALYZE {table}"};
   }
   if (dialect == "sqlite") {
-    return {"CREATE INDEX {index} ON {table} (FLOOR({lat} * {zones}), {lon}, {lat})",
-            "ANALYZE {table}"};
+    return {"CREATE INDEX {index} ON {table} ({zone_key}, {lon_key}, {lon}, {lat})", "ANALYZE {table}"};
   }
   if (dialect == "mysql") {
     return {
@@ -159,13 +155,19 @@ std::vector<std::string_view> zone_index_templates(std::string_view dialect) {
 
 std::vector<std::string> zone_index_ddl(const Table& table, const std::string& lon,
                                         const std::string& lat, std::string_view dialect) {
-  const auto quoted = [&](std::string_view name) { return quoted_for(dialect, name); };
+  const std::vector<std::string_view> patterns = zone_index_templates(dialect);
+  const auto quoted = [&](std::string_view name) { return find_dialect(dialect).quote(name); };
+  const auto key = [&](std::string_view pattern, const std::string& column) {
+    const std::string cast = "CAST(" + quoted(column) + " AS DOUBLE PRECISION)";
+    return replace_all(pattern, "{0}", dialect == "postgres" ? cast : quoted(column));
+  };
   const bool qualified = !table.schema.empty() && dialect != "sqlite";
   const std::string name = (qualified ? quoted(table.schema) + "." : "") + quoted(table.name);
   std::vector<std::string> statements;
-  for (const std::string_view pattern : zone_index_templates(dialect)) {
+  statements.reserve(patterns.size());
+  for (const std::string_view pattern : patterns) {
     statements.push_back(
-        fmt::format(fmt::runtime(pattern), fmt::arg("table", name), fmt::arg("lon", quoted(lon)),
+        fmt::format(fmt::runtime(pattern), fmt::arg("table", name), fmt::arg("zone_key", key(zone_key, lat)), fmt::arg("lon_key", key(wrapped_lon_key, lon)), fmt::arg("lon", quoted(lon)),
                     fmt::arg("lat", quoted(lat)), fmt::arg("index", quoted(table.name + "_zones")),
                     fmt::arg("zone", quoted("adql_zone")), fmt::arg("zones", zones_per_degree)));
   }

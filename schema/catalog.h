@@ -40,6 +40,9 @@ struct SkyIndex {
   std::string lat;
   /// For zones, the column that holds the zone, on engines that cannot index an expression.
   std::string zone_column;
+  /// The second key of an index on zone expressions is the longitude as stored, not as an angle
+  /// from 0 to 360.
+  bool raw_lon = false;
 };
 
 /// Where a table's rows lie on the sky, and how surely. Strings name columns; empty is unknown.

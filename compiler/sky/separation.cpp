@@ -37,24 +37,42 @@ ExprPtr great_circle(const Exprs& args) {
 }
 
 /// Along a meridian, from a pole and along the equator the angle is a plain difference. Taking it
-/// as one keeps a point that lies on a circle's boundary inside the circle.
+/// as one keeps a point that lies on a circle's boundary inside the circle. A latitude beyond a pole
+/// is out of the domain.
 ExprPtr separation_formula(const Exprs& args) {
   const ExprPtr gap = longitude_gap(args[0], args[2]);
   ExprPtr off_meridian = gap;
   Exprs on_equator;
+  Exprs beyond_pole;
   bool equator_possible = true;
   for (const ExprPtr& lat : {args[1], args[3]}) {
     const std::optional<double> known = constant_number(lat);
     if (!known || std::abs(*known) == 90) {
       off_meridian = off_meridian * (number(90) - maths("abs", {lat}));
     }
+    if (known && std::abs(*known) > 90) return null(Type::Double);
+    if (!known) beyond_pole.push_back(compare(Op::Greater, maths("abs", {lat}), number(90)));
     equator_possible = equator_possible && known.value_or(0) == 0;
-    on_equator.push_back(compare(Op::Equal, lat, number(0)));
+    if (!known || on_equator.empty()) on_equator.push_back(compare(Op::Equal, lat, number(0)));
   }
   Exprs cases = {compare(Op::Equal, off_meridian, number(0)), maths("abs", {args[1] - args[3]})};
   if (equator_possible) cases.insert(cases.end(), {all_of(on_equator), gap});
+  if (!beyond_pole.empty()) cases.insert(cases.begin(), {any_of(beyond_pole), null(Type::Double)});
   cases.push_back(great_circle(args));
   return operation(Op::Case, Type::Double, cases);
+}
+
+/// Most pairs that a join tests are well inside the radius. No way between two points is shorter than
+/// their separation, so a way along the coordinates settles those without trigonometry.
+ExprPtr with_shortcut(const ExprPtr& test) {
+  if ((test->op != Op::Less && test->op != Op::LessEqual) || !is_call(test->args[0], "separation")) return test;
+  const Exprs& args = test->args[0]->args;
+  const double radius = constant_number(test->args[1]).value_or(0);
+  if (radius <= 0 || radius > 1 || !args[1]->has_column || !args[3]->has_column) return test;
+  const ExprPtr way = maths("abs", {args[0] - args[2]}) + maths("abs", {args[1] - args[3]});
+  const ExprPtr inside = all_of({compare(Op::Less, way, number(radius * 0.999999)),
+                                 compare(Op::Less, maths("abs", {args[1]}), number(89))});
+  return any_of({inside, test});
 }
 
 bool is_true_literal(const ExprPtr& expr) {
@@ -73,6 +91,7 @@ ExprPtr expand_separation(const ExprPtr& expr) {
 }  // namespace
 
 void expand_separations(Program& program, const Target& /*target*/, Context& /*context*/) {
+  rewrite_expressions(program, with_shortcut);
   rewrite_expressions(program, expand_separation);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include "compiler/bound/tree.h"
 #include "compiler/context.h"
 #include "compiler/target.h"
@@ -11,8 +13,11 @@
 
 namespace adql {
 
-/// The zone index is a B-tree on (FLOOR(lat * zones_per_degree), lon).
+/// The zone index is a B-tree on the zone of a row's latitude and on its longitude. Where an engine
+/// indexes expressions, a query must spell the keys just as the index does.
 constexpr int zones_per_degree = 120;
+constexpr std::string_view zone_key = "FLOOR({0} * 120)";
+constexpr std::string_view wrapped_lon_key = "{0} - 360 * FLOOR({0} / 360)";
 
 /// Gives each cone and positional join a cheap way to find its candidates. The conditions as
 /// written still decide. Warns of a join that must try all pairs.

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <vector>
+
+#include "compiler/bound/build.h"
+#include "compiler/bound/walk.h"
+#include "compiler/geometry/scalar.h"
+
+// Reading upper bounds on separations out of conditions, however they are phrased.
+
+namespace adql::sky {
+
+using namespace bound;
+using geometry::Scalar;
+using geometry::Truth;
+
+/// A position, in degrees.
+struct Place {
+  ExprPtr lon;
+  ExprPtr lat;
+
+  ColumnSet columns() const;
+};
+
+/// The two places are at most `radius` degrees apart, and none of the five values is NULL.
+struct Bound {
+  Place first;
+  Place second;
+  ExprPtr radius;
+
+  Bound swapped() const { return {second, first, radius}; }
+  ColumnSet columns() const;
+  ExprPtr as_hint() const;
+};
+
+/// The bounds that hold wherever all the conditions are true, the most useful first.
+std::vector<Bound> bounds_in(const Exprs& conditions);
+
+/// It is a call of separation() or near(), whose first four operands are two places.
+bool is_sky_call(const ExprPtr& expr);
+/// It holds such a call at any depth.
+bool mentions_sky(const ExprPtr& expr);
+bool mentions_sky(const QueryPtr& query);
+
+/// A little more than `radius`, so that rounding in a test that only narrows loses no row.
+Scalar padded(const Scalar& radius);
+Scalar whole_part(const Scalar& x);
+ExprPtr between(const ExprPtr& value, const Scalar& low, const Scalar& high);
+/// False for NaN and for the numbers, such as -999, that catalogues write for a missing position.
+Truth is_on_the_sky(const Place& place);
+
+ExprPtr without_casts(ExprPtr expr);
+/// The columns of which a NULL in any one makes `expr` NULL.
+ColumnSet strict_columns(const ExprPtr& expr);
+bool contains_all(const ColumnSet& whole, const ColumnSet& part);
+bool overlap(const ColumnSet& a, const ColumnSet& b);
+
+}  // namespace adql::sky

@@ -1,0 +1,236 @@
+#include "compiler/sky/pairing.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "compiler/sky/cell_join.h"
+#include "compiler/sky/cells.h"
+#include "compiler/sky/probes.h"
+#include "compiler/sky/sky.h"
+
+namespace adql::sky {
+namespace {
+
+/// With fewer driving rows than this, any index will do and their order does not matter.
+constexpr double many_rows = 1e5;
+
+std::vector<Bound> bounds_onto(const Exprs& conditions, const Part& driver, const Part& found) {
+  const ColumnSet found_columns = found.columns();
+  std::vector<Bound> bounds;
+  for (const Bound& bound : bounds_in(conditions)) {
+    const std::optional<Bound> turned = oriented(bound, found_columns);
+    if (turned && overlap(turned->first.columns(), driver.columns())) bounds.push_back(*turned);
+  }
+  return bounds;
+}
+
+/// The conditions set a whole unique key of the part equal to values from elsewhere.
+bool is_found_by_key(const Part& part, const Exprs& conditions) {
+  if (!part.relation->table) return false;
+  const ColumnSet own = part.columns();
+  std::set<std::string> fixed;
+  for (const ExprPtr& condition : conditions) {
+    for (std::size_t at = 0; condition->op == Op::Equal && at < 2; ++at) {
+      const ColumnId id = without_casts(condition->args[at])->column;
+      if (own.contains(id) && !overlap(free_columns(condition->args[1 - at]), own)) fixed.insert(part.block->program.info(id).column.name);
+    }
+  }
+  return std::ranges::any_of(part.relation->table->indexes, [&](const Index& index) {
+    return (index.unique || index.primary) && !index.columns.empty() &&
+           std::ranges::all_of(index.columns, [&](const std::string& name) { return fixed.contains(name); });
+  });
+}
+
+/// Reading both tables once beats so many probes.
+bool cells_are_better(const Part& driver, const Part& found, const Probe& found_by) {
+  const Block& block = *found.block;
+  if (driver.block != &block || driver.rows < many_rows || block.context.options.spatial == Spatial::Q3c ||
+      block.context.options.spatial == Spatial::PgSphere) {
+    return false;
+  }
+  const auto rows = static_cast<double>(found.relation->table->row_count.value_or(0));
+  // MySQL joins on the zone alone, so each probe reads a whole zone.
+  const bool reads_zones = found_by.steps && !block.target.hash_joins;
+  constexpr double entries_per_cell_row = 20;
+  if (reads_zones && driver.rows * rows / (180 * zones_per_degree) > entries_per_cell_row * (driver.rows + rows)) return true;
+  return rows > 0 && driver.rows > 10 * rows;
+}
+
+/// Probes in the index's own order find its pages in the cache, and run twice as fast.
+void sort_for_probing(Part& driver, const Place& place, const SkyIndex& index) {
+  const Block& block = *driver.block;
+  const std::optional<IndexedTable> own = find_index(block, driver.relation, place);
+  if (driver.rows < many_rows || block.is_limited || !block.target.expression_indexes || driver.is_tied ||
+      (own && !own->assumed) || !can_enclose(driver) || !contains_all(driver.columns(), place.columns())) {
+    return;
+  }
+  enclose_part(driver, {}, true);
+  Query sorted = *driver.relation->query;
+  sorted.order_by = {{index_order(index, place)}};
+  driver.relation = with_query(driver.relation, make(std::move(sorted)));
+}
+
+ExprPtr join_by_index(Part& driver, Part& found, const std::vector<Bound>& bounds, bool may_assume) {
+  Block& block = *found.block;
+  for (const Bound& bound : bounds) {
+    const std::optional<IndexedTable> indexed = find_index(block, found.relation, bound.second);
+    if (!indexed || (indexed->assumed && !may_assume) || overlap(free_columns(bound.radius), found.columns())) continue;
+    const std::optional<Probe> found_by = probe(block, *indexed, bound.first, bound.radius);
+    if (!found_by || cells_are_better(driver, found, *found_by)) continue;
+    block.context.explain("index-join", fmt::format("{} finds {} through its {}", driver.name(), found.name(), name_of(indexed->index)));
+    if (driver.block == &block) sort_for_probing(driver, bound.first, indexed->index);
+    if (found_by->steps) found.relation = driven_join(found_by->steps, found.relation, nullptr);
+    const Scalar gap = magnitude(Scalar(bound.first.lat) - Scalar(bound.second.lat));
+    return all_of({found_by->condition, (gap <= padded(Scalar(bound.radius))).expr()});
+  }
+  return nullptr;
+}
+
+bool covers_much_of_the_sky(const Bound& bound) {
+  const Scalar radius(bound.radius);
+  return radius.is_constant() && bands_for(padded(radius)).is(0);
+}
+
+ExprPtr join_by_any_cells(Part& driver, Part& found, const std::vector<Bound>& bounds, Driver kind) {
+  for (const Bound& bound : bounds) {
+    if (covers_much_of_the_sky(bound)) continue;
+    if (ExprPtr condition = join_by_cells(driver, found, bound, kind)) return condition;
+  }
+  return nullptr;
+}
+
+/// The driver stays as it is, and so does which side drives.
+ExprPtr pair_with_fixed(Part& driver, Part& found, const std::vector<Bound>& bounds) {
+  ExprPtr condition = join_by_index(driver, found, bounds, true);
+  return condition ? condition : join_by_any_cells(driver, found, bounds, Driver::Fixed);
+}
+
+ExprPtr pair_either_way(Part& left, Part& right, const Exprs& conditions) {
+  const auto turn_if = [&](bool wanted) {
+    if (wanted) std::swap(left, right);
+  };
+  // The larger side's index saves the most.
+  turn_if(left.rows > right.rows);
+  for (const bool may_assume : {false, true}) {
+    for (int turns = 0; turns < 2; ++turns, turn_if(true)) {
+      if (ExprPtr condition = join_by_index(left, right, bounds_onto(conditions, left, right), may_assume)) return condition;
+    }
+  }
+  // The smaller side is the one to spread over cells and store. What is joined already stays in place.
+  const auto cost = [](const Part& part) { return part.rows * (can_enclose(part) ? 1 : 100) * (part.relation->left ? 4 : 1); };
+  turn_if(cost(right) > cost(left));
+  for (int turns = 0; turns < 2; ++turns, turn_if(true)) {
+    if (ExprPtr condition = join_by_any_cells(left, right, bounds_onto(conditions, left, right), Driver::Repeatable)) return condition;
+  }
+  return nullptr;
+}
+
+/// Keeps the condition's columns in sight, whatever is enclosed later.
+ExprPtr noted(Block& block, ExprPtr condition) {
+  if (condition) block.used.merge(free_columns(condition));
+  return condition;
+}
+
+void warn_of_all_pairs(const Block& block, const ColumnSet& found, const std::function<bool(const ColumnSet&)>& is_other, const Exprs& conditions) {
+  const auto spans = [&](const ColumnSet& columns) { return overlap(columns, found) && is_other(columns); };
+  const auto call = std::ranges::find_if(block.sky_calls, [&](const ExprPtr& expr) {
+    const Exprs& args = expr->args;
+    return spans(Bound{{args[0], args[1]}, {args[2], args[3]}, number(0)}.columns());
+  });
+  if (call == block.sky_calls.end()) return;
+  std::vector<Bound> bounds = bounds_in(conditions);
+  std::erase_if(bounds, [&](const Bound& bound) { return !spans(bound.columns()); });
+  if (std::ranges::any_of(bounds, covers_much_of_the_sky)) {
+    return block.context.explain("all-pairs", "the radius takes in so much of the sky that no search would help");
+  }
+  block.context.diagnostics.warning(
+      "all-pairs"_code, (*call)->range,
+      bounds.empty() ? "this distance has no upper bound, so every pair of rows is tried" : "this bound cannot narrow the search, so every pair of rows is tried",
+      "add a condition such as DISTANCE(...) < 0.001, with AND");
+}
+
+/// The part of an enclosing query that has all these columns.
+Part* outer_part(const Block& block, const ColumnSet& columns) {
+  for (const Block* outer = block.outer; outer != nullptr; outer = outer->outer) {
+    for (Part* part : outer->in_scope) {
+      if (contains_all(part->columns(), columns)) return part;
+    }
+  }
+  return nullptr;
+}
+
+ColumnSet outer_columns(const Block& block, ColumnSet columns) {
+  std::erase_if(columns, [&](ColumnId id) { return block.provided.contains(id); });
+  return columns;
+}
+
+}  // namespace
+
+std::optional<Bound> oriented(const Bound& bound, const ColumnSet& found) {
+  for (const Bound& turned : {bound, bound.swapped()}) {
+    const ColumnSet first = turned.first.columns();
+    const ColumnSet second = turned.second.columns();
+    if (!first.empty() && !second.empty() && !overlap(first, found) && contains_all(found, second)) return turned;
+  }
+  return std::nullopt;
+}
+
+bool has_equality(const Exprs& conditions, const ColumnSet& a, const ColumnSet& b) {
+  return std::ranges::any_of(conditions, [&](const ExprPtr& condition) {
+    if (condition->op != Op::Equal) return false;
+    const ColumnSet left = free_columns(condition->args[0]);
+    const ColumnSet right = free_columns(condition->args[1]);
+    const auto only = [](const ColumnSet& columns, const ColumnSet& side) { return !columns.empty() && contains_all(side, columns); };
+    return (only(left, a) && only(right, b)) || (only(left, b) && only(right, a));
+  });
+}
+
+ExprPtr pair_inner(Part& left, Part& right, const Exprs& conditions) {
+  if (is_found_by_key(left, conditions) || is_found_by_key(right, conditions)) return nullptr;
+  if (right.is_tied && !left.is_tied) std::swap(left, right);
+  if (left.is_tied) return pair_outer(left, right, conditions);
+  const bool bounded = !bounds_onto(conditions, left, right).empty() || !bounds_onto(conditions, right, left).empty();
+  ExprPtr condition = bounded ? pair_either_way(left, right, conditions) : nullptr;
+  if (!condition) check_paired(left, right, conditions);
+  return noted(*left.block, std::move(condition));
+}
+
+ExprPtr pair_outer(Part& kept, Part& optional, const Exprs& conditions) {
+  if (is_found_by_key(optional, conditions)) return nullptr;
+  ExprPtr condition = optional.is_tied ? nullptr : pair_with_fixed(kept, optional, bounds_onto(conditions, kept, optional));
+  if (!condition) check_paired(kept, optional, conditions);
+  return noted(*kept.block, std::move(condition));
+}
+
+void tie_to_outer_row(Part& part) {
+  Block& block = *part.block;
+  if (block.outer == nullptr || part.is_tied || is_found_by_key(part, part.filters)) return;
+  for (const Bound& bound : bounds_in(part.filters)) {
+    const std::optional<Bound> turned = oriented(bound, part.columns());
+    if (!turned || overlap(turned->first.columns(), block.provided)) continue;
+    Part nowhere;
+    Part* driver = outer_part(block, outer_columns(block, turned->columns()));
+    if (const ExprPtr condition = noted(block, pair_with_fixed(driver != nullptr ? *driver : nowhere, part, {*turned}))) {
+      const Exprs added = conjuncts(condition);
+      part.filters.insert(part.filters.begin(), added.begin(), added.end());
+      part.is_tied = true;
+      return;
+    }
+  }
+}
+
+void check_tied(const Part& whole) {
+  const Block& block = *whole.block;
+  const ColumnSet outer = outer_columns(block, block.used);
+  if (block.outer == nullptr || whole.is_tied || whole.rows <= 1 || has_equality(whole.filters, block.provided, outer)) return;
+  warn_of_all_pairs(block, block.provided, [&](const ColumnSet& columns) { return overlap(columns, outer); }, whole.filters);
+}
+
+void check_paired(const Part& a, const Part& b, const Exprs& conditions) {
+  const ColumnSet other = a.columns();
+  if (a.rows <= 1 || b.rows <= 1 || (a.is_tied && b.is_tied) || has_equality(conditions, other, b.columns())) return;
+  warn_of_all_pairs(*a.block, b.columns(), [&](const ColumnSet& columns) { return overlap(columns, other); }, conditions);
+}
+
+}  // namespace adql::sky
