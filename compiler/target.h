@@ -17,6 +17,8 @@ struct Target {
   /// to the other, where those come from another table's row. Empty if the engine has none.
   std::string_view is_either;
   std::string_view is_in_run;
+  /// It is our embedded SQLite, which has sky_index() and sky_near().
+  bool memory_index = false;
 };
 
 }  // namespace adql

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "runtime/read_ahead.h"
+#include "runtime/sky/sky_functions.h"
 #include "schema/match_metadata.h"
 #include "schema/merge.h"
 
@@ -115,6 +116,10 @@ Session::Session(const Sources& sources, Purpose purpose, const Cancellation& ca
     catalog_ = describe_without_engine(sources.published, catalog_);
   }
   apply_overrides(catalog_, sources.overrides);
+}
+
+const Dialect& Session::dialect() const {
+  return is_embedded_ ? embedded_dialect() : find_dialect(dialect_name());
 }
 
 std::unique_ptr<RowReader> Session::run(const Translation& translation,

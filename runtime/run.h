@@ -53,7 +53,7 @@ class Session {
   /// Where the published metadata and the stored tables disagree.
   const Diagnostics& warnings() const { return warnings_; }
   std::string dialect_name() const { return engine_->dialect(); }
-  const Dialect& dialect() const { return find_dialect(dialect_name()); }
+  const Dialect& dialect() const;
 
   /// Loads the files that a good translation uses, and starts it. The reader must be destroyed
   /// before the next call, and before the session, `cancellation` and `report`. Throws Error.

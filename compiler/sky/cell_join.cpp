@@ -115,7 +115,7 @@ ExprPtr drive_through_stand_in(const CellJoin& join) {
   found.relation = driven_join(pairs.sides[0].part->relation, pairs.sides[1].part->relation,
                                all_of({condition, (separation <= padded(radius)).expr()}));
   enclose_part(found, {}, true);
-  if (join.needs_table) found.relation = indexed_table(block.program, found.relation, {key[0], key[1]});
+  if (join.needs_table) found.relation = stored_table(block.program, found.relation, {key[0], key[1]});
   return stand_in.link;
 }
 
@@ -136,14 +136,9 @@ ExprPtr plan_cell_join(const CellJoin& join) {
   const Place& there = join.sides[1].place;
   Program& program = found.block->program;
   const ColumnId cell = spread_over_cells(found, grids[1], there);
-  if (join.needs_table) found.relation = indexed_table(program, found.relation, {cell});
+  if (join.needs_table) found.relation = stored_table(program, found.relation, {cell});
   return all_of({compare(Op::Equal, column(program, cell), home_cell(grids[0], here)),
                  (magnitude(Scalar(here.lat) - Scalar(there.lat)) <= grids[0].radius).expr()});
-}
-
-ExprPtr largest_value(Part& part, const ExprPtr& value) {
-  std::optional<Query> query = read_again(part, {{aggregate("max", Type::Double, {value}), "largest"}});
-  return query ? scalar(make(std::move(*query))) : nullptr;
 }
 
 }  // namespace
@@ -158,9 +153,7 @@ ExprPtr join_by_cells(Part& driver, Part& found, const Bound& bound, Driver kind
     join.radius = radius.value();
     size = fmt::format("of {:.3g} degrees", 90 / bands_for(padded(radius)).value());
   } else {
-    const std::optional<Reaches> reaches = split_radius(bound.radius, found.columns(), [&](const ExprPtr& value, bool on_second) {
-      return largest_value(on_second ? found : driver, value);
-    });
+    const std::optional<Reaches> reaches = split_radius(bound.radius, driver, found);
     if (!reaches) return nullptr;
     join.sides[0].reach = reaches->first;
     join.sides[1].reach = reaches->second;

@@ -7,7 +7,7 @@
 
 #include "compiler/sky/joins.h"
 #include "compiler/sky/pairing.h"
-#include "compiler/sky/unions.h"
+#include "compiler/sky/alternatives.h"
 
 namespace adql::sky {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "compiler/sky/pairing.h"
-#include "compiler/sky/unions.h"
+
 
 namespace adql::sky {
 namespace {
@@ -111,12 +111,12 @@ Part plan_whole_side(Block& block, const RelationPtr& side) {
   return part;
 }
 
+/// One that is positional has been split in two by now, if its columns are known.
 Part plan_full_join(Block& block, const RelationPtr& from, Exprs filters) {
   Part left = plan_whole_side(block, from->left);
   Part right = plan_whole_side(block, from->right);
   Exprs on = conjuncts(from->on);
-  if (const RelationPtr both = split_full_join(left, right, on)) return plan_leaf(block, both, std::move(filters));
-  if (from->on && bounds_in(on).empty()) check_paired(left, right, on);
+  if (!block.context.only_checking || bounds_in(on).empty()) check_paired(left, right, on);
   plan_subqueries_in(on, left, right);
   return joined_part(from, left, right, on, std::move(filters));
 }

@@ -6,6 +6,7 @@
 
 #include "compiler/sky/cell_join.h"
 #include "compiler/sky/cells.h"
+#include "compiler/sky/memory_join.h"
 #include "compiler/sky/probes.h"
 #include "compiler/sky/sky.h"
 
@@ -71,11 +72,15 @@ void sort_for_probing(Part& driver, const Place& place, const SkyIndex& index) {
   driver.relation = with_query(driver.relation, make(std::move(sorted)));
 }
 
-ExprPtr join_by_index(Part& driver, Part& found, const std::vector<Bound>& bounds, bool may_assume) {
+/// The last resort is an index that the metadata does not show, or one that needs a table made first.
+ExprPtr join_by_index(Part& driver, Part& found, const std::vector<Bound>& bounds, bool last_resort) {
   Block& block = *found.block;
   for (const Bound& bound : bounds) {
+    if (block.target.memory_index && (last_resort || has_row_numbers(found))) {
+      if (ExprPtr condition = join_in_memory(driver, found, bound)) return condition;
+    }
     const std::optional<IndexedTable> indexed = find_index(block, found.relation, bound.second);
-    if (!indexed || (indexed->assumed && !may_assume) || overlap(free_columns(bound.radius), found.columns())) continue;
+    if (!indexed || (indexed->assumed && !last_resort) || overlap(free_columns(bound.radius), found.columns())) continue;
     const std::optional<Probe> found_by = probe(block, *indexed, bound.first, bound.radius);
     if (!found_by || cells_are_better(driver, found, *found_by)) continue;
     block.context.explain("index-join", fmt::format("{} finds {} through its {}", driver.name(), found.name(), name_of(indexed->index)));
@@ -112,9 +117,9 @@ ExprPtr pair_either_way(Part& left, Part& right, const Exprs& conditions) {
   };
   // The larger side's index saves the most.
   turn_if(left.rows > right.rows);
-  for (const bool may_assume : {false, true}) {
+  for (const bool last_resort : {false, true}) {
     for (int turns = 0; turns < 2; ++turns, turn_if(true)) {
-      if (ExprPtr condition = join_by_index(left, right, bounds_onto(conditions, left, right), may_assume)) return condition;
+      if (ExprPtr condition = join_by_index(left, right, bounds_onto(conditions, left, right), last_resort)) return condition;
     }
   }
   // The smaller side is the one to spread over cells and store. What is joined already stays in place.
@@ -124,12 +129,6 @@ ExprPtr pair_either_way(Part& left, Part& right, const Exprs& conditions) {
     if (ExprPtr condition = join_by_any_cells(left, right, bounds_onto(conditions, left, right), Driver::Repeatable)) return condition;
   }
   return nullptr;
-}
-
-/// Keeps the condition's columns in sight, whatever is enclosed later.
-ExprPtr noted(Block& block, ExprPtr condition) {
-  if (condition) block.used.merge(free_columns(condition));
-  return condition;
 }
 
 void warn_of_all_pairs(const Block& block, const ColumnSet& found, const std::function<bool(const ColumnSet&)>& is_other, const Exprs& conditions) {
@@ -193,14 +192,14 @@ ExprPtr pair_inner(Part& left, Part& right, const Exprs& conditions) {
   const bool bounded = !bounds_onto(conditions, left, right).empty() || !bounds_onto(conditions, right, left).empty();
   ExprPtr condition = bounded ? pair_either_way(left, right, conditions) : nullptr;
   if (!condition) check_paired(left, right, conditions);
-  return noted(*left.block, std::move(condition));
+  return condition;
 }
 
 ExprPtr pair_outer(Part& kept, Part& optional, const Exprs& conditions) {
   if (is_found_by_key(optional, conditions)) return nullptr;
   ExprPtr condition = optional.is_tied ? nullptr : pair_with_fixed(kept, optional, bounds_onto(conditions, kept, optional));
   if (!condition) check_paired(kept, optional, conditions);
-  return noted(*kept.block, std::move(condition));
+  return condition;
 }
 
 void tie_to_outer_row(Part& part) {
@@ -211,7 +210,8 @@ void tie_to_outer_row(Part& part) {
     if (!turned || overlap(turned->first.columns(), block.provided)) continue;
     Part nowhere;
     Part* driver = outer_part(block, outer_columns(block, turned->columns()));
-    if (const ExprPtr condition = noted(block, pair_with_fixed(driver != nullptr ? *driver : nowhere, part, {*turned}))) {
+    if (const ExprPtr condition = pair_with_fixed(driver != nullptr ? *driver : nowhere, part, {*turned})) {
+ block.used.merge(free_columns(condition));
       const Exprs added = conjuncts(condition);
       part.filters.insert(part.filters.begin(), added.begin(), added.end());
       part.is_tied = true;

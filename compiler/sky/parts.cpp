@@ -170,8 +170,9 @@ bool share(Part& part) {
   return true;
 }
 
-RelationPtr indexed_table(Program& program, const RelationPtr& subquery, const std::vector<ColumnId>& key) {
+RelationPtr stored_table(Program& program, const RelationPtr& subquery, const std::vector<ColumnId>& key) {
   RelationPtr table = as_reference(program, subquery, true);
+  if (key.empty()) return table;
   std::vector<std::size_t>& index = program.definitions.back().indexes.emplace_back();
   for (const ColumnId id : key) {
     index.push_back(static_cast<std::size_t>(std::ranges::find(subquery->columns, id) - subquery->columns.begin()));

@@ -61,8 +61,8 @@ void enclose_part(Part& part, const std::vector<ColumnId>& more_columns = {}, bo
 /// Makes the part a table or a reference, so that reading it again is cheap and gives the same rows.
 /// Gives false if it cannot.
 bool share(Part& part);
-/// Replaces a subquery by a temporary table that has an index on `key`.
-RelationPtr indexed_table(Program& program, const RelationPtr& subquery, const std::vector<ColumnId>& key);
+/// Replaces a subquery by a temporary table that has an index on `key`, unless that is empty.
+RelationPtr stored_table(Program& program, const RelationPtr& subquery, const std::vector<ColumnId>& key);
 
 /// A query for `items` on each row of the part, and perhaps on more rows. It may share() some of the
 /// part. Gives nothing if the rows cannot be read twice.

@@ -19,8 +19,7 @@ struct Shares {
 
 class Splitter {
  public:
-  Splitter(const ColumnSet& second_side, const Largest& largest)
-      : second_side_(second_side), largest_(largest) {}
+  Splitter(Part& first, Part& second) : first_(first), second_(second), second_side_(second.columns()) {}
 
   std::optional<Shares> split(const ExprPtr& expr) {
     if (const auto known = done_.find(expr); known != done_.end()) return known->second;
@@ -91,8 +90,8 @@ class Splitter {
 
   std::optional<Scalar> most(const Scalar& value, bool on_second) const {
     if (value.is_constant()) return value;
-    const ExprPtr largest = largest_(value.expr(), on_second);
-    return largest ? std::optional(Scalar(largest)) : std::nullopt;
+    std::optional<Query> query = read_again(on_second ? second_ : first_, {{aggregate("max", Type::Double, {value.expr()}), "largest"}});
+    return query ? std::optional(Scalar(scalar(make(std::move(*query))))) : std::nullopt;
   }
 
   std::optional<Shares> split_call(const Expr& call) {
@@ -111,8 +110,9 @@ class Splitter {
     return std::nullopt;
   }
 
-  const ColumnSet& second_side_;
-  const Largest& largest_;
+  Part& first_;
+  Part& second_;
+  ColumnSet second_side_;
   std::map<ExprPtr, std::optional<Shares>> done_;
 };
 
@@ -131,13 +131,13 @@ std::optional<Reaches> as_written(const Exprs& terms, const ColumnSet& second_si
 
 }  // namespace
 
-std::optional<Reaches> split_radius(const ExprPtr& radius, const ColumnSet& second_side,
-                                    const Largest& largest) {
+std::optional<Reaches> split_radius(const ExprPtr& radius, Part& first, Part& second) {
+  const ColumnSet second_side = second.columns();
   if (auto whole = as_written({radius}, second_side)) return whole;
   if (radius->op == Op::Add) {
     if (auto terms = as_written(radius->args, second_side)) return terms;
   }
-  const std::optional<Shares> shares = Splitter(second_side, largest).split(radius);
+  const std::optional<Shares> shares = Splitter(first, second).split(radius);
   if (!shares) return std::nullopt;
   return Reaches{shares->first.expr(), shares->second.expr()};
 }
