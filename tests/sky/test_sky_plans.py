@@ -1,0 +1,106 @@
+"""No phrasing makes an engine try all pairs. The engines' own plans and counters say so."""
+
+import pytest
+
+from sky_data import load, sparse_catalogue, statements_of
+from sky_phrasings import D, PAIRS, narrow_joins
+from support import ENGINES
+
+ROWS = 1500
+TABLES = {name: sparse_catalogue(seed, ROWS) for seed, name in enumerate("abc")}
+SETUPS = [(engine, index) for engine in ENGINES for index in (None, "zones")]
+SETUPS += [("postgres", index) for index in ("q3c", "pgsphere")]
+
+
+def postgres_rows(node):
+    handled = node["Actual Rows"] + sum(n for key, n in node.items() if "Rows Removed" in key)
+    return handled * node["Actual Loops"] + sum(map(postgres_rows, node.get("Plans", [])))
+
+
+def postgres_is_quadratic(database, statement):
+    plan = database.sql(f"EXPLAIN (ANALYZE, TIMING OFF, FORMAT JSON) {statement}")[0][0][0]
+    return postgres_rows(plan["Plan"]) > ROWS * ROWS / 8
+
+
+def sqlite_is_quadratic(database, statement):
+    thousands_of_steps = []
+    database.connection.set_progress_handler(lambda: thousands_of_steps.append(1), 1000)
+    database.sql(statement)
+    return len(thousands_of_steps) * 1000 > ROWS * ROWS * 3
+
+
+def mysql_is_quadratic(database, statement):
+    """A block reads two large tables through, or one for each outer row."""
+    cursor = database.connection.cursor()
+    cursor.execute(
+        "EXPLAIN " + statement[statement.index("\n") :]
+        if is_create(statement)
+        else "EXPLAIN " + statement
+    )
+    steps = [dict(zip((c[0] for c in cursor.description), row)) for row in cursor.fetchall()]
+    if is_create(statement):
+        database.sql(statement)
+    scans = [
+        step
+        for step in steps
+        if step["type"] in ("ALL", "index") and int(step["rows"] or 0) > ROWS / 10
+        if not step["table"].startswith("pass")
+    ]
+    blocks = [step["id"] for step in scans]
+    return len(set(blocks)) < len(blocks) or any("DEPENDENT" in s["select_type"] for s in scans)
+
+
+def is_create(statement):
+    return statement.startswith("CREATE TEMPORARY") and "SELECT" in statement
+
+
+def is_quadratic(database, script):
+    judge = {"postgres": postgres_is_quadratic, "sqlite": sqlite_is_quadratic}
+    verdicts = []
+    for statement in statements_of(script):
+        if statement.startswith(("SELECT", "WITH")) or is_create(statement):
+            verdicts.append(judge.get(database.dialect, mysql_is_quadratic)(database, statement))
+        else:
+            database.sql(statement)
+    return any(verdicts)
+
+
+@pytest.fixture(scope="module", params=SETUPS, ids=str)
+def database(request, new_database):
+    name, index = request.param
+    database = load(new_database(name), TABLES, index)
+    database.index = index
+    if name == "postgres":
+        database.sql("SET jit = off")
+    return database
+
+
+def test_no_phrasing_tries_all_pairs(database, batch):
+    queries = dict(narrow_joins())
+    answers = batch("translate", queries, "-d", database.dialect, "--db", database.url)
+    slow = [answer.query for answer in answers if is_quadratic(database, answer.sql)]
+    assert not slow, "\n".join(slow)
+
+
+def test_all_pairs_would_be_seen(database):
+    assert is_quadratic(database, "SELECT COUNT(*) FROM a, b WHERE a.ra + b.ra < 0")
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT id FROM b WHERE DISTANCE(ra, dec, 10, 20) < 0.1",
+        "SELECT id FROM b WHERE 1 = CONTAINS(POINT(ra, dec), CIRCLE(359.99, -60, 0.1))",
+        "SELECT id FROM b WHERE 1 = CONTAINS(POINT(ra, dec), POLYGON(10, 10, 10.2, 10, 10, 10.2))",
+        f"{PAIRS} a JOIN b ON {D} < 0.001 WHERE a.id = 7",
+        f"{PAIRS} b JOIN a ON 0.1 > DISTANCE(b.ra, b.dec, a.ra, a.dec) WHERE a.id = 7",
+        f"{PAIRS} a LEFT JOIN b ON {D} < 0.001",
+        f"SELECT id FROM a WHERE NOT EXISTS (SELECT 1 FROM b WHERE {D} < 0.001)",
+    ],
+)
+def test_the_engine_uses_the_index(database, query):
+    explain = "EXPLAIN QUERY PLAN " if database.name == "sqlite" else "EXPLAIN "
+    plan = database.sql(explain + database.translate(query))
+    assert any("b_zones" in str(s) or "b_sky" in str(s) for s in plan) == bool(database.index)
+    if database.index and database.name == "sqlite":
+        assert any("<expr>=? AND <expr>>?" in str(step) or "359" in query for step in plan)
