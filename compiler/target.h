@@ -13,8 +13,8 @@ struct Target {
   bool expression_indexes = false;
   bool postgres_extensions = false;  ///< Q3C and pgSphere may be installed.
   bool anti_join_dropouts = false;   ///< That form of a drop-out is faster than NOT EXISTS.
-  /// SQL that probes an index on {0} for equality, with the integers {1} and {2} or with all from one
-  /// to the other, where those come from another table's row. Empty if the engine has none.
+  /// SQL that probes an index on {0} for equality, with the integers {1} and {2} or with all from
+  /// one to the other, where those come from another table's row. Empty if the engine has none.
   std::string_view is_either;
   std::string_view is_in_run;
   /// It is our embedded SQLite, which has sky_index() and sky_near().

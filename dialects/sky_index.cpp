@@ -101,7 +101,8 @@ bool is_zone_key(const KeyShape& key) {
 }
 
 bool is_on_doubles(const KeyShape& key) {
-  return key.column_is_cast || (key.columns[0]->type == Type::Double && !key.columns[0]->needs_conversion);
+  return key.column_is_cast ||
+         (key.columns[0]->type == Type::Double && !key.columns[0]->needs_conversion);
 }
 
 std::optional<SkyIndex> index_of_shapes(const std::vector<KeyShape>& keys,
@@ -117,18 +118,23 @@ std::optional<SkyIndex> index_of_shapes(const std::vector<KeyShape>& keys,
   if (keys.size() < 2 || !is_zone_key(keys[0])) return std::nullopt;
   const KeyShape& lon = keys[1];
   const bool raw = lon.pattern == "?";
-  if (!raw && (lon.pattern != "?-360*floor?/360" || lon.columns[0] != lon.columns[1])) return std::nullopt;
+  if (!raw && (lon.pattern != "?-360*floor?/360" || lon.columns[0] != lon.columns[1]))
+    return std::nullopt;
   // An engine uses an expression's index only for the very expression, and ours are on doubles.
-  if (first_column.empty() && !(is_on_doubles(keys[0]) && (raw || is_on_doubles(lon)))) return std::nullopt;
-  return SkyIndex{SkyIndex::Kind::Zones, lon.columns[0]->name, columns[0]->name, first_column, raw && first_column.empty()};
+  if (first_column.empty() && !(is_on_doubles(keys[0]) && (raw || is_on_doubles(lon))))
+    return std::nullopt;
+  return SkyIndex{SkyIndex::Kind::Zones, lon.columns[0]->name, columns[0]->name, first_column,
+                  raw && first_column.empty()};
 }
 
 std::vector<std::string_view> zone_index_templates(std::string_view dialect) {
   if (dialect == "postgres") {
-    return {"CREATE INDEX {index} ON {table} (({zone_key}), ({lon_key}))", "CLUSTER {table} USING {index}", "ANALYZE {table}"};
+    return {"CREATE INDEX {index} ON {table} (({zone_key}), ({lon_key}))",
+            "CLUSTER {table} USING {index}", "ANALYZE {table}"};
   }
   if (dialect == "sqlite") {
-    return {"CREATE INDEX {index} ON {table} ({zone_key}, {lon_key}, {lon}, {lat})", "ANALYZE {table}"};
+    return {"CREATE INDEX {index} ON {table} ({zone_key}, {lon_key}, {lon}, {lat})",
+            "ANALYZE {table}"};
   }
   if (dialect == "mysql") {
     return {
@@ -166,10 +172,11 @@ std::vector<std::string> zone_index_ddl(const Table& table, const std::string& l
   std::vector<std::string> statements;
   statements.reserve(patterns.size());
   for (const std::string_view pattern : patterns) {
-    statements.push_back(
-        fmt::format(fmt::runtime(pattern), fmt::arg("table", name), fmt::arg("zone_key", key(zone_key, lat)), fmt::arg("lon_key", key(wrapped_lon_key, lon)), fmt::arg("lon", quoted(lon)),
-                    fmt::arg("lat", quoted(lat)), fmt::arg("index", quoted(table.name + "_zones")),
-                    fmt::arg("zone", quoted("adql_zone")), fmt::arg("zones", zones_per_degree)));
+    statements.push_back(fmt::format(
+        fmt::runtime(pattern), fmt::arg("table", name), fmt::arg("zone_key", key(zone_key, lat)),
+        fmt::arg("lon_key", key(wrapped_lon_key, lon)), fmt::arg("lon", quoted(lon)),
+        fmt::arg("lat", quoted(lat)), fmt::arg("index", quoted(table.name + "_zones")),
+        fmt::arg("zone", quoted("adql_zone")), fmt::arg("zones", zones_per_degree)));
   }
   return statements;
 }

@@ -24,9 +24,11 @@ bool is_never_negative(const ExprPtr& expr, int depth = 0) {
   if (is_call(expr, "power") && constant_number(expr->args[1]) == 2) return true;
   if (expr->op == Op::Multiply && equal(expr->args[0], expr->args[1])) return true;
   if (expr->op == Op::Add || expr->op == Op::Multiply || expr->op == Op::Divide) {
-    return is_never_negative(expr->args[0], depth + 1) && is_never_negative(expr->args[1], depth + 1);
+    return is_never_negative(expr->args[0], depth + 1) &&
+           is_never_negative(expr->args[1], depth + 1);
   }
-  return is_call(expr, "sqrt") || is_call(expr, "abs") || is_call(expr, "exp") || is_call(expr, "separation");
+  return is_call(expr, "sqrt") || is_call(expr, "abs") || is_call(expr, "exp") ||
+         is_call(expr, "separation");
 }
 
 /// `divisor` where it is positive, and huge where it may not be. A sum stays a sum, because its
@@ -35,7 +37,8 @@ Scalar positive_or_huge(const ExprPtr& divisor, int depth = 0) {
   const Scalar value(divisor);
   if (is_never_negative(divisor)) return value;
   if (divisor->op == Op::Add && depth < deepest_phrase) {
-    return positive_or_huge(divisor->args[0], depth + 1) + positive_or_huge(divisor->args[1], depth + 1);
+    return positive_or_huge(divisor->args[0], depth + 1) +
+           positive_or_huge(divisor->args[1], depth + 1);
   }
   return pick(value < 0, 1e30, value);
 }
@@ -92,25 +95,32 @@ class Solver {
     if (is_integer(quotient->type)) return;
     if (divisor.is_constant()) return next(limit * divisor, upper == (divisor.value() > 0));
     if (!upper) return;
-    if (limit.is_constant() && limit.value() > 1e-20) return next(limit * positive_or_huge(quotient->args[1]), true);
-    next(is_never_negative(quotient->args[1]) ? limit * divisor : pick(divisor > 0, limit * divisor, 1e30), true);
+    if (limit.is_constant() && limit.value() > 1e-20)
+      return next(limit * positive_or_huge(quotient->args[1]), true);
+    next(is_never_negative(quotient->args[1]) ? limit * divisor
+                                              : pick(divisor > 0, limit * divisor, 1e30),
+         true);
   }
 
   /// The most that a rising function's first operand can be, if the function is at most `limit`.
   static std::optional<Scalar> undo_function(const ExprPtr& call, const Scalar& limit) {
     if (call->op == Op::Cast && is_numeric(call->args[0]->type) && is_numeric(call->type)) {
-      return is_integer(call->type) ? limit + 1 : call->type == Type::Real ? limit + magnitude(limit) * 1e-6 : limit;
+      return is_integer(call->type)     ? limit + 1
+             : call->type == Type::Real ? limit + magnitude(limit) * 1e-6
+                                        : limit;
     }
     if (call->op != Op::Function) return std::nullopt;
     const std::string& name = call->name;
-    const double second = call->args.size() == 2 ? constant_number(call->args[1]).value_or(NAN) : NAN;
+    const double second =
+        call->args.size() == 2 ? constant_number(call->args[1]).value_or(NAN) : NAN;
     if (name == "abs" || name == "ceiling") return limit;
     if (name == "floor") return limit + 1;
     if (name == "radians") return limit * (180 / std::numbers::pi);
     if (name == "degrees") return limit * (std::numbers::pi / 180);
     if (name == "sqrt") return square(limit);
     if (name == "power" && second == 2) return root(magnitude(limit));
-    if ((name == "round" || name == "truncate") && std::abs(second) < 30) return limit + std::pow(10, -second);
+    if ((name == "round" || name == "truncate") && std::abs(second) < 30)
+      return limit + std::pow(10, -second);
     if ((name == "ln" || name == "log10") && limit.is_constant() && limit.value() < 30) {
       return std::pow(name == "ln" ? std::numbers::e : 10, limit.value());
     }
@@ -132,7 +142,8 @@ bool same_places(const Bound& a, const Bound& b) {
 }
 
 ExprPtr wider(const ExprPtr& a, const ExprPtr& b) {
-  if (Scalar(a).is_constant() && Scalar(b).is_constant()) return geometry::greatest({Scalar(a), Scalar(b)}).expr();
+  if (Scalar(a).is_constant() && Scalar(b).is_constant())
+    return geometry::greatest({Scalar(a), Scalar(b)}).expr();
   return function("greatest", Type::Double, {a, b});
 }
 
@@ -143,8 +154,10 @@ Bounds common_to(const Exprs& branches, bool holds) {
     const Bounds branch = implied_by(branches[i], holds);
     Bounds kept;
     for (const Bound& bound : common) {
-      const auto twin = std::ranges::find_if(branch, [&](const Bound& b) { return same_places(bound, b); });
-      if (twin != branch.end()) kept.push_back({bound.first, bound.second, wider(bound.radius, twin->radius)});
+      const auto twin =
+          std::ranges::find_if(branch, [&](const Bound& b) { return same_places(bound, b); });
+      if (twin != branch.end())
+        kept.push_back({bound.first, bound.second, wider(bound.radius, twin->radius)});
     }
     common = std::move(kept);
   }
@@ -169,16 +182,23 @@ std::optional<Bounds> implied_by_flag(const ExprPtr& comparison, bool holds) {
   const ExprPtr flag = without_casts(comparison->args[flag_first ? 0 : 1]);
   if (!constant) return std::nullopt;
   const auto passes = [&](double value) {
-    return holds == (flag_first ? compares(comparison->op, value, *constant) : compares(comparison->op, *constant, value));
+    return holds == (flag_first ? compares(comparison->op, value, *constant)
+                                : compares(comparison->op, *constant, value));
   };
-  if (flag->type == Type::Condition) return passes(0) == passes(1) ? Bounds{} : implied_by(flag, passes(1));
-  if (flag->op != Op::Case || flag->args.size() > 3 || flag != comparison->args[flag_first ? 0 : 1]) return std::nullopt;
-  const bool else_fails = flag->args.size() == 2 || (constant_number(flag->args[2]) && !passes(constant_number(flag->args[2]).value_or(0)));
+  if (flag->type == Type::Condition)
+    return passes(0) == passes(1) ? Bounds{} : implied_by(flag, passes(1));
+  if (flag->op != Op::Case || flag->args.size() > 3 || flag != comparison->args[flag_first ? 0 : 1])
+    return std::nullopt;
+  const bool else_fails =
+      flag->args.size() == 2 ||
+      (constant_number(flag->args[2]) && !passes(constant_number(flag->args[2]).value_or(0)));
   return else_fails ? implied_by(flag->args[0], true) : Bounds{};
 }
 
 void add_implied_by_order(const ExprPtr& lesser, const ExprPtr& greater, Bounds& found) {
-  const auto is_number = [](const ExprPtr& expr) { return is_numeric(expr->type) || expr->type == Type::Unknown; };
+  const auto is_number = [](const ExprPtr& expr) {
+    return is_numeric(expr->type) || expr->type == Type::Unknown;
+  };
   if (!is_number(lesser) || !is_number(greater)) return;
   Solver(found).solve(lesser, Scalar(greater), true);
   Solver(found).solve(greater, Scalar(lesser), false);
@@ -189,7 +209,8 @@ void add_implied_by_order(const ExprPtr& lesser, const ExprPtr& greater, Bounds&
 }
 
 Bounds implied_by_comparison(const ExprPtr& comparison, bool holds) {
-  if (std::optional<Bounds> flagged = implied_by_flag(comparison, holds)) return std::move(*flagged);
+  if (std::optional<Bounds> flagged = implied_by_flag(comparison, holds))
+    return std::move(*flagged);
   Bounds found;
   const Exprs& args = comparison->args;
   if (compares(comparison->op, 1, 0) != holds) add_implied_by_order(args[0], args[1], found);
@@ -250,7 +271,8 @@ ExprPtr Bound::as_hint() const {
 std::vector<Bound> bounds_in(const Exprs& conditions) {
   Bounds found;
   for (const ExprPtr& condition : conditions) {
-    if (mentions_sky(condition)) std::ranges::move(implied_by(condition, true), std::back_inserter(found));
+    if (mentions_sky(condition))
+      std::ranges::move(implied_by(condition, true), std::back_inserter(found));
   }
   std::erase_if(found, [](const Bound& bound) {
     const ExprPtr hint = bound.as_hint();
@@ -276,8 +298,10 @@ bool mentions_sky(const ExprPtr& expr) {
 bool mentions_sky(const QueryPtr& query) {
   if (!query) return false;
   const auto mentions = [](const auto& part) { return mentions_sky(part); };
-  return std::ranges::any_of(expressions_of(*query), mentions) || std::ranges::any_of(query->operands, mentions) ||
-         std::ranges::any_of(leaves(query->from), [](const RelationPtr& leaf) { return mentions_sky(leaf->query); });
+  return std::ranges::any_of(expressions_of(*query), mentions) ||
+         std::ranges::any_of(query->operands, mentions) ||
+         std::ranges::any_of(leaves(query->from),
+                             [](const RelationPtr& leaf) { return mentions_sky(leaf->query); });
 }
 
 Scalar padded(const Scalar& radius) {
@@ -299,8 +323,11 @@ Truth is_on_the_sky(const Place& place) {
 
 ExprPtr without_casts(ExprPtr expr) {
   // Only those that keep the value.
-  while (expr->op == Op::Cast && (expr->type == Type::Double ? expr->args[0]->type != Type::Text
-                                                            : is_integer(expr->type) && (is_integer(expr->args[0]->type) || expr->args[0]->type == Type::Condition))) {
+  while (expr->op == Op::Cast &&
+         (expr->type == Type::Double
+              ? expr->args[0]->type != Type::Text
+              : is_integer(expr->type) &&
+                    (is_integer(expr->args[0]->type) || expr->args[0]->type == Type::Condition))) {
     expr = ExprPtr(expr->args[0]);
   }
   return expr;

@@ -21,8 +21,8 @@ struct CellJoin {
   bool has_reaches() const { return sides[0].reach || sides[1].reach; }
 };
 
-/// The distinct places and reaches of one side. They can be repeated and wrapped where the side itself
-/// cannot, and then be joined back to it by their values.
+/// The distinct places and reaches of one side. They can be repeated and wrapped where the side
+/// itself cannot, and then be joined back to it by their values.
 struct StandIn {
   Part part;
   Side side;
@@ -39,17 +39,20 @@ bool make_stand_in(StandIn& stand_in, const Side& side, Block& block) {
   plain.merge(strict_columns(side.place.lat));
   for (const ColumnId id : plain) {
     const ExprPtr value = column(block.program, id);
-    if (std::ranges::none_of(values, [&](const ExprPtr& known) { return equal(known, value); })) values.push_back(value);
+    if (std::ranges::none_of(values, [&](const ExprPtr& known) { return equal(known, value); }))
+      values.push_back(value);
   }
   std::vector<Item> items;
-  for (const ExprPtr& value : values) items.push_back({value, fmt::format("sky_key{}", items.size() + 1)});
+  for (const ExprPtr& value : values)
+    items.push_back({value, fmt::format("sky_key{}", items.size() + 1)});
   std::optional<Query> query = read_again(*side.part, items);
   if (!query) return false;
   query->distinct = true;
   const RelationPtr places = subquery(block.program, make(std::move(*query)), "places");
   const auto key = [&](std::size_t index) { return column(block.program, places->columns[index]); };
   Exprs links;
-  for (std::size_t i = 0; i < values.size(); ++i) links.push_back(compare(Op::Equal, key(i), values[i]));
+  for (std::size_t i = 0; i < values.size(); ++i)
+    links.push_back(compare(Op::Equal, key(i), values[i]));
   block.used.insert(places->columns.begin(), places->columns.end());
   stand_in.part = {&block, places, {}, side.part->rows};
   stand_in.side = {&stand_in.part, {key(0), key(1)}, side.reach ? key(2) : nullptr};
@@ -70,7 +73,8 @@ RelationPtr as_indexable(Program& program, const RelationPtr& leaf) {
   Query query = select_columns(program, make(table), table.columns);
   query.fenced = true;
   std::vector<ColumnId> columns = leaf->columns;
-  if (std::ranges::none_of(columns, [&](ColumnId id) { return program.info(id).wildcard; })) columns.push_back(table.columns[0]);
+  if (std::ranges::none_of(columns, [&](ColumnId id) { return program.info(id).wildcard; }))
+    columns.push_back(table.columns[0]);
   std::ranges::stable_partition(columns, [&](ColumnId id) { return program.info(id).wildcard; });
   return make(Relation{.kind = Relation::Kind::Subquery,
                        .alias = leaf->alias.empty() ? leaf->table->name : leaf->alias,
@@ -89,13 +93,15 @@ ExprPtr find_through_stand_in(CellJoin join) {
   if (!condition) return nullptr;
   RelationPtr rows = found.relation;
   if (!block.target.hash_joins) {
-    rows = rewrite(rows, [&](const RelationPtr& leaf) { return as_indexable(block.program, leaf); });
+    rows =
+        rewrite(rows, [&](const RelationPtr& leaf) { return as_indexable(block.program, leaf); });
   }
   found.relation = driven_join(stand_in.part.relation, rows, stand_in.link);
   return condition;
 }
 
-/// A driver that must stay one row cannot be repeated for each pass, so its stand-in finds the pairs.
+/// A driver that must stay one row cannot be repeated for each pass, so its stand-in finds the
+/// pairs.
 ExprPtr drive_through_stand_in(const CellJoin& join) {
   Part& found = *join.sides[1].part;
   Block& block = *found.block;
@@ -111,11 +117,13 @@ ExprPtr drive_through_stand_in(const CellJoin& join) {
   for (const Side& side : pairs.sides) radius = side.reach ? radius + Scalar(side.reach) : radius;
   const Place& here = stand_in.side.place;
   const Place& there = join.sides[1].place;
-  const Scalar separation(function("separation", Type::Double, {here.lon, here.lat, there.lon, there.lat}));
+  const Scalar separation(
+      function("separation", Type::Double, {here.lon, here.lat, there.lon, there.lat}));
   found.relation = driven_join(pairs.sides[0].part->relation, pairs.sides[1].part->relation,
                                all_of({condition, (separation <= padded(radius)).expr()}));
   enclose_part(found, {}, true);
-  if (join.needs_table) found.relation = stored_table(block.program, found.relation, {key[0], key[1]});
+  if (join.needs_table)
+    found.relation = stored_table(block.program, found.relation, {key[0], key[1]});
   return stand_in.link;
 }
 
@@ -158,8 +166,9 @@ ExprPtr join_by_cells(Part& driver, Part& found, const Bound& bound, Driver kind
     join.sides[0].reach = reaches->first;
     join.sides[1].reach = reaches->second;
   }
-  const std::string explanation = fmt::format("{} finds {} through cells {}{}", driver.name(), found.name(), size,
-                                              join.needs_table ? ", in a temporary table" : "");
+  const std::string explanation =
+      fmt::format("{} finds {} through cells {}{}", driver.name(), found.name(), size,
+                  join.needs_table ? ", in a temporary table" : "");
   ExprPtr condition = plan_cell_join(join);
   if (condition) block.context.explain("cell-join", explanation);
   return condition;

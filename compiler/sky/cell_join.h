@@ -12,9 +12,9 @@ enum class Driver : std::uint8_t {
   Fixed,       ///< An outer join or a subquery: each must stay one row.
 };
 
-/// Rewrites `found`, and perhaps `driver`, and gives a condition for joining them that an engine can
-/// hash or index. Each pair within the bound passes it exactly once. `bound.first` is the driver's
-/// place. Gives a null pointer if there is no such join.
+/// Rewrites `found`, and perhaps `driver`, and gives a condition for joining them that an engine
+/// can hash or index. Each pair within the bound passes it exactly once. `bound.first` is the
+/// driver's place. Gives a null pointer if there is no such join.
 ExprPtr join_by_cells(Part& driver, Part& found, const Bound& bound, Driver kind);
 
 }  // namespace adql::sky

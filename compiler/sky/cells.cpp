@@ -5,8 +5,8 @@ namespace {
 
 constexpr double columns_per_band = 3;
 constexpr double most_passes = 16;
-/// A circle's half-width in columns is at most this many times its radius in bands. The worst case is
-/// beside the cap, where with bands of 2.5 radii it is asin(0.4 / 0.5) of 120 degrees.
+/// A circle's half-width in columns is at most this many times its radius in bands. The worst case
+/// is beside the cap, where with bands of 2.5 radii it is asin(0.4 / 0.5) of 120 degrees.
 constexpr double width_to_height = 1.2;
 constexpr double fewest_radii_per_band = 2.5;
 
@@ -47,8 +47,8 @@ ExprPtr is_new(const Scalar& side, const Function& on_side) {
 }  // namespace
 
 Scalar bands_for(const Scalar& radius) {
-  // Small cells repeat more rows, and large ones hold more strangers. Strangers grow with the square
-  // of the radius, so a band is 24 radii at 1 arcsecond, and fewer above.
+  // Small cells repeat more rows, and large ones hold more strangers. Strangers grow with the
+  // square of the radius, so a band is 24 radii at 1 arcsecond, and fewer above.
   const Scalar height = geometry::greatest({0.4 * root(radius), fewest_radii_per_band * radius});
   return whole_part(90 / height);
 }
@@ -66,7 +66,9 @@ ColumnId spread_over_cells(Part& part, const Grid& grid, const Place& place) {
 
   RelationPtr rows = part.relation;
   const Scalar up = add_sides(program, rows, "up");
-  const auto band_on = [&](const Scalar& side) { return band_of(grid, Scalar(place.lat) + side * grid.radius); };
+  const auto band_on = [&](const Scalar& side) {
+    return band_of(grid, Scalar(place.lat) + side * grid.radius);
+  };
   Exprs tests = take_own_filters(part);
   tests.insert(tests.end(), {is_on_the_sky(place).expr(), is_new(up, band_on)});
   std::vector<ColumnId> carried = kept;
@@ -79,16 +81,21 @@ ColumnId spread_over_cells(Part& part, const Grid& grid, const Place& place) {
                   {columns_in_band(grid, band_on(up)).expr(), "sky_columns"},
                   {(Scalar(place.lon) / 360).expr(), "sky_turns"}},
                  all_of(tests), part.block->target.hash_joins);
-  const auto item = [&](std::size_t index) { return Scalar(column(program, rows->columns[carried.size() + index])); };
+  const auto item = [&](std::size_t index) {
+    return Scalar(column(program, rows->columns[carried.size() + index]));
+  };
   const Scalar band = item(0);
   const Scalar columns = item(1);
   const Scalar turns = item(2);
 
   const Scalar across = add_sides(program, rows, "side");
   const Scalar half_width = grid.radius * grid.bands * (width_to_height / 90);
-  const auto column_on = [&](const Scalar& side) { return column_of(turns + side * half_width / columns, columns); };
-  Relation spread = *enclose(program, rows, kept, {{cell_number(grid, band, column_on(across)), "sky_cell"}},
-                             is_new(across, column_on), true);
+  const auto column_on = [&](const Scalar& side) {
+    return column_of(turns + side * half_width / columns, columns);
+  };
+  Relation spread =
+      *enclose(program, rows, kept, {{cell_number(grid, band, column_on(across)), "sky_cell"}},
+               is_new(across, column_on), true);
   spread.alias = alias;
   part.relation = make(std::move(spread));
   return part.relation->columns.back();

@@ -14,8 +14,8 @@ namespace adql::sky {
 
 /// Each is a constant, or a column of a table of passes.
 struct Grid {
-  Scalar radius;  ///< Padded.
-  Scalar bands;   ///< From the equator to a pole. With 0, the sky is one cell.
+  Scalar radius;               ///< Padded.
+  Scalar bands;                ///< From the equator to a pole. With 0, the sky is one cell.
   std::optional<Scalar> pass;  ///< Below 16. Grids of different passes share no cell.
 };
 
@@ -25,8 +25,8 @@ Scalar bands_for(const Scalar& radius);
 /// NULL for a place that is not on the sky.
 ExprPtr home_cell(const Grid& grid, const Place& place);
 
-/// Makes the part a subquery that has each row once for each cell that its circle touches, and gives
-/// the column of the cell.
+/// Makes the part a subquery that has each row once for each cell that its circle touches, and
+/// gives the column of the cell.
 ColumnId spread_over_cells(Part& part, const Grid& grid, const Place& place);
 
 }  // namespace adql::sky

@@ -10,9 +10,11 @@ namespace {
 ExprPtr cone_test(const Block& block, const RelationPtr& from, const Bound& cone) {
   for (const RelationPtr& leaf : leaves(from)) {
     const std::optional<IndexedTable> indexed = find_index(block, leaf, cone.second);
-    const std::optional<Probe> found = indexed ? probe(block, *indexed, cone.first, cone.radius) : std::nullopt;
+    const std::optional<Probe> found =
+        indexed ? probe(block, *indexed, cone.first, cone.radius) : std::nullopt;
     if (!indexed || !found || found->steps) continue;
-    block.context.explain("cone", fmt::format("{} is searched through its {}", leaf->table->name, name_of(indexed->index)));
+    block.context.explain("cone", fmt::format("{} is searched through its {}", leaf->table->name,
+                                              name_of(indexed->index)));
     return found->condition;
   }
   block.context.explain("cone", "a range of latitudes is tested first");
@@ -32,14 +34,16 @@ ExprPtr with_cone_tests(const Block& block, const RelationPtr& from, const ExprP
       continue;
     }
     Exprs branches;
-    for (const ExprPtr& branch : term->args) branches.push_back(with_cone_tests(block, from, branch));
+    for (const ExprPtr& branch : term->args)
+      branches.push_back(with_cone_tests(block, from, branch));
     term = with_args(term, branches);
   }
   std::set<ColumnSet> narrowed;
   for (const Bound& bound : bounds_in(plain)) {
     const Bound cone = bound.first.columns().empty() ? bound : bound.swapped();
     const ColumnSet columns = cone.second.columns();
-    if (columns.empty() || !cone.first.columns().empty() || !free_columns(cone.radius).empty()) continue;
+    if (columns.empty() || !cone.first.columns().empty() || !free_columns(cone.radius).empty())
+      continue;
     if (narrowed.insert(columns).second) tests.push_back(cone_test(block, from, cone));
   }
   tests.insert(tests.end(), terms.begin(), terms.end());

@@ -5,9 +5,9 @@
 #include <map>
 #include <utility>
 
+#include "compiler/sky/alternatives.h"
 #include "compiler/sky/joins.h"
 #include "compiler/sky/pairing.h"
-#include "compiler/sky/alternatives.h"
 
 namespace adql::sky {
 namespace {
@@ -23,7 +23,8 @@ class InnerJoins {
 
   Part plan() {
     for (const RelationPtr& unit : units_) {
-      parts_.push_back(plan_from(block_, unit, take_conditions_on(block_, Part{.relation = unit}.columns(), pending_)));
+      parts_.push_back(plan_from(
+          block_, unit, take_conditions_on(block_, Part{.relation = unit}.columns(), pending_)));
     }
     while (parts_.size() > 1) merge(next_pair());
     Part whole = std::move(parts_[0]);
@@ -64,7 +65,8 @@ class InnerJoins {
     };
     for (const Bound& bound : bounds) {
       const std::vector<std::size_t> all = parts_of(bound.columns());
-      if (all.size() != 2 || parts_of(bound.first.columns()).size() != 1 || parts_of(bound.second.columns()).size() != 1 ||
+      if (all.size() != 2 || parts_of(bound.first.columns()).size() != 1 ||
+          parts_of(bound.second.columns()).size() != 1 ||
           parts_of(bound.first.columns()) == parts_of(bound.second.columns())) {
         continue;
       }
@@ -79,7 +81,8 @@ class InnerJoins {
       if (all.size() != 2) continue;
       const ColumnSet a = parts_[all[0]].columns();
       const ColumnSet b = parts_[all[1]].columns();
-      if (has_equality({condition}, a, b) || has_alternatives(condition, a, b)) return PartPair{all[0], all[1]};
+      if (has_equality({condition}, a, b) || has_alternatives(condition, a, b))
+        return PartPair{all[0], all[1]};
     }
     return std::nullopt;
   }
@@ -93,7 +96,8 @@ class InnerJoins {
     if (first.empty() || second.empty()) return std::nullopt;
     for (const std::size_t third : parts_of(free_columns(bound.radius))) {
       if (third == first[0] || third == second[0]) continue;
-      return PartPair{parts_[first[0]].rows <= parts_[second[0]].rows ? first[0] : second[0], third};
+      return PartPair{parts_[first[0]].rows <= parts_[second[0]].rows ? first[0] : second[0],
+                      third};
     }
     return std::nullopt;
   }
@@ -122,13 +126,20 @@ class InnerJoins {
       result = plan_from(block_, alternatives, conditions);
     } else {
       const ExprPtr narrowing = pair_inner(left, right, conditions);
-      result = {&block_, nullptr, {}, narrowing ? std::min(left.rows, right.rows) : std::max(left.rows, right.rows), left.is_tied || right.is_tied};
+      result = {&block_,
+                nullptr,
+                {},
+                narrowing ? std::min(left.rows, right.rows) : std::max(left.rows, right.rows),
+                left.is_tied || right.is_tied};
       // Outer references and subqueries go to WHERE, where engines make the most of them.
       for (const ExprPtr& condition : conditions) {
-        (condition->has_subquery || !contains_all(columns, free_columns(condition)) ? result.filters : on).push_back(condition);
+        (condition->has_subquery || !contains_all(columns, free_columns(condition)) ? result.filters
+                                                                                    : on)
+            .push_back(condition);
       }
-      result.relation = narrowing ? driven_join(left.relation, right.relation, all_of({narrowing, all_of(on)}))
-                                  : join(JoinKind::Inner, left.relation, right.relation, all_of(on));
+      result.relation =
+          narrowing ? driven_join(left.relation, right.relation, all_of({narrowing, all_of(on)}))
+                    : join(JoinKind::Inner, left.relation, right.relation, all_of(on));
     }
     result.filters.insert(result.filters.begin(), right.filters.begin(), right.filters.end());
     result.filters.insert(result.filters.begin(), left.filters.begin(), left.filters.end());
@@ -153,12 +164,14 @@ class InnerJoins {
 }  // namespace
 
 bool is_plain_inner_join(const RelationPtr& relation) {
-  if (relation->kind != Relation::Kind::Join || relation->join != JoinKind::Inner || relation->natural || !relation->using_names.empty()) {
+  if (relation->kind != Relation::Kind::Join || relation->join != JoinKind::Inner ||
+      relation->natural || !relation->using_names.empty()) {
     return false;
   }
   // Moving RAND() would change how often it is drawn.
   return !(relation->on && relation->on->is_random) &&
-         std::ranges::none_of(leaves(relation->right), [](const RelationPtr& leaf) { return leaf->lateral; });
+         std::ranges::none_of(leaves(relation->right),
+                              [](const RelationPtr& leaf) { return leaf->lateral; });
 }
 
 Part plan_inner_joins(Block& block, const RelationPtr& from, Exprs filters) {

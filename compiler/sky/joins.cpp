@@ -6,7 +6,6 @@
 
 #include "compiler/sky/pairing.h"
 
-
 namespace adql::sky {
 namespace {
 
@@ -21,7 +20,8 @@ void append(Exprs& conditions, const Exprs& more) {
 /// Plans the subqueries in a block's expressions, while they can see some of its parts.
 class SubqueryPlanner {
  public:
-  SubqueryPlanner(Block& block, std::vector<Part*> parts) : block_(block), hidden_(std::exchange(block.in_scope, std::move(parts))) {}
+  SubqueryPlanner(Block& block, std::vector<Part*> parts)
+      : block_(block), hidden_(std::exchange(block.in_scope, std::move(parts))) {}
   SubqueryPlanner(const SubqueryPlanner&) = delete;
   SubqueryPlanner& operator=(const SubqueryPlanner&) = delete;
   ~SubqueryPlanner() { block_.in_scope = std::move(hidden_); }
@@ -40,17 +40,21 @@ class SubqueryPlanner {
  private:
   QueryPtr plan_subquery(const Expr& node, bool is_filter) const {
     Query query = *node.query;
-    if (node.op != Op::Exists || query.set_op != SetOp::None || is_grouped(query) || query.offset > 0 || query.limit == 0) {
+    if (node.op != Op::Exists || query.set_op != SetOp::None || is_grouped(query) ||
+        query.offset > 0 || query.limit == 0) {
       return plan_query(block_, node.query);
     }
-    query = {.items = {{integer(1)}}, .from = query.from, .where = query.where, .range = query.range};
+    query = {
+        .items = {{integer(1)}}, .from = query.from, .where = query.where, .range = query.range};
     bool inner_joins_only = true;
     rewrite(query.from, [&](const RelationPtr& piece) {
       inner_joins_only = inner_joins_only && (!piece->left || is_plain_inner_join(piece));
       return piece;
     });
     const QueryPtr plain = make(std::move(query));
-    return plan_query(block_, plain, is_filter && inner_joins_only && !plain->is_random && contains_all(block_.provided, free_columns(plain)));
+    return plan_query(block_, plain,
+                      is_filter && inner_joins_only && !plain->is_random &&
+                          contains_all(block_.provided, free_columns(plain)));
   }
 
   Block& block_;
@@ -80,12 +84,14 @@ RelationPtr with_kind(const RelationPtr& relation, JoinKind kind, bool swap_side
   return make(std::move(copy));
 }
 
-Part joined_part(const RelationPtr& original, const Part& left, const Part& right, const Exprs& on, Exprs filters) {
+Part joined_part(const RelationPtr& original, const Part& left, const Part& right, const Exprs& on,
+                 Exprs filters) {
   Relation joined = *original;
   joined.left = left.relation;
   joined.right = right.relation;
   joined.on = all_of(on);
-  return {left.block, make(std::move(joined)), std::move(filters), std::max(left.rows, right.rows), left.is_tied};
+  return {left.block, make(std::move(joined)), std::move(filters), std::max(left.rows, right.rows),
+          left.is_tied};
 }
 
 void plan_subqueries_in(Exprs& on, Part& left, Part& right) {
@@ -103,7 +109,8 @@ Part plan_whole_side(Block& block, const RelationPtr& side) {
     joined.on = all_of({joined.on, all_of(part.filters)});
     part.relation = make(std::move(joined));
   } else if (can_enclose(part)) {
-    part.relation = enclose(block.program, part.relation, part.used_columns(), {}, all_of(part.filters));
+    part.relation =
+        enclose(block.program, part.relation, part.used_columns(), {}, all_of(part.filters));
   } else {
     part.relation = side;
   }
@@ -125,12 +132,14 @@ Part plan_full_join(Block& block, const RelationPtr& from, Exprs filters) {
 Part plan_join_in_place(Block& block, const RelationPtr& from, Exprs filters) {
   const bool by_names = from->natural || !from->using_names.empty();
   Exprs on = conjuncts(from->on);
-  Part left = plan_from(block, from->left, take_conditions_on(block, columns_from(from->left), filters));
+  Part left =
+      plan_from(block, from->left, take_conditions_on(block, columns_from(from->left), filters));
   Part right;
   {
     const SubqueryPlanner lateral_scope(block, {&left});
     right = by_names ? plan_whole_side(block, from->right)
-                     : plan_from(block, from->right, take_conditions_on(block, columns_from(from->right), on));
+                     : plan_from(block, from->right,
+                                 take_conditions_on(block, columns_from(from->right), on));
   }
   ExprPtr narrowing;
   if (!by_names && !from->right->lateral) {
@@ -148,12 +157,14 @@ Part plan_join_in_place(Block& block, const RelationPtr& from, Exprs filters) {
 
 Part plan_piece(Block& block, const RelationPtr& from, Exprs filters) {
   if (from->kind != Relation::Kind::Join) return plan_leaf(block, from, std::move(filters));
-  if (!mentions_sky(make(Query{.from = from, .where = all_of(filters)})) && block.sky_calls.empty()) {
+  if (!mentions_sky(make(Query{.from = from, .where = all_of(filters)})) &&
+      block.sky_calls.empty()) {
     return make_part(block, from, std::move(filters));
   }
   if (is_plain_inner_join(from)) return plan_inner_joins(block, from, std::move(filters));
   if (from->join == JoinKind::Full) return plan_full_join(block, from, std::move(filters));
-  if (from->join == JoinKind::Right) return plan_piece(block, with_kind(from, JoinKind::Left, true), std::move(filters));
+  if (from->join == JoinKind::Right)
+    return plan_piece(block, with_kind(from, JoinKind::Left, true), std::move(filters));
   if (from->join == JoinKind::Left && needs_partner(from->right, filters)) {
     return plan_piece(block, with_kind(from, JoinKind::Inner, false), std::move(filters));
   }
@@ -175,19 +186,24 @@ void look_for_unplaced_columns(Block& block, const RelationPtr& from) {
     const Place second{call->args[2], call->args[3]};
     if (by_names || first.columns().empty() || second.columns().empty()) continue;
     if (!overlap(first.columns(), unplaced) && !overlap(second.columns(), unplaced)) continue;
-    block.context.diagnostics.warning("all-pairs"_code, call->range,
-                                      "it is not known which tables these positions are from, so the search cannot be narrowed",
-                                      "write each column with its table, as in a.ra, or give --schema");
+    block.context.diagnostics.warning(
+        "all-pairs"_code, call->range,
+        "it is not known which tables these positions are from, so the search cannot be narrowed",
+        "write each column with its table, as in a.ra, or give --schema");
   }
-  const bool selects_all = std::ranges::any_of(unplaced, [&](ColumnId id) { return block.program.info(id).wildcard; });
-  if (selects_all && !block.context.only_checking && !bounds_in(expressions_of(Query{.from = from})).empty()) {
-    throw Error("needs-schema"_code, from->range, "* cannot stand for both a positional join and a join by column names",
+  const bool selects_all =
+      std::ranges::any_of(unplaced, [&](ColumnId id) { return block.program.info(id).wildcard; });
+  if (selects_all && !block.context.only_checking &&
+      !bounds_in(expressions_of(Query{.from = from})).empty()) {
+    throw Error("needs-schema"_code, from->range,
+                "* cannot stand for both a positional join and a join by column names",
                 "give --schema, or list the columns");
   }
 }
 
 Block open_block(const Block& outer, const Query& query, bool as_join) {
-  Block block{outer.program, outer.target, outer.context, &outer, columns_from(query.from), used_columns(query)};
+  Block block{outer.program,      outer.target, outer.context, &outer, columns_from(query.from),
+              used_columns(query)};
   for (const ExprPtr& expr : expressions_of(query)) {
     visit(expr, [&](const ExprPtr& node) {
       if (is_sky_call(node)) block.sky_calls.push_back(node);
@@ -195,7 +211,8 @@ Block open_block(const Block& outer, const Query& query, bool as_join) {
     });
   }
   // What the user wrote has a place to show in a warning; a hint may have none.
-  std::ranges::stable_partition(block.sky_calls, [](const ExprPtr& call) { return call->range.line > 0; });
+  std::ranges::stable_partition(block.sky_calls,
+                                [](const ExprPtr& call) { return call->range.line > 0; });
   block.is_limited = query.limit && query.order_by.empty() && !is_grouped(query);
   block.runs_per_row = block.target.hash_joins && !as_join;
   look_for_unplaced_columns(block, query.from);
@@ -208,8 +225,11 @@ Exprs take_conditions_on(const Block& block, const ColumnSet& columns, Exprs& co
   Exprs taken;
   std::erase_if(conditions, [&](const ExprPtr& condition) {
     const ColumnSet used = free_columns(condition);
-    const auto is_elsewhere = [&](ColumnId id) { return block.provided.contains(id) && !columns.contains(id); };
-    if (condition->is_random || !overlap(used, columns) || std::ranges::any_of(used, is_elsewhere)) return false;
+    const auto is_elsewhere = [&](ColumnId id) {
+      return block.provided.contains(id) && !columns.contains(id);
+    };
+    if (condition->is_random || !overlap(used, columns) || std::ranges::any_of(used, is_elsewhere))
+      return false;
     taken.push_back(condition);
     return true;
   });
@@ -224,7 +244,8 @@ Part plan_from(Block& block, const RelationPtr& from, Exprs filters) {
 
 QueryPtr plan_query(const Block& outer, const QueryPtr& query, bool as_join) {
   if (!mentions_sky(query)) return query;
-  if (!query->from) return map_subqueries(query, [&](const QueryPtr& inner) { return plan_query(outer, inner); });
+  if (!query->from)
+    return map_subqueries(query, [&](const QueryPtr& inner) { return plan_query(outer, inner); });
   Block block = open_block(outer, *query, as_join);
   Part whole = plan_from(block, query->from, conjuncts(query->where));
   check_tied(whole);
@@ -239,7 +260,8 @@ QueryPtr plan_query(const Block& outer, const QueryPtr& query, bool as_join) {
     (filter->has_subquery ? tests : whole.filters).push_back(filter);
   }
   for (ExprPtr& test : tests) test = subqueries.plan(test, true);
-  planned = *map_expressions(make(std::move(planned)), [&](const ExprPtr& expr) { return subqueries.plan(expr); });
+  planned = *map_expressions(make(std::move(planned)),
+                             [&](const ExprPtr& expr) { return subqueries.plan(expr); });
   planned.from = whole.relation;
   planned.where = all_of({all_of(whole.filters), all_of(tests)});
   return make(std::move(planned));

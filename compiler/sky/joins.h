@@ -6,8 +6,9 @@
 
 namespace adql::sky {
 
-/// Plans the positional joins of a query and of all inside it. `outer` is the block that it stands in.
-/// `as_join` says that the engine will turn a correlated query into a semi-join or an anti-join.
+/// Plans the positional joins of a query and of all inside it. `outer` is the block that it stands
+/// in. `as_join` says that the engine will turn a correlated query into a semi-join or an
+/// anti-join.
 QueryPtr plan_query(const Block& outer, const QueryPtr& query, bool as_join = false);
 
 /// Plans a FROM clause, or a piece of one, to whose rows `filters` apply.

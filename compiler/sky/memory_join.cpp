@@ -16,7 +16,8 @@ std::optional<std::string> row_number_name(const Program& program, const Relatio
   if (table.table) {
     for (const Column& column : table.table->columns) taken.push_back(to_lower(column.name));
   } else {
-    for (const Item& item : items_of(*program.definition(table.definition).query)) taken.push_back(to_lower(item.name));
+    for (const Item& item : items_of(*program.definition(table.definition).query))
+      taken.push_back(to_lower(item.name));
   }
   for (const char* name : {"rowid", "_rowid_", "oid"}) {
     if (std::ranges::find(taken, name) == taken.end()) return name;
@@ -37,7 +38,8 @@ ExprPtr add_row_number(Program& program, RelationPtr& table) {
 
 bool has_row_numbers(const Part& part) {
   const Relation& relation = *part.relation;
-  return relation.table || (relation.kind == Relation::Kind::Reference && part.block->program.definition(relation.definition).temporary);
+  return relation.table || (relation.kind == Relation::Kind::Reference &&
+                            part.block->program.definition(relation.definition).temporary);
 }
 
 ExprPtr join_in_memory(Part& driver, Part& found, const Bound& bound) {
@@ -52,10 +54,17 @@ ExprPtr join_in_memory(Part& driver, Part& found, const Bound& bound) {
   if (!reaches || !row) return nullptr;
 
   const auto or_zero = [](const ExprPtr& reach) { return reach ? reach : number(0); };
-  const ExprPtr index = aggregate("sky_index", Type::BigInt, {row, bound.second.lon, bound.second.lat, or_zero(reaches->second)});
-  const Query indexing{.items = {{index, "sky_index"}}, .from = found.relation, .where = all_of(take_own_filters(found))};
-  block.context.explain("index-join", fmt::format("{} finds {} through an index in memory", driver.name(), found.name()));
-  return function("sky_near", Type::Condition, {row, scalar(make(indexing)), bound.first.lon, bound.first.lat, or_zero(reaches->first)});
+  const ExprPtr index =
+      aggregate("sky_index", Type::BigInt,
+                {row, bound.second.lon, bound.second.lat, or_zero(reaches->second)});
+  const Query indexing{.items = {{index, "sky_index"}},
+                       .from = found.relation,
+                       .where = all_of(take_own_filters(found))};
+  block.context.explain("index-join", fmt::format("{} finds {} through an index in memory",
+                                                  driver.name(), found.name()));
+  return function(
+      "sky_near", Type::Condition,
+      {row, scalar(make(indexing)), bound.first.lon, bound.first.lat, or_zero(reaches->first)});
 }
 
 }  // namespace adql::sky

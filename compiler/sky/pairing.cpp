@@ -34,19 +34,22 @@ bool is_found_by_key(const Part& part, const Exprs& conditions) {
   for (const ExprPtr& condition : conditions) {
     for (std::size_t at = 0; condition->op == Op::Equal && at < 2; ++at) {
       const ColumnId id = without_casts(condition->args[at])->column;
-      if (own.contains(id) && !overlap(free_columns(condition->args[1 - at]), own)) fixed.insert(part.block->program.info(id).column.name);
+      if (own.contains(id) && !overlap(free_columns(condition->args[1 - at]), own))
+        fixed.insert(part.block->program.info(id).column.name);
     }
   }
   return std::ranges::any_of(part.relation->table->indexes, [&](const Index& index) {
     return (index.unique || index.primary) && !index.columns.empty() &&
-           std::ranges::all_of(index.columns, [&](const std::string& name) { return fixed.contains(name); });
+           std::ranges::all_of(index.columns,
+                               [&](const std::string& name) { return fixed.contains(name); });
   });
 }
 
 /// Reading both tables once beats so many probes.
 bool cells_are_better(const Part& driver, const Part& found, const Probe& found_by) {
   const Block& block = *found.block;
-  if (driver.block != &block || driver.rows < many_rows || block.context.options.spatial == Spatial::Q3c ||
+  if (driver.block != &block || driver.rows < many_rows ||
+      block.context.options.spatial == Spatial::Q3c ||
       block.context.options.spatial == Spatial::PgSphere) {
     return false;
   }
@@ -54,7 +57,9 @@ bool cells_are_better(const Part& driver, const Part& found, const Probe& found_
   // MySQL joins on the zone alone, so each probe reads a whole zone.
   const bool reads_zones = found_by.steps && !block.target.hash_joins;
   constexpr double entries_per_cell_row = 20;
-  if (reads_zones && driver.rows * rows / (180 * zones_per_degree) > entries_per_cell_row * (driver.rows + rows)) return true;
+  if (reads_zones &&
+      driver.rows * rows / (180 * zones_per_degree) > entries_per_cell_row * (driver.rows + rows))
+    return true;
   return rows > 0 && driver.rows > 10 * rows;
 }
 
@@ -62,8 +67,9 @@ bool cells_are_better(const Part& driver, const Part& found, const Probe& found_
 void sort_for_probing(Part& driver, const Place& place, const SkyIndex& index) {
   const Block& block = *driver.block;
   const std::optional<IndexedTable> own = find_index(block, driver.relation, place);
-  if (driver.rows < many_rows || block.is_limited || !block.target.expression_indexes || driver.is_tied ||
-      (own && !own->assumed) || !can_enclose(driver) || !contains_all(driver.columns(), place.columns())) {
+  if (driver.rows < many_rows || block.is_limited || !block.target.expression_indexes ||
+      driver.is_tied || (own && !own->assumed) || !can_enclose(driver) ||
+      !contains_all(driver.columns(), place.columns())) {
     return;
   }
   enclose_part(driver, {}, true);
@@ -72,18 +78,23 @@ void sort_for_probing(Part& driver, const Place& place, const SkyIndex& index) {
   driver.relation = with_query(driver.relation, make(std::move(sorted)));
 }
 
-/// The last resort is an index that the metadata does not show, or one that needs a table made first.
-ExprPtr join_by_index(Part& driver, Part& found, const std::vector<Bound>& bounds, bool last_resort) {
+/// The last resort is an index that the metadata does not show, or one that needs a table made
+/// first.
+ExprPtr join_by_index(Part& driver, Part& found, const std::vector<Bound>& bounds,
+                      bool last_resort) {
   Block& block = *found.block;
   for (const Bound& bound : bounds) {
     if (block.target.memory_index && (last_resort || has_row_numbers(found))) {
       if (ExprPtr condition = join_in_memory(driver, found, bound)) return condition;
     }
     const std::optional<IndexedTable> indexed = find_index(block, found.relation, bound.second);
-    if (!indexed || (indexed->assumed && !last_resort) || overlap(free_columns(bound.radius), found.columns())) continue;
+    if (!indexed || (indexed->assumed && !last_resort) ||
+        overlap(free_columns(bound.radius), found.columns()))
+      continue;
     const std::optional<Probe> found_by = probe(block, *indexed, bound.first, bound.radius);
     if (!found_by || cells_are_better(driver, found, *found_by)) continue;
-    block.context.explain("index-join", fmt::format("{} finds {} through its {}", driver.name(), found.name(), name_of(indexed->index)));
+    block.context.explain("index-join", fmt::format("{} finds {} through its {}", driver.name(),
+                                                    found.name(), name_of(indexed->index)));
     if (driver.block == &block) sort_for_probing(driver, bound.first, indexed->index);
     if (found_by->steps) found.relation = driven_join(found_by->steps, found.relation, nullptr);
     const Scalar gap = magnitude(Scalar(bound.first.lat) - Scalar(bound.second.lat));
@@ -97,7 +108,8 @@ bool covers_much_of_the_sky(const Bound& bound) {
   return radius.is_constant() && bands_for(padded(radius)).is(0);
 }
 
-ExprPtr join_by_any_cells(Part& driver, Part& found, const std::vector<Bound>& bounds, Driver kind) {
+ExprPtr join_by_any_cells(Part& driver, Part& found, const std::vector<Bound>& bounds,
+                          Driver kind) {
   for (const Bound& bound : bounds) {
     if (covers_much_of_the_sky(bound)) continue;
     if (ExprPtr condition = join_by_cells(driver, found, bound, kind)) return condition;
@@ -119,20 +131,31 @@ ExprPtr pair_either_way(Part& left, Part& right, const Exprs& conditions) {
   turn_if(left.rows > right.rows);
   for (const bool last_resort : {false, true}) {
     for (int turns = 0; turns < 2; ++turns, turn_if(true)) {
-      if (ExprPtr condition = join_by_index(left, right, bounds_onto(conditions, left, right), last_resort)) return condition;
+      if (ExprPtr condition =
+              join_by_index(left, right, bounds_onto(conditions, left, right), last_resort))
+        return condition;
     }
   }
-  // The smaller side is the one to spread over cells and store. What is joined already stays in place.
-  const auto cost = [](const Part& part) { return part.rows * (can_enclose(part) ? 1 : 100) * (part.relation->left ? 4 : 1); };
+  // The smaller side is the one to spread over cells and store. What is joined already stays in
+  // place.
+  const auto cost = [](const Part& part) {
+    return part.rows * (can_enclose(part) ? 1 : 100) * (part.relation->left ? 4 : 1);
+  };
   turn_if(cost(right) > cost(left));
   for (int turns = 0; turns < 2; ++turns, turn_if(true)) {
-    if (ExprPtr condition = join_by_any_cells(left, right, bounds_onto(conditions, left, right), Driver::Repeatable)) return condition;
+    if (ExprPtr condition = join_by_any_cells(left, right, bounds_onto(conditions, left, right),
+                                              Driver::Repeatable))
+      return condition;
   }
   return nullptr;
 }
 
-void warn_of_all_pairs(const Block& block, const ColumnSet& found, const std::function<bool(const ColumnSet&)>& is_other, const Exprs& conditions) {
-  const auto spans = [&](const ColumnSet& columns) { return overlap(columns, found) && is_other(columns); };
+void warn_of_all_pairs(const Block& block, const ColumnSet& found,
+                       const std::function<bool(const ColumnSet&)>& is_other,
+                       const Exprs& conditions) {
+  const auto spans = [&](const ColumnSet& columns) {
+    return overlap(columns, found) && is_other(columns);
+  };
   const auto call = std::ranges::find_if(block.sky_calls, [&](const ExprPtr& expr) {
     const Exprs& args = expr->args;
     return spans(Bound{{args[0], args[1]}, {args[2], args[3]}, number(0)}.columns());
@@ -141,11 +164,13 @@ void warn_of_all_pairs(const Block& block, const ColumnSet& found, const std::fu
   std::vector<Bound> bounds = bounds_in(conditions);
   std::erase_if(bounds, [&](const Bound& bound) { return !spans(bound.columns()); });
   if (std::ranges::any_of(bounds, covers_much_of_the_sky)) {
-    return block.context.explain("all-pairs", "the radius takes in so much of the sky that no search would help");
+    return block.context.explain(
+        "all-pairs", "the radius takes in so much of the sky that no search would help");
   }
   block.context.diagnostics.warning(
       "all-pairs"_code, (*call)->range,
-      bounds.empty() ? "this distance has no upper bound, so every pair of rows is tried" : "this bound cannot narrow the search, so every pair of rows is tried",
+      bounds.empty() ? "this distance has no upper bound, so every pair of rows is tried"
+                     : "this bound cannot narrow the search, so every pair of rows is tried",
       "add a condition such as DISTANCE(...) < 0.001, with AND");
 }
 
@@ -170,7 +195,8 @@ std::optional<Bound> oriented(const Bound& bound, const ColumnSet& found) {
   for (const Bound& turned : {bound, bound.swapped()}) {
     const ColumnSet first = turned.first.columns();
     const ColumnSet second = turned.second.columns();
-    if (!first.empty() && !second.empty() && !overlap(first, found) && contains_all(found, second)) return turned;
+    if (!first.empty() && !second.empty() && !overlap(first, found) && contains_all(found, second))
+      return turned;
   }
   return std::nullopt;
 }
@@ -180,7 +206,9 @@ bool has_equality(const Exprs& conditions, const ColumnSet& a, const ColumnSet& 
     if (condition->op != Op::Equal) return false;
     const ColumnSet left = free_columns(condition->args[0]);
     const ColumnSet right = free_columns(condition->args[1]);
-    const auto only = [](const ColumnSet& columns, const ColumnSet& side) { return !columns.empty() && contains_all(side, columns); };
+    const auto only = [](const ColumnSet& columns, const ColumnSet& side) {
+      return !columns.empty() && contains_all(side, columns);
+    };
     return (only(left, a) && only(right, b)) || (only(left, b) && only(right, a));
   });
 }
@@ -189,7 +217,8 @@ ExprPtr pair_inner(Part& left, Part& right, const Exprs& conditions) {
   if (is_found_by_key(left, conditions) || is_found_by_key(right, conditions)) return nullptr;
   if (right.is_tied && !left.is_tied) std::swap(left, right);
   if (left.is_tied) return pair_outer(left, right, conditions);
-  const bool bounded = !bounds_onto(conditions, left, right).empty() || !bounds_onto(conditions, right, left).empty();
+  const bool bounded = !bounds_onto(conditions, left, right).empty() ||
+                       !bounds_onto(conditions, right, left).empty();
   ExprPtr condition = bounded ? pair_either_way(left, right, conditions) : nullptr;
   if (!condition) check_paired(left, right, conditions);
   return condition;
@@ -197,7 +226,9 @@ ExprPtr pair_inner(Part& left, Part& right, const Exprs& conditions) {
 
 ExprPtr pair_outer(Part& kept, Part& optional, const Exprs& conditions) {
   if (is_found_by_key(optional, conditions)) return nullptr;
-  ExprPtr condition = optional.is_tied ? nullptr : pair_with_fixed(kept, optional, bounds_onto(conditions, kept, optional));
+  ExprPtr condition =
+      optional.is_tied ? nullptr
+                       : pair_with_fixed(kept, optional, bounds_onto(conditions, kept, optional));
   if (!condition) check_paired(kept, optional, conditions);
   return condition;
 }
@@ -210,8 +241,9 @@ void tie_to_outer_row(Part& part) {
     if (!turned || overlap(turned->first.columns(), block.provided)) continue;
     Part nowhere;
     Part* driver = outer_part(block, outer_columns(block, turned->columns()));
-    if (const ExprPtr condition = pair_with_fixed(driver != nullptr ? *driver : nowhere, part, {*turned})) {
- block.used.merge(free_columns(condition));
+    if (const ExprPtr condition =
+            pair_with_fixed(driver != nullptr ? *driver : nowhere, part, {*turned})) {
+      block.used.merge(free_columns(condition));
       const Exprs added = conjuncts(condition);
       part.filters.insert(part.filters.begin(), added.begin(), added.end());
       part.is_tied = true;
@@ -223,14 +255,22 @@ void tie_to_outer_row(Part& part) {
 void check_tied(const Part& whole) {
   const Block& block = *whole.block;
   const ColumnSet outer = outer_columns(block, block.used);
-  if (block.outer == nullptr || whole.is_tied || whole.rows <= 1 || has_equality(whole.filters, block.provided, outer)) return;
-  warn_of_all_pairs(block, block.provided, [&](const ColumnSet& columns) { return overlap(columns, outer); }, whole.filters);
+  if (block.outer == nullptr || whole.is_tied || whole.rows <= 1 ||
+      has_equality(whole.filters, block.provided, outer))
+    return;
+  warn_of_all_pairs(
+      block, block.provided, [&](const ColumnSet& columns) { return overlap(columns, outer); },
+      whole.filters);
 }
 
 void check_paired(const Part& a, const Part& b, const Exprs& conditions) {
   const ColumnSet other = a.columns();
-  if (a.rows <= 1 || b.rows <= 1 || (a.is_tied && b.is_tied) || has_equality(conditions, other, b.columns())) return;
-  warn_of_all_pairs(*a.block, b.columns(), [&](const ColumnSet& columns) { return overlap(columns, other); }, conditions);
+  if (a.rows <= 1 || b.rows <= 1 || (a.is_tied && b.is_tied) ||
+      has_equality(conditions, other, b.columns()))
+    return;
+  warn_of_all_pairs(
+      *a.block, b.columns(), [&](const ColumnSet& columns) { return overlap(columns, other); },
+      conditions);
 }
 
 }  // namespace adql::sky

@@ -6,16 +6,16 @@
 
 namespace adql::sky {
 
-/// `bound`, turned so that its second place is on the `found` columns and its first is not; or nothing
-/// if it is no bound between those and others.
+/// `bound`, turned so that its second place is on the `found` columns and its first is not; or
+/// nothing if it is no bound between those and others.
 std::optional<Bound> oriented(const Bound& bound, const ColumnSet& found);
 
 /// One of the conditions is an equality between the two sets of columns.
 bool has_equality(const Exprs& conditions, const ColumnSet& a, const ColumnSet& b);
 
-/// These give a condition to add to the join's `conditions`, which leaves its result as it is once the
-/// parts are rewritten as they see fit. If there is no better way than the conditions themselves they
-/// give a null pointer, and warn if that means all pairs.
+/// These give a condition to add to the join's `conditions`, which leaves its result as it is once
+/// the parts are rewritten as they see fit. If there is no better way than the conditions
+/// themselves they give a null pointer, and warn if that means all pairs.
 ///
 /// An inner join. The parts may be swapped, so that `left` drives.
 ExprPtr pair_inner(Part& left, Part& right, const Exprs& conditions);

@@ -26,7 +26,8 @@ double selectivity(const Exprs& filters) {
     }
   }
   const bool picks_values = std::ranges::any_of(filters, [](const ExprPtr& filter) {
-    return (filter->op == Op::Equal || filter->op == Op::InList) && filter->args[0]->has_column != filter->args[1]->has_column;
+    return (filter->op == Op::Equal || filter->op == Op::InList) &&
+           filter->args[0]->has_column != filter->args[1]->has_column;
   });
   return picks_values ? 0.05 : filters.empty() ? 1 : 0.5;
 }
@@ -38,20 +39,25 @@ double guess_rows(const Program& program, const Query& query, int depth) {
   for (const QueryPtr& operand : query.operands) rows += guess_rows(program, *operand, depth);
   if (query.set_op != SetOp::None) return rows;
   if (!query.from || (is_grouped(query) && query.group_by.empty())) return 1;
-  rows = std::max(2.0, guess_rows(program, query.from, depth) * selectivity(conjuncts(query.where)));
+  rows =
+      std::max(2.0, guess_rows(program, query.from, depth) * selectivity(conjuncts(query.where)));
   return query.limit ? std::min(rows, static_cast<double>(*query.limit)) : rows;
 }
 
 double guess_rows(const Program& program, const RelationPtr& relation, int depth) {
   if (relation->table) {
-    if (relation->table->row_count) return std::max(2.0, static_cast<double>(*relation->table->row_count));
+    if (relation->table->row_count)
+      return std::max(2.0, static_cast<double>(*relation->table->row_count));
     return relation->table->temporary ? unknown_upload_rows : unknown_table_rows;
   }
   if (relation->kind == Relation::Kind::Join) {
-    return std::max(guess_rows(program, relation->left, depth), guess_rows(program, relation->right, depth));
+    return std::max(guess_rows(program, relation->left, depth),
+                    guess_rows(program, relation->right, depth));
   }
   if (depth == 0) return unknown_table_rows;
-  return guess_rows(program, relation->query ? *relation->query : *program.definition(relation->definition).query, depth - 1);
+  return guess_rows(
+      program, relation->query ? *relation->query : *program.definition(relation->definition).query,
+      depth - 1);
 }
 
 bool has_unknown_columns(const Program& program, const RelationPtr& leaf) {
@@ -68,18 +74,21 @@ bool is_own_filter(const ExprPtr& filter, const ColumnSet& columns) {
 bool must_be_stored(const Program& program, const QueryPtr& query) {
   bool stored = query->is_random;
   visit_queries(query, [&](const Query& block) {
-    stored = stored || is_limited(block) || std::ranges::any_of(leaves(block.from), [&](const RelationPtr& leaf) {
-               return leaf->kind == Relation::Kind::Reference && !program.definition(leaf->definition).temporary;
+    stored = stored || is_limited(block) ||
+             std::ranges::any_of(leaves(block.from), [&](const RelationPtr& leaf) {
+               return leaf->kind == Relation::Kind::Reference &&
+                      !program.definition(leaf->definition).temporary;
              });
   });
   return stored;
 }
 
 RelationPtr as_reference(Program& program, const RelationPtr& subquery, bool temporary) {
-  return make(Relation{.kind = Relation::Kind::Reference,
-                       .alias = subquery->alias,
-                       .columns = subquery->columns,
-                       .definition = program.define(subquery->alias + "_rows", subquery->query, temporary)});
+  return make(Relation{
+      .kind = Relation::Kind::Reference,
+      .alias = subquery->alias,
+      .columns = subquery->columns,
+      .definition = program.define(subquery->alias + "_rows", subquery->query, temporary)});
 }
 
 /// The smallest piece of a join that has every value that `columns` take in the whole.
@@ -89,15 +98,19 @@ RelationPtr least_piece(const RelationPtr& relation, const ColumnSet& columns) {
     return least_piece(relation->left, columns);
   }
   // What a positional join looks up must stay where it is.
-  const bool movable = !relation->right->lateral && (!relation->keep_order || relation->right->table);
-  if (relation->join != JoinKind::Left && movable && contains_all(columns_in(relation->right), columns)) {
+  const bool movable =
+      !relation->right->lateral && (!relation->keep_order || relation->right->table);
+  if (relation->join != JoinKind::Left && movable &&
+      contains_all(columns_in(relation->right), columns)) {
     return least_piece(relation->right, columns);
   }
   return relation;
 }
 
-RelationPtr with_piece(const RelationPtr& relation, const RelationPtr& old_piece, const RelationPtr& new_piece) {
-  return rewrite(relation, [&](const RelationPtr& piece) { return piece == old_piece ? new_piece : piece; });
+RelationPtr with_piece(const RelationPtr& relation, const RelationPtr& old_piece,
+                       const RelationPtr& new_piece) {
+  return rewrite(relation,
+                 [&](const RelationPtr& piece) { return piece == old_piece ? new_piece : piece; });
 }
 
 }  // namespace
@@ -116,7 +129,8 @@ std::string Part::name() const {
   if (!relation) return "the outer query";
   std::vector<std::string> names;
   for (const RelationPtr& leaf : leaves(relation)) {
-    if (overlap(columns_in(leaf), block->provided)) names.push_back(leaf->alias.empty() && leaf->table ? leaf->table->name : leaf->alias);
+    if (overlap(columns_in(leaf), block->provided))
+      names.push_back(leaf->alias.empty() && leaf->table ? leaf->table->name : leaf->alias);
   }
   return names.empty() ? "places" : adql::join(names, "+");
 }
@@ -124,7 +138,8 @@ std::string Part::name() const {
 Part make_part(Block& block, RelationPtr relation, Exprs filters) {
   const double rows = guess_rows(block.program, relation, 3);
   const double share = selectivity(filters);
-  return {&block, std::move(relation), std::move(filters), rows <= 1 ? rows : std::max(2.0, rows * share)};
+  return {&block, std::move(relation), std::move(filters),
+          rows <= 1 ? rows : std::max(2.0, rows * share)};
 }
 
 RelationPtr driven_join(RelationPtr left, RelationPtr right, ExprPtr on) {
@@ -137,7 +152,8 @@ bool can_enclose(const Part& part) {
   const Program& program = part.block->program;
   const auto is_wildcard = [&](ColumnId id) { return program.info(id).wildcard; };
   const auto is_open = [&](const RelationPtr& leaf) { return has_unknown_columns(program, leaf); };
-  return free_columns(part.relation).empty() && std::ranges::none_of(part.used_columns(), is_wildcard) &&
+  return free_columns(part.relation).empty() &&
+         std::ranges::none_of(part.used_columns(), is_wildcard) &&
          !(part.block->finds_by_name && std::ranges::any_of(leaves(part.relation), is_open));
 }
 
@@ -145,7 +161,8 @@ Exprs take_own_filters(Part& part) {
   const ColumnSet columns = part.columns();
   Exprs own;
   Exprs others;
-  for (const ExprPtr& filter : part.filters) (is_own_filter(filter, columns) ? own : others).push_back(filter);
+  for (const ExprPtr& filter : part.filters)
+    (is_own_filter(filter, columns) ? own : others).push_back(filter);
   part.filters = std::move(others);
   return own;
 }
@@ -153,7 +170,8 @@ Exprs take_own_filters(Part& part) {
 void enclose_part(Part& part, const std::vector<ColumnId>& more_columns, bool fenced) {
   part.block->used.insert(more_columns.begin(), more_columns.end());
   const ExprPtr where = all_of(take_own_filters(part));
-  Relation subquery = *enclose(part.block->program, part.relation, part.used_columns(), {}, where, fenced);
+  Relation subquery =
+      *enclose(part.block->program, part.relation, part.used_columns(), {}, where, fenced);
   subquery.alias = replace_all(part.name(), "+", "_");
   part.relation = make(std::move(subquery));
 }
@@ -166,16 +184,19 @@ bool share(Part& part) {
     enclose_part(part);
   }
   Program& program = part.block->program;
-  part.relation = as_reference(program, part.relation, must_be_stored(program, part.relation->query));
+  part.relation =
+      as_reference(program, part.relation, must_be_stored(program, part.relation->query));
   return true;
 }
 
-RelationPtr stored_table(Program& program, const RelationPtr& subquery, const std::vector<ColumnId>& key) {
+RelationPtr stored_table(Program& program, const RelationPtr& subquery,
+                         const std::vector<ColumnId>& key) {
   RelationPtr table = as_reference(program, subquery, true);
   if (key.empty()) return table;
   std::vector<std::size_t>& index = program.definitions.back().indexes.emplace_back();
   for (const ColumnId id : key) {
-    index.push_back(static_cast<std::size_t>(std::ranges::find(subquery->columns, id) - subquery->columns.begin()));
+    index.push_back(static_cast<std::size_t>(std::ranges::find(subquery->columns, id) -
+                                             subquery->columns.begin()));
   }
   return table;
 }
@@ -197,10 +218,12 @@ std::optional<Query> read_again(Part& part, const std::vector<Item>& items) {
   return Query{.items = items, .from = piece.relation, .where = all_of(take_own_filters(piece))};
 }
 
-RelationPtr numbers_table(Program& program, const std::vector<ExprPtr>& numbers, const std::string& name) {
+RelationPtr numbers_table(Program& program, const std::vector<ExprPtr>& numbers,
+                          const std::string& name) {
   std::vector<QueryPtr> rows;
   rows.reserve(numbers.size());
-  for (const ExprPtr& value : numbers) rows.push_back(make(Query{.items = {{value, "sky_" + name}}}));
+  for (const ExprPtr& value : numbers)
+    rows.push_back(make(Query{.items = {{value, "sky_" + name}}}));
   return subquery(program, union_all(std::move(rows)), name + "s");
 }
 

@@ -58,18 +58,20 @@ bool can_enclose(const Part& part);
 Exprs take_own_filters(Part& part);
 /// Puts the part into a subquery with its own filters.
 void enclose_part(Part& part, const std::vector<ColumnId>& more_columns = {}, bool fenced = false);
-/// Makes the part a table or a reference, so that reading it again is cheap and gives the same rows.
-/// Gives false if it cannot.
+/// Makes the part a table or a reference, so that reading it again is cheap and gives the same
+/// rows. Gives false if it cannot.
 bool share(Part& part);
 /// Replaces a subquery by a temporary table that has an index on `key`, unless that is empty.
-RelationPtr stored_table(Program& program, const RelationPtr& subquery, const std::vector<ColumnId>& key);
+RelationPtr stored_table(Program& program, const RelationPtr& subquery,
+                         const std::vector<ColumnId>& key);
 
-/// A query for `items` on each row of the part, and perhaps on more rows. It may share() some of the
-/// part. Gives nothing if the rows cannot be read twice.
+/// A query for `items` on each row of the part, and perhaps on more rows. It may share() some of
+/// the part. Gives nothing if the rows cannot be read twice.
 std::optional<Query> read_again(Part& part, const std::vector<Item>& items);
 
 /// A table of these numbers.
-RelationPtr numbers_table(Program& program, const std::vector<ExprPtr>& numbers, const std::string& name);
+RelationPtr numbers_table(Program& program, const std::vector<ExprPtr>& numbers,
+                          const std::string& name);
 QueryPtr union_all(std::vector<QueryPtr> operands);
 
 }  // namespace adql::sky

@@ -12,8 +12,10 @@ constexpr double class_ratio = 8;
 enum PassColumn : std::uint8_t { pass_number, pass_radius, pass_bands, pass_class, pass_owner };
 
 Scalar class_of(const ExprPtr& reach) {
-  const Scalar clamped = geometry::least({geometry::greatest({Scalar(reach), first_class_radius}), 180});
-  const ExprPtr steps = maths("ln", {(clamped / first_class_radius).expr()}) / number(std::log(class_ratio));
+  const Scalar clamped =
+      geometry::least({geometry::greatest({Scalar(reach), first_class_radius}), 180});
+  const ExprPtr steps =
+      maths("ln", {(clamped / first_class_radius).expr()}) / number(std::log(class_ratio));
   return Scalar(maths("ceiling", {steps}));
 }
 
@@ -21,10 +23,13 @@ Scalar class_of(const ExprPtr& reach) {
 RelationPtr classes_of(Program& program, std::vector<QueryPtr> reaches) {
   const RelationPtr all = subquery(program, union_all(std::move(reaches)), "reaches");
   const ExprPtr reach = column(program, all->columns[0]);
-  const RelationPtr sorted = enclose(program, all, all->columns, {{class_of(reach).expr(), "class"}}, compare(Op::GreaterEqual, reach, number(0)));
+  const RelationPtr sorted =
+      enclose(program, all, all->columns, {{class_of(reach).expr(), "class"}},
+              compare(Op::GreaterEqual, reach, number(0)));
   const ExprPtr its_class = column(program, sorted->columns[1]);
   return subquery(program,
-                  make(Query{.items = {{its_class, "class"}, {aggregate("max", Type::Double, {reach}), "reach"}},
+                  make(Query{.items = {{its_class, "class"},
+                                       {aggregate("max", Type::Double, {reach}), "reach"}},
                              .from = sorted,
                              .group_by = {its_class}}),
                   "classes");
@@ -44,7 +49,8 @@ std::optional<DefinitionId> define_passes(const std::array<Side, 2>& sides) {
   const auto shares = static_cast<double>(reaches.size());
   Query passes{.from = classes_of(program, std::move(reaches))};
   const Scalar its_class(column(program, passes.from->columns[0]));
-  const Scalar radius = padded(shares * geometry::least({Scalar(column(program, passes.from->columns[1])), 180}));
+  const Scalar radius =
+      padded(shares * geometry::least({Scalar(column(program, passes.from->columns[1])), 180}));
   Scalar owner = 0;
   if (shares == 2) {
     // A pass belongs to the side whose row has the greater class, or in a tie to the first.
@@ -66,7 +72,9 @@ Grid join_passes(DefinitionId passes, const std::array<Side, 2>& sides, std::siz
   const Side& side = sides.at(which);
   Program& program = side.part->block->program;
   const RelationPtr table = reference(program, passes, "pass");
-  const auto value = [&](PassColumn index) { return Scalar(column(program, table->columns[index])); };
+  const auto value = [&](PassColumn index) {
+    return Scalar(column(program, table->columns[index]));
+  };
   ExprPtr takes_part;
   if (side.reach && sides.at(1 - which).reach) {
     const Scalar owner = value(pass_owner);

@@ -9,8 +9,11 @@ namespace adql {
 
 void plan_sky_joins(bound::Program& program, const Target& target, Context& context) {
   using namespace sky;
-  const auto defines_sky = [](const Definition& definition) { return mentions_sky(definition.query); };
-  if (!mentions_sky(program.result) && std::ranges::none_of(program.definitions, defines_sky)) return;
+  const auto defines_sky = [](const Definition& definition) {
+    return mentions_sky(definition.query);
+  };
+  if (!mentions_sky(program.result) && std::ranges::none_of(program.definitions, defines_sky))
+    return;
   const Spatial spatial = context.options.spatial;
   if ((spatial == Spatial::Q3c || spatial == Spatial::PgSphere) && !target.postgres_extensions) {
     throw Error("no-spatial-extension"_code, "Q3C and pgSphere are extensions of PostgreSQL alone",
@@ -19,7 +22,9 @@ void plan_sky_joins(bound::Program& program, const Target& target, Context& cont
 
   const Block top{program, target, context};
   push_bounds_inward(program);
-  rewrite_queries(program, [&](const QueryPtr& query) { return mentions_sky(query) ? narrow_cones(top, query) : query; });
+  rewrite_queries(program, [&](const QueryPtr& query) {
+    return mentions_sky(query) ? narrow_cones(top, query) : query;
+  });
   map_statements(program, [&](const QueryPtr& query) { return plan_query(top, query); });
 }
 

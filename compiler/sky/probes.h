@@ -18,7 +18,8 @@ struct IndexedTable {
 };
 
 /// The best index that the engine and the options allow.
-std::optional<IndexedTable> find_index(const Block& block, const RelationPtr& table, const Place& place);
+std::optional<IndexedTable> find_index(const Block& block, const RelationPtr& table,
+                                       const Place& place);
 
 /// Lists the table's zone columns among its columns, where probe() looks for them.
 RelationPtr with_zone_columns(Program& program, const RelationPtr& table);

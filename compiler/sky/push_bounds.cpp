@@ -18,7 +18,9 @@ class BoundPusher {
     for (const Definition& definition : program.definitions) count(definition.query);
   }
 
-  QueryPtr push_own(const QueryPtr& query) { return with_from(query, push(query->from, conjuncts(query->where), true)); }
+  QueryPtr push_own(const QueryPtr& query) {
+    return with_from(query, push(query->from, conjuncts(query->where), true));
+  }
 
  private:
   static QueryPtr with_from(const QueryPtr& query, const RelationPtr& from) {
@@ -47,32 +49,40 @@ class BoundPusher {
     const auto applying_to = [&](JoinKind keeps_it, JoinKind keeps_other) {
       Exprs found;
       if (relation->join == JoinKind::Inner || relation->join == keeps_it) found = conditions;
-      if (relation->join == JoinKind::Inner || relation->join == keeps_other) found.insert(found.end(), on.begin(), on.end());
+      if (relation->join == JoinKind::Inner || relation->join == keeps_other)
+        found.insert(found.end(), on.begin(), on.end());
       return found;
     };
     Relation copy = *relation;
     copy.left = push(relation->left, applying_to(JoinKind::Left, JoinKind::Right), with_own);
     copy.right = push(relation->right, applying_to(JoinKind::Right, JoinKind::Left), with_own);
-    return copy.left == relation->left && copy.right == relation->right ? relation : make(std::move(copy));
+    return copy.left == relation->left && copy.right == relation->right ? relation
+                                                                        : make(std::move(copy));
   }
 
   RelationPtr push_into_leaf(const RelationPtr& leaf, Exprs conditions) {
     const ColumnSet columns(leaf->columns.begin(), leaf->columns.end());
-    std::erase_if(conditions, [&](const ExprPtr& condition) { return condition->has_subquery || !contains_all(columns, free_columns(condition)); });
+    std::erase_if(conditions, [&](const ExprPtr& condition) {
+      return condition->has_subquery || !contains_all(columns, free_columns(condition));
+    });
     if (conditions.empty()) return leaf;
-    if (leaf->query) return with_query(leaf, push_into_query(leaf->query, leaf->columns, conditions));
+    if (leaf->query)
+      return with_query(leaf, push_into_query(leaf->query, leaf->columns, conditions));
     if (references_[leaf->definition] == 1) {
-      const QueryPtr narrowed = push_into_query(program_.definition(leaf->definition).query, leaf->columns, conditions);
+      const QueryPtr narrowed =
+          push_into_query(program_.definition(leaf->definition).query, leaf->columns, conditions);
       std::ranges::find(program_.definitions, leaf->definition, &Definition::id)->query = narrowed;
     }
     return leaf;
   }
 
-  QueryPtr push_into_query(const QueryPtr& query, const std::vector<ColumnId>& columns, const Exprs& conditions) {
+  QueryPtr push_into_query(const QueryPtr& query, const std::vector<ColumnId>& columns,
+                           const Exprs& conditions) {
     if (!works_row_by_row(*query)) return query;
     Query copy = *query;
     if (query->set_op != SetOp::None) {
-      for (QueryPtr& operand : copy.operands) operand = push_into_query(operand, columns, conditions);
+      for (QueryPtr& operand : copy.operands)
+        operand = push_into_query(operand, columns, conditions);
       return copy.operands == query->operands ? query : make(std::move(copy));
     }
     Substitution items;
@@ -81,7 +91,8 @@ class BoundPusher {
     Exprs inside;
     for (const ExprPtr& condition : conditions) inside.push_back(substitute(condition, items));
     for (const Bound& bound : bounds_in(inside)) {
-      if (!bound.first.columns().empty() && !bound.second.columns().empty() && contains_all({provided.begin(), provided.end()}, bound.columns())) {
+      if (!bound.first.columns().empty() && !bound.second.columns().empty() &&
+          contains_all({provided.begin(), provided.end()}, bound.columns())) {
         copy.where = all_of({copy.where, bound.as_hint()});
       }
     }

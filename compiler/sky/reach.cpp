@@ -13,13 +13,16 @@ struct Shares {
   Scalar first;
   Scalar second;
 
-  Shares operator+(const Shares& other) const { return {first + other.first, second + other.second}; }
+  Shares operator+(const Shares& other) const {
+    return {first + other.first, second + other.second};
+  }
   Shares operator*(const Scalar& factor) const { return {first * factor, second * factor}; }
 };
 
 class Splitter {
  public:
-  Splitter(Part& first, Part& second) : first_(first), second_(second), second_side_(second.columns()) {}
+  Splitter(Part& first, Part& second)
+      : first_(first), second_(second), second_side_(second.columns()) {}
 
   std::optional<Shares> split(const ExprPtr& expr) {
     if (const auto known = done_.find(expr); known != done_.end()) return known->second;
@@ -38,7 +41,9 @@ class Splitter {
  private:
   static Scalar size_of(const ExprPtr& expr) {
     const Scalar size = magnitude(Scalar(expr));
-    return size.is_constant() ? size : Scalar(function("coalesce", Type::Double, {size.expr(), number(0)}));
+    return size.is_constant()
+               ? size
+               : Scalar(function("coalesce", Type::Double, {size.expr(), number(0)}));
   }
 
   std::optional<Shares> split_mixed(const ExprPtr& expr) {
@@ -49,7 +54,8 @@ class Splitter {
       case Op::Negate: return split_sum(args);
       case Op::Multiply: return split_product(args[0], args[1]);
       case Op::Divide:
-        return split_product(args[0], operation(Op::Divide, Type::Double, {number(1), cast(args[1], Type::Double)}));
+        return split_product(
+            args[0], operation(Op::Divide, Type::Double, {number(1), cast(args[1], Type::Double)}));
       case Op::Cast: return expr->type == Type::Double ? split(args[0]) : std::nullopt;
       case Op::Case: {
         Exprs values;
@@ -85,12 +91,15 @@ class Splitter {
     const std::optional<Scalar> first_most = other.second.is(0) ? 0 : most(plain.first, false);
     const std::optional<Scalar> second_most = other.first.is(0) ? 0 : most(plain.second, true);
     if (!first_most || !second_most) return std::nullopt;
-    return Shares{(plain.first + *second_most) * other.first, (plain.second + *first_most) * other.second};
+    return Shares{(plain.first + *second_most) * other.first,
+                  (plain.second + *first_most) * other.second};
   }
 
   std::optional<Scalar> most(const Scalar& value, bool on_second) const {
     if (value.is_constant()) return value;
-    std::optional<Query> query = read_again(on_second ? second_ : first_, {{aggregate("max", Type::Double, {value.expr()}), "largest"}});
+    std::optional<Query> query =
+        read_again(on_second ? second_ : first_,
+                   {{aggregate("max", Type::Double, {value.expr()}), "largest"}});
     return query ? std::optional(Scalar(scalar(make(std::move(*query))))) : std::nullopt;
   }
 
@@ -105,8 +114,10 @@ class Splitter {
     if (name == "degrees") return *inner * (180 / std::numbers::pi);
     if (name == "radians") return *inner * (std::numbers::pi / 180);
     if (name != "power") return std::nullopt;
-    if (constant_number(call.args[1]) == 0.5) return Shares{root(inner->first), root(inner->second)};
-    if (constant_number(call.args[1]) == 2) return Shares{square(inner->first), square(inner->second)} * 2;
+    if (constant_number(call.args[1]) == 0.5)
+      return Shares{root(inner->first), root(inner->second)};
+    if (constant_number(call.args[1]) == 2)
+      return Shares{square(inner->first), square(inner->second)} * 2;
     return std::nullopt;
   }
 

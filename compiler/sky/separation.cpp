@@ -37,8 +37,8 @@ ExprPtr great_circle(const Exprs& args) {
 }
 
 /// Along a meridian, from a pole and along the equator the angle is a plain difference. Taking it
-/// as one keeps a point that lies on a circle's boundary inside the circle. A latitude beyond a pole
-/// is out of the domain.
+/// as one keeps a point that lies on a circle's boundary inside the circle. A latitude beyond a
+/// pole is out of the domain.
 ExprPtr separation_formula(const Exprs& args) {
   const ExprPtr gap = longitude_gap(args[0], args[2]);
   ExprPtr off_meridian = gap;
@@ -62,10 +62,11 @@ ExprPtr separation_formula(const Exprs& args) {
   return operation(Op::Case, Type::Double, cases);
 }
 
-/// Most pairs that a join tests are well inside the radius. No way between two points is shorter than
-/// their separation, so a way along the coordinates settles those without trigonometry.
+/// Most pairs that a join tests are well inside the radius. No way between two points is shorter
+/// than their separation, so a way along the coordinates settles those without trigonometry.
 ExprPtr with_shortcut(const ExprPtr& test) {
-  if ((test->op != Op::Less && test->op != Op::LessEqual) || !is_call(test->args[0], "separation")) return test;
+  if ((test->op != Op::Less && test->op != Op::LessEqual) || !is_call(test->args[0], "separation"))
+    return test;
   const Exprs& args = test->args[0]->args;
   const double radius = constant_number(test->args[1]).value_or(0);
   if (radius <= 0 || radius > 1 || !args[1]->has_column || !args[3]->has_column) return test;

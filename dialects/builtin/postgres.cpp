@@ -29,7 +29,9 @@ Dialect postgres_dialect() {
   d.target.expression_indexes = true;
   d.target.postgres_extensions = true;
   d.target.is_either = "{0} = ANY (ARRAY[{1}, {2}])";
-  d.target.is_in_run = "{0} = ANY (ARRAY(SELECT CAST(generate_series(CAST({1} AS INTEGER), CAST({2} AS INTEGER)) AS DOUBLE PRECISION)))";
+  d.target.is_in_run =
+      "{0} = ANY (ARRAY(SELECT CAST(generate_series(CAST({1} AS INTEGER), CAST({2} AS INTEGER)) AS "
+      "DOUBLE PRECISION)))";
   d.longest_name = 63;
   d.folds_to_lower_case = true;
   d.text_literal = postgres_text;

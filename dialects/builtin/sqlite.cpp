@@ -10,7 +10,9 @@ Dialect sqlite_dialect() {
   d.target.hash_joins = false;
   d.target.expression_indexes = true;
   d.target.is_either = "{0} IN ({1}, {2})";
-  d.target.is_in_run = "{0} IN (WITH RECURSIVE sky_run(sky_n) AS (SELECT {1} UNION ALL SELECT sky_n + 1 FROM sky_run WHERE sky_n < {2}) SELECT sky_n FROM sky_run)";
+  d.target.is_in_run =
+      "{0} IN (WITH RECURSIVE sky_run(sky_n) AS (SELECT {1} UNION ALL SELECT sky_n + 1 FROM "
+      "sky_run WHERE sky_n < {2}) SELECT sky_n FROM sky_run)";
   // In double quotes, the name of a column that does not exist would be taken for text.
   d.open_quote = d.close_quote = '`';
   d.longest_name = 1024;

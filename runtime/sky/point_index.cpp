@@ -56,11 +56,13 @@ void PointIndex::sort() {
   }
 }
 
-void PointIndex::find(double lon, double lat, double radius, std::vector<std::uint32_t>& rows) const {
+void PointIndex::find(double lon, double lat, double radius,
+                      std::vector<std::uint32_t>& rows) const {
   if (!is_position(lon, lat)) return;
   const Point centre{lon_units(lon), lat_units(lat), 0, 0};
   for (const Group& group : groups_) {
-    if (!group.points.empty()) group.find(centre, std::clamp(radius, 0.0, 180.0) + rounding_slack, rows);
+    if (!group.points.empty())
+      group.find(centre, std::clamp(radius, 0.0, 180.0) + rounding_slack, rows);
   }
 }
 
@@ -70,7 +72,8 @@ void PointIndex::Group::sort() {
   std::partial_sum(zone_starts.begin(), zone_starts.end(), zone_starts.begin());
   points.resize(unsorted.size());
   std::vector<std::uint32_t> next = zone_starts;
-  for (; !unsorted.empty(); unsorted.pop_front()) points[next[zone_at(unsorted.front().lat)]++] = unsorted.front();
+  for (; !unsorted.empty(); unsorted.pop_front())
+    points[next[zone_at(unsorted.front().lat)]++] = unsorted.front();
 
   const auto sort_every_other_zone = [this](std::size_t first) {
     for (std::size_t zone = first; zone + 1 < zone_starts.size(); zone += 2) {
@@ -78,12 +81,14 @@ void PointIndex::Group::sort() {
                 [](const Point& a, const Point& b) { return a.lon < b.lon; });
     }
   };
-  auto odd = std::async(points.size() < worth_a_thread ? std::launch::deferred : std::launch::async, sort_every_other_zone, 1);
+  auto odd = std::async(points.size() < worth_a_thread ? std::launch::deferred : std::launch::async,
+                        sort_every_other_zone, 1);
   sort_every_other_zone(0);
   odd.get();
 }
 
-void PointIndex::Group::find(const Point& centre, double radius, std::vector<std::uint32_t>& rows) const {
+void PointIndex::Group::find(const Point& centre, double radius,
+                             std::vector<std::uint32_t>& rows) const {
   const double height = (radius + reach) * units_per_degree;
   const double room = static_cast<double>(pole - std::abs(centre.lat)) - height;
   // cos(lat) >= 1 - |lat| / 90 limits how far the circle reaches in longitude.
@@ -96,10 +101,12 @@ void PointIndex::Group::find(const Point& centre, double radius, std::vector<std
     }
   };
   const std::size_t last = zone_at(centre.lat + static_cast<std::int64_t>(height) + 1);
-  for (std::size_t zone = zone_at(centre.lat - static_cast<std::int64_t>(height) - 1); zone <= last; ++zone) {
+  for (std::size_t zone = zone_at(centre.lat - static_cast<std::int64_t>(height) - 1); zone <= last;
+       ++zone) {
     const Point* begin = points.data() + zone_starts[zone];
     const Point* end = points.data() + zone_starts[zone + 1];
-    const Point* first = std::partition_point(begin, end, [&](const Point& point) { return point.lon < west; });
+    const Point* first =
+        std::partition_point(begin, end, [&](const Point& point) { return point.lon < west; });
     take(first, end);
     if (west + width < west) take(begin, first);
   }
@@ -113,7 +120,9 @@ bool PointIndex::are_close(const Point& a, const Point& b, double radius) {
   if (radius >= 180 || up * up + across * across <= limit * limit) return true;
   constexpr double radians = std::numbers::pi / 2 / pole;
   const auto haversine = [](double units) { return std::pow(std::sin(units * radians / 2), 2); };
-  return haversine(up) + std::cos(a.lat * radians) * std::cos(b.lat * radians) * haversine(across) <= haversine(limit) * (1 + 1e-12);
+  return haversine(up) +
+             std::cos(a.lat * radians) * std::cos(b.lat * radians) * haversine(across) <=
+         haversine(limit) * (1 + 1e-12);
 }
 
 }  // namespace adql

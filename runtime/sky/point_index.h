@@ -9,8 +9,9 @@ namespace adql {
 
 /// Finds the rows near a position. It takes 16 bytes a row. All angles are degrees.
 ///
-/// Rows are sorted by zone of latitude and then by longitude. Each may have a reach of its own, which
-/// adds to the radius of a search; rows of like reach are kept together, so a huge one slows no other.
+/// Rows are sorted by zone of latitude and then by longitude. Each may have a reach of its own,
+/// which adds to the radius of a search; rows of like reach are kept together, so a huge one slows
+/// no other.
 class PointIndex {
  public:
   /// Passes over what is not a position.

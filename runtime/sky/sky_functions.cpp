@@ -20,7 +20,9 @@ using PointIndexes = std::deque<PointIndex>;
 constexpr int sky_arguments = 4;
 
 bool any_null(sqlite3_value** arguments) {
-  return std::ranges::any_of(std::span(arguments, sky_arguments), [](sqlite3_value* value) { return sqlite3_value_type(value) == SQLITE_NULL; });
+  return std::ranges::any_of(std::span(arguments, sky_arguments), [](sqlite3_value* value) {
+    return sqlite3_value_type(value) == SQLITE_NULL;
+  });
 }
 
 /// No exception may pass through SQLite.
@@ -43,7 +45,8 @@ void add_to_index(sqlite3_context* context, int /*count*/, sqlite3_value** argum
   if (number == nullptr) return sqlite3_result_error_nomem(context);
   const sqlite3_int64 row = sqlite3_value_int64(arguments[0]);
   if (row < 0 || row >= std::numeric_limits<std::uint32_t>::max()) {
-    return sqlite3_result_error(context, "a positional join of files takes at most 4 billion rows", -1);
+    return sqlite3_result_error(context, "a positional join of files takes at most 4 billion rows",
+                                -1);
   }
   const int status = status_of([&] {
     if (*number == 0) {
@@ -51,7 +54,8 @@ void add_to_index(sqlite3_context* context, int /*count*/, sqlite3_value** argum
       *number = indexes.size();
     }
     indexes[*number - 1].add(static_cast<std::uint32_t>(row), sqlite3_value_double(arguments[1]),
-                             sqlite3_value_double(arguments[2]), sqlite3_value_double(arguments[3]));
+                             sqlite3_value_double(arguments[2]),
+                             sqlite3_value_double(arguments[3]));
   });
   if (status != SQLITE_OK) sqlite3_result_error_code(context, status);
 }
@@ -84,9 +88,14 @@ NearCursor& near_cursor(sqlite3_vtab_cursor* cursor) {
   return *static_cast<NearCursor*>(cursor);
 }
 
-int connect_near(sqlite3* connection, void* indexes, int /*count*/, const char* const* /*arguments*/, sqlite3_vtab** table, char** /*message*/) {
-  const int status = sqlite3_declare_vtab(connection, "CREATE TABLE x(found INTEGER, id HIDDEN, lon HIDDEN, lat HIDDEN, radius HIDDEN)");
-  return status != SQLITE_OK ? status : status_of([&] { *table = new NearTable{{}, static_cast<PointIndexes*>(indexes)}; });
+int connect_near(sqlite3* connection, void* indexes, int /*count*/,
+                 const char* const* /*arguments*/, sqlite3_vtab** table, char** /*message*/) {
+  const int status = sqlite3_declare_vtab(
+      connection,
+      "CREATE TABLE x(found INTEGER, id HIDDEN, lon HIDDEN, lat HIDDEN, radius HIDDEN)");
+  return status != SQLITE_OK ? status : status_of([&] {
+    *table = new NearTable{{}, static_cast<PointIndexes*>(indexes)};
+  });
 }
 
 /// The arguments come as equalities on the hidden columns.
@@ -94,7 +103,9 @@ int plan_near(sqlite3_vtab* /*table*/, sqlite3_index_info* plan) {
   int given = 0;
   for (int i = 0; i < plan->nConstraint; ++i) {
     const auto& constraint = plan->aConstraint[i];
-    if (constraint.iColumn < 1 || constraint.usable == 0 || constraint.op != SQLITE_INDEX_CONSTRAINT_EQ) continue;
+    if (constraint.iColumn < 1 || constraint.usable == 0 ||
+        constraint.op != SQLITE_INDEX_CONSTRAINT_EQ)
+      continue;
     plan->aConstraintUsage[i] = {constraint.iColumn, 1};
     ++given;
   }
@@ -103,7 +114,8 @@ int plan_near(sqlite3_vtab* /*table*/, sqlite3_index_info* plan) {
   return given == sky_arguments ? SQLITE_OK : SQLITE_CONSTRAINT;
 }
 
-int search_near(sqlite3_vtab_cursor* base, int /*plan*/, const char* /*plan_text*/, int /*count*/, sqlite3_value** arguments) {
+int search_near(sqlite3_vtab_cursor* base, int /*plan*/, const char* /*plan_text*/, int /*count*/,
+                sqlite3_value** arguments) {
   NearCursor& cursor = near_cursor(base);
   cursor.rows.clear();
   cursor.position = 0;
@@ -112,7 +124,8 @@ int search_near(sqlite3_vtab_cursor* base, int /*plan*/, const char* /*plan_text
   const auto position = static_cast<std::size_t>(sqlite3_value_int64(arguments[0])) - 1;
   if (position >= indexes.size()) return SQLITE_MISUSE;
   return status_of([&] {
-    indexes[position].find(sqlite3_value_double(arguments[1]), sqlite3_value_double(arguments[2]), sqlite3_value_double(arguments[3]), cursor.rows);
+    indexes[position].find(sqlite3_value_double(arguments[1]), sqlite3_value_double(arguments[2]),
+                           sqlite3_value_double(arguments[3]), cursor.rows);
   });
 }
 
@@ -125,7 +138,9 @@ sqlite3_module near_module() {
     delete static_cast<NearTable*>(table);
     return SQLITE_OK;
   };
-  module.xOpen = [](sqlite3_vtab* /*table*/, sqlite3_vtab_cursor** cursor) { return status_of([&] { *cursor = new NearCursor{}; }); };
+  module.xOpen = [](sqlite3_vtab* /*table*/, sqlite3_vtab_cursor** cursor) {
+    return status_of([&] { *cursor = new NearCursor{}; });
+  };
   module.xClose = [](sqlite3_vtab_cursor* cursor) {
     delete &near_cursor(cursor);
     return SQLITE_OK;
@@ -134,9 +149,12 @@ sqlite3_module near_module() {
     ++near_cursor(cursor).position;
     return SQLITE_OK;
   };
-  module.xEof = [](sqlite3_vtab_cursor* cursor) { return static_cast<int>(near_cursor(cursor).position == near_cursor(cursor).rows.size()); };
+  module.xEof = [](sqlite3_vtab_cursor* cursor) {
+    return static_cast<int>(near_cursor(cursor).position == near_cursor(cursor).rows.size());
+  };
   module.xColumn = [](sqlite3_vtab_cursor* cursor, sqlite3_context* context, int column) {
-    if (column == 0) sqlite3_result_int64(context, near_cursor(cursor).rows[near_cursor(cursor).position]);
+    if (column == 0)
+      sqlite3_result_int64(context, near_cursor(cursor).rows[near_cursor(cursor).position]);
     return SQLITE_OK;
   };
   module.xRowid = [](sqlite3_vtab_cursor* cursor, sqlite3_int64* row) {
@@ -152,8 +170,10 @@ void add_sky_functions(sqlite3* connection) {
   static const sqlite3_module module = near_module();
   auto* indexes = new PointIndexes;
   const auto destroy = [](void* owned) { delete static_cast<PointIndexes*>(owned); };
-  if (sqlite3_create_module_v2(connection, "sky_near", &module, indexes, destroy) != SQLITE_OK) throw std::bad_alloc();
-  sqlite3_create_function(connection, "sky_index", sky_arguments, SQLITE_UTF8 | SQLITE_DIRECTONLY, indexes, nullptr, add_to_index, finish_index);
+  if (sqlite3_create_module_v2(connection, "sky_near", &module, indexes, destroy) != SQLITE_OK)
+    throw std::bad_alloc();
+  sqlite3_create_function(connection, "sky_index", sky_arguments, SQLITE_UTF8 | SQLITE_DIRECTONLY,
+                          indexes, nullptr, add_to_index, finish_index);
   sqlite3_trace_v2(connection, SQLITE_TRACE_PROFILE, forget_indexes, indexes);
 }
 
@@ -161,7 +181,8 @@ const Dialect& embedded_dialect() {
   static const Dialect dialect = [] {
     Dialect sqlite = find_dialect("sqlite");
     sqlite.target.memory_index = true;
-    sqlite.define({{"sky_index", "sky_index({*, })"}, {"sky_near", "{0} IN (SELECT found FROM main.sky_near({1}, {2}, {3}, {4}))"}});
+    sqlite.define({{"sky_index", "sky_index({*, })"},
+                   {"sky_near", "{0} IN (SELECT found FROM main.sky_near({1}, {2}, {3}, {4}))"}});
     return sqlite;
   }();
   return dialect;
