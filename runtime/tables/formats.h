@@ -36,6 +36,8 @@ std::unique_ptr<TableWriter> write_votable(std::unique_ptr<ByteSink> sink, const
                                            bool binary);
 std::unique_ptr<TableWriter> write_fits(std::unique_ptr<ByteSink> sink, const Table& table);
 
+/// The columns that an ECSV header describes; none if it is not understood.
+std::vector<Column> columns_in_yaml(const std::string& yaml);
 /// Gives a name to each column that has none, or has that of an earlier one.
 void name_columns(std::vector<Column>& columns);
 /// Finds the position columns and, if they state no frame, gives them the file's equatorial one.

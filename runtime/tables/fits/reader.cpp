@@ -148,10 +148,35 @@ class FitsReader final : public TableReader {
     rows_in_block_ = std::max<std::size_t>(80'000 / row_bytes, 1);
 
     for (int number = 1; number <= width; ++number) add_column(number);
+    adopt_astropy_notes();
     table_.name = keyword("EXTNAME");
     table_.row_count = rows;
     const std::string system = keyword("RADESYS") + keyword("RADECSYS");
     locate_table(table_, votable::frame_of_system(system, keyword("EQUINOX")));
+  }
+
+  /// astropy keeps UCDs and descriptions in an ECSV header, folded into COMMENT cards.
+  void adopt_astropy_notes() {
+    std::string yaml;
+    std::array<char, FLEN_CARD> card{};
+    bool is_inside = false;
+    for (int i = 1, status = 0; fits_read_record(file_.get(), i, card.data(), &status) == 0; ++i) {
+      std::string_view line = card.data();
+      if (!line.starts_with("COMMENT ")) continue;
+      line.remove_prefix(8);
+      if (line.ends_with("-ASTROPY-SERIALIZED-COLUMNS--")) {
+        is_inside = line.starts_with("--BEGIN");
+      } else if (is_inside) {
+        yaml += line.ends_with('\\') ? std::string(line.substr(0, line.size() - 1))
+                                     : std::string(line) + '\n';
+      }
+    }
+    for (const Column& noted : columns_in_yaml(yaml)) {
+      const auto column = std::ranges::find(table_.columns, noted.name, &Column::name);
+      if (column == table_.columns.end()) continue;
+      if (column->ucd.empty()) column->ucd = noted.ucd;
+      if (column->description.empty()) column->description = noted.description;
+    }
   }
 
   void add_column(int number) {

@@ -172,6 +172,14 @@ std::unique_ptr<TableReader> read_ecsv(const TableBytes& input) {
   return read_rows(std::move(records), std::move(contents));
 }
 
+std::vector<Column> columns_in_yaml(const std::string& yaml) {
+  try {
+    return ecsv_contents(YAML::Load(yaml)).columns;
+  } catch (const YAML::Exception&) {
+    return {};
+  }
+}
+
 std::unique_ptr<TableWriter> write_ecsv(std::unique_ptr<ByteSink> sink, const Table& table) {
   return std::make_unique<EcsvWriter>(std::move(sink), table);
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <span>
 #include <utility>
 
@@ -89,24 +90,28 @@ Sample best_sample(DiskFile& file, const std::string& name) {
   throw Error::in_file("bad-table"_code, name, 0, "the file is empty: it has not even a header");
 }
 
-/// Titles and groups of columns leave most cells empty. Above the first numbers, the fullest
-/// record is the header.
+/// Titles and groups of columns leave cells empty, so the header is the first record that has
+/// something for each column. If that is plainly a row, it is the first that is mostly filled.
 std::size_t find_header(const Sample& sample) {
   const auto& records = sample.records;
-  const auto is_wide = [&](const SampledRecord& r) { return 2 * r.filled() > sample.width; };
-  const auto first_numbers = std::ranges::find_if(
-      records, [&](const SampledRecord& r) { return r.has_bare_number && is_wide(r); });
-  auto header = std::ranges::find_if(records, is_wide);
-  if (header == records.end()) return 0;
-  // The first column goes unnamed when it is a data frame's index.
-  const auto named = [](const SampledRecord& r) {
-    return r.filled() + (r.cell(0).empty() ? 1 : 0);
-  };
-  if (first_numbers != records.end() && first_numbers - header >= 2 &&
-      named(header[1]) > named(*header)) {
-    ++header;
+  std::set<std::size_t> used;
+  for (const SampledRecord& record : records) {
+    // The first column goes unnamed when it is a data frame's index.
+    for (std::size_t i = 1; i < sample.width; ++i) {
+      if (!record.cell(i).empty()) used.insert(i);
+    }
   }
-  return static_cast<std::size_t>(header - records.begin());
+  const auto is_full = [&](const SampledRecord& record) {
+    return std::ranges::none_of(used, [&](std::size_t i) { return record.cell(i).empty(); });
+  };
+  const auto is_wide = [&](const SampledRecord& r) { return 2 * r.filled() > sample.width; };
+
+  auto header = std::ranges::find_if(records, is_full);
+  if (header == records.end() || header->has_bare_number ||
+      std::none_of(header, records.end(), std::mem_fn(&SampledRecord::has_bare_number))) {
+    header = std::ranges::find_if(records, is_wide);
+  }
+  return header == records.end() ? 0 : static_cast<std::size_t>(header - records.begin());
 }
 
 bool is_dashes(std::string_view text) {
