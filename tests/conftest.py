@@ -12,6 +12,7 @@ pytest.register_assert_rewrite("support")
 from support import ENGINES, SHARED, program  # noqa: E402
 from support.databases import ServerDatabase, SqliteDatabase  # noqa: E402
 from support.servers import servers_in  # noqa: E402
+from support.tsql import Checker, is_available  # noqa: E402
 
 
 def pytest_addoption(parser):
@@ -61,6 +62,16 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip(f"the outside test data is not at {SHARED}")
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def tsql(tmp_path_factory):
+    """Checks SQL for SQL Server and Sybase; see support/tsql.py."""
+    if not is_available():
+        pytest.skip("Microsoft's T-SQL parser is not installed")
+    checker = Checker(tmp_path_factory.mktemp("tsql"))
+    yield checker
+    checker.finish()
 
 
 @contextmanager

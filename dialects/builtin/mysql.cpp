@@ -106,6 +106,8 @@ Dialect mysql_dialect() {
       {"greatest or null", "GREATEST({*, })"},
       {"least or null", "LEAST({*, })"},
       {"null rank", "ISNULL({0})"},
+      {"stddev", "STDDEV_SAMP({0})"},
+      {"variance", "VAR_SAMP({0})"},
       // A sum is a DECIMAL, which CAST would clip in silence.
       {"sum integers", "SUM({distinct}{0}) DIV 1"},
 

@@ -88,9 +88,11 @@ Dialect postgres_dialect() {
        "STRING_AGG({distinct}{0} COLLATE \"C\", {1} ORDER BY {0} COLLATE \"C\") COLLATE "
        "\"default\""},
 
-      {"text to double", "CASE WHEN " + matches(regex::number) + " THEN CAST({0} AS FLOAT8) END"},
-      {"text to integer",
-       "CASE WHEN " + matches(regex::number) + " THEN CAST(CAST({0} AS NUMERIC) AS BIGINT) END"},
+      // A bare literal would be cast before the CASE could pass it by.
+      {"text to double",
+       "CASE WHEN " + matches(regex::number) + " THEN CAST(TRIM({0}) AS FLOAT8) END"},
+      {"text to integer", "CASE WHEN " + matches(regex::number) +
+                              " THEN CAST(CAST(TRIM({0}) AS NUMERIC) AS BIGINT) END"},
       {"text to timestamp", "CASE WHEN " + matches(regex::timestamp) +
                                 " THEN CAST(LEFT(BTRIM({0}, ' Z'), 26) AS TIMESTAMP) END"},
       {"integer to text", "CAST({0} AS TEXT)"},

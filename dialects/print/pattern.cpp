@@ -71,6 +71,8 @@ Precedence precedence_of_token(std::string_view token) {
 }
 
 Precedence needed_beside(std::string_view token, bool operand_follows) {
+  // PostgreSQL takes no COLLATE in the lower bound.
+  if (operand_follows && is_one_of(token, {"BETWEEN"})) return Precedence::Sum;
   const Precedence own = precedence_of_token(token);
   switch (own) {
     case Precedence::Comparison: return Precedence::Other;

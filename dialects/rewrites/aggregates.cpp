@@ -17,6 +17,14 @@ class AggregateRewriter {
     const Dialect& dialect = rewriting_.dialect;
     replace_each(
         [&](const Expr& call) {
+          if (!call.distinct || (call.name != "variance" && call.name != "stddev")) return false;
+          const auto form = dialect.templates.find(call.name);
+          return form == dialect.templates.end() ||
+                 form->second.find("{distinct}") == std::string::npos;
+        },
+        &AggregateRewriter::first_copies_only);
+    replace_each(
+        [&](const Expr& call) {
           return (call.name == "variance" || call.name == "stddev") && !dialect.has(call.name);
         },
         &AggregateRewriter::spread);
@@ -74,14 +82,16 @@ class AggregateRewriter {
     return result;
   }
 
+  ExprPtr first_copies_only(const ExprPtr& call) {
+    const ExprPtr& x = call->args[0];
+    const ExprPtr copy = window("ROW_NUMBER()", Type::BigInt, {}, x);
+    return aggregate(call->name, call->type, {choose(compare(Op::Equal, copy, integer(1)), x)});
+  }
+
   /// Sums of squares about zero would lose all the digits of, say, times a second apart.
   ExprPtr spread(const ExprPtr& call) {
     const ExprPtr& x = call->args[0];
-    ExprPtr offset = x - window("AVG({0})", Type::Double, {x});
-    if (call->distinct) {
-      offset = choose(compare(Op::Equal, window("ROW_NUMBER()", Type::BigInt, {}, x), integer(1)),
-                      offset);
-    }
+    const ExprPtr offset = x - window("AVG({0})", Type::Double, {x});
     const ExprPtr count = aggregate("count", Type::BigInt, {offset});
     const ExprPtr sum = aggregate("sum", Type::Double, {offset});
     const ExprPtr squares = aggregate("sum", Type::Double, {offset * offset});

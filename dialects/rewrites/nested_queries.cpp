@@ -1,5 +1,5 @@
 // Moves a nested query that the engine would refuse or misread where it stands: into a derived
-// table, or into a temporary one.
+// table, a WITH query or a temporary table.
 
 #include <algorithm>
 
@@ -15,13 +15,48 @@ bool needs_table(const Dialect& dialect, const Query& nested) {
          (dialect.fence.empty() ? !dialect.with : nested.is_random && !dialect.fence_holds_random);
 }
 
+/// With a shallow parser, subqueries in expressions may nest this deep.
+constexpr std::size_t deepest_subquery = 3;
+
+std::size_t subquery_depth(const Query& query) {
+  std::size_t depth = 0;
+  for (const QueryPtr& operand : query.operands) depth = std::max(depth, subquery_depth(*operand));
+  for (const RelationPtr& leaf : leaves(query.from)) {
+    if (leaf->query) depth = std::max(depth, subquery_depth(*leaf->query));
+  }
+  for (const ExprPtr& expr : expressions_of(query)) {
+    visit(expr, [&](const ExprPtr& node) {
+      if (node->query) depth = std::max(depth, subquery_depth(*node->query) + 1);
+      return node->has_subquery;
+    });
+  }
+  return depth;
+}
+
+/// Merged into the query around, a derived table would draw anew for each use and each joined row.
+QueryPtr with_draws_fenced(Program& program, const QueryPtr& query) {
+  if (!query->is_random) return query;
+  Query result = *query;
+  result.from = rewrite(query->from, [&](const RelationPtr& leaf) {
+    if (!leaf->query || !leaf->query->is_random) return leaf;
+    Query rows = leaf->query->set_op == SetOp::None ? *leaf->query : wrapped(program, leaf->query);
+    rows.fenced = true;
+    return with_query(leaf, make(std::move(rows)));
+  });
+  return make(std::move(result));
+}
+
 QueryPtr relocated(const Rewriting& rewriting, const QueryPtr& nested) {
   if (!is_limited(*nested) && !nested->order_by.empty()) {
     Query unsorted = *nested;
     unsorted.order_by.clear();
     return relocated(rewriting, make(std::move(unsorted)));
   }
-  if (!needs_table(rewriting.dialect, *nested)) return nested;
+  if (!needs_table(rewriting.dialect, *nested)) {
+    const bool too_deep = rewriting.dialect.parser_depth > 0 &&
+                          subquery_depth(*nested) >= deepest_subquery && !is_correlated(nested);
+    return too_deep ? make(defined(rewriting.program, nested, "rows", false)) : nested;
+  }
   if (is_correlated(nested)) {
     rewriting.cannot_express(nested->range, is_limited(*nested) ? "TOP in a correlated subquery"
                                                                 : "this correlated subquery");
@@ -34,7 +69,8 @@ QueryPtr relocated(const Rewriting& rewriting, const QueryPtr& nested) {
 QueryPtr nested_queries(Rewriting& rewriting, const QueryPtr& query) {
   const Dialect& dialect = rewriting.dialect;
   QueryPtr result =
-      map_subqueries(query, [&](const QueryPtr& nested) { return relocated(rewriting, nested); });
+      map_subqueries(with_draws_fenced(rewriting.program, query),
+                     [&](const QueryPtr& nested) { return relocated(rewriting, nested); });
   const auto needs_brackets = [](const QueryPtr& operand) {
     return operand->set_op != SetOp::None || is_limited(*operand) || operand->fenced;
   };

@@ -59,34 +59,24 @@ QueryPtr suited(const Rewriting& rewriting, const ExprPtr& use) {
   return refused ? make(wrapped(rewriting.program, query)) : query;
 }
 
-RelationPtr suited(const Rewriting& rewriting, const RelationPtr& relation) {
-  if ((relation->natural || !relation->using_names.empty()) && !rewriting.dialect.natural_joins) {
-    throw Error("needs-schema"_code, relation->range,
+void refuse_joins_by_name(const Rewriting& rewriting, const RelationPtr& join) {
+  if (!join) return;
+  if (join->natural || !join->using_names.empty()) {
+    throw Error("needs-schema"_code, join->range,
                 "the " + rewriting.dialect.name +
                     " dialect must know the tables' columns to spell out NATURAL or USING",
                 "give --schema or --db");
   }
-  if (!relation->query || !relation->query->is_random || relation->query->fenced) return relation;
-  // Merged into the query around, it would draw anew for each use and each joined row.
-  const QueryPtr& query = relation->query;
-  Query fenced = query->set_op == SetOp::None ? *query : wrapped(rewriting.program, query);
-  fenced.fenced = true;
-  return with_query(relation, make(std::move(fenced)));
+  refuse_joins_by_name(rewriting, join->left);
+  refuse_joins_by_name(rewriting, join->right);
 }
 
 }  // namespace
 
 QueryPtr subqueries(Rewriting& rewriting, const QueryPtr& query) {
-  QueryPtr result = query;
-  const RelationPtr from =
-      rewrite(query->from, [&](const RelationPtr& part) { return suited(rewriting, part); });
-  if (from != query->from) {
-    Query copy = *query;
-    copy.from = from;
-    result = make(std::move(copy));
-  }
-  if (std::ranges::none_of(expressions_of(*result), &Expr::has_subquery)) return result;
-  return rewrite_block(result, [&](const ExprPtr& expr) {
+  if (!rewriting.dialect.natural_joins) refuse_joins_by_name(rewriting, query->from);
+  if (std::ranges::none_of(expressions_of(*query), &Expr::has_subquery)) return query;
+  return rewrite_block(query, [&](const ExprPtr& expr) {
     return expr->query ? with_query(expr, suited(rewriting, expr)) : expr;
   });
 }

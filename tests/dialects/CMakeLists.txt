@@ -1,0 +1,4 @@
+add_executable(limited_postgres)
+adql_add_sources(limited_postgres)
+target_compile_options(limited_postgres PRIVATE -O0)
+target_link_libraries(limited_postgres PRIVATE adql_dialects)
