@@ -227,6 +227,15 @@ void align_frames(const std::vector<Shape*>& shapes, SourceRange range) {
     }
   }
   if (anchor == nullptr) return;
+  const bool undescribed = std::ranges::any_of(shapes, [](const Shape* shape) {
+    return shape->stored && shape->stored->type == Type::Unknown;
+  });
+  if (undescribed && anchor->frame.system != System::Icrs && anchor->frame.system != System::Fk5) {
+    throw Error("needs-schema"_code, range,
+                "a shape in " + to_string(anchor->frame) +
+                    " is compared with a column that no schema describes",
+                "give --schema, with the column's type and frame");
+  }
   const Frame frame = unknown_columns ? common_frame(anchor->frame, {}, range) : anchor->frame;
   for (Shape* shape : shapes) *shape = in_frame(std::move(*shape), frame);
 }

@@ -1,9 +1,11 @@
 """ADQL/x, against the samples and schemas of its day."""
 
+import re
 import subprocess
 
 import pytest
 
+from support.conformance import validation_queries
 from support.trees import texts, trees
 
 WRITABLE = [
@@ -165,11 +167,15 @@ def test_what_cannot_be_written_is_named(batch):
         assert cases[answer.query] in answer.diagnostics[0]["message"]
 
 
-def test_any_query_is_written_faithfully_or_refused(batch, sentences):
-    answers = batch("parse", [" ".join(tokens) for tokens in sentences], "--format", "adqlx")
+def test_any_query_is_written_faithfully_or_refused(batch, sentences, shared):
+    queries = [" ".join(tokens) for tokens in sentences]
+    queries += [r["query"] for r in validation_queries(shared / "conformance/ivoa") if r["valid"]]
+    answers = batch("parse", queries, "--format", "adqlx")
     assert {code for answer in answers for code in answer.codes} == {"not-in-adqlx"}
-    written = [answer for answer in answers if answer.ok and "LIMIT" not in answer.query]
-    assert len(written) > 20
+    # LIMIT comes back as TOP, and a table or an ON without its brackets.
+    respelt = re.compile(r"LIMIT|(FROM|JOIN|ON|,) \(")
+    written = [answer for answer in answers if answer.ok and not respelt.search(answer.query)]
+    assert len(written) > 100
     for answer, read, tree in zip(
         written, trees([a.reply["text"] for a in written]), trees([a.query for a in written])
     ):

@@ -226,6 +226,7 @@ class TreeBuilder {
     wrap(query, Kind::Select);
     adopt(query, from);
     wrap(query, Kind::Query);
+    query.node.range = range(match_.first, query.end + 1);
     make(Kind::DerivedTable);
   }
 
