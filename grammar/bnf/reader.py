@@ -19,7 +19,7 @@ def quote(text: str) -> str:
 
 class Reader:
     def __init__(self, grammar: str) -> None:
-        self.tokens = TOKEN.findall(grammar[grammar.index("\n// # ") :])[::-1]
+        self.tokens: list[str] = TOKEN.findall(grammar[grammar.index("\n// # ") :])[::-1]
 
     def take(self, token: str) -> bool:
         found = self.tokens[-1] == token

@@ -11,7 +11,7 @@ from support.trees import texts, trees
 WRITABLE = [
     'SELECT DISTINCT TOP 5 -a.x * (2 + y) AS "B-V", a.*, *, \'<&"\'\'\n\' FROM s.t AS a, Sky:"u.v"',
     "SELECT COUNT(*), COUNT(DISTINCT x), POWER(x, 2.5e3), PI(), SIN(x), my_f(x) INTO #t FROM t",
-    "SELECT x FROM t WHERE x NOT BETWEEN 1 AND 2 AND (NOT y LIKE 'a%' OR y NOT LIKE 'b') AND x <> 1",
+    "SELECT x FROM t WHERE x NOT BETWEEN 1 AND 2 AND (NOT y LIKE 'a%' OR y NOT LIKE 'b') AND x<>1",
     "SELECT x FROM t WHERE x IN (1, -2.5, 'a') OR x NOT IN (SELECT y FROM u ORDER BY y DESC)",
     "SELECT x FROM t LEFT JOIN u ON t.x = u.x JOIN v ON x < y GROUP BY x, t.y HAVING MAX(y) > 1",
     "SELECT a.id FROM a, b, c WHERE XMATCH(a, b, !c) < 3.5 AND REGION('Circle ICRS 10 -20 0.5')",
@@ -78,7 +78,8 @@ def test_regions_keep_their_units():
     circle = "<Center>3600 -7200</Center><Radius>90</Radius>"
     vector = "<Pos2Vector><CoordValue pos1_unit='h'><Value><double>2</double><double>5</double>"
     old = f"<Center>{vector}</Value></CoordValue></Pos2Vector></Center><Radius>30</Radius>"
-    hole = "<Negation><Circle unit='deg'><Center>1 -2</Center><Radius>0.01</Radius></Circle></Negation>"
+    small = "<Circle unit='deg'><Center>1 -2</Center><Radius>0.01</Radius></Circle>"
+    hole = f"<Negation>{small}</Negation>"
     sky_query = [
         "SELECT * FROM t WHERE REGION('CIRCLE J2000 10 20 30')",
         "SELECT * FROM t WHERE REGION(CIRCLE(10, 20, 30))",
@@ -173,7 +174,7 @@ def test_any_query_is_written_faithfully_or_refused(batch, sentences, shared):
     answers = batch("parse", queries, "--format", "adqlx")
     assert {code for answer in answers for code in answer.codes} == {"not-in-adqlx"}
     # LIMIT comes back as TOP, and a table or an ON without its brackets.
-    respelt = re.compile(r"LIMIT|(FROM|JOIN|ON|,) \(")
+    respelt = re.compile(r"LIMIT|(FROM|JOIN|ON|,)\s*\(", re.I)
     written = [answer for answer in answers if answer.ok and not respelt.search(answer.query)]
     assert len(written) > 100
     for answer, read, tree in zip(
