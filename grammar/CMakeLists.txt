@@ -5,7 +5,12 @@ find_path(ANTLR4_INCLUDE_DIR antlr4-runtime.h PATH_SUFFIXES antlr4-runtime REQUI
 find_library(ANTLR4_LIBRARY antlr4-runtime REQUIRED)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
-file(MAKE_DIRECTORY ${generated})
+
+# Clang refuses one header of ANTLR 4.9, which no parser needs, so we include all but that one.
+file(READ ${ANTLR4_INCLUDE_DIR}/antlr4-runtime.h all_headers)
+string(REPLACE "#include \"misc/InterpreterDataReader.h\"" "" all_headers "${all_headers}")
+file(CONFIGURE OUTPUT ${generated}/antlr4-runtime.h CONTENT "@all_headers@" @ONLY)
+
 add_custom_command(
   OUTPUT ${generated}/AdqlParser.cpp ${generated}/AdqlParser.h
   COMMAND ${ANTLR4_TOOL} -Dlanguage=Cpp -Werror -no-listener -package adql_grammar

@@ -68,7 +68,8 @@ Moc::Moc(std::string_view ascii) {
   const auto take = [&](char c) { return at != end && *at == c && ++at; };
 
   std::vector<std::pair<std::int64_t, std::int64_t>> written;
-  for (int order = -1; at != end;) {
+  int order = -1;
+  while (at != end) {
     if (take(' ') || take(',') || take('\n') || take('\r') || take('\t')) continue;
     const std::int64_t first = number();
     if (take('/')) {

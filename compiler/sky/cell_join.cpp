@@ -75,7 +75,8 @@ RelationPtr as_indexable(Program& program, const RelationPtr& leaf) {
   std::vector<ColumnId> columns = leaf->columns;
   if (std::ranges::none_of(columns, [&](ColumnId id) { return program.info(id).wildcard; }))
     columns.push_back(table.columns[0]);
-  std::ranges::stable_partition(columns, [&](ColumnId id) { return program.info(id).wildcard; });
+  std::stable_partition(columns.begin(), columns.end(),
+                        [&](ColumnId id) { return program.info(id).wildcard; });
   return make(Relation{.kind = Relation::Kind::Subquery,
                        .alias = leaf->alias.empty() ? leaf->table->name : leaf->alias,
                        .columns = std::move(columns),

@@ -211,8 +211,8 @@ Block open_block(const Block& outer, const Query& query, bool as_join) {
     });
   }
   // What the user wrote has a place to show in a warning; a hint may have none.
-  std::ranges::stable_partition(block.sky_calls,
-                                [](const ExprPtr& call) { return call->range.line > 0; });
+  std::stable_partition(block.sky_calls.begin(), block.sky_calls.end(),
+                        [](const ExprPtr& call) { return call->range.line > 0; });
   block.is_limited = query.limit && query.order_by.empty() && !is_grouped(query);
   block.runs_per_row = block.target.hash_joins && !as_join;
   look_for_unplaced_columns(block, query.from);

@@ -185,8 +185,9 @@ class Assembler {
         for (const MatchRole& role : roles_of(*leaf)) plan.match.push_back(role);
       }
     }
-    std::ranges::stable_partition(
-        plan.match, [](const MatchRole& role) { return role.kind != MatchRole::Kind::Dropout; });
+    std::stable_partition(plan.match.begin(), plan.match.end(), [](const MatchRole& role) {
+      return role.kind != MatchRole::Kind::Dropout;
+    });
     for (MatchRole& role : plan.match) {
       if (role.kind == MatchRole::Kind::First && continues) role.kind = MatchRole::Kind::Next;
       continues = true;

@@ -24,9 +24,9 @@ bool are_linked(const RelationPtr& one, const RelationPtr& other, const Exprs& c
 
 template <typename Test>
 Exprs take_conditions(Exprs& conditions, const Test& test) {
-  const auto rest = std::ranges::stable_partition(conditions, test);
-  Exprs taken(conditions.begin(), rest.begin());
-  conditions.erase(conditions.begin(), rest.begin());
+  const auto rest = std::stable_partition(conditions.begin(), conditions.end(), test);
+  Exprs taken(conditions.begin(), rest);
+  conditions.erase(conditions.begin(), rest);
   return taken;
 }
 
@@ -93,7 +93,8 @@ Piece Placer::place_from(const RelationPtr& from, Pending& own, Exprs& offered) 
   offered =
       take_conditions(own.conditions, [&](const auto& one) { return optional.contains(one); });
   // Subqueries, and so drop-outs, come last, when the rows are fewest.
-  std::ranges::stable_partition(own.conditions, std::not_fn(&Expr::has_subquery));
+  std::stable_partition(own.conditions.begin(), own.conditions.end(),
+                        std::not_fn(&Expr::has_subquery));
   while (!own.conditions.empty()) piece = apply_first(piece, own);
   return piece;
 }

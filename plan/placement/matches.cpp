@@ -108,13 +108,15 @@ void carry_sums(Workspace& space, Fragment& fragment, std::vector<ColumnId>& col
   const ColumnSet provided(columns.begin(), columns.end());
   for (const ExprPtr& whole : used.matches) {
     match::Members members = match::members_of(whole);
-    const auto summed = std::ranges::stable_partition(members, [&](const match::Member& member) {
-      return member.motion || !is_within(match::columns_of(member), provided);
-    });
+    const auto first_summed =
+        std::stable_partition(members.begin(), members.end(), [&](const match::Member& member) {
+          return member.motion || !is_within(match::columns_of(member), provided);
+        });
+    const match::Members summed(first_summed, members.end());
     const bool resumes = std::ranges::any_of(summed, [](const auto& one) { return !!one.sums; });
     if (summed.size() < (resumes ? 2 : fewest_members_to_sum) || whole->has_subquery) continue;
 
-    const ExprPtr part = match::make_match({summed.begin(), summed.end()}, whole->frame);
+    const ExprPtr part = match::make_match(summed, whole->frame);
     Query query = *fragment.query;
     const auto carry = [&](const char* name) {
       query.items.push_back({match::match_column(part, name), name});

@@ -162,7 +162,8 @@ std::vector<Site> Placer::sites_to_try(const Piece& piece, const Exprs& exprs) {
   }
   const Strategy strategy = space_.options.strategy;
   if (strategy == Strategy::Chain) {
-    std::ranges::stable_partition(sites, [&](Site site) { return rows.contains(site); });
+    std::stable_partition(sites.begin(), sites.end(),
+                          [&](Site site) { return rows.contains(site); });
   } else if (strategy == Strategy::Auto) {
     // What is at a site need not travel, but the result must then come back.
     rows[piece.site] += piece.size.rows;

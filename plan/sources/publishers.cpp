@@ -101,7 +101,8 @@ class PublisherChoice {
     std::erase_if(chosen, [&](const Publisher& one) { return !may_share_rows(one, {}); });
     if (const std::optional<std::string> missing = gap(chosen)) {
       report_gap(*missing, loss_is_wrong);
-      std::ranges::stable_partition(chosen, [](const Publisher& one) { return !one.forgets(); });
+      std::stable_partition(chosen.begin(), chosen.end(),
+                            [](const Publisher& one) { return !one.forgets(); });
       return read(chosen.empty() ? Publishers{all.front()} : chosen);
     }
     for (std::size_t i = chosen.size(); i-- > 0;) {

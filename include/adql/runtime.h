@@ -1,0 +1,7 @@
+#pragma once
+
+// Running queries and plans over databases, services and files. Link adql::runtime.
+
+#include "adql/plan.h"
+#include "runtime/run.h"
+#include "runtime/tables/tables.h"

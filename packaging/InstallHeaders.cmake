@@ -1,0 +1,20 @@
+# Installs include/adql/*.h and the headers that they reach, all under adql/, so that a folder such
+# as base/ never meets a user's own. Takes `source` and `destination`.
+cmake_path(ABSOLUTE_PATH destination BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}")
+file(GLOB pending RELATIVE "${source}" "${source}/include/adql/*.h")
+set(done "")
+while(pending)
+  list(POP_FRONT pending header)
+  list(APPEND done "${header}")
+  file(READ "${source}/${header}" text)
+  string(REPLACE "#include \"adql/" "#include \"include/adql/" text "${text}")
+  string(REGEX MATCHALL "#include \"[^\"]+" reached "${text}")
+  list(TRANSFORM reached REPLACE "#include \"" "")
+  list(APPEND pending ${reached})
+  list(REMOVE_ITEM pending ${done})
+
+  string(REGEX REPLACE "#include \"(include/adql/)?" "#include \"adql/" text "${text}")
+  string(REGEX REPLACE "^include/adql/" "" name "${header}")
+  file(WRITE "$ENV{DESTDIR}${destination}/adql/${name}" "${text}")
+  list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${destination}/adql/${name}")
+endwhile()
