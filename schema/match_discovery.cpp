@@ -100,9 +100,9 @@ class MatchDiscovery {
     if (match_.lon.empty() && match_.x.empty()) return;
     if (match_.frame.empty()) find_frame();
     if (!match_.sigma && match_.error_columns.empty()) find_errors();
-    if (!match_.epoch && match_.epoch_column.empty()) find_epoch();
     if (match_.pm_lon.empty() && !match_.origins.contains("motion")) find_motion();
     if (!match_.pm_lon.empty() && !match_.origins.contains("motion_error")) find_motion_errors();
+    if (!match_.epoch && match_.epoch_column.empty()) find_epoch();
   }
 
  private:
@@ -268,9 +268,21 @@ class MatchDiscovery {
     return found == sky_axes.end() ? sky_axes[0] : *found;
   }
 
+  /// Where several columns have one UCD, the names tell which errors go with which values.
+  std::optional<Found> errors_named_after(const std::string& first, const std::string& second,
+                                          Test fits) const {
+    const std::string a = name_letters(first);
+    const std::string b = name_letters(second);
+    auto found = pair_with_names(
+        {{"e" + a, "e" + b}, {a + "error", b + "error"}, {a + "err", b + "err"}}, fits);
+    if (found && ucd_words_of(*column_named(found->first)).contains("stat.error"))
+      found->origin = by_ucd;
+    return found;
+  }
+
   /// An error is never taken without a unit: the same name is in mas here and in degrees there.
   void find_errors() {
-    std::optional<Found> found;
+    auto found = errors_named_after(match_.lon, match_.lat, is_angle);
     for (const SkyAxes& axes : sky_axes) {
       if (!found) found = pair_with_ucds(axes, {"stat.error"}, is_angle);
     }
@@ -279,8 +291,7 @@ class MatchDiscovery {
                                {"raerr", "decerr"},
                                {"era", "edec"},
                                {"era", "ede"},
-                               {"eraicrs", "edeicrs"},
-                               {"eraj2000", "edej2000"},
+
                                {"sigra", "sigdec"},
                                {"errmaj", "errmin"},
                                {"eemaj", "eemin"}},
@@ -307,7 +318,7 @@ class MatchDiscovery {
   /// A time in days is taken only where its name says which day it counts from.
   void find_epoch() {
     const auto take_epoch = [&](const std::string& name, const char* origin) {
-      if (name.empty() || !match_.epoch_column.empty()) return;
+      if (name.empty() || !match_.epoch_column.empty() || may_be_only_observed(name)) return;
       match_.epoch_column = name;
       match_.origins["epoch"] = origin;
     };
@@ -321,6 +332,15 @@ class MatchDiscovery {
     take_epoch(with_name("epoch", is_in_years), by_name);
   }
 
+  /// A catalogue of motions often moves its positions to J2000, and lists when it observed them.
+  bool may_be_only_observed(const std::string& epoch) const {
+    const UcdWords words = ucd_words_of(*column_named(epoch));
+    const std::string name = name_letters(epoch);
+    if (match_.pm_lon.empty() || words.contains("meta.ref") || name == "refepoch") return false;
+    const bool plain = name == "epoch" || name == "ep" || name.starts_with("pos");
+    return !plain || words.size() > 1 || name_letters(match_.lon).ends_with("2000");
+  }
+
   void find_motion() {
     auto found = pair_with_ucds(position_axes(), {"pos.pm"}, is_motion);
     if (!found && &position_axes() == sky_axes.data()) {
@@ -330,11 +350,8 @@ class MatchDiscovery {
   }
 
   void find_motion_errors() {
-    auto found = pair_with_ucds(position_axes(), {"stat.error", "pos.pm"}, is_motion);
-    if (!found) {
-      found = pair_with_names(
-          {{"pmraerror", "pmdecerror"}, {"epmra", "epmde"}, {"epmra", "epmdec"}}, is_motion);
-    }
+    auto found = errors_named_after(match_.pm_lon, match_.pm_lat, is_motion);
+    if (!found) found = pair_with_ucds(position_axes(), {"stat.error", "pos.pm"}, is_motion);
     take("motion_error", found, match_.pm_lon_error, match_.pm_lat_error);
   }
 

@@ -88,10 +88,6 @@ Scalar chi2_by_pairs(const Members& members) {
   return sum(terms) / sum(weights);
 }
 
-Scalar total_weight(const Members& members) {
-  return sum(for_members(members, weight_of));
-}
-
 Vector mean_vector(const Members& members) {
   if (members.size() == 1) return vector_of(members[0]);
   const Scalar weight = total_weight(members);
@@ -200,6 +196,10 @@ Scalar bearing(const Scalar& from_lon, const Scalar& from_lat, const Scalar& to_
 
 Scalar weight_of(const Member& member) {
   return member.sums ? positive(Scalar(member.sums->weight)) : 1 / variance_of(member);
+}
+
+Scalar total_weight(const Members& members) {
+  return sum(for_members(members, weight_of));
 }
 
 Vector vector_of(const Member& member) {

@@ -29,6 +29,7 @@ Scalar bearing(const Scalar& from_lon, const Scalar& from_lat, const Scalar& to_
 
 /// The inverse of the member's variance in radians; NULL where its error is not valid.
 Scalar weight_of(const Member& member);
+Scalar total_weight(const Members& members);
 /// A unit vector, or a resumed match's mean.
 Vector vector_of(const Member& member);
 /// The member has no position or no valid error.

@@ -126,11 +126,14 @@ Member mean_of(const ExprPtr& match) {
     return only;
   }
   const auto column = [&](const char* name) { return match_column(match, name); };
+  // A constant error gives a constant search radius.
+  const Scalar weight = total_weight(members);
   return {
       .lon = column("ra"),
       .lat = column("dec"),
-      .sigma = column("sigma"),
-      .sums = Sums{column("x"), column("y"), column("z"), column("weight"), number(0), integer(1)}};
+      .sigma = weight.is_constant() ? sigma_of_weight(weight).expr() : column("sigma"),
+      .sums = Sums{column("x"), column("y"), column("z"),
+                   weight.is_constant() ? weight.expr() : column("weight"), number(0), integer(1)}};
 }
 
 ExprPtr averaged_match(const Member& member) {

@@ -19,8 +19,9 @@ from support.matches import (
 
 RANDOM = np.random.default_rng(3)
 # Errors from 0.1 milliarcsecond to 1 arcminute, all mixed at each place.
-TABLES = {name: with_bad_rows(crowded_table(RANDOM, [1e-4, 0.3, 60], 2)) for name in "abcde"}
-TABLES |= {name: crowded_table(RANDOM, [0.5], 3) for name in "fgh"}
+TABLES = {name: with_bad_rows(crowded_table(RANDOM, [1e-4, 0.3, 60], 2)) for name in "abc"}
+TABLES |= {name: crowded_table(RANDOM, [1e-4, 60], 1) for name in "de"}
+TABLES |= {name: crowded_table(RANDOM, [0.5], 2) for name in "fgh"}
 DENSITIES = dict(zip(TABLES, [10, 2000, 30, 4e4, 500, 60, 7, 800]))
 OPTIONS = sigma_options(TABLES)
 for name, density in DENSITIES.items():
@@ -192,18 +193,18 @@ def test_dropouts(ask, form):
         return [(row.id,) for row in TABLES[name] if is_valid(row)]
 
     one, star, two, relative = ask(
-        "SELECT a.id FROM a JOIN c ON XMATCH(a, !c) < 3.5 AND c.err < 1",
-        "SELECT * FROM c, a WHERE c.err < 1 AND 3.5 > XMATCH(!XPOS(c.ra, c.dec), a)",
+        "SELECT a.id FROM a JOIN c ON XMATCH(a, !c) < 3.5 AND c.mag < 12",
+        "SELECT * FROM c, a WHERE c.mag < 12 AND 3.5 > XMATCH(!XPOS(c.ra, c.dec), a)",
         "SELECT a.id, b.id FROM a, c, b, d WHERE XMATCH(a, b, !c, !d) < 3.5"
-        " AND c.err < 0.01 AND d.mag < 12",
+        " AND c.err < 0.01 AND c.mag < 13 AND d.mag < 12",
         "SELECT a.id, b.id, m.chi2 FROM a, b, c WHERE XMATCH(a, !c, b INTO m) < 3.5"
         " AND c.mag < b.mag - 3",
         options=[*OPTIONS, "--dropouts", form],
     )
-    alone = unvetoed("a", "c", lambda c, a: c.err < 1)
+    alone = unvetoed("a", "c", lambda c, a: c.mag < 12)
     assert 0 < len(alone) < len(singles("a")) and sorted(one.rows) == sorted(alone)
     assert sorted(star.rows) == [TABLES["a"][i] for (i,) in sorted(alone)]
-    wanted = unvetoed("ab", "c", lambda c, *_: c.err < 0.01) & unvetoed(
+    wanted = unvetoed("ab", "c", lambda c, *_: c.err < 0.01 and c.mag < 13) & unvetoed(
         "ab", "d", lambda d, *_: d.mag < 12
     )
     assert 0 < len(wanted) < len(expected("ab")) and sorted(two.rows) == sorted(wanted)
@@ -214,7 +215,7 @@ def test_dropouts(ask, form):
 def test_long_match_with_conditions_across_its_steps(ask):
     names = "fghabc"
     (answer,) = ask(
-        f"SELECT {ids_of(names)}, d.id FROM f, g, h, a, b, c JOIN d ON d.id = c.id, e"
+        f"SELECT {ids_of(names)}, d.id FROM f, g, h, a, b, c JOIN d ON d.id = c.id % 8, e"
         " WHERE XMATCH(f, g, h, a, b, c, !e) < h.mag / 5 AND a.mag > 11 AND f.mag < b.mag"
         " AND e.err < 0.001 AND e.mag < 14"
     )
@@ -224,5 +225,5 @@ def test_long_match_with_conditions_across_its_steps(ask):
         if value < h.mag / 5 and a.mag > 11 and f.mag < b.mag:
             vetoes = [e for e in TABLES["e"] if is_valid(e) and e.err < 0.001 and e.mag < 14]
             if all(sigmas_from_mean(e, rows) >= h.mag / 5 for e in vetoes):
-                wanted.append((*ids, c.id))
+                wanted.append((*ids, c.id % 8))
     assert wanted and sorted(answer.rows) == sorted(wanted)

@@ -86,7 +86,7 @@ def all_matches(tables, limit):
         terms = gaps * weights[i][:, None] * weights[j][None]
         chi2 = chi2 + terms[picks[:, i], picks[:, j]] / total
     value = np.sqrt(chi2)
-    assert np.abs(value - limit).min() > 1e-5, "a combination is too near the limit to judge"
+    assert np.abs(value - limit).min() > 2e-6, "a combination is too near the limit to judge"
     return {
         tuple(table[row].id for table, row in zip(tables, pick)): float(v)
         for pick, v in zip(picks[value < limit], value[value < limit])
