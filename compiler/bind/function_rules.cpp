@@ -43,7 +43,8 @@ ExprPtr of_numbers(Binder& binder, Call call) {
 
 ExprPtr of_one_type(Binder& binder, Call call) {
   const Type type = unify(binder, call.args);
-  if (call.name != "coalesce") std::for_each(call.args.begin(), call.args.end(), check_ordered);
+  if (call.name != "coalesce" && (call.name != "nullif" || !is_geometry(type)))
+    std::for_each(call.args.begin(), call.args.end(), check_ordered);
   if (call.args.size() == 1 || type == Type::Null) return call.args.front();
   return finish_call(std::move(call), type);
 }

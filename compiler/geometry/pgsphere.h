@@ -17,6 +17,8 @@ Truth stored_contains(const Shape& inner, const Shape& outer);
 Truth stored_intersects(const Shape& a, const Shape& b);
 Scalar stored_distance(const Shape& a, const Shape& b);
 Truth stored_same(const Shape& a, const Shape& b);
+/// Makes those tests bare operators, in a condition that will never be negated.
+bound::ExprPtr open_to_indexes(const bound::ExprPtr& filter);
 
 /// Steradians.
 Scalar stored_area(const Shape& shape);

@@ -50,7 +50,7 @@ def test_tests_of_stored_shapes(db, kind):
         found = values(db, f"CONTAINS({column}, {shape}), INTERSECTS({shape}, {column})")
         for got, row in zip(found, ROWS):
             for value, right in zip(got, relation(row[kind], other)):
-                assert right in (None, value), f"{row[kind].adql()}, {shape}"
+                assert right in (None, value), f"{got}: {row[kind].adql()}, {shape}"
 
 
 @pytest.mark.parametrize("kind", STORED)

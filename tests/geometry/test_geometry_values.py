@@ -98,7 +98,7 @@ def test_null_in_gives_null_out(db):
     ):
         test = f"CONTAINS(POINT(ra, dec), {shape})"
         cases[f"SELECT {test} FROM a ORDER BY id"] = [1, 1, 1, None, None, 0]
-        for inside in ("? = 1", "1 = ?", "?", "? > 0", "NOT 0 = ?", "? IN (1, 2)", "? <> 0"):
+        for inside in ("? = 1", "1 = ?", "?", "? > 0", "NOT 0 = ?", "? IN (1, 2)", "0 != ?"):
             cases[f"SELECT id FROM a WHERE {inside.replace('?', test)}"] = [1, 2, 3]
         for outside in ("0 = ?", "NOT ? = 1", "? < 1", "NOT (? = 1 OR id = 9)"):
             cases[f"SELECT id FROM a WHERE {outside.replace('?', test)}"] = [6]

@@ -6,6 +6,7 @@
 #include "compiler/bound/build.h"
 #include "compiler/bound/walk.h"
 #include "compiler/geometry/lowering/lowering.h"
+#include "compiler/geometry/pgsphere.h"
 #include "compiler/geometry/relations.h"
 #include "compiler/optimise/fold_constants.h"
 
@@ -113,7 +114,7 @@ ExprPtr Lowering::test_filter(const ExprPtr& test, bool wanted) {
                      (wanted ? outcome.hint && outcome.holds : !outcome.holds));
     }
   }
-  return placed_at(any(ways).expr(), test->range);
+  return placed_at(open_to_indexes(any(ways).expr()), test->range);
 }
 
 ExprPtr Lowering::test_value(const ExprPtr& test) {
