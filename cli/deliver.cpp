@@ -14,18 +14,21 @@ namespace {
 void write_rows(const Arguments& arguments, const Table& result, const StartRows& start,
                 Report& report) {
   const std::string path = arguments.value("output", "-");
-  const auto writer = create_table(path, result, format_named(arguments.value("format")));
+  const auto format = format_named(arguments.value("format"));
+  const auto writer = result.columns.empty() ? nullptr : create_table(path, result, format);
   const Interruption interruption;
   const Cancellation cancellation(&interruption.cancellation(),
                                   Cancellation::Seconds(arguments.number("timeout")));
   Progress progress(report);
   const bool shares_terminal = path == "-" && isatty(STDOUT_FILENO) != 0;
-  const std::unique_ptr<RowReader> rows = start(cancellation, report);
+  const std::unique_ptr<RowReader> rows = start(cancellation);
+  if (!writer) return;
   for (Row row; rows->next(row);) {
     if (shares_terminal) progress.stop();
     writer->write(row);
   }
   progress.stop();
+  if (report.is_partial()) writer->mark_truncated();
   writer->finish();
 }
 
@@ -47,9 +50,8 @@ Options delivery_options() {
 }
 
 void deliver(const Arguments& arguments, const Table& result, const Diagnostics& warnings,
-             const StartRows& start) {
+             Report& report, const StartRows& start) {
   const auto report_file = arguments.has("report") ? open_sink(arguments.value("report")) : nullptr;
-  Report report;
   const auto conclude = [&](const Error* failure) {
     show(report.warnings());
     if (!report_file) return;

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "cli/output.h"
 #include "compiler/syntax/documents.h"
+#include "plan/federation.h"
 #include "schema/match_metadata.h"
 #include "schema/merge.h"
 #include "schema/tableset.h"
@@ -37,47 +38,6 @@ QueryText read_query_as_given(const Arguments& arguments) {
   if (arguments.value("QUERY", "-") != "-") return {arguments.value("QUERY")};
   const std::string path = arguments.value("file", "-");
   return path == "-" ? QueryText{read_standard_input()} : QueryText{read_file(path), path};
-}
-
-Catalog read_published(const Arguments& arguments) {
-  Catalog catalog;
-  for (const std::string& path : arguments.values("schema")) {
-    append_catalog(catalog, read_tableset_file(path));
-  }
-  for (const std::string& path : arguments.values("udf-file")) {
-    append_catalog(catalog, {.functions = read_function_file(path)});
-  }
-  for (const std::string& signature : arguments.values("udf")) {
-    catalog.functions.push_back(parse_signature(signature));
-  }
-  for (const std::string& definition : arguments.values("footprint")) {
-    catalog.footprints.push_back(parse_footprint(definition));
-  }
-  return catalog;
-}
-
-std::vector<MatchOverride> read_overrides(const Arguments& arguments) {
-  std::vector<MatchOverride> overrides;
-  for (const std::string key : {"position", "sigma"}) {
-    for (const std::string& text : arguments.values(key)) {
-      const auto [table, value] =
-          split_assignment(key, text, key == "sigma" ? "TABLE=VALUE" : "TABLE=LON,LAT");
-      overrides.push_back({table, key, value, "--" + key});
-    }
-  }
-  for (const std::string& text : arguments.values("match")) {
-    const auto [name, value] = split_assignment("match", text, "TABLE.KEY=VALUE");
-    const std::size_t dot = name.rfind('.');
-    if (dot == std::string::npos) {
-      throw UsageError(fmt::format("--match takes TABLE.KEY=VALUE, not '{}'", text));
-    }
-    overrides.push_back({name.substr(0, dot), name.substr(dot + 1), value, "--match"});
-  }
-  return overrides;
-}
-
-void show_warning(const Diagnostic& warning) {
-  show(warning);
 }
 
 std::string match_keys() {
@@ -141,16 +101,62 @@ Options source_options() {
   };
 }
 
+Catalog read_tablesets(const Arguments& arguments) {
+  Catalog catalog;
+  for (const std::string& path : arguments.values("schema")) {
+    append_catalog(catalog, read_tableset_file(path));
+  }
+  return catalog;
+}
+
+Catalog read_declarations(const Arguments& arguments) {
+  Catalog catalog;
+  for (const std::string& path : arguments.values("udf-file")) {
+    append_catalog(catalog, {.functions = read_function_file(path)});
+  }
+  for (const std::string& signature : arguments.values("udf")) {
+    catalog.functions.push_back(parse_signature(signature));
+  }
+  for (const std::string& definition : arguments.values("footprint")) {
+    catalog.footprints.push_back(parse_footprint(definition));
+  }
+  return catalog;
+}
+
+std::vector<MatchOverride> read_overrides(const Arguments& arguments) {
+  std::vector<MatchOverride> overrides;
+  for (const std::string key : {"position", "sigma"}) {
+    for (const std::string& text : arguments.values(key)) {
+      const auto [table, value] =
+          split_assignment(key, text, key == "sigma" ? "TABLE=VALUE" : "TABLE=LON,LAT");
+      overrides.push_back({table, key, value, "--" + key});
+    }
+  }
+  for (const std::string& text : arguments.values("match")) {
+    const auto [name, value] = split_assignment("match", text, "TABLE.KEY=VALUE");
+    const std::size_t dot = name.rfind('.');
+    if (dot == std::string::npos) {
+      throw UsageError(fmt::format("--match takes TABLE.KEY=VALUE, not '{}'", text));
+    }
+    overrides.push_back({name.substr(0, dot), name.substr(dot + 1), value, "--match"});
+  }
+  return overrides;
+}
+
+ReadOptions read_file_options(const Arguments& arguments) {
+  return {.allow_truncated = arguments.has("allow-truncated"),
+          .warn = [](const Diagnostic& warning) { show(warning); }};
+}
+
 Sources read_sources(const Arguments& arguments) {
   if (arguments.value("db", "none").empty()) throw UsageError("--db is given an empty URL");
   Sources sources{.database = arguments.value("db"), .overrides = read_overrides(arguments)};
   for (const std::string& text : arguments.values("table")) {
     const auto [name, location] = split_assignment("table", text, "NAME=FILE");
-    sources.files.push_back(
-        file_input(name, location,
-                   {.allow_truncated = arguments.has("allow-truncated"), .warn = show_warning}));
+    sources.files.push_back(file_input(name, location, read_file_options(arguments)));
   }
-  sources.published = read_published(arguments);
+  sources.published = read_tablesets(arguments);
+  append_catalog(sources.published, read_declarations(arguments));
   return sources;
 }
 
@@ -201,9 +207,12 @@ Options dialect_options() {
            dialect_names()}};
 }
 
-std::string read_dialect_name(const Arguments& arguments, const Session& session) {
+std::string read_dialect_name(const Arguments& arguments) {
   if (arguments.has("dialect")) return arguments.value("dialect");
-  if (arguments.has("db")) return session.dialect_name();
+  if (arguments.has("db")) {
+    Federation federation;
+    return add_replica(federation, "", arguments.value("db")).node.dialect;
+  }
   throw UsageError("no dialect is named", "give -d with one of " + join(dialect_names(), ", "));
 }
 

@@ -26,6 +26,11 @@ Mode read_mode(const Arguments& arguments);
 
 /// --schema, --db, -t, --udf, --sigma and the like.
 Options source_options();
+Catalog read_tablesets(const Arguments& arguments);
+/// Functions and footprints.
+Catalog read_declarations(const Arguments& arguments);
+std::vector<MatchOverride> read_overrides(const Arguments& arguments);
+ReadOptions read_file_options(const Arguments& arguments);
 Sources read_sources(const Arguments& arguments);
 /// Opens those sources, and shows any warnings about them.
 Session open_session(const Arguments& arguments, Session::Purpose purpose);
@@ -36,7 +41,7 @@ CompileOptions read_compile_options(const Arguments& arguments, Catalog catalog)
 
 /// -d DIALECT, which defaults to that of --db.
 Options dialect_options();
-std::string read_dialect_name(const Arguments& arguments, const Session& session);
+std::string read_dialect_name(const Arguments& arguments);
 
 /// The two sides of an option's NAME=VALUE. Throws UsageError, which shows `form`.
 std::pair<std::string, std::string> split_assignment(const std::string& option,

@@ -3,12 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
-#include <future>
 #include <thread>
 #include <utility>
 
 #include "base/text.h"
+#include "runtime/parallel.h"
 #include "runtime/read_ahead.h"
 #include "schema/match_metadata.h"
 
@@ -58,23 +57,6 @@ void check_distinct_names(const std::vector<TableInput>& inputs) {
   }
 }
 
-/// Opening a CSV file reads it through, to find its types, so each core takes a share.
-std::vector<std::unique_ptr<TableReader>> open_all(const std::vector<TableInput>& inputs) {
-  std::vector<std::unique_ptr<TableReader>> readers(inputs.size());
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (std::size_t i = next++; i < inputs.size(); i = next++) readers[i] = inputs[i].open();
-  };
-  std::vector<std::future<void>> helpers;
-  const std::size_t cores = std::thread::hardware_concurrency();
-  while (helpers.size() + 1 < std::min(cores, inputs.size())) {
-    helpers.push_back(std::async(std::launch::async, work));
-  }
-  work();
-  for (std::future<void>& helper : helpers) helper.get();
-  return readers;
-}
-
 }  // namespace
 
 TableInput file_input(std::string name, std::string location, ReadOptions options) {
@@ -83,15 +65,27 @@ TableInput file_input(std::string name, std::string location, ReadOptions option
           }};
 }
 
+std::vector<std::unique_ptr<TableReader>> open_inputs(const std::vector<TableInput>& inputs) {
+  check_distinct_names(inputs);
+  std::vector<std::unique_ptr<TableReader>> readers(inputs.size());
+  for_each_in_parallel(inputs.size(), std::thread::hardware_concurrency(),
+                       [&](std::size_t i) { readers[i] = inputs[i].open(); });
+  return readers;
+}
+
+Table local_table(const std::string& name, const TableReader& reader) {
+  Table table = reader.table();
+  table.schema.clear();
+  table.name = name;
+  table.temporary = table.in_default_schema = true;
+  discover_match_metadata(table);
+  return table;
+}
+
 LocalTables::LocalTables(const std::vector<TableInput>& inputs, bool all_columns)
     : all_columns_(all_columns) {
-  check_distinct_names(inputs);
-  for (std::unique_ptr<TableReader>& reader : open_all(inputs)) {
-    Table table = reader->table();
-    table.schema.clear();
-    table.name = inputs[entries_.size()].name;
-    table.temporary = table.in_default_schema = true;
-    discover_match_metadata(table);
+  for (std::unique_ptr<TableReader>& reader : open_inputs(inputs)) {
+    Table table = local_table(inputs[entries_.size()].name, *reader);
     entries_.push_back({std::move(table), std::move(reader), {}});
   }
 }
@@ -107,7 +101,7 @@ void LocalTables::load(const std::vector<TableUse>& uses, Engine& engine, bool s
                        const Cancellation& cancellation, Report& report) {
   for (const TableUse& use : uses) {
     const auto entry = std::ranges::find_if(entries_, [&](const Entry& candidate) {
-      return use.table->temporary && candidate.table.name == use.table->name;
+      return use.table->schema.empty() && candidate.table.name == use.table->name;
     });
     if (entry == entries_.end()) continue;
     if (entry->failure) std::rethrow_exception(entry->failure);
@@ -126,8 +120,9 @@ void LocalTables::load(const std::vector<TableUse>& uses, Engine& engine, bool s
       throw;
     }
     if (file->truncated()) {
-      report.warn("truncated-input"_code,
-                  fmt::format("table {} lacks rows: its service cut it short", entry->table.name));
+      report.mark_partial(
+          "truncated-input"_code,
+          fmt::format("table {} lacks rows: its service cut it short", entry->table.name));
     }
   }
 }

@@ -21,14 +21,19 @@ struct TableInput {
 
 TableInput file_input(std::string name, std::string location, ReadOptions options = {});
 
+/// Opening a CSV file reads it through, to find its types, so each core takes a share.
+std::vector<std::unique_ptr<TableReader>> open_inputs(const std::vector<TableInput>& inputs);
+
+/// What a query sees of an input: a temporary table, with its match metadata filled in.
+Table local_table(const std::string& name, const TableReader& reader);
+
 /// The user's tables, which go into an engine when a query first needs them.
 class LocalTables {
  public:
-  /// Opens the inputs, side by side. Each is read once, so without `all_columns` a table keeps only
+  /// Opens the inputs. Each is read once, so without `all_columns` a table keeps only
   /// the columns that its first query uses.
   LocalTables(const std::vector<TableInput>& inputs, bool all_columns);
 
-  /// They are marked temporary, and their match metadata is filled in.
   std::vector<Table> tables() const;
 
   /// Loads those of `uses` that are ours and are not loaded yet. The engine is always the same one.

@@ -11,14 +11,19 @@ Report::Timer::Timer(Report& report, std::string name, bool shipped) : report_(r
   record_->shipped = shipped;
 }
 
-void Report::Timer::finish() {
+Report::Timer::~Timer() {
   const std::lock_guard lock(report_.mutex_);
-  if (!record_->end) record_->end = Clock::now();
+  record_->end = Clock::now();
 }
 
 void Report::warn(Code code, std::string message, std::string hint) {
   const std::lock_guard lock(mutex_);
   warnings_.warning(code, {}, std::move(message), std::move(hint));
+}
+
+void Report::mark_partial(Code code, std::string reason) {
+  partial_ = true;
+  warn(code, std::move(reason));
 }
 
 std::vector<Report::Step> Report::steps() const {

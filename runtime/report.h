@@ -33,10 +33,10 @@ class Report {
     Timer(Report& report, std::string name, bool shipped = false);
     Timer(const Timer&) = delete;
     Timer& operator=(const Timer&) = delete;
-    ~Timer() { finish(); }
+    ~Timer();
 
     void count_row() { record_->rows.fetch_add(1, std::memory_order_relaxed); }
-    void finish();
+    std::int64_t rows() const { return record_->rows; }
 
    private:
     Report& report_;
@@ -44,6 +44,9 @@ class Report {
   };
 
   void warn(Code code, std::string message, std::string hint = {});
+  /// A warning that the result lacks rows or may be wrong, which the output should say too.
+  void mark_partial(Code code, std::string reason);
+  bool is_partial() const { return partial_; }
 
   std::vector<Step> steps() const;
   std::int64_t rows_shipped() const;
@@ -62,6 +65,7 @@ class Report {
   mutable std::mutex mutex_;
   std::deque<Record> records_;
   Diagnostics warnings_;
+  std::atomic<bool> partial_ = false;
 };
 
 /// Passes rows along, counting them for a step.

@@ -14,28 +14,10 @@
 namespace adql {
 namespace {
 
-bool is_called(const Table& table, std::string_view name) {
-  if (const std::size_t colon = name.find(':'); colon != std::string_view::npos) {
-    if (!equal_ignoring_case(table.archive, name.substr(0, colon))) return false;
-    name.remove_prefix(colon + 1);
-  }
-  return equal_ignoring_case(table.name, name) ||
-         equal_ignoring_case(table.schema + "." + table.name, name);
-}
-
 std::shared_ptr<const Table> table_on_trust(const std::string& name) {
   const std::size_t dot = name.rfind('.');
   return std::make_shared<const Table>(Table{
       .schema = dot == std::string::npos ? "" : name.substr(0, dot), .name = name.substr(dot + 1)});
-}
-
-/// A file hides the table that its bare name would find, as a temporary table does in SQL.
-void add_file_table(Catalog& catalog, Table file) {
-  std::erase_if(catalog.tables, [&](const auto& table) {
-    return (table->in_default_schema || table->schema.empty()) &&
-           equal_ignoring_case(table->name, file.name);
-  });
-  catalog.tables.push_back(std::make_shared<const Table>(std::move(file)));
 }
 
 /// For SQL that is to run elsewhere: all that is published, and the files as ordinary tables.
@@ -74,6 +56,15 @@ class RunningQuery : public RowReader {
 
 }  // namespace
 
+bool is_called(const Table& table, std::string_view name) {
+  if (const std::size_t colon = name.find(':'); colon != std::string_view::npos) {
+    if (!equal_ignoring_case(table.archive, name.substr(0, colon))) return false;
+    name.remove_prefix(colon + 1);
+  }
+  return equal_ignoring_case(table.name, name) ||
+         equal_ignoring_case(table.schema + "." + table.name, name);
+}
+
 std::vector<std::shared_ptr<const Table>> tables_called(const Catalog& catalog,
                                                         const std::string& name) {
   std::vector<std::shared_ptr<const Table>> tables;
@@ -87,6 +78,14 @@ std::vector<std::shared_ptr<const Table>> tables_called(const Catalog& catalog,
                 did_you_mean(name, names));
   }
   return tables;
+}
+
+void add_file_table(Catalog& catalog, Table file) {
+  std::erase_if(catalog.tables, [&](const auto& table) {
+    return (table->in_default_schema || table->schema.empty()) &&
+           equal_ignoring_case(table->name, file.name);
+  });
+  catalog.tables.push_back(std::make_shared<const Table>(std::move(file)));
 }
 
 void apply_overrides(Catalog& catalog, const std::vector<MatchOverride>& overrides) {
@@ -119,7 +118,7 @@ Session::Session(const Sources& sources, Purpose purpose, const Cancellation& ca
 }
 
 const Dialect& Session::dialect() const {
-  return is_embedded_ ? embedded_dialect() : find_dialect(dialect_name());
+  return is_embedded_ ? embedded_dialect() : find_dialect(engine_->dialect());
 }
 
 std::unique_ptr<RowReader> Session::run(const Translation& translation,

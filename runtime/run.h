@@ -23,9 +23,14 @@ struct MatchOverride {
   std::string table, key, value, origin;
 };
 
-/// The tables of this name, which may have a schema or an archive before it. Throws Error if none.
+/// `name` may have a schema or an archive before it.
+bool is_called(const Table& table, std::string_view name);
+/// Throws Error if there is none.
 std::vector<std::shared_ptr<const Table>> tables_called(const Catalog& catalog,
                                                         const std::string& name);
+
+/// A file hides the table that its bare name would find, as a temporary table does in SQL.
+void add_file_table(Catalog& catalog, Table file);
 
 /// If the catalog is not complete, a table that it lacks is added. Throws Error.
 void apply_overrides(Catalog& catalog, const std::vector<MatchOverride>& overrides);
@@ -52,7 +57,6 @@ class Session {
   const Catalog& catalog() const { return catalog_; }
   /// Where the published metadata and the stored tables disagree.
   const Diagnostics& warnings() const { return warnings_; }
-  std::string dialect_name() const { return engine_->dialect(); }
   const Dialect& dialect() const;
 
   /// Loads the files that a good translation uses, and starts it. The reader must be destroyed

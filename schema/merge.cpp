@@ -76,7 +76,12 @@ Table describe_table(Table table, const Table& published, Diagnostics& diagnosti
   if (!table.row_count) table.row_count = published.row_count;
   for (const Column& column : published.columns) {
     if (Column* stored = stored_column(table, column.name)) {
+      const Type stored_type = stored->type;
       describe_column(*stored, column);
+      // An index neither finds nor keeps unique the values of another type.
+      std::erase_if(table.indexes, [&](const Index& index) {
+        return stored->type != stored_type && std::ranges::count(index.columns, stored->name) > 0;
+      });
     } else {
       diagnostics.warning("column-not-stored"_code, {},
                           fmt::format("the schema gives {} a column {} that the table lacks",

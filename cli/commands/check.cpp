@@ -1,3 +1,4 @@
+#include "cli/archives.h"
 #include "cli/commands/commands.h"
 #include "cli/inputs.h"
 #include "cli/json/batch.h"
@@ -8,8 +9,7 @@ namespace adql::cli {
 namespace {
 
 ExitStatus run_check(const Arguments& arguments) {
-  const CompileOptions options = read_compile_options(
-      arguments, open_session(arguments, Session::Purpose::Describe).catalog());
+  const CompileOptions options = read_compile_options(arguments, read_catalog(arguments));
   if (arguments.has("batch")) {
     return run_batch(arguments, options, [](const auto& query, const auto& options, Reply& reply) {
       reply.diagnostics = check(query, options);
@@ -27,7 +27,8 @@ Command check_command() {
       .summary = "Say what is wrong with a query.",
       .description = "With no schema, any table and column name is accepted.",
       .operands = {"QUERY"},
-      .options = query_options() + mode_options() + source_options() + batch_options(),
+      .options = query_options() + mode_options() + source_options() + federation_options() +
+                 batch_options(),
       .examples = {"adqlc check --strict 'SELECT TOP 10 ra, dec FROM stars'",
                    "adqlc check --schema examples/tables.xml -f query.adql"},
       .run = run_check,

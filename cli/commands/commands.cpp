@@ -7,6 +7,7 @@ const std::vector<Command>& commands() {
       check_command(),      //
       translate_command(),  //
       run_command(),        //
+      plan_command(),       //
       parse_command(),      //
       fmt_command(),        //
       find_command(),       //

@@ -9,6 +9,7 @@ namespace adql::cli {
 Command check_command();
 Command translate_command();
 Command run_command();
+Command plan_command();
 Command parse_command();
 Command fmt_command();
 Command find_command();

@@ -1,5 +1,6 @@
 #include "runtime/run.h"
 
+#include "cli/archives.h"
 #include "cli/commands/commands.h"
 #include "cli/deliver.h"
 #include "cli/inputs.h"
@@ -33,16 +34,69 @@ ExitStatus run_one_query(const Arguments& arguments) {
       translate(query.text, session.dialect(), read_compile_options(arguments, session.catalog()));
   show_explanation(arguments, translation.explanation);
   if (show(translation.diagnostics, query) != Done) return BadInput;
-  deliver(arguments, {.columns = translation.columns}, translation.diagnostics,
-          [&](const Cancellation& cancellation, Report& report) {
+  Report report;
+  deliver(arguments, {.columns = translation.columns}, translation.diagnostics, report,
+          [&](const Cancellation& cancellation) {
             return session.run(translation, cancellation, report);
           });
   return Done;
 }
 
+ExitStatus run_many_plans(const Arguments& arguments) {
+  const Cancellation::Seconds timeout(arguments.number("timeout"));
+  Archives archives(arguments, {});
+  const auto answer = [&](const std::string& query, const CompileOptions& options, Reply& reply) {
+    const Interruption interruption;
+    const Cancellation cancellation(&interruption.cancellation(), timeout);
+    Report report;
+    const Planning planning =
+        archives.plan(query, options, !arguments.has("no-probe"), cancellation, report);
+    reply = {planning.diagnostics, {}, planning.plan.columns, {}, planning.explanation};
+    if (!planning.ok()) return;
+    reply.rows = all_rows(*archives.executor().run(planning.plan, cancellation, report));
+    reply.diagnostics.add(report.warnings());
+  };
+  return run_batch(arguments, archives.compile_options(), answer);
+}
+
+void deliver_plan(const Arguments& arguments, Executor& executor, const Planning& planning,
+                  Report& report) {
+  const ExecPlan& plan = planning.plan;
+  if (plan.destination && arguments.has("output")) {
+    throw UsageError("the plan sends its result to a destination, so -o has nothing to write");
+  }
+  const Table result{.columns = plan.destination ? std::vector<Column>{} : plan.columns};
+  deliver(arguments, result, planning.diagnostics, report, [&](const Cancellation& cancellation) {
+    return executor.run(plan, cancellation, report);
+  });
+}
+
+ExitStatus run_one_plan(const Arguments& arguments) {
+  const QueryText query = read_query(arguments);
+  Archives archives(arguments, {.query = query.text});
+  Report report;
+  const Planning planning = archives.plan_and_show(query, !arguments.has("no-probe"), report);
+  if (!planning.ok()) return BadInput;
+  deliver_plan(arguments, archives.executor(), planning, report);
+  return Done;
+}
+
+ExitStatus run_saved_plan(const Arguments& arguments) {
+  const Planning saved{.plan = read_saved_plan(arguments)};
+  Executor executor(read_federation(arguments), read_executor_options(arguments));
+  Report report;
+  deliver_plan(arguments, executor, saved, report);
+  return Done;
+}
+
 ExitStatus run_run(const Arguments& arguments) {
+  if (arguments.has("plan")) return run_saved_plan(arguments);
+  if (is_federated(arguments) || arguments.has("destination") || arguments.has("log")) {
+    return arguments.has("batch") ? run_many_plans(arguments) : run_one_plan(arguments);
+  }
   if (!arguments.has("db") && !arguments.has("table")) {
-    throw UsageError("there is no data to run the query on", "give -t NAME=FILE or --db URL");
+    throw UsageError("there is no data to run the query on",
+                     "give -t NAME=FILE, --db URL or --archive NAME=URL");
   }
   return arguments.has("batch") ? run_many_queries(arguments) : run_one_query(arguments);
 }
@@ -50,15 +104,20 @@ ExitStatus run_run(const Arguments& arguments) {
 }  // namespace
 
 Command run_command() {
+  const Options own{
+      {"plan", 0, "FILE", "Run this saved plan. Archives that are given supply its passwords."},
+      {"no-probe", 0, "", "Plan from metadata alone, without asking the archives for counts."},
+      {"node-timeout", 0, "SECONDS", "Give up on a node that takes longer, and try its replica."},
+  };
   return {
       .name = "run",
-      .summary = "Run a query over files or in a database, and print CSV.",
+      .summary = "Run a query over files, in a database or across archives, and print CSV.",
       .description =
           "Files alone are queried in an embedded SQLite; with --db they become temporary tables "
           "there.",
       .operands = {"QUERY"},
       .options = query_options() + source_options() + delivery_options() + compile_options() +
-                 batch_options(),
+                 federation_options() + planning_options() + own + batch_options(),
       .examples =
           {"adqlc run -t stars=examples/optical.csv 'SELECT TOP 5 * FROM stars ORDER BY mag'",
            "adqlc run -t o=examples/optical.csv -t x=examples/xray.csv -o pairs.fits \\\n"

@@ -1,3 +1,4 @@
+#include "cli/archives.h"
 #include "cli/commands/commands.h"
 #include "cli/describe.h"
 #include "cli/inputs.h"
@@ -9,25 +10,24 @@ namespace adql::cli {
 namespace {
 
 std::string sky_index_script(const Catalog& catalog, const std::string& dialect) {
-  std::string script;
+  Statements statements;
   for (const auto& table : catalog.tables) {
-    if (table->match.lon.empty() || table->match.lat.empty()) continue;
-    for (const auto& statement :
-         zone_index_ddl(*table, table->match.lon, table->match.lat, dialect)) {
-      script +=
-          statement + (dialect.starts_with("sybase") || dialect == "sqlserver" ? "\ngo\n" : ";\n");
-    }
+    const MatchMetadata& match = table->match;
+    if (match.lon.empty() || match.lat.empty()) continue;
+    const auto ddl = zone_index_ddl(*table, match.lon, match.lat, dialect);
+    statements.setup.insert(statements.setup.end(), ddl.begin(), ddl.end());
   }
-  if (script.empty()) {
+  if (statements.setup.empty()) {
     throw Error("nothing-to-index"_code, "there is no table whose position columns are known",
                 "name them with --position TABLE=LON,LAT");
   }
-  return script;
+  statements.query = statements.setup.back();
+  statements.setup.pop_back();
+  return script_text(statements, find_dialect(dialect)) + "\n";
 }
 
 ExitStatus run_schema(const Arguments& arguments) {
-  const Session session = open_session(arguments, Session::Purpose::Describe);
-  Catalog catalog = session.catalog();
+  Catalog catalog = read_catalog(arguments);
   if (!catalog.complete && catalog.tables.empty() && catalog.functions.empty()) {
     throw UsageError("there is nothing to describe",
                      "give --schema FILE, --db URL or -t NAME=FILE");
@@ -37,7 +37,7 @@ ExitStatus run_schema(const Arguments& arguments) {
 
   const std::string by_extension = arguments.value("output").ends_with(".xml") ? "xml" : "text";
   if (arguments.has("sky-index") || arguments.has("dialect")) {
-    write_output(arguments, sky_index_script(catalog, read_dialect_name(arguments, session)));
+    write_output(arguments, sky_index_script(catalog, read_dialect_name(arguments)));
   } else if (arguments.value("format", by_extension) == "xml") {
     write_output(arguments, write_tableset(catalog));
   } else {
@@ -58,7 +58,8 @@ Command schema_command() {
       .summary = "Show metadata, write it as a tableset, or print the SQL for a sky index.",
       .description = "It covers the table that is named, or else all.",
       .operands = {"TABLE"},
-      .options = own + dialect_options() + output_options() + source_options(),
+      .options =
+          own + dialect_options() + output_options() + source_options() + federation_options(),
       .examples = {"adqlc schema -t stars=examples/optical.csv",
                    "adqlc schema --db postgresql://me@host/survey -o survey.xml",
                    "adqlc schema --sky-index --db sqlite:sky.db stars | sqlite3 sky.db"},

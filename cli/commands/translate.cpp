@@ -9,13 +9,13 @@ namespace adql::cli {
 namespace {
 
 ExitStatus run_translate(const Arguments& arguments) {
-  const Session session = open_session(arguments, Session::Purpose::Describe);
-  Dialect dialect = find_dialect(read_dialect_name(arguments, session));
+  Dialect dialect = find_dialect(read_dialect_name(arguments));
   if (arguments.has("rowcount")) {
     if (dialect.name != "sybase") throw UsageError("--rowcount is only for -d sybase");
     dialect.limits = Dialect::Limits::RowCount;
   }
-  const CompileOptions options = read_compile_options(arguments, session.catalog());
+  const CompileOptions options = read_compile_options(
+      arguments, open_session(arguments, Session::Purpose::Describe).catalog());
   if (arguments.has("batch")) {
     return run_batch(arguments, options, [&](const auto& query, const auto& options, Reply& reply) {
       reply = reply_for(translate(query, dialect, options));

@@ -7,6 +7,7 @@ namespace adql::cli {
 std::string report_json(const Report& report, const Diagnostics& warnings, const Error* failure) {
   Json json = {{"version", 1},
                {"ok", failure == nullptr},
+               {"partial", report.is_partial()},
                {"rows_shipped", report.rows_shipped()},
                {"steps", Json::array()},
                {"warnings", Json::array()}};

@@ -88,6 +88,8 @@ Dialect mysql_dialect() {
       {"log10 or null", "LOG10(NULLIF(GREATEST({0}, 0), 0))"},
       {"sign", "CAST(SIGN({0}) AS DOUBLE)"},
       {"truncate", "TRUNCATE({0}, 0)"},
+      // CAST AS SIGNED would wrap an unsigned or decimal id round; this fails instead.
+      {"read bigint", "CAST({0} AS DECIMAL(65)) DIV 1"},
       {"divide integers", "{0} DIV {1}"},
       // {2} is a zero of the type that the operands' columns have.
       {"divide numbers",

@@ -8,7 +8,8 @@
 //   text key, any key, text from key, is text (see Dialect::Text)
 //
 // And these are only for engines that need them:
-//   double literal, bigint literal, read timestamp, condition to integer, checked integer,
+//   double literal, bigint literal, read timestamp, read bigint,
+//   condition to integer, checked integer,
 //   checked number, checked double, divide numbers, divide sums, double to real, real to text,
 //   unknown to double, unknown to integer, unknown to timestamp, any order, row counter,
 //   sorted list

@@ -1,5 +1,7 @@
 // Converts, where it is read, each column that the engine holds as something other than its type.
 
+#include <algorithm>
+
 #include "dialects/rewrites/rewrites.h"
 #include "dialects/rewrites/values/values.h"
 
@@ -16,22 +18,58 @@ ExprPtr converted_column(const Rewriting& rewriting, ColumnId id) {
   // Such engines have a boolean type, which is no integer and casts only to INTEGER.
   const bool boolean = stored.type == Type::Boolean && dialect.narrow_integers;
   if (!stored.needs_conversion && !boolean) return nullptr;
+  if (stored.type == Type::BigInt && dialect.has("read bigint")) {
+    return function("read bigint", stored.type, {value()});
+  }
   if (stored.type == Type::SmallInt) return plain_cast(dialect, value(), Type::Integer);
   const bool plain = stored.type >= Type::Boolean && stored.type <= Type::Timestamp;
   return plain && stored.type != Type::Number ? plain_cast(dialect, value(), stored.type) : nullptr;
+}
+
+/// An indexed id that is stored as an unsigned integer or a decimal. It compares rightly with
+/// integers as it stands, and only so can its index be used.
+bool is_whole_key(const Table& table, const Column& stored) {
+  return is_integer(stored.type) && stored.type != Type::Boolean &&
+         std::ranges::any_of(table.indexes, [&](const Index& index) {
+           return std::ranges::count(index.columns, stored.name) > 0;
+         });
+}
+
+QueryPtr compare_keys_as_stored(const QueryPtr& query, const std::map<ExprPtr, ExprPtr>& keys) {
+  if (keys.empty()) return query;
+  const QueryPtr plain = rewrite_expressions(query, [&](const ExprPtr& expr) {
+    const bool compares = (expr->op >= Op::Equal && expr->op <= Op::GreaterEqual) ||
+                          expr->op == Op::Between || expr->op == Op::InList ||
+                          expr->op == Op::InQuery;
+    const auto is_whole = [](const ExprPtr& operand) { return is_integer(operand->type); };
+    if (!compares || !std::ranges::all_of(expr->args, is_whole)) return expr;
+    Exprs operands = expr->args;
+    for (ExprPtr& operand : operands) operand = keys.contains(operand) ? keys.at(operand) : operand;
+    return with_args(expr, std::move(operands));
+  });
+  Query result = *query;  // Only these two clauses find rows, and come before any grouping.
+  result.from = plain->from;
+  result.where = plain->where;
+  return make(std::move(result));
 }
 
 }  // namespace
 
 QueryPtr read_columns(Rewriting& rewriting, const QueryPtr& query) {
   Substitution converted;
+  std::map<ExprPtr, ExprPtr> keys;
   for (const RelationPtr& leaf : leaves(query->from)) {
     if (!leaf->table) continue;
     for (const ColumnId id : leaf->columns) {
-      if (ExprPtr value = converted_column(rewriting, id)) converted[id] = std::move(value);
+      const ExprPtr value = converted_column(rewriting, id);
+      if (!value) continue;
+      converted[id] = value;
+      if (is_whole_key(*leaf->table, rewriting.program.info(id).column)) {
+        keys[value] = column(rewriting.program, id);
+      }
     }
   }
-  return substitute(query, converted);
+  return compare_keys_as_stored(substitute(query, converted), keys);
 }
 
 }  // namespace adql::bound

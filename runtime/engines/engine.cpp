@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <stdexcept>
 #include <utility>
 
 #include "base/passwords.h"
@@ -49,6 +50,11 @@ class ScriptReader : public RowReader {
 
 }  // namespace
 
+std::unique_ptr<RowReader> Engine::run_plan(const ExecPlan& /*plan*/,
+                                            const Cancellation& /*cancellation*/) {
+  throw std::logic_error("a plan was handed to an engine that takes none");
+}
+
 std::unique_ptr<Engine> connect(const std::string& url, const Cancellation& cancellation) {
   cancellation.check();
   if (url.starts_with("sqlite:") && url != "sqlite:") return open_sqlite(url.substr(7));
@@ -59,6 +65,10 @@ std::unique_ptr<Engine> connect(const std::string& url, const Cancellation& canc
   if (url.starts_with("mysql://") || url.starts_with("mariadb://")) {
     check_user_part(url);
     return connect_mysql(url);
+  }
+  if (url.starts_with("sqlserver:") || url.starts_with("sybase:")) {
+    throw Error("cannot-run-node"_code, "SQL Server and Sybase cannot be connected to yet",
+                "give their tables as a tableset, and use `adqlc translate` or `adqlc plan`");
   }
   throw Error("bad-url"_code, fmt::format("'{}' is not a database URL", without_password(url)),
               "write postgresql://user@host/database, mysql://user@host/database or sqlite:FILE");

@@ -11,6 +11,8 @@
 
 namespace adql {
 
+struct ExecPlan;
+
 /// One session with something that runs queries: a database, or a remote service.
 ///
 /// One thread uses it at a time, and a reader must be destroyed before the next call. Every call
@@ -41,6 +43,12 @@ class Engine {
   virtual std::unique_ptr<RowReader> query(const std::string& statement,
                                            const std::vector<Column>& columns,
                                            const Cancellation& cancellation) = 0;
+
+  /// Whether it is a node that takes a whole plan, and itself fetches the children's rows.
+  virtual bool runs_plans() const { return false; }
+  /// Only for such a node. The rows are `plan.columns`.
+  virtual std::unique_ptr<RowReader> run_plan(const ExecPlan& plan,
+                                              const Cancellation& cancellation);
 };
 
 /// Connects to `postgresql://...`, `mysql://...` or `sqlite:FILE`.

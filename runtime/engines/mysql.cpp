@@ -27,6 +27,11 @@ std::string_view server_name(MYSQL* connection) {
   return mariadb_connection(connection) ? "MariaDB" : "MySQL";
 }
 
+[[noreturn]] void throw_mysql_failure(MYSQL* connection) {
+  throw_engine_failure(server_name(connection), mysql_sqlstate(connection),
+                       mysql_error(connection));
+}
+
 /// Gives an open connection, or one with an error. A `read_timeout` of 0 is none.
 MysqlConnection dial(const MysqlAddress& address, unsigned connect_timeout, unsigned read_timeout) {
   [[maybe_unused]] static const int initialised = mysql_library_init(0, nullptr, nullptr);
@@ -62,10 +67,7 @@ std::vector<std::pair<std::string, std::string>> send(MYSQL* connection, const s
         rows.emplace_back(row[1], row[2]);
     }
   }
-  if (mysql_errno(connection) != 0) {
-    throw_engine_failure(server_name(connection), mysql_sqlstate(connection),
-                         mysql_error(connection));
-  }
+  if (mysql_errno(connection) != 0) throw_mysql_failure(connection);
   return rows;
 }
 
@@ -202,6 +204,8 @@ class MysqlCursor : public Cursor {
   }
 
   [[noreturn]] void fail() const {
+    // An error that comes among the rows is left with the connection.
+    if (mysql_stmt_errno(statement_.get()) == 0) throw_mysql_failure(connection_);
     throw_engine_failure(server_name(connection_), mysql_stmt_sqlstate(statement_.get()),
                          mysql_stmt_error(statement_.get()));
   }
@@ -227,6 +231,9 @@ class Mysql final : public Database {
     // By default the server hangs up on a client that takes no row for a minute.
     run("SET time_zone = '+00:00', net_write_timeout = 86400, sql_select_limit = "
         "18446744073709551615");
+    // Otherwise MariaDB joins columns that have no index by trying all pairs.
+    if (mariadb_connection(connection_.get()))
+      run("SET join_cache_level = 8, join_buffer_size = 33554432");
   }
 
   std::string dialect() const override { return "mysql"; }

@@ -175,7 +175,8 @@ std::unique_ptr<Engine> open_sqlite(const std::string& path) {
   // Counting memory takes a global lock for each allocation.
   [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 
-  const int access = path.empty() ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY;
+  const int access =
+      path.empty() ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
   sqlite3* opened = nullptr;
   int status = sqlite3_open_v2(path.c_str(), &opened, access | SQLITE_OPEN_NOMUTEX, nullptr);
   SqliteConnection connection(opened, sqlite3_close_v2);

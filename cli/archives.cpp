@@ -1,0 +1,193 @@
+#include "cli/archives.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "base/text.h"
+#include "cli/interruption.h"
+#include "cli/output.h"
+#include "plan/formats.h"
+#include "schema/merge.h"
+
+namespace adql::cli {
+namespace {
+
+LogDestination read_log(const std::string& text) {
+  using Level = LogDestination::Level;
+  static const std::map<std::string, Level> levels{{"error", Level::Error},
+                                                   {"warning", Level::Warning},
+                                                   {"info", Level::Info},
+                                                   {"debug", Level::Debug}};
+  const std::size_t comma = text.rfind(',');
+  if (comma == std::string::npos) return {text};
+  const auto level = levels.find(text.substr(comma + 1));
+  if (level == levels.end()) throw UsageError("a log's level is error, warning, info or debug");
+  return {text.substr(0, comma), level->second};
+}
+
+PlanOptions read_plan_options(const Arguments& arguments) {
+  static const std::map<std::string, Strategy> strategies{{"auto", Strategy::Auto},
+                                                          {"chain", Strategy::Chain},
+                                                          {"fan", Strategy::Fan},
+                                                          {"fetch", Strategy::Fetch}};
+  PlanOptions options{.compile = read_compile_options(arguments, read_declarations(arguments)),
+                      .strategy = strategies.at(arguments.value("strategy", "auto")),
+                      .allow_partial = arguments.has("allow-partial")};
+  std::istringstream order(arguments.value("order"));
+  for (std::string name; std::getline(order, name, ',');) options.order.emplace_back(trim(name));
+  for (const std::string& text : arguments.values("log")) options.logs.push_back(read_log(text));
+  if (arguments.has("destination")) {
+    options.destination = {arguments.value("destination"), arguments.value("destination-table")};
+  }
+  return options;
+}
+
+/// `A:t` is a table of A, or what any archive publishes as that. A bare name is the user's own
+/// table if there is one, and else the table of that name in each archive.
+void add_setting(Federation& federation, const MatchOverride& setting) {
+  const std::size_t colon = setting.table.find(':');
+  const std::string prefix = colon == std::string::npos ? "" : setting.table.substr(0, colon);
+  const std::string name = setting.table.substr(colon + 1);
+  const auto holds = [&](const Archive* archive) {
+    return archive && std::ranges::any_of(archive->catalog.tables, [&](const auto& table) {
+             return is_called(*table, name);
+           });
+  };
+  const bool anywhere = prefix.empty() && !holds(federation.find(""));
+  bool found = false;
+  for (Archive& archive : federation.archives) {
+    const auto add = [&](const std::string& table) {
+      archive.settings.push_back({table, setting.key, setting.value, setting.origin});
+      found = true;
+    };
+    if (holds(&archive) && (anywhere || &archive == federation.find(prefix))) add(name);
+    for (const Publication& publication : archive.publications) {
+      if (equal_ignoring_case(publication.archive + ":" + publication.name, setting.table)) {
+        add(publication.table);
+      }
+    }
+  }
+  const Archive* named = prefix.empty() ? nullptr : federation.find(prefix);
+  const bool was_left_alone = named && named->catalog.tables.empty();
+  if (!found && !was_left_alone) tables_called(federated_catalog(federation), setting.table);
+}
+
+}  // namespace
+
+Options federation_options() {
+  return {
+      {"archive", 0, "NAME=URL",
+       "An archive for NAME:table: a --db URL, tap+http(s)://... or node+http(s)://... The same "
+       "name again adds a replica.",
+       true},
+      {"federation", 0, "FILE", "Archives, replicas, limits and publishers, in XML."},
+  };
+}
+
+bool is_federated(const Arguments& arguments) {
+  return arguments.has("archive") || arguments.has("federation");
+}
+
+Federation read_federation(const Arguments& arguments) {
+  Federation federation;
+  if (arguments.has("federation")) federation = read_federation_file(arguments.value("federation"));
+  for (const std::string& text : arguments.values("archive")) {
+    const auto [name, url] = split_assignment("archive", text, "NAME=URL");
+    add_replica(federation, name, url);
+  }
+  if (arguments.has("db")) add_replica(federation, "", arguments.value("db"));
+  if (!arguments.has("table") && !arguments.has("schema")) return federation;
+
+  Archive& own = federation.find("") ? *federation.find("") : federation.archives.emplace_back();
+  append_catalog(own.catalog, read_tablesets(arguments));
+  for (const std::string& text : arguments.values("table")) {
+    const auto [name, location] = split_assignment("table", text, "NAME=FILE");
+    own.node.files.push_back({name, location});
+  }
+  return federation;
+}
+
+Options planning_options() {
+  return {
+      {"strategy",
+       0,
+       "SHAPE",
+       "How rows travel; auto ships the fewest.",
+       false,
+       {"auto", "chain", "fan", "fetch"}},
+      {"order", 0, "A,B,...", "Archives to visit first; `local` is your own tables."},
+      {"allow-partial", 0, "", "Go on when the publishers may not cover the query, and say so."},
+      {"log", 0, "URL[,LEVEL]", "Log each step there: error, warning, info or debug.", true},
+      {"destination", 0, "URL", "Send the result to this file or database."},
+      {"destination-table", 0, "NAME", "The new table in that database; by default `result`."},
+  };
+}
+
+ExecutorOptions read_executor_options(const Arguments& arguments) {
+  return {.node_timeout = Cancellation::Seconds(arguments.number("node-timeout")),
+          .read = read_file_options(arguments)};
+}
+
+ExecPlan read_saved_plan(const Arguments& arguments) {
+  if (arguments.has("QUERY") || arguments.has("file") || arguments.has("batch")) {
+    throw UsageError("--plan takes no query", "the plan holds its own");
+  }
+  return read_plan_file(arguments.value("plan"));
+}
+
+Catalog read_catalog(const Arguments& arguments) {
+  if (!is_federated(arguments))
+    return open_session(arguments, Session::Purpose::Describe).catalog();
+  Archives archives(arguments, {.live = false});
+  archives.require_all_answered();
+  Catalog catalog = federated_catalog(archives.executor().federation());
+  append_catalog(catalog, archives.compile_options().catalog);
+  return catalog;
+}
+
+Archives::Archives(const Arguments& arguments, const DescribeOptions& describe)
+    : arguments_(arguments),
+      options_(read_plan_options(arguments)),
+      executor_(read_federation(arguments), read_executor_options(arguments)) {
+  const std::vector<MatchOverride> overrides = read_overrides(arguments);
+  const Cancellation deadline(nullptr, Cancellation::Seconds(arguments.number("timeout")));
+  const Description description = describe_archives(executor_, describe, deadline);
+  show(description.warnings);
+  failures_ = description.failures;
+  for (const MatchOverride& setting : overrides) add_setting(executor_.federation(), setting);
+}
+
+CompileOptions Archives::compile_options() const {
+  return options_.compile;
+}
+
+void Archives::require_all_answered() const {
+  if (!failures_.empty()) throw EngineError(failures_.front());
+}
+
+Planning Archives::plan(const std::string& query, const CompileOptions& compile, bool probe,
+                        const Cancellation& cancellation, Report& report) {
+  PlanOptions options = options_;
+  options.compile = compile;
+  if (probe) options.prober = executor_.prober(cancellation, report);
+  Planning planning = adql::plan(query, executor_.federation(), options);
+  cancellation.check();
+  if (!planning.ok()) require_all_answered();
+  for (const EngineError& failure : failures_) {
+    planning.diagnostics.warning("archive-unavailable"_code, {}, failure.what());
+  }
+  return planning;
+}
+
+Planning Archives::plan_and_show(const QueryText& query, bool probe, Report& report) {
+  const Interruption interruption;
+  Planning planning =
+      plan(query.text, options_.compile, probe, interruption.cancellation(), report);
+  show_explanation(arguments_, planning.explanation);
+  show(planning.diagnostics, query);
+  return planning;
+}
+
+}  // namespace adql::cli

@@ -1,0 +1,57 @@
+#include "cli/archives.h"
+#include "cli/commands/commands.h"
+#include "cli/output.h"
+#include "plan/formats.h"
+
+namespace adql::cli {
+namespace {
+
+ExitStatus print_plan(const Arguments& arguments, const ExecPlan& plan) {
+  const std::map<std::string, std::string (*)(const ExecPlan&)> formats{
+      {"xml", plan_to_xml}, {"text", plan_to_text}, {"json", plan_to_json}, {"svg", plan_to_svg}};
+  const std::string path = arguments.value("output");
+  const std::string extension = path.substr(path.rfind('.') + 1);
+  const std::string format =
+      arguments.value("format", formats.contains(extension) ? extension : "xml");
+  write_output(arguments, formats.at(format)(plan));
+  return Done;
+}
+
+ExitStatus run_plan(const Arguments& arguments) {
+  if (arguments.has("plan")) return print_plan(arguments, read_saved_plan(arguments));
+  const QueryText query = read_query(arguments);
+  const bool probe = arguments.has("probe");
+  Archives archives(arguments, {.live = probe, .query = query.text});
+  Report report;
+  const Planning planning = archives.plan_and_show(query, probe, report);
+  return planning.ok() ? print_plan(arguments, planning.plan) : BadInput;
+}
+
+}  // namespace
+
+Command plan_command() {
+  const Options own{
+      {"format",
+       0,
+       "FORMAT",
+       "XML can be run later; the others are to read.",
+       false,
+       {"xml", "text", "json", "svg"}},
+      {"probe", 0, "", "Ask the archives for counts, as `run` does."},
+      {"plan", 0, "FILE", "Print this saved plan, in any format."},
+  };
+  return {
+      .name = "plan",
+      .summary = "Print how a query would run across archives.",
+      .description = "An archive that has a tableset is not contacted.",
+      .operands = {"QUERY"},
+      .options = query_options() + output_options() + own + federation_options() +
+                 planning_options() + source_options() + compile_options(),
+      .examples = {"adqlc plan --format text --federation sky.xml -f match.adql",
+                   "adqlc plan --archive A=sqlite:a.db -t mine=targets.csv -o plan.xml \\\n"
+                   "    'SELECT * FROM mine m, A:stars s WHERE XMATCH(m, s) < 3.5'"},
+      .run = run_plan,
+  };
+}
+
+}  // namespace adql::cli

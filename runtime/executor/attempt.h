@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "runtime/executor/executor.h"
+#include "runtime/executor/spool.h"
+
+// One plan's work on one replica. Failures are logged, and their messages name the node.
+
+namespace adql {
+
+struct StepContext {
+  Executor& executor;
+  const ExecPlan& plan;
+  const Cancellation& cancellation;
+  Report& report;
+};
+
+/// The empty URL is an embedded SQLite.
+std::unique_ptr<Engine> connect_node(const StepContext& context, const std::string& url);
+
+/// Loads the node's files and `inputs`, one for each child, and starts its statements. The reader
+/// owns the session, and leaves nothing in it.
+std::unique_ptr<RowReader> start_attempt(const StepContext& context, std::unique_ptr<Engine> engine,
+                                         const std::vector<Spool>& inputs);
+
+}  // namespace adql

@@ -1,0 +1,90 @@
+#include "runtime/executor/describe.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "base/text.h"
+#include "runtime/parallel.h"
+#include "runtime/run.h"
+#include "schema/merge.h"
+
+namespace adql {
+namespace {
+
+bool may_be_used(const Archive& archive, const DescribeOptions& options) {
+  return !options.query || archive.node.archive.empty() || !archive.publications.empty() ||
+         to_lower(*options.query).find(to_lower(archive.node.archive)) != std::string::npos;
+}
+
+bool is_to_be_asked(const Archive& archive, const DescribeOptions& options) {
+  const std::string& dialect = archive.node.dialect;
+  const bool is_database = dialect == "postgres" || dialect == "mysql" || dialect == "sqlite";
+  return !archive.node.replicas.empty() &&
+         (!archive.catalog.complete || (options.live && is_database));
+}
+
+Catalog ask_first_replica(const Executor& executor, const PlanNode& node,
+                          const Cancellation& cancellation) {
+  for (std::size_t i = 0;; ++i) {
+    try {
+      const Cancellation deadline(&cancellation, executor.options().node_timeout);
+      return executor.connect(node.replicas[i], deadline)->catalog(deadline);
+    } catch (const EngineError& error) {
+      if (i + 1 < node.replicas.size()) continue;
+      Diagnostic diagnostic = error.diagnostic();
+      diagnostic.message = fmt::format("at {}: {}", node_label(node), diagnostic.message);
+      throw EngineError(diagnostic);
+    }
+  }
+}
+
+Description describe_archive(Executor& executor, Archive& archive, const DescribeOptions& options,
+                             const Cancellation& cancellation) {
+  Description description;
+  std::optional<Catalog> stored;
+  try {
+    if (is_to_be_asked(archive, options)) {
+      stored = ask_first_replica(executor, archive.node, cancellation);
+    }
+  } catch (const EngineError& error) {
+    cancellation.check();
+    if (!archive.catalog.complete) description.failures.push_back(error);
+  }
+
+  Catalog files;
+  for (Table& table : executor.files().describe(archive.node.files)) {
+    add_file_table(files, std::move(table));
+  }
+  files = merge_catalogs(archive.catalog, files, description.warnings);
+  if (stored) archive.catalog = merge_catalogs(archive.catalog, *stored, description.warnings);
+  for (const auto& table : files.tables) add_file_table(archive.catalog, *table);
+  return description;
+}
+
+}  // namespace
+
+Description describe_archives(Executor& executor, const DescribeOptions& options,
+                              const Cancellation& cancellation) {
+  std::vector<Archive>& archives = executor.federation().archives;
+  std::vector<Description> parts(archives.size());
+  Cancellation others(&cancellation);
+  for_each_in_parallel(
+      archives.size(), most_parallel_nodes,
+      [&](std::size_t i) {
+        Archive& archive = archives[i];
+        if (may_be_used(archive, options))
+          parts[i] = describe_archive(executor, archive, options, others);
+        archive.catalog.complete = true;
+      },
+      [&] { others.cancel(); });
+
+  Description all;
+  for (const Description& part : parts) {
+    all.warnings.add(part.warnings);
+    all.failures.insert(all.failures.end(), part.failures.begin(), part.failures.end());
+  }
+  return all;
+}
+
+}  // namespace adql

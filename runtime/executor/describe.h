@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "runtime/executor/executor.h"
+
+namespace adql {
+
+struct DescribeOptions {
+  /// Asks a database even if it has a tableset, since only it knows how its columns are stored.
+  bool live = true;
+  /// If there is one, archives that it cannot be using are left alone.
+  std::optional<std::string_view> query;
+};
+
+struct Description {
+  Diagnostics warnings;
+  /// Of archives that have no tableset and did not answer. It matters only if they are needed.
+  std::vector<EngineError> failures;
+};
+
+/// Fills the catalogs of the executor's federation from the nodes and the files, all at once.
+/// Throws Error.
+Description describe_archives(Executor& executor, const DescribeOptions& options,
+                              const Cancellation& cancellation);
+
+}  // namespace adql

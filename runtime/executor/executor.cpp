@@ -1,0 +1,155 @@
+#include "runtime/executor/executor.h"
+
+#include <fmt/core.h>
+
+#include <optional>
+#include <utility>
+
+#include "base/passwords.h"
+#include "plan/credentials.h"
+#include "runtime/executor/attempt.h"
+#include "runtime/executor/destination.h"
+#include "runtime/executor/log.h"
+#include "runtime/executor/spool.h"
+#include "runtime/parallel.h"
+#include "runtime/run.h"
+
+namespace adql {
+namespace {
+
+using Level = LogDestination::Level;
+
+class NoRows : public RowReader {
+ public:
+  explicit NoRows(std::vector<Column> columns) : table_{.columns = std::move(columns)} {}
+  const Table& table() const override { return table_; }
+  bool next(Row& /*row*/) override { return false; }
+
+ private:
+  Table table_;
+};
+
+/// Refuses what cannot run before any node is troubled, and passes on the planner's doubts.
+void review(const ExecPlan& plan, Report& report) {
+  for (const std::string& reason : plan.partial) report.mark_partial("partial-result"_code, reason);
+  if (!plan.skipped.empty()) return;
+  const std::string& dialect = plan.node.dialect;
+  if (dialect == "sqlserver" || dialect.starts_with("sybase")) {
+    throw Error("cannot-run-node"_code,
+                fmt::format("{} is a {} node, and those can be planned but not yet run",
+                            node_label(plan.node), dialect),
+                "`adqlc plan` prints its SQL, to run in the engine's own client");
+  }
+  if (plan.node.replicas.empty() && dialect != "sqlite") {
+    throw Error("cannot-run-node"_code, fmt::format("{} has no URL", node_label(plan.node)));
+  }
+  for (const ExecPlan& child : plan.children) review(child, report);
+}
+
+/// One plan of the tree: its inputs, made once, and its turns at each replica.
+class Step {
+ public:
+  Step(Executor& executor, const ExecPlan& plan, const Cancellation& cancellation, Report& report)
+      : context_{executor, plan, cancellation, report}, plan_(plan) {}
+
+  std::unique_ptr<RowReader> start() {
+    if (!plan_.skipped.empty()) {
+      log_event(plan_, Level::Info, "skipped: " + plan_.skipped, context_.report);
+      return std::make_unique<NoRows>(plan_.columns);
+    }
+    const std::vector<std::string>& replicas = plan_.node.replicas;
+    for (std::size_t i = 0; i + 1 < replicas.size(); ++i) {
+      try {
+        // Rows that have been passed on cannot be taken back, so all must arrive first.
+        return Spool(*attempt(replicas[i])).read();
+      } catch (const EngineError& error) {
+        context_.cancellation.check();
+        if (making_inputs_) throw;  // A child failed, which no replica of ours can mend.
+        report_failover(error, replicas[i + 1]);
+      }
+    }
+    return attempt(replicas.empty() ? "" : replicas.back());
+  }
+
+ private:
+  std::unique_ptr<RowReader> attempt(const std::string& url) {
+    std::unique_ptr<Engine> engine = connect_node(context_, url);
+    if (!engine->runs_plans() && inputs_.size() < plan_.children.size()) make_inputs();
+    return start_attempt(context_, std::move(engine), inputs_);
+  }
+
+  void make_inputs() {
+    making_inputs_ = true;
+    std::vector<std::optional<Spool>> results(plan_.children.size());
+    Cancellation siblings(&context_.cancellation);
+    for_each_in_parallel(
+        results.size(), plan_.child_order == ExecPlan::Order::Parallel ? most_parallel_nodes : 1,
+        [&](std::size_t i) { results[i] = run_child(plan_.children[i], siblings); },
+        [&] { siblings.cancel(); });
+    for (const std::optional<Spool>& result : results) {
+      if (result) inputs_.push_back(*result);
+    }
+    making_inputs_ = false;
+  }
+
+  Spool run_child(const ExecPlan& child, const Cancellation& cancellation) const {
+    const auto& delegate = context_.executor.options().delegate;
+    std::unique_ptr<RowReader> reader = delegate ? delegate(child, cancellation) : nullptr;
+    if (!reader) reader = Step(context_.executor, child, cancellation, context_.report).start();
+    Spool rows(*reader);
+    if (child.destination) {
+      send_to_destination(*rows.read(), *child.destination, context_.executor, cancellation);
+    }
+    return rows;
+  }
+
+  void report_failover(const Error& error, const std::string& next) const {
+    context_.report.warn("failover"_code,
+                         fmt::format("{}; trying {}", error.what(), without_password(next)));
+    log_event(plan_, Level::Warning, "trying " + without_password(next), context_.report);
+  }
+
+  StepContext context_;
+  const ExecPlan& plan_;
+  std::vector<Spool> inputs_;
+  bool making_inputs_ = false;
+};
+
+}  // namespace
+
+Executor::Executor(Federation federation, ExecutorOptions options)
+    : federation_(std::move(federation)), options_(std::move(options)), files_(options_.read) {}
+
+std::unique_ptr<Engine> Executor::connect(const std::string& url,
+                                          const Cancellation& cancellation) const {
+  return url.empty() ? embedded_engine()
+                     : options_.connect(with_credentials(url, federation_), cancellation);
+}
+
+std::unique_ptr<RowReader> Executor::run(const ExecPlan& plan, const Cancellation& cancellation,
+                                         Report& report) {
+  review(plan, report);
+  std::unique_ptr<RowReader> rows = Step(*this, plan, cancellation, report).start();
+  if (!plan.destination) return rows;
+  send_to_destination(*rows, *plan.destination, *this, cancellation);
+  return std::make_unique<NoRows>(plan.columns);
+}
+
+Prober Executor::prober(const Cancellation& cancellation, Report& report) {
+  return [this, &cancellation, &report](const std::vector<ExecPlan>& probes) {
+    std::vector<std::optional<std::int64_t>> counts(probes.size());
+    const Cancellation deadline(&cancellation, options_.probe_timeout);
+    for_each_in_parallel(probes.size(), most_parallel_nodes, [&](std::size_t i) {
+      try {
+        const std::vector<Row> rows = all_rows(*run(probes[i], deadline, report));
+        const auto* count = rows.empty() ? nullptr : std::get_if<std::int64_t>(&rows[0].at(0));
+        if (count) counts[i] = *count;
+      } catch (const Error&) {
+        cancellation.check();  // Otherwise the planner makes do with metadata.
+      }
+    });
+    return counts;
+  };
+}
+
+}  // namespace adql

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "plan/exec_plan.h"
+#include "runtime/local_tables.h"
+
+namespace adql {
+
+/// Opens the files of a plan. A file that was opened to be described stays open for the first step
+/// that reads it, so it is not read through again, and may be a pipe. Safe from many threads.
+class FilePool {
+ public:
+  explicit FilePool(ReadOptions options) : options_(std::move(options)) {}
+
+  /// As temporary tables.
+  std::vector<Table> describe(const std::vector<TableFile>& files);
+  TableInput input(const TableFile& file);
+
+ private:
+  ReadOptions options_;
+  std::mutex mutex_;
+  std::multimap<std::string, std::unique_ptr<TableReader>> unread_;  ///< By location.
+};
+
+}  // namespace adql

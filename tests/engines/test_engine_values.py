@@ -1,0 +1,186 @@
+"""The same values come out of every engine, whether it stores them or a file brings them."""
+
+import csv
+import random
+import struct
+
+import pytest
+
+COLUMNS = "id bigint primary key, d double, r real, s text, t timestamp, f boolean"
+ROWS = [
+    (-(2**63), 5e-324, 16777215.0, "", "1970-01-01T00:00:00", False),
+    (-1, 1.7976931348623157e308, 0.12345679104328156, "a\\b\t'\"`%_;?", None, True),
+    (0, -0.0, None, None, "2024-02-29T23:59:59.123456", None),
+    (2**53 + 1, 0.1 + 0.2, -1.5, "Ångström 星 🔭 ", "9999-12-31T00:00:00.500000", True),
+    (2**63 - 1, None, 0.0, "line\nbreak\r\\N" + "x" * 200, "1000-01-01T12:00:00", False),
+]
+
+
+def single(number):
+    return None if number is None else struct.unpack("f", struct.pack("f", number))[0]
+
+
+def assert_are_the_rows(rows):
+    assert [(*row[:2], single(row[2]), *row[3:]) for row in rows] == ROWS
+    assert str(rows[2][1]) == "0.0"
+
+
+@pytest.fixture(scope="module")
+def stored(module_engine):
+    module_engine.create_table("t", COLUMNS, ROWS)
+    return module_engine
+
+
+def test_stored_values(stored):
+    assert_are_the_rows(stored.query("SELECT * FROM t ORDER BY id"))
+
+
+def test_values_from_any_engine_load_into_any_other(stored, new_database, adqlc, tmp_path):
+    source = new_database("postgres")
+    source.create_table("t", COLUMNS, ROWS)
+    adqlc("run", "--db", source.url, "-o", tmp_path / "t.vot", "SELECT * FROM t")
+    rows = stored.query("SELECT * FROM up ORDER BY id", "-t", f"up={tmp_path}/t.vot")
+    # A VOTable cannot tell empty text from NULL.
+    assert_are_the_rows([(*rows[0][:3], "", *rows[0][4:]), *rows[1:]])
+
+
+def test_doubles_survive_a_load_of_many_batches(stored, tmp_path):
+    generator = random.Random(1)
+    rows = [(i, generator.gauss(0, 1) * 10.0 ** generator.randint(-300, 300)) for i in range(20000)]
+    with open(tmp_path / "big.csv", "w") as file:
+        csv.writer(file).writerows([("id", "x"), *rows])
+    assert stored.query("SELECT * FROM big ORDER BY id", "-t", f"big={tmp_path}/big.csv") == rows
+
+
+def test_loaded_text_compares_exactly(stored, tmp_path):
+    (tmp_path / "w.csv").write_text('w\ne\nE\né\n"e "\nÉ\n')
+    queries = [
+        "SELECT COUNT(DISTINCT w) FROM words",
+        "SELECT COUNT(*) FROM words a JOIN words b ON a.w = b.w",
+        "SELECT LOWER(w), UPPER(w) FROM words WHERE w = 'É'",
+    ]
+    answers = stored.answers(queries, "-t", f"words={tmp_path}/w.csv")
+    assert [answer.rows for answer in answers] == [[(5,)], [(5,)], [("é", "É")]]
+
+
+def test_a_file_hides_a_table_and_leaves_it_alone(stored, tmp_path):
+    (tmp_path / "t.csv").write_text("id\n7\n")
+    assert stored.query("SELECT * FROM t", "-t", f"t={tmp_path}/t.csv") == [(7,)]
+    assert stored.sql("SELECT COUNT(*) FROM t") == [(len(ROWS),)]
+
+
+def test_odd_names_stay_names(stored, adqlc, tmp_path):
+    (tmp_path / "t.csv").write_text('"a""b`c",select\n1,2\n')
+    query = 'SELECT "a""b`c" + "select" AS s FROM "x; DROP TABLE t"'
+    assert stored.query(query, "-t", f"x; DROP TABLE t={tmp_path}/t.csv") == [(3,)]
+
+
+def test_faults_in_the_data_are_the_same_everywhere(stored):
+    queries = {
+        "SELECT id + 1 FROM t": "overflow",
+        "SELECT id - 1 FROM t": "overflow",
+        "SELECT SUM(id) FROM t WHERE id > 0": "overflow",
+        "SELECT d * 2 FROM t": "overflow",
+        "SELECT (SELECT id FROM t) FROM t": "subquery-rows",
+    }
+    *failed, after = stored.answers([*queries, "SELECT COUNT(*) FROM t"])
+    assert [(answer.ok, answer.codes) for answer in failed] == [
+        (False, [c]) for c in queries.values()
+    ]
+    assert after.rows == [(len(ROWS),)]
+
+
+# For each engine: a stored type, its value in SQL, and what ADQL sees.
+STORED_TYPES = {
+    "postgres": [
+        ("numeric(10,3)", "1.250", "DOUBLE PRECISION", 1.25),
+        ("numeric(19,0)", "9007199254740993", "BIGINT", 2**53 + 1),
+        ("char(5)", "'ab'", "VARCHAR", "ab"),
+        ("mood", "'ok'", "VARCHAR", "ok"),
+        ("positive", "4", "INTEGER", 4),
+        ("uuid", f"'{'0' * 32}'", "VARCHAR", "00000000-0000-0000-0000-000000000000"),
+        ("date", "'2020-02-03'", "TIMESTAMP", "2020-02-03T00:00:00"),
+        ("timestamptz", "'2020-02-03 04:05+02'", "TIMESTAMP", "2020-02-03T02:05:00"),
+        ("float8[]", "'{{1.5,2},{NULL,4}}'", "ARRAY", "1.5 2 NaN 4"),
+        ("bytea", "'\\x00ff'", "ARRAY", "0 255"),
+    ],
+    "mysql": [
+        ("decimal(10,3)", "1.250", "DOUBLE PRECISION", 1.25),
+        ("decimal(19,0)", "9007199254740993", "BIGINT", 2**53 + 1),
+        ("int unsigned", "4294967295", "BIGINT", 2**32 - 1),
+        ("bigint unsigned", "9007199254740993", "BIGINT", 2**53 + 1),
+        ("double(10,3)", "1.25", "DOUBLE PRECISION", 1.25),
+        ("char(5)", "'ab'", "VARCHAR", "ab"),
+        ("varchar(5) character set latin1", "'é'", "VARCHAR", "é"),
+        ("enum('sad','ok')", "'ok'", "VARCHAR", "ok"),
+        ("bit(1)", "1", "BOOLEAN", 1),
+        ("year", "2020", "SMALLINT", 2020),
+        ("date", "'2020-02-03'", "TIMESTAMP", "2020-02-03T00:00:00"),
+        ("blob", "x'00ff'", "ARRAY", "0 255"),
+    ],
+    "sqlite": [
+        ("decimal(10,3)", "2", "DOUBLE PRECISION", 2.0),
+        ("text collate nocase", "'ab'", "VARCHAR", "ab"),
+        ("date", "'2020-02-03'", "TIMESTAMP", "2020-02-03T00:00:00"),
+        ("datetime", "'2020-02-03 04:05:06.5'", "TIMESTAMP", "2020-02-03T04:05:06.500000"),
+        ("blob", "x'00ff'", "ARRAY", "0 255"),
+    ],
+}
+
+
+def test_other_stored_types_behave_as_their_adql_type(engine):
+    cases = STORED_TYPES[engine.dialect]
+    if engine.name == "postgres":
+        engine.sql("CREATE TYPE mood AS ENUM ('sad', 'ok'); CREATE DOMAIN positive AS integer")
+    engine.sql(f"CREATE TABLE t ({', '.join(f'c{i} {case[0]}' for i, case in enumerate(cases))})")
+    engine.sql(f"INSERT INTO t VALUES ({', '.join(case[1] for case in cases)})")
+
+    truths = []
+    for i, (_, _, kind, value) in enumerate(cases):
+        if kind in ("VARCHAR", "TIMESTAMP"):
+            truths.append(f"c{i} = '{value}'")
+        if kind == "VARCHAR":
+            truths.append(f"c{i} <> '{value} ' AND c{i} < 'zz' AND c{i} NOT IN ('AB', 'OK', 'É')")
+        if kind == "DOUBLE PRECISION":
+            truths.append(f"c{i} / 7 = {value / 7!r}")
+        if kind in ("SMALLINT", "INTEGER", "BIGINT"):
+            truths.append(f"c{i} - {value + 1} = -1 AND c{i} / 2 = {value // 2}")
+    whole, *counts = engine.answers(
+        ["SELECT * FROM t", *(f"SELECT COUNT(*) FROM t WHERE {truth}" for truth in truths)]
+    )
+    assert [column["type"] for column in whole.columns] == [case[2] for case in cases]
+    assert whole.rows == [tuple(case[3] for case in cases)]
+    assert [count.query for count in counts if count.rows != [(1,)]] == []
+
+
+@pytest.mark.parametrize("name", ["mariadb", "mysql"])
+def test_an_unsigned_id_beyond_63_bits_is_an_error(new_database, name):
+    database = new_database(name)
+    database.create_table("t", "u bigint unsigned, d decimal(20,0)", [(2**63, 2**63)])
+    answers = database.answers(["SELECT u FROM t", "SELECT d FROM t"])
+    assert [answer.codes for answer in answers] == [["overflow"], ["overflow"]]
+
+
+@pytest.mark.parametrize(
+    "name, stored",
+    [("postgres", "numeric(19,0)"), ("mariadb", "bigint unsigned"), ("mysql", "decimal(19,0)")],
+)
+def test_a_converted_id_is_still_found_by_its_index(new_database, name, stored):
+    database = new_database(name)
+    database.create_table(
+        "t",
+        {"id": f"{stored} primary key", "x": "integer"},
+        [(2**60 + i, i) for i in range(2000)],
+    )
+    query = f"SELECT x, id - {2**60 + 9} FROM t WHERE id = {2**60 + 7}"
+    assert database.query(query) == [(7, -2)]
+    plan = str(database.sql("EXPLAIN " + database.translate(query)))
+    assert "Index Scan" in plan or "'const'" in plan
+
+
+def test_sqlite_values_of_the_wrong_kind_are_errors(new_database):
+    database = new_database("sqlite")
+    database.create_table("t", "n integer, x double, big double", [(1.5, "", float("inf"))])
+    n, x, big = database.answers(["SELECT n FROM t", "SELECT x FROM t", "SELECT big FROM t"])
+    assert n.codes == x.codes == ["bad-stored-value"]
+    assert big.rows == [(float("inf"),)]
