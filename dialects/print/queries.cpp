@@ -61,7 +61,8 @@ std::string Printer::table_name(const Relation& relation) const {
   };
   const std::string name = spelled(table.name, relation.name_folds_case);
   if (table.temporary && table.schema.empty()) return temporary_name(name);
-  if (table.schema.empty()) return dialect_.quote(name);
+  // A replica may keep the same table in a database of another name.
+  if (table.schema.empty() || table.in_default_schema) return dialect_.quote(name);
   return dialect_.quote(spelled(table.schema, relation.schema_folds_case)) + "." +
          dialect_.quote(name);
 }

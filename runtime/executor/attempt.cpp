@@ -9,6 +9,7 @@
 #include "plan/batches.h"
 #include "runtime/executor/log.h"
 #include "runtime/read_ahead.h"
+#include "runtime/sky/sky_functions.h"
 
 namespace adql {
 namespace {
@@ -31,7 +32,9 @@ auto naming_the_node(const StepContext& context, const Work& work) {
 }
 
 Statements statements_of(const ExecPlan& plan) {
-  const Translation translation = translate(plan);
+  const Translation translation =
+      plan.node.replicas.empty() ? translate(plan.adql, embedded_dialect(), compile_options(plan))
+                                 : translate(plan);
   for (const Diagnostic& diagnostic : translation.diagnostics) {
     if (diagnostic.severity == Severity::Error) throw Error(diagnostic);
   }

@@ -140,7 +140,7 @@ def test_other_stored_types_behave_as_their_adql_type(engine):
         if kind in ("VARCHAR", "TIMESTAMP"):
             truths.append(f"c{i} = '{value}'")
         if kind == "VARCHAR":
-            truths.append(f"c{i} <> '{value} ' AND c{i} < 'zz' AND c{i} NOT IN ('AB', 'OK', 'É')")
+            truths.append(f"c{i} <> '{value} ' AND c{i} < 'ÿ' AND c{i} NOT IN ('AB', 'OK', 'É')")
         if kind == "DOUBLE PRECISION":
             truths.append(f"c{i} / 7 = {value / 7!r}")
         if kind in ("SMALLINT", "INTEGER", "BIGINT"):

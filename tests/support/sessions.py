@@ -1,6 +1,7 @@
 """Watching a server's sessions, to catch adqlc in the middle of its work."""
 
 import subprocess
+import threading
 import time
 from contextlib import contextmanager
 
@@ -46,7 +47,10 @@ def running(*arguments):
     """adqlc in the background; communicate() gives its output."""
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "stdin": subprocess.DEVNULL}
     with subprocess.Popen([ADQLC, *map(str, arguments)], cwd=ROOT, text=True, **pipes) as process:
+        guard = threading.Timer(120, process.kill)  # So that a hang fails the test.
+        guard.start()
         try:
             yield process
         finally:
+            guard.cancel()
             process.kill()
