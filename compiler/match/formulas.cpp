@@ -88,14 +88,6 @@ Scalar chi2_by_pairs(const Members& members) {
   return sum(terms) / sum(weights);
 }
 
-Vector mean_vector(const Members& members) {
-  if (members.size() == 1) return vector_of(members[0]);
-  const Scalar weight = total_weight(members);
-  return sum(for_members(members, [&](const Member& member) {
-    return (weight_of(member) / weight) * vector_of(member);
-  }));
-}
-
 Scalar chi2_about_mean(const Members& members) {
   const Vector mean = mean_vector(members);
   return sum(for_members(members, [&](const Member& member) {
@@ -205,6 +197,14 @@ Scalar total_weight(const Members& members) {
 Vector vector_of(const Member& member) {
   if (const auto& sums = member.sums) return {Scalar(sums->x), Scalar(sums->y), Scalar(sums->z)};
   return geometry::position_at(Scalar(member.lon), Scalar(member.lat)).vector;
+}
+
+Vector mean_vector(const Members& members) {
+  if (members.size() == 1) return vector_of(members[0]);
+  const Scalar weight = total_weight(members);
+  return sum(for_members(members, [&](const Member& member) {
+    return (weight_of(member) / weight) * vector_of(member);
+  }));
 }
 
 Truth is_absent(const Member& member) {

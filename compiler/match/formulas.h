@@ -32,6 +32,7 @@ Scalar weight_of(const Member& member);
 Scalar total_weight(const Members& members);
 /// A unit vector, or a resumed match's mean.
 Vector vector_of(const Member& member);
+Vector mean_vector(const Members& members);
 /// The member has no position or no valid error.
 Truth is_absent(const Member& member);
 Scalar own_chi2(const Member& member);

@@ -169,29 +169,44 @@ class Chain {
       step.items.push_back({earlier["step_row"], "earlier_row"});
       step.from = join(JoinKind::Inner, earlier.relation, step.from);
       members.insert(members.begin(), resume(sums_in(earlier)));
+      members.front().lon = earlier["lon"];
+      members.front().lat = earlier["lat"];
     }
     const ExprPtr match = make_match(members, bound_.match->frame, bound_.match->range);
     conditions.push_back(steps_.empty() ? (!is_absent(link.member)).expr()
                                         : compare(Op::LessEqual, match, bound_.limit));
     step.where = all_of(conditions);
-
-    // Sums that are the same in every row stay constants, and so then does each search's radius.
-    const Scalar weight = weight_of(link.member);
-    const auto count = constant_number(own_count(link.member));
-    weight_ =
-        weight_ && weight.is_constant() ? std::optional(*weight_ + weight.value()) : std::nullopt;
-    count_ = count_ && count ? std::optional(*count_ + std::llround(*count)) : std::nullopt;
-    const auto add = [&](const char* name) {
-      step.items.push_back({match_column(match, name), name});
-    };
-    for (const char* name : {"x", "y", "z", "chi2"}) add(name);
-    if (!weight_) add("weight");
-    if (!count_) add("n");
-    if (wanted_.contains("log_bayes")) add("log_bayes");
+    add_sums(link.member, members, step.items);
 
     const std::vector<std::string> indexed(steps_.size() >= first_gathered() ? 1 : 0, "step_row");
     steps_.emplace_back(program_, fmt::format("match_step_{}", steps_.size() + 1), std::move(step),
                         link.carried, indexed);
+  }
+
+  void add_sums(const Member& newest, const Members& members, std::vector<Item>& items) {
+    // Sums that are the same in every row stay constants, and so then does each search's radius.
+    const Scalar weight = weight_of(newest);
+    const auto count = constant_number(own_count(newest));
+    weight_ =
+        weight_ && weight.is_constant() ? std::optional(*weight_ + weight.value()) : std::nullopt;
+    count_ = count_ && count ? std::optional(*count_ + std::llround(*count)) : std::nullopt;
+
+    const auto add = [&](const char* name, const Scalar& value) {
+      items.push_back({value.expr(), name});
+    };
+    const Vector mean = mean_vector(members);
+    add("x", mean.x);
+    add("y", mean.y);
+    add("z", mean.z);
+    add("chi2", chi2_of(members));
+    if (!weight_) add("weight", total_weight(members));
+    if (!count_) items.push_back({column_formula(members, "n"), "n"});
+    if (wanted_.contains("log_bayes"))
+      items.push_back({column_formula(members, "log_bayes"), "log_bayes"});
+    if (steps_.size() + 1 == links_.size()) return;
+    const geometry::Position centre = geometry::position_towards(mean);
+    add("lon", centre.lon);
+    add("lat", centre.lat);
   }
 
   /// No step before this one has a column that is read afterwards.

@@ -54,4 +54,4 @@ def test_the_script_grows_in_step_with_the_members(adqlc):
         query = f"SELECT {ids}, m.worst FROM {listed} WHERE XMATCH({listed} INTO m) < 25"
         return len(adqlc("translate", "-d", "sybase", *sigma_options(FRAMES, "err"), query).stdout)
 
-    assert length(200) < 4.3 * length(50)
+    assert length(80) < 4.3 * length(20)

@@ -1,0 +1,162 @@
+"""Times XMATCH on each engine: the two forms of a drop-out, long matches, groups and huge errors."""
+
+import argparse
+import os
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from support import ENGINES
+from support.databases import Database, ServerDatabase, SqliteDatabase
+from support.servers import servers_in
+
+COLUMNS = "id integer, ra double, dec double, err double"
+SIGMA = 0.2
+ARCSECOND = 1 / 3600
+
+
+@contextmanager
+def empty_database(engine: str) -> Iterator[Database]:
+    with tempfile.TemporaryDirectory() as directory:
+        database: Database = (
+            SqliteDatabase(Path(directory))
+            if engine == "sqlite"
+            else ServerDatabase(engine, servers_in(os.environ["ADQLC_SERVERS"])[engine].start())
+        )
+        try:
+            yield database
+        finally:
+            database.drop()
+
+
+def add_sources(database: Database, name: str, count: int, side: float) -> None:
+    """Spreads sources evenly over a square field, whose side is in degrees."""
+    random = np.random.default_rng(count)
+    ra, dec = random.uniform(0, side, (2, count))
+    database.create_table(
+        name, COLUMNS, zip(range(count), ra, dec, random.uniform(0.15, 0.3, count))
+    )
+
+
+def add_frame(database: Database, name: str, number: int, where: str = "1 = 1") -> None:
+    """Observes the table `sky` again, each source a little off."""
+    dec = database.quote("dec")
+    offset = f"{SIGMA * ARCSECOND:e} * SIN(id * {number}.37e0 + {{}})"
+    database.sql(
+        f"CREATE TABLE {name} AS SELECT id, ra + {offset.format(0)} AS ra,"
+        f" {dec} + {offset.format(2)} AS {dec}, err FROM sky WHERE {where}"
+    )
+    database.sql(f"ANALYZE TABLE {name}" if database.dialect == "mysql" else f"ANALYZE {name}")
+
+
+def timed(database: Database, query: str, *options: str, runs: int = 1) -> tuple[float, Any]:
+    """The least seconds that `adqlc run` took, and its one row."""
+    seconds = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        (row,) = database.query(query, *options)
+        seconds.append(time.perf_counter() - start)
+    return min(seconds), row
+
+
+def sigmas(names: list[str], value: object = SIGMA) -> list[str]:
+    return [word for name in names for word in ("--sigma", f"{name}={value}")]
+
+
+def dropouts(database: Database, rows: int) -> list[str]:
+    add_sources(database, "sky", rows, 20)
+    add_frame(database, "b", 1)
+    add_frame(database, "c", 2, "id % 2 = 0")
+    cells = []
+    for tables, members in (("sky, c", "sky, !c"), ("sky, b, c", "sky, b, !c")):
+        query = f"SELECT COUNT(*), SUM(sky.id) FROM {tables} WHERE XMATCH({members}) < 3.5"
+        options = [*sigmas(["sky", "b", "c"]), "--dropouts"]
+        results = [
+            timed(database, query, *options, form, runs=3) for form in ("not-exists", "anti-join")
+        ]
+        assert results[0][1] == results[1][1] and results[0][1][0] > 0.49 * rows, results
+        cells += [f"{seconds:.2f} s" for seconds, _ in results]
+    return cells
+
+
+def frames(database: Database, rows: int) -> list[str]:
+    add_sources(database, "sky", rows // 10, 1)
+    names = [f"f{i}" for i in range(200)]
+    for number, name in enumerate(names):
+        add_frame(database, name, number)
+    cells = []
+    for count in (25, 50, 100, 200):
+        listed = ", ".join(names[:count])
+        query = (
+            f"SELECT COUNT(DISTINCT f0.id), MAX(m.worst) FROM {listed}"
+            f" WHERE XMATCH({listed} INTO m) < XMATCH_LIMIT({count}, 0.997)"
+            f" AND f0.id = f{count - 1}.id"
+        )
+        seconds, (found, _) = timed(database, query, *sigmas(names))
+        assert found > 0.99 * (rows // 10), found
+        cells.append(f"{seconds:.1f} s")
+    return cells
+
+
+def groups(database: Database, rows: int) -> list[str]:
+    """Each source has about eight friends, so nearly all are in one group."""
+    cells = []
+    for count in (rows // 10, rows):
+        reach = 3 * np.sqrt(2) * SIGMA * ARCSECOND
+        add_sources(database, f"t{count}", count, reach * np.sqrt(np.pi * count / 8))
+        query = (
+            f"SELECT MAX(n) FROM (SELECT COUNT(*) AS n FROM t{count} t GROUP BY XMATCH(t) < 3) g"
+        )
+        seconds, (largest,) = timed(database, query, *sigmas([f"t{count}"]))
+        assert largest > 0.95 * count, largest
+        cells.append(f"{seconds:.2f} s")
+    return cells
+
+
+def huge_error(database: Database, rows: int) -> list[str]:
+    add_sources(database, "sky", rows, 20)
+    add_frame(database, "b", 1)
+    query = "SELECT COUNT(*) FROM sky, b WHERE XMATCH(sky, b) < 3.5"
+    plain, (before,) = timed(database, query, *sigmas(["sky", "b"], "err"), runs=2)
+    database.sql("UPDATE b SET err = 1000 WHERE id = 0")
+    widened, (after,) = timed(database, query, *sigmas(["sky", "b"], "err"), runs=2)
+    assert after > before > 0.99 * rows, (before, after)
+    return [f"{plain:.2f} s", f"{widened:.2f} s"]
+
+
+CASES: dict[str, tuple[Callable[[Database, int], list[str]], list[str]]] = {
+    "dropouts": (
+        dropouts,
+        [
+            "(a, !c), NOT EXISTS",
+            "(a, !c), anti-join",
+            "(a, b, !c), NOT EXISTS",
+            "(a, b, !c), anti-join",
+        ],
+    ),
+    "frames": (frames, ["25 frames", "50", "100", "200"]),
+    "groups": (groups, ["A tenth of the rows", "All"]),
+    "huge-error": (huge_error, ["Errors of 0.15 to 0.3 arcseconds", "One of them 1,000"]),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--case", action="append", choices=CASES)
+    parser.add_argument("--engine", action="append", choices=ENGINES)
+    parser.add_argument("--rows", type=int, default=100_000, help="a frame has a tenth as many")
+    arguments = parser.parse_args()
+    for case in arguments.case or CASES:
+        run, headings = CASES[case]
+        print(f"\n{case}\n\n| Engine | {' | '.join(headings)} |\n|---|{'---|' * len(headings)}")
+        for engine in arguments.engine or ENGINES:
+            with empty_database(engine) as database:
+                print(f"| {engine} | {' | '.join(run(database, arguments.rows))} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
