@@ -102,8 +102,12 @@ Archive& add_replica(Federation& federation, const std::string& name, const std:
 
 Catalog federated_catalog(const Federation& federation) {
   Catalog catalog{.complete = true};
-  for (const Archive& archive : federation.archives) append_catalog(catalog, catalog_of(archive));
+  // One that was not needed, or did not answer, has no tables, and must not hold up the others.
   for (const Archive& archive : federation.archives) {
+    if (!archive.catalog.tables.empty()) append_catalog(catalog, catalog_of(archive));
+  }
+  for (const Archive& archive : federation.archives) {
+    if (archive.catalog.tables.empty()) continue;
     for (const Publication& publication : archive.publications) {
       add_published_table(catalog, archive, publication);
     }

@@ -59,12 +59,14 @@ Fragment place_program(Workspace& space) {
   tidy(space);
   if (!only_site(space)) {
     inline_definitions(space);
+    measure_tables(space, nullptr);
+    join_each_operand(space);
     split_over_unions(space);
     send_distinct_keys(space);
     tidy(space);
   }
   skip_uncovered_tables(space);
-  measure_tables(space);
+  measure_tables(space, space.options.prober);
   find_match_roles(space);
   if (const Site site = only_site(space)) {
     return {site, program.result, size_of(space, program.result)};
@@ -110,14 +112,19 @@ Planning plan(const Node& script, const Federation& federation, const PlanOption
   Planning planning;
   CompileOptions compile = options.compile;
   Context context{compile};
+  bool is_bound = false;
   try {
     compile.catalog.tables.clear();
     append_catalog(compile.catalog, federated_catalog(federation));
     if (std::optional<bound::Program> program = bind(script, context)) {
+      is_bound = true;
       planning.plan = plan_program(*std::move(program), federation, options, context);
     }
   } catch (const Error& error) {
-    context.diagnostics.add(error.diagnostic());
+    // A fault that a node found has no place in the user's text, but one that `check` finds has.
+    const bool may_be_placed = is_bound && error.diagnostic().range.line == 0;
+    if (may_be_placed) context.diagnostics.add(check(script, compile));
+    if (!context.diagnostics.has_errors()) context.diagnostics.add(error.diagnostic());
   }
   planning.diagnostics = std::move(context.diagnostics);
   planning.explanation = std::move(context.explanation);

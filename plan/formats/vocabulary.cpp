@@ -17,7 +17,8 @@ XmlElement read_valid_xml(std::string_view xml, const std::string& file, const s
         "xml-invalid"_code,
         fmt::format("this {} is of version {}, and this program reads version 1", root, *version));
   }
-  validate_xml(xml, file, {built_in_xsd("node.xsd"), built_in_xsd(root + ".xsd")});
+  validate_xml(xml, file, {built_in_xsd("node.xsd"), built_in_xsd(root + ".xsd")},
+               "http://www.ivoa.net/xml/VOSITables/v1.0");
   return element;
 }
 

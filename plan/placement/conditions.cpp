@@ -3,9 +3,8 @@
 #include <algorithm>
 
 #include "compiler/bound/build.h"
-#include "compiler/geometry/frames.h"
+#include "compiler/geometry/cones.h"
 #include "compiler/match/match.h"
-#include "compiler/optimise/fold_constants.h"
 
 namespace adql::planning {
 
@@ -26,71 +25,18 @@ bool holds_leaf(const RelationPtr& from, const RelationPtr& leaf) {
          (from->left && (holds_leaf(from->left, leaf) || holds_leaf(from->right, leaf)));
 }
 
-/// A circle that holds a shape.
-struct Enclosure {
-  ExprPtr centre;
-  ExprPtr radius;
-  std::string frame;
-};
-
-std::optional<double> polygon_reach(const Exprs& vertices) {
-  const auto position = [](const ExprPtr& point) {
-    return geometry::position_at(geometry::Scalar(point->args[0]),
-                                 geometry::Scalar(point->args[1]));
+bool bounds_a_distance(const ExprPtr& condition) {
+  const auto is_distance = [&](std::size_t side) {
+    return is_call(condition->args[side], "distance");
   };
-  double reach = 0;
-  for (const ExprPtr& vertex : vertices) {
-    if (!is_call(vertex, "point") || vertex->frame != vertices[0]->frame) return std::nullopt;
-    const auto apart =
-        constant_number(geometry::separation(position(vertices[0]), position(vertex)).expr());
-    // Only a circle smaller than a hemisphere holds the arcs between its points.
-    if (!apart || *apart >= 89) return std::nullopt;
-    reach = std::max(reach, *apart);
+  switch (condition->op) {
+    case Op::Less:
+    case Op::LessEqual:
+    case Op::Between: return is_distance(0);
+    case Op::Greater:
+    case Op::GreaterEqual: return is_distance(1);
+    default: return false;
   }
-  return reach;
-}
-
-std::optional<Enclosure> enclosure_of(const ExprPtr& shape) {
-  if (is_call(shape, "point")) return Enclosure{shape, number(0), shape->frame};
-  if (shape->args.empty() || !is_call(shape->args[0], "point")) return std::nullopt;
-  const ExprPtr& centre = shape->args[0];
-  if (!shape->frame.empty() && !centre->frame.empty() && shape->frame != centre->frame) return {};
-  const std::string& frame = centre->frame.empty() ? shape->frame : centre->frame;
-  std::optional<double> reach;
-  if (is_call(shape, "circle")) return Enclosure{centre, shape->args[1], frame};
-  if (is_call(shape, "polygon")) reach = polygon_reach(shape->args);
-  if (is_call(shape, "box")) {
-    const auto width = constant_number(shape->args[1]);
-    const auto height = constant_number(shape->args[2]);
-    if (width && height) reach = (*width + *height) / 2;
-  }
-  return reach ? std::optional(Enclosure{centre, number(*reach), frame}) : std::nullopt;
-}
-
-geometry::Frame frame_around(const Program& program, const Enclosure& circle) {
-  if (!circle.frame.empty()) return geometry::frame_named(circle.frame, circle.centre->range);
-  const geometry::Frame frame = geometry::frame_of(program, circle.centre->args[0]);
-  return frame.is_known() ? frame : geometry::frame_of(program, circle.centre->args[1]);
-}
-
-/// Two shapes, and how far apart they are at most.
-std::optional<std::pair<Exprs, ExprPtr>> shapes_compared(const ExprPtr& condition) {
-  const Exprs& args = condition->args;
-  for (std::size_t side = 0; side < 2 && args.size() == 2; ++side) {
-    const ExprPtr& call = args[side];
-    const ExprPtr& limit = args[1 - side];
-    const bool overlap = is_call(call, "contains") || is_call(call, "intersects");
-    if (overlap && condition->op == Op::Equal && constant_number(limit) == 1.0) {
-      return {{call->args, nullptr}};
-    }
-    const bool below = condition->op == (side == 0 ? Op::Less : Op::Greater) ||
-                       condition->op == (side == 0 ? Op::LessEqual : Op::GreaterEqual);
-    if (below && is_call(call, "distance")) return {{call->args, cast(limit, Type::Double)}};
-  }
-  if (condition->op == Op::Between && is_call(args[0], "distance")) {
-    return {{args[0]->args, cast(args[2], Type::Double)}};
-  }
-  return std::nullopt;
 }
 
 }  // namespace
@@ -148,24 +94,23 @@ Exprs conditions_on(const Query& block, const RelationPtr& leaf) {
 
 std::optional<Proximity> proximity_in(const Program& program, const ExprPtr& condition,
                                       const ColumnSet& columns) {
-  const auto compared = shapes_compared(condition);
-  if (!compared || condition->is_random) return std::nullopt;
-  auto own = enclosure_of(compared->first[0]);
-  auto other = enclosure_of(compared->first[1]);
-  if (!own || !other) return std::nullopt;
-  if (!comes_from(free_columns(own->centre), columns)) std::swap(own, other);
-
-  const geometry::Frame own_frame = frame_around(program, *own);
-  const geometry::Frame other_frame = frame_around(program, *other);
-  if (own_frame.is_known() && other_frame.is_known() && own_frame != other_frame) return {};
-  ExprPtr radius = own->radius + other->radius;
-  if (compared->second) radius = radius + compared->second;
-  if (!comes_from(free_columns(own->centre), columns) || touches(free_columns(radius), columns) ||
-      touches(free_columns(other->centre), columns)) {
+  if (condition->is_random) return std::nullopt;
+  const auto reads = [](const geometry::Spot& spot) { return free_columns(spot.lon + spot.lat); };
+  if (const auto cone = geometry::cone_in(program, condition)) {
+    if (!comes_from(reads(cone->spot), columns)) return std::nullopt;
+    return Proximity{cone->spot.lon, cone->spot.lat, cone->centre.lon.expr(),
+                     cone->centre.lat.expr(), number(cone->radius)};
+  }
+  auto link = geometry::link_in(program, condition);
+  if (!link) return std::nullopt;
+  auto& [own, other, reach] = *link;
+  if (!comes_from(reads(own), columns)) std::swap(own, other);
+  const bool converts = own.frame.is_known() && other.frame.is_known() && own.frame != other.frame;
+  if (converts || !comes_from(reads(own), columns) || touches(reads(other), columns) ||
+      touches(free_columns(reach), columns)) {
     return std::nullopt;
   }
-  const Exprs& at = own->centre->args;
-  return Proximity{at[0], at[1], other->centre->args[0], other->centre->args[1], fold(radius)};
+  return Proximity{own.lon, own.lat, other.lon, other.lat, cast(reach, Type::Double)};
 }
 
 bool links(const ExprPtr& condition, const ColumnSet& one, const ColumnSet& other) {
@@ -178,7 +123,7 @@ bool links(const ExprPtr& condition, const ColumnSet& one, const ColumnSet& othe
     };
     if (has_member_in(one) && has_member_in(other)) return true;
   }
-  if (condition->op != Op::Equal && !shapes_compared(condition)) return false;
+  if (condition->op != Op::Equal && !bounds_a_distance(condition)) return false;
   const ColumnSet used = free_columns(condition);
   return touches(used, one) && touches(used, other) && std::ranges::all_of(used, [&](ColumnId id) {
            return one.contains(id) || other.contains(id);

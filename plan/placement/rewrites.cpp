@@ -4,6 +4,8 @@
 
 #include "compiler/bound/build.h"
 #include "compiler/optimise/rules.h"
+#include "plan/placement/conditions.h"
+#include "plan/placement/sizes.h"
 
 namespace adql::planning {
 
@@ -11,22 +13,47 @@ using namespace bound;
 
 namespace {
 
+constexpr std::uint64_t largest_to_copy = 2000;
+
 bool can_be_inlined(const Workspace& space, const Definition& definition, int uses) {
-  constexpr std::uint64_t largest_to_copy = 2000;
   // Even one use may be in a subquery that is evaluated for each row.
   if (definition.query->is_random) return false;
   return uses <= 1 ||
          (definition.query->size <= largest_to_copy && is_repeatable(space, definition.query));
 }
 
+bool is_scattered(const Workspace& space, const QueryPtr& query) {
+  return query && query->set_op == SetOp::Union && !query->distinct &&
+         space.sites_of(query).size() > 1;
+}
+
+/// The UNION ALL among a block's inner joins to which it pays to send what it is joined with.
+RelationPtr union_worth_visiting(const Workspace& space, const Query& block) {
+  Exprs conditions = conjuncts(block.where);
+  const std::vector<RelationPtr> parts = split_joins(block.from, conditions);
+  for (const RelationPtr& whole : parts) {
+    if (!is_scattered(space, whole->query)) continue;
+    const double share =
+        size_of(space, whole).rows / static_cast<double>(whole->query->operands.size());
+    const auto is_small_partner = [&](const RelationPtr& other) {
+      const bool is_small =
+          space.options.strategy == Strategy::Chain || size_of(space, other).rows * 10 < share;
+      return other != whole && is_small && std::ranges::any_of(conditions, [&](const ExprPtr& on) {
+               return links(on, columns_in(whole), columns_in(other));
+             });
+    };
+    if (std::ranges::any_of(parts, is_small_partner)) return whole;
+  }
+  return nullptr;
+}
+
 /// The UNION ALL that is a block's only table, if its operands can take over the block's work.
 QueryPtr scattered_union(const Workspace& space, const QueryPtr& block) {
   const QueryPtr inner = block->from ? block->from->query : nullptr;
-  if (!inner || inner->set_op != SetOp::Union || inner->distinct || block->is_random ||
-      std::ranges::any_of(expressions_of(*block), &Expr::has_subquery)) {
-    return nullptr;
-  }
-  return space.sites_of(inner).size() > 1 && free_columns(block).empty() ? inner : nullptr;
+  const bool can_be_split = is_scattered(space, inner) && !block->is_random &&
+                            std::ranges::none_of(expressions_of(*block), &Expr::has_subquery) &&
+                            free_columns(block).empty();
+  return can_be_split ? inner : nullptr;
 }
 
 /// The union, with `share` of the block computed over each operand.
@@ -145,6 +172,31 @@ void inline_definitions(Workspace& space) {
       return query.from == block->from ? block : make(std::move(query));
     });
   }
+}
+
+void join_each_operand(Workspace& space) {
+  rewrite_queries(space.program, [&](const QueryPtr& block) {
+    const RelationPtr whole = block->from ? union_worth_visiting(space, *block) : nullptr;
+    if (!whole || block->size > largest_to_copy || !free_columns(block).empty()) return block;
+    Query outer = *block;
+    outer.from = nullptr;
+    outer.where = nullptr;
+    const ColumnSet used = used_columns(outer);
+    outer.from = enclose(space.program, block->from, {used.begin(), used.end()}, {}, block->where);
+    if (!is_repeatable(space, outer.from->query)) return block;
+
+    Query joined = *whole->query;
+    for (QueryPtr& operand : joined.operands) {
+      Query share = *outer.from->query;
+      share.from = rewrite(share.from, [&](const RelationPtr& part) {
+        return part == whole ? with_query(whole, operand) : part;
+      });
+      operand = make(std::move(share));
+    }
+    outer.from = with_query(outer.from, make(std::move(joined)));
+    space.context.explain("join-each-part", "each part of " + whole->alias + " is joined alone");
+    return make(std::move(outer));
+  });
 }
 
 void split_over_unions(Workspace& space) {

@@ -10,6 +10,10 @@ namespace adql::planning {
 /// that are left must be computed just once.
 void inline_definitions(Workspace& space);
 
+/// A small table is joined to each operand of a UNION ALL of several sites, so that it can travel
+/// to them.
+void join_each_operand(Workspace& space);
+
 /// Over a UNION ALL of several sites, each operand does its share of an aggregate or a TOP.
 void split_over_unions(Workspace& space);
 

@@ -68,9 +68,8 @@ std::optional<ExecPlan> probe_for(Workspace& space, const RelationPtr& leaf,
   return assemble_alone(space, {site, count, {1}});
 }
 
-void run_probes(Workspace& space, const std::vector<RelationPtr>& asked,
-                const std::vector<ExecPlan>& probes) {
-  const auto counts = space.options.prober(probes);
+void take_counts(Workspace& space, const std::vector<RelationPtr>& asked,
+                 const std::vector<std::optional<std::int64_t>>& counts) {
   for (std::size_t i = 0; i < std::min(counts.size(), asked.size()); ++i) {
     const std::optional<std::int64_t> count = counts[i];
     if (!count) continue;
@@ -103,7 +102,8 @@ Size size_of_part(const Workspace& space, const RelationPtr& part) {
 
 }  // namespace
 
-void measure_tables(Workspace& space) {
+void measure_tables(Workspace& space, const Prober& prober) {
+  space.sizes.clear();
   std::vector<RelationPtr> asked;
   std::vector<ExecPlan> probes;
   const bool has_choices = space.sites_of(space.program.result).size() > 1;
@@ -114,7 +114,7 @@ void measure_tables(Workspace& space) {
       const Exprs conditions = conditions_on(*block, leaf);
       space.sizes[leaf] = size_from_metadata(space.program, leaf, conditions);
       const bool is_known = conditions.empty() && leaf->table->row_count;
-      if (!space.options.prober || !has_choices || is_known) continue;
+      if (!prober || !has_choices || is_known) continue;
       if (std::optional<ExecPlan> probe = probe_for(space, leaf, conditions)) {
         asked.push_back(leaf);
         probes.push_back(*std::move(probe));
@@ -122,7 +122,7 @@ void measure_tables(Workspace& space) {
     }
     return block;
   });
-  if (!probes.empty()) run_probes(space, asked, probes);
+  if (!probes.empty()) take_counts(space, asked, prober(probes));
 }
 
 Size size_of_join(Size left, Size right, JoinKind kind, bool linked) {

@@ -6,8 +6,8 @@
 
 namespace adql::planning {
 
-/// Fills Workspace::sizes, from metadata and from probes.
-void measure_tables(Workspace& space);
+/// Fills Workspace::sizes anew, from metadata and, if there is a prober, from probes.
+void measure_tables(Workspace& space, const Prober& prober);
 
 Size size_of(const Workspace& space, const bound::QueryPtr& query);
 Size size_of(const Workspace& space, const bound::RelationPtr& from, bound::Exprs conditions = {});

@@ -36,6 +36,7 @@ Publishers publishers_of(const Workspace& space, const std::shared_ptr<const Tab
   const Catalog& catalog = space.context.options.catalog;
   Publishers found;
   for (const Archive& archive : space.federation.archives) {
+    if (archive.catalog.tables.empty()) continue;
     for (const Publication& publication : archive.publications) {
       if (find_table(catalog, publication.archive, publication.name) != table) continue;
       found.push_back(
