@@ -11,6 +11,7 @@ def test_long_lists_are_flat(adqlc):
         (f"{SELECT} WHERE {' OR '.join(['a = 1'] * 5000)}", "where/or/comparison", 5000),
         (" UNION ALL ".join([SELECT] * 2000), "query/set_operation/select", 2000),
         (f"SELECT {'(' * 100}a{')' * 100} FROM t", "item/column", 1),
+        (SELECT + ", u" * 199, "from/table", 200),
         (SELECT + " JOIN u ON a = b" * 199, "join", 199),
     ]:
         assert adqlc("find", f"count(//{xpath})", stdin=query).stdout == f"{count}\n"
@@ -23,6 +24,7 @@ DEEP = {
     "cases": f"SELECT {'CASE WHEN a THEN ' * 5000}1{' END' * 5000} FROM t",
     "sum": f"SELECT a{' + a' * 5000} FROM t",
     "joins": SELECT + " JOIN u ON a" * 5000,
+    "commas": SELECT + ", u" * 5000,
     "nested joins": SELECT + " JOIN u" * 5000 + " ON a" * 5000,
     "sets": SELECT + f" UNION {SELECT} EXCEPT {SELECT}" * 500,
     "json": '{"kind": "not", "children": [' * 5000 + "]}" * 5000,

@@ -74,7 +74,7 @@ class TreeBuilder {
       case Rules::RuleHaving_clause:        make(Kind::Having); break;
       case Rules::RuleOrder_by:             make(Kind::OrderBy); break;
       case Rules::RuleSort_key:             sort_key(); break;
-      case Rules::RuleFrom_clause:          make(Kind::From); break;
+      case Rules::RuleFrom_clause:          from(); break;
       case Rules::RuleTable:                make(Kind::Table); break;
       case Rules::RuleArchive:              rename(Kind::Archive); break;
       case Rules::RuleDerived_table:        make(Kind::DerivedTable); break;
@@ -133,7 +133,7 @@ class TreeBuilder {
     if (parent.depth > limits::tree_depth) {
       throw Error("query-too-deep"_code, child.node.range,
                   fmt::format("the query is nested more than {} levels deep", limits::tree_depth),
-                  "each operator or JOIN of a chain is a level: put brackets around parts of it");
+                  "each operator of a chain and each table of a FROM is a level: split them up");
     }
     parent.end = std::max(parent.end, child.end);
     parent.node.range = range(parent.first, parent.end);
@@ -206,6 +206,13 @@ class TreeBuilder {
       adopt(left, right);
     }
     stack_.resize(base_ + 1);
+  }
+
+  /// Later stages join the tables one by one, so a comma counts as a JOIN does.
+  void from() {
+    const std::size_t commas = parts().size() - 1;
+    for (Part& table : parts()) table.depth += commas;
+    make(Kind::From);
   }
 
   void sort_key() {
