@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "runtime/parallel.h"
 #include "runtime/read_ahead.h"
+#include "schema/loaded_names.h"
 #include "schema/match_metadata.h"
 
 namespace adql {
@@ -21,6 +22,11 @@ class ChosenColumns : public RowReader {
       : source_(source), table_{.name = whole.name}, positions_(std::move(positions)) {
     for (const std::size_t position : positions_) table_.columns.push_back(whole.columns[position]);
     source.want_only(positions_);
+  }
+
+  /// Gives the columns the names that SQL compiled against `compiled` has for them.
+  void rename_for(const Table& compiled) {
+    for (Column& column : table_.columns) column.name = loaded_column_name(compiled, column.name);
   }
 
   const Table& table() const override { return table_; }
@@ -110,6 +116,7 @@ void LocalTables::load(const std::vector<TableUse>& uses, Engine& engine, bool s
 
     Report::Timer timer(report, "load " + entry->table.name, ships);
     ChosenColumns chosen(*file, entry->table, positions_to_load(entry->table, use, all_columns_));
+    chosen.rename_for(*use.table);
     try {
       const std::unique_ptr<RowReader> ahead = read_ahead(chosen);
       CountedRows counted(*ahead, timer);

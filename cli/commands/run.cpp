@@ -121,7 +121,8 @@ Command run_command() {
       .examples =
           {"adqlc run -t stars=examples/optical.csv 'SELECT TOP 5 * FROM stars ORDER BY mag'",
            "adqlc run -t o=examples/optical.csv -t x=examples/xray.csv -o pairs.fits \\\n"
-           "    'SELECT o.id, x.id FROM o, x WHERE XMATCH(o, x) < 3.5'",
+           "    --sigma o=0.1 --sigma x=pos_err 'SELECT o.id, x.id FROM o, x WHERE XMATCH(o, x) < "
+           "3.5'",
            "adqlc run --db postgresql://me@host/survey -t mine=targets.vot -f match.adql"},
       .run = run_run,
   };

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "compiler/bound/walk.h"
 #include "dialects/print/printer.h"
+#include "schema/loaded_names.h"
 
 namespace adql::bound {
 namespace {
@@ -93,6 +94,7 @@ void Printer::declare(const Relation& relation, Scope& scope) {
       const bool folds = info.folds_case && dialect_.folds_to_lower_case;
       name = folds ? to_lower(info.column.name) : info.column.name;
     }
+    if (relation.table) name = loaded_column_name(*relation.table, name);
     std::string& slot = columns_[static_cast<std::size_t>(id)];
     scope.hidden.emplace_back(id, std::move(slot));
     slot = qualifier + (info.wildcard ? "*" : dialect_.quote(name));

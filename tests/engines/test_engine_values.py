@@ -75,6 +75,19 @@ def test_odd_names_stay_names(stored, adqlc, tmp_path):
     assert stored.query(query, "-t", f"x; DROP TABLE t={tmp_path}/t.csv") == [(3,)]
 
 
+def test_columns_that_differ_only_in_case_stay_apart(stored, adqlc, tmp_path):
+    (tmp_path / "t.csv").write_text("b,B,id\n1,2,0\n")
+    file = ["-t", f"up={tmp_path}/t.csv"]
+    for query, output in [
+        ("SELECT * FROM up", "b,B,id\n1,2,0\n"),
+        ('SELECT "B" FROM up', "B\n2\n"),
+        ('SELECT "B", "b" FROM (SELECT TOP 1 * FROM up) u', "B,b\n2,1\n"),
+    ]:
+        assert adqlc("run", "--db", stored.url, *file, query).stdout == output
+    across = ["--archive", f"A={stored.url}", "SELECT up.* FROM up JOIN A:t t ON t.id = up.id"]
+    assert adqlc("run", *file, *across).stdout == "b,B,id\n1,2,0\n"
+
+
 def test_faults_in_the_data_are_the_same_everywhere(stored):
     queries = {
         "SELECT id + 1 FROM t": "overflow",

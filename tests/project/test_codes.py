@@ -16,15 +16,15 @@ DOCUMENTED = set(re.findall(r"^\| `([a-z0-9-]+)`", text_of(Path("docs/diagnostic
 
 def test_every_code_is_documented():
     assert RAISED
-    assert sorted(RAISED - DOCUMENTED) == []
+    assert " ".join(sorted(RAISED - DOCUMENTED)) == ""
 
 
 def test_every_documented_code_is_raised():
-    assert sorted(DOCUMENTED - RAISED) == []
+    assert " ".join(sorted(DOCUMENTED - RAISED)) == ""
 
 
 def test_every_code_is_named_in_a_test():
     files = project_files(".py", ".cpp", ".txt", ".test", ".jsonl", ".golden")
     tests = "\n".join(text_of(path) for path in files if path.parts[0] == "tests")
     named = set(re.findall(r"""["'\[]([a-z0-9-]+)(?=["'\]])""", tests))
-    assert sorted(RAISED - named) == []
+    assert " ".join(sorted(RAISED - named)) == ""
