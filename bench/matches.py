@@ -104,14 +104,15 @@ def frames(database: Database, rows: int) -> list[str]:
 
 def groups(database: Database, rows: int) -> list[str]:
     """Each source has about eight friends, so nearly all are in one group."""
+    sigma = 10
     cells = []
     for count in (rows // 10, rows):
-        reach = 3 * np.sqrt(2) * SIGMA * ARCSECOND
+        reach = 3 * np.sqrt(2) * sigma * ARCSECOND
         add_sources(database, f"t{count}", count, reach * np.sqrt(np.pi * count / 8))
         query = (
             f"SELECT MAX(n) FROM (SELECT COUNT(*) AS n FROM t{count} t GROUP BY XMATCH(t) < 3) g"
         )
-        seconds, (largest,) = timed(database, query, *sigmas([f"t{count}"]))
+        seconds, (largest,) = timed(database, query, *sigmas([f"t{count}"], sigma))
         assert largest > 0.95 * count, largest
         cells.append(f"{seconds:.2f} s")
     return cells
