@@ -14,19 +14,20 @@ Scalar band_of(const Grid& grid, const Scalar& lat) {
   return whole_part(lat * (grid.bands / 90) + 0.5);
 }
 
+/// Here and below the deepest operand comes first, where it asks least of SQLite's small parser stack.
 Scalar columns_in_band(const Grid& grid, const Scalar& band) {
-  return geometry::greatest({columns_per_band * (grid.bands - magnitude(band)), 1});
+  return geometry::greatest({magnitude(band) * -columns_per_band + columns_per_band * grid.bands, 1});
 }
 
 /// Adding a turn keeps a tiny negative longitude from rounding to a fraction of 1.
 Scalar column_of(const Scalar& turns, const Scalar& columns) {
   const Scalar shifted = turns + 1;
-  return whole_part((shifted - whole_part(shifted)) * columns);
+  return whole_part(columns * (shifted - whole_part(shifted)));
 }
 
 /// Engines sort and hash integers faster than doubles.
 ExprPtr cell_number(const Grid& grid, const Scalar& band, const Scalar& column) {
-  Scalar cell = band * (columns_per_band * grid.bands) + column;
+  Scalar cell = column + band * (columns_per_band * grid.bands);
   if (grid.pass) cell = cell * most_passes + *grid.pass;
   return make(Expr{.op = Op::Cast, .type = Type::BigInt, .args = {cell.expr()}, .in_domain = true});
 }
@@ -36,6 +37,10 @@ Scalar add_sides(Program& program, RelationPtr& rows, const std::string& name) {
   const RelationPtr sides = numbers_table(program, {number(-1), number(1)}, name);
   rows = driven_join(rows, sides, nullptr);
   return Scalar(column(program, sides->columns[0]));
+}
+
+Scalar to_side(const Scalar& middle, const Scalar& side, const Scalar& distance) {
+  return side.is(-1) ? middle - distance : middle + side * distance;
 }
 
 /// Keeps side 1 only where it gives something other than side -1 does.
@@ -50,7 +55,8 @@ Scalar bands_for(const Scalar& radius) {
   // Small cells repeat more rows, and large ones hold more strangers. Strangers grow with the
   // square of the radius, so a band is 24 radii at 1 arcsecond, and fewer above.
   const Scalar height = geometry::greatest({0.4 * root(radius), fewest_radii_per_band * radius});
-  return whole_part(90 / height);
+  // A whole number of bands in a degree makes for plainer SQL.
+  return height.is_constant() && height.value() < 0.1 ? 90 * whole_part(1 / height) : whole_part(90 / height);
 }
 
 ExprPtr home_cell(const Grid& grid, const Place& place) {
@@ -67,7 +73,7 @@ ColumnId spread_over_cells(Part& part, const Grid& grid, const Place& place) {
   RelationPtr rows = part.relation;
   const Scalar up = add_sides(program, rows, "up");
   const auto band_on = [&](const Scalar& side) {
-    return band_of(grid, Scalar(place.lat) + side * grid.radius);
+    return band_of(grid, to_side(Scalar(place.lat), side, grid.radius));
   };
   Exprs tests = take_own_filters(part);
   tests.insert(tests.end(), {is_on_the_sky(place).expr(), is_new(up, band_on)});
@@ -91,7 +97,7 @@ ColumnId spread_over_cells(Part& part, const Grid& grid, const Place& place) {
   const Scalar across = add_sides(program, rows, "side");
   const Scalar half_width = grid.radius * grid.bands * (width_to_height / 90);
   const auto column_on = [&](const Scalar& side) {
-    return column_of(turns + side * half_width / columns, columns);
+    return column_of(to_side(turns, side, half_width / columns), columns);
   };
   Relation spread =
       *enclose(program, rows, kept, {{cell_number(grid, band, column_on(across)), "sky_cell"}},

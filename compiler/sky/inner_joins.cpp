@@ -119,7 +119,7 @@ class InnerJoins {
   Part joined(Part left, Part right) {
     ColumnSet columns = left.columns();
     columns.merge(right.columns());
-    const Exprs conditions = take_conditions_on(block_, columns, pending_);
+    Exprs conditions = take_conditions_on(block_, columns, pending_);
     Part result;
     Exprs on;
     if (const RelationPtr alternatives = split_alternatives(left, right, conditions)) {

@@ -78,6 +78,17 @@ void sort_for_probing(Part& driver, const Place& place, const SkyIndex& index) {
   driver.relation = with_query(driver.relation, make(std::move(sorted)));
 }
 
+/// An engine that sees `a.band = b.band` may join on that and leave the sky index unused.
+void hide_equalities(Exprs& conditions, const Part& found) {
+  const ColumnSet own = found.columns();
+  for (ExprPtr& condition : conditions) {
+    const ColumnSet columns = free_columns(condition);
+    if (condition->op == Op::Equal && overlap(columns, own) && !contains_all(own, columns)) {
+      condition = negation(is_null(choose(condition, integer(1))));
+    }
+  }
+}
+
 /// The last resort is an index that the metadata does not show, or one that needs a table made
 /// first.
 ExprPtr join_by_index(Part& driver, Part& found, const std::vector<Bound>& bounds,
@@ -118,12 +129,14 @@ ExprPtr join_by_any_cells(Part& driver, Part& found, const std::vector<Bound>& b
 }
 
 /// The driver stays as it is, and so does which side drives.
-ExprPtr pair_with_fixed(Part& driver, Part& found, const std::vector<Bound>& bounds) {
+ExprPtr pair_with_fixed(Part& driver, Part& found, const std::vector<Bound>& bounds, Exprs& conditions) {
   ExprPtr condition = join_by_index(driver, found, bounds, true);
-  return condition ? condition : join_by_any_cells(driver, found, bounds, Driver::Fixed);
+  if (!condition) return join_by_any_cells(driver, found, bounds, Driver::Fixed);
+  hide_equalities(conditions, found);
+  return condition;
 }
 
-ExprPtr pair_either_way(Part& left, Part& right, const Exprs& conditions) {
+ExprPtr pair_either_way(Part& left, Part& right, Exprs& conditions) {
   const auto turn_if = [&](bool wanted) {
     if (wanted) std::swap(left, right);
   };
@@ -132,8 +145,10 @@ ExprPtr pair_either_way(Part& left, Part& right, const Exprs& conditions) {
   for (const bool last_resort : {false, true}) {
     for (int turns = 0; turns < 2; ++turns, turn_if(true)) {
       if (ExprPtr condition =
-              join_by_index(left, right, bounds_onto(conditions, left, right), last_resort))
-        return condition;
+              join_by_index(left, right, bounds_onto(conditions, left, right), last_resort)) {
+ hide_equalities(conditions, right);
+ return condition;
+ }
     }
   }
   // The smaller side is the one to spread over cells and store. What is joined already stays in
@@ -213,7 +228,7 @@ bool has_equality(const Exprs& conditions, const ColumnSet& a, const ColumnSet& 
   });
 }
 
-ExprPtr pair_inner(Part& left, Part& right, const Exprs& conditions) {
+ExprPtr pair_inner(Part& left, Part& right, Exprs& conditions) {
   if (is_found_by_key(left, conditions) || is_found_by_key(right, conditions)) return nullptr;
   if (right.is_tied && !left.is_tied) std::swap(left, right);
   if (left.is_tied) return pair_outer(left, right, conditions);
@@ -224,11 +239,11 @@ ExprPtr pair_inner(Part& left, Part& right, const Exprs& conditions) {
   return condition;
 }
 
-ExprPtr pair_outer(Part& kept, Part& optional, const Exprs& conditions) {
+ExprPtr pair_outer(Part& kept, Part& optional, Exprs& conditions) {
   if (is_found_by_key(optional, conditions)) return nullptr;
   ExprPtr condition =
       optional.is_tied ? nullptr
-                       : pair_with_fixed(kept, optional, bounds_onto(conditions, kept, optional));
+                       : pair_with_fixed(kept, optional, bounds_onto(conditions, kept, optional), conditions);
   if (!condition) check_paired(kept, optional, conditions);
   return condition;
 }
@@ -242,7 +257,7 @@ void tie_to_outer_row(Part& part) {
     Part nowhere;
     Part* driver = outer_part(block, outer_columns(block, turned->columns()));
     if (const ExprPtr condition =
-            pair_with_fixed(driver != nullptr ? *driver : nowhere, part, {*turned})) {
+            pair_with_fixed(driver != nullptr ? *driver : nowhere, part, {*turned}, part.filters)) {
       block.used.merge(free_columns(condition));
       const Exprs added = conjuncts(condition);
       part.filters.insert(part.filters.begin(), added.begin(), added.end());

@@ -18,9 +18,9 @@ bool has_equality(const Exprs& conditions, const ColumnSet& a, const ColumnSet& 
 /// themselves they give a null pointer, and warn if that means all pairs.
 ///
 /// An inner join. The parts may be swapped, so that `left` drives.
-ExprPtr pair_inner(Part& left, Part& right, const Exprs& conditions);
+ExprPtr pair_inner(Part& left, Part& right, Exprs& conditions);
 /// A left join.
-ExprPtr pair_outer(Part& kept, Part& optional, const Exprs& conditions);
+ExprPtr pair_outer(Part& kept, Part& optional, Exprs& conditions);
 
 /// Adds to the filters of a correlated subquery's part, if they bound it to an outer row's place.
 void tie_to_outer_row(Part& part);

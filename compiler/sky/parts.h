@@ -26,6 +26,8 @@ struct Block {
   /// With no schema, it leaves the engine to find out which table has some column.
   bool finds_by_name = false;
   bool is_limited = false;
+  /// It joins two tables, and has no subquery and no outer reference.
+  bool is_one_join = false;
   /// The engine runs it again for each outer row, and builds no index or hash table for it.
   bool runs_per_row = false;
   /// The parts that the subquery now being planned may refer to.

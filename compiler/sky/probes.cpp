@@ -144,15 +144,15 @@ Exprs checked_centre(const Place& centre) {
   return {choose(valid.expr(), centre.lon), choose(valid.expr(), centre.lat)};
 }
 
-/// What q3c_join does, but with the whole index for a row whose circle is too wide for it.
+/// What q3c_join does, but with the whole index for a row whose circle is too wide for it, and
+/// without its guess that one row results, which makes PostgreSQL scan any further table for each.
 ExprPtr in_q3c_ranges(const Exprs& row, const Exprs& centre, const Scalar& radius) {
   const ExprPtr pixel = sql("q3c_ang2ipix({0}, {1})", Type::BigInt, row);
   const ExprPtr narrow = geometry::greatest({radius, 0}).expr();
   const auto end = [&](std::int64_t index) {
     const ExprPtr whole = integer(index == 1 ? std::numeric_limits<std::int64_t>::max() : -1);
-    return choose((radius > widest_q3c_join).expr(), whole,
-                  sql("q3c_nearby_it({0}, {1}, {2}, {3})", Type::BigInt,
-                      {centre[0], centre[1], narrow, integer(index)}));
+    const ExprPtr nearby = sql("q3c_nearby_it({0}, {1}, {2}, {3})", Type::BigInt, {centre[0], centre[1], narrow, integer(index)});
+    return radius.is_constant() ? nearby : choose((radius > widest_q3c_join).expr(), whole, nearby);
   };
   Exprs ranges;
   for (std::int64_t index = 0; index < 8; index += 2) {
@@ -161,16 +161,20 @@ ExprPtr in_q3c_ranges(const Exprs& row, const Exprs& centre, const Scalar& radiu
   return any_of(ranges);
 }
 
-std::optional<Probe> probe_q3c(const IndexedTable& indexed, const Place& centre,
+std::optional<Probe> probe_q3c(const Block& block, const IndexedTable& indexed, const Place& centre,
                                const Scalar& radius) {
   // An index on REAL columns is of another function than one on doubles.
   const Exprs row = {without_casts(indexed.place.lon), without_casts(indexed.place.lat)};
   const Exprs middle = checked_centre(centre);
-  if (!radius.is_constant()) return Probe{in_q3c_ranges(row, middle, radius)};
+  const bool is_cone = centre.columns().empty();
+  if (!radius.is_constant() || (radius.value() <= widest_q3c_join && !is_cone && !block.is_one_join)) {
+    return Probe{in_q3c_ranges(row, middle, radius)};
+  }
   const Exprs operands = {row[0], row[1], middle[0], middle[1], radius.expr()};
-  if (radius.value() <= widest_q3c_join)
+  if (radius.value() <= widest_q3c_join) {
     return Probe{sql("q3c_join({2}, {3}, {0}, {1}, {4})", Type::Condition, operands)};
-  if (radius.value() > widest_q3c_cone || !centre.columns().empty()) return std::nullopt;
+  }
+  if (radius.value() > widest_q3c_cone || !is_cone) return std::nullopt;
   return Probe{sql("q3c_radial_query({0}, {1}, {2}, {3}, {4})", Type::Condition, operands)};
 }
 
@@ -229,7 +233,7 @@ std::optional<Probe> probe(const Block& block, const IndexedTable& indexed, cons
   const Scalar reach = padded(Scalar(radius));
   switch (indexed.index.kind) {
     case SkyIndex::Kind::Zones: return probe_zones(block, indexed, centre, reach);
-    case SkyIndex::Kind::Q3c: return probe_q3c(indexed, centre, reach + extension_slack);
+    case SkyIndex::Kind::Q3c: return probe_q3c(block, indexed, centre, reach + extension_slack);
     case SkyIndex::Kind::PgSphere: return probe_pgsphere(indexed, centre, reach + extension_slack);
   }
   return std::nullopt;

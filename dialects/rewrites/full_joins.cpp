@@ -58,7 +58,7 @@ class FullJoinSplitter {
 
     const bool equality = support != None && (by_name || has_equality(join));
     const bool runs = equality || support == Slow || support == Any;
-    const bool runs_fast = support != Slow && (equality || (runs && !is_positional(join.on)));
+    const bool runs_fast = support != Slow && runs && !is_positional(join.on);
     const bool random = join.on && join.on->is_random;
     if (runs_fast || (runs && (unknown_ || by_name || random))) return relation;
     if (unknown_ || by_name) {

@@ -56,17 +56,20 @@ class OperandSharer {
     Query query = *given;
     Exprs conditions = top_conjuncts(query.where);
     query.from = join_conditions(query.from, &conditions);
-    query.where = conjunction(conditions);
-
     // An engine joins a correlated subquery to the query around it only if it has no fences.
     const bool correlated = is_correlated(given);
     Exprs filters;
     Exprs left_alone;
-    for (const ExprPtr& condition : conditions) {
+    for (ExprPtr& condition : conditions) {
+      if (correlated && is_lookup(condition)) {
+        left_alone.push_back(condition = as_lookup(condition));
+        continue;
+      }
       const bool wary = correlated || may_drive_a_join(condition);
       const bool planned = !wary || condition->is_random || must_share(dialect_, {condition});
       (planned ? filters : left_alone).push_back(condition);
     }
+    query.where = conjunction(conditions);
     const Exprs outputs = computed_outputs(query);
     SharingPlan plan(dialect_, filters, outputs, draws_outside_items(query));
     const auto is_needed = [&] {
@@ -132,6 +135,8 @@ class OperandSharer {
     for (const ExprPtr& condition : top_conjuncts(join.on)) {
       if (!must_share(dialect_, {condition})) {
         kept.push_back(condition);
+      } else if (is_lookup(condition)) {
+        kept.push_back(as_lookup(condition));
       } else if (inner && where != nullptr) {
         where->push_back(condition);
       } else if (SharingPlan(dialect_, {condition}, {}, !dialect_.random_in_any_clause)
@@ -144,6 +149,20 @@ class OperandSharer {
     }
     join.on = conjunction(std::move(kept));
     return make(std::move(join));
+  }
+
+  /// A test of a key, which would make its join try all pairs if it were moved above a fence.
+  bool is_lookup(const ExprPtr& condition) const {
+    const Op op = condition->op;
+    return (op == Op::Equal || op == Op::Between || op == Op::Sql) && !condition->is_random &&
+           !condition->args.empty() && condition->args[0]->has_column && condition->args[0]->size <= always_small &&
+           (dialect_.correlated_derived_tables || condition->size <= most_repeated);
+  }
+
+  ExprPtr as_lookup(const ExprPtr& condition) {
+    Exprs operands = condition->args;
+    for (ExprPtr& operand : operands) operand = self_contained(operand);
+    return with_args(condition, std::move(operands));
   }
 
   /// The value as a subquery of its own, inside which layers can stand; failing that, in full.
@@ -167,7 +186,9 @@ class OperandSharer {
       rewriting_.cannot_express(query.range, "this use of RAND in a correlated subquery");
     }
     Exprs conditions = top_conjuncts(query.where);
-    for (ExprPtr& condition : conditions) condition = self_contained(condition);
+    for (ExprPtr& condition : conditions) {
+ if (!is_lookup(condition)) condition = self_contained(condition);
+ }
     query.where = conjunction(std::move(conditions));
     replace_in_outputs(query, [&](const ExprPtr& output) { return self_contained(output); });
     return make(std::move(query));

@@ -1,5 +1,8 @@
 """No phrasing makes an engine try all pairs. The engines' own plans and counters say so."""
 
+import itertools
+import sqlite3
+
 import pytest
 
 from sky_data import load, sparse_catalogue, statements_of
@@ -10,6 +13,14 @@ ROWS = 1500
 TABLES = {name: sparse_catalogue(seed, ROWS) for seed, name in enumerate("abc")}
 SETUPS = [(engine, index) for engine in ENGINES for index in (None, "zones")]
 SETUPS += [("postgres", index) for index in ("q3c", "pgsphere")]
+
+
+# A join buffer would hide its pairs from MySQL's counters.
+SETTINGS = {
+    "postgres": "SET jit = off",
+    "mariadb": "SET join_cache_level = 0",
+    "mysql": "SET optimizer_switch = 'block_nested_loop=off'",
+}
 
 
 def postgres_rows(node):
@@ -23,42 +34,32 @@ def postgres_is_quadratic(database, statement):
 
 
 def sqlite_is_quadratic(database, statement):
-    thousands_of_steps = []
-    database.connection.set_progress_handler(lambda: thousands_of_steps.append(1), 1000)
-    database.sql(statement)
-    return len(thousands_of_steps) * 1000 > ROWS * ROWS * 3
+    steps = itertools.count(0, 1000)
+    database.connection.set_progress_handler(lambda: next(steps) > ROWS * ROWS * 4, 1000)
+    try:
+        database.sql(statement)
+    except sqlite3.OperationalError as error:
+        assert str(error) == "interrupted"
+        return True
+    finally:
+        database.connection.set_progress_handler(None, 0)
+    return False
 
 
 def mysql_is_quadratic(database, statement):
-    """A block reads two large tables through, or one for each outer row."""
-    cursor = database.connection.cursor()
-    cursor.execute(
-        "EXPLAIN " + statement[statement.index("\n") :]
-        if is_create(statement)
-        else "EXPLAIN " + statement
-    )
-    steps = [dict(zip((c[0] for c in cursor.description), row)) for row in cursor.fetchall()]
-    if is_create(statement):
-        database.sql(statement)
-    scans = [
-        step
-        for step in steps
-        if step["type"] in ("ALL", "index") and int(step["rows"] or 0) > ROWS / 10
-        if not step["table"].startswith("pass")
-    ]
-    blocks = [step["id"] for step in scans]
-    return len(set(blocks)) < len(blocks) or any("DEPENDENT" in s["select_type"] for s in scans)
+    def reads():
+        return sum(int(count) for _, count in database.sql("SHOW STATUS LIKE 'Handler_read%'"))
 
-
-def is_create(statement):
-    return statement.startswith("CREATE TEMPORARY") and "SELECT" in statement
+    before = reads()
+    database.sql(statement)
+    return reads() - before > ROWS * ROWS / 8
 
 
 def is_quadratic(database, script):
     judge = {"postgres": postgres_is_quadratic, "sqlite": sqlite_is_quadratic}
     verdicts = []
     for statement in statements_of(script):
-        if statement.startswith(("SELECT", "WITH")) or is_create(statement):
+        if statement.startswith(("SELECT", "WITH")) or " AS\n" in statement:
             verdicts.append(judge.get(database.dialect, mysql_is_quadratic)(database, statement))
         else:
             database.sql(statement)
@@ -70,8 +71,8 @@ def database(request, new_database):
     name, index = request.param
     database = load(new_database(name), TABLES, index)
     database.index = index
-    if name == "postgres":
-        database.sql("SET jit = off")
+    if name in SETTINGS:
+        database.sql(SETTINGS[name])
     return database
 
 
