@@ -71,6 +71,8 @@ def database(request, new_database):
     name, index = request.param
     database = load(new_database(name), TABLES, index)
     database.index = index
+    for table in TABLES:
+        database.sql(f"CREATE INDEX {table}_id ON {table} (id)")
     if name in SETTINGS:
         database.sql(SETTINGS[name])
     return database

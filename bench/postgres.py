@@ -1,0 +1,101 @@
+"""Our SQL beside Q3C on one PostgreSQL, in one session: joins at 1 arcsecond, and cones."""
+
+import os
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from common import (
+    COLUMNS,
+    PAIRS,
+    WITHIN_AN_ARCSECOND,
+    catalogue,
+    check_same,
+    options,
+    print_heading,
+    print_row,
+    race,
+    work_folder,
+)
+from support.databases import ServerDatabase
+from support.program import adqlc, batch
+from support.servers import servers_in
+
+ONE_WORKER = "SET max_parallel_workers_per_gather = 0; SET jit = off; SET work_mem = '256MB'"
+Q3C_JOIN = "q3c_join(a.ra, a.dec, b.ra, b.dec, 1.0 / 3600)"
+CONE = "SELECT COUNT(*), SUM(id) FROM {} WHERE {}"
+CENTRES = [(i * 3.6 + 0.01, (i * 37) % 170 - 85) for i in range(100)]
+
+
+def load(database: Any, folder: Path, rows: int) -> None:
+    """Each catalogue three times: bare, and clustered on each kind of index."""
+    database.sql("CREATE EXTENSION q3c; SET maintenance_work_mem = '256MB'")
+    for name in "ab":
+        database.create_table(name, COLUMNS)
+        with catalogue(folder, name, rows).open() as file:
+            database.connection.cursor().copy_expert(f"COPY {name} FROM STDIN CSV HEADER", file)
+        database.sql(
+            f"CREATE TABLE {name}_zoned AS TABLE {name}; CREATE TABLE {name}_q3c AS TABLE {name};"
+            f"CREATE INDEX {name}_ipix ON {name}_q3c (q3c_ang2ipix(ra, dec));"
+            f"CLUSTER {name}_q3c USING {name}_ipix"
+        )
+        database.sql(adqlc("schema", "--db", database.url, "--sky-index", f"{name}_zoned").stdout)
+    database.sql("CREATE TABLE few AS SELECT * FROM a WHERE id % 100 = 1")
+    database.sql("VACUUM ANALYZE")
+
+
+def run_all(database: Any, statements: list[str]) -> list[object]:
+    return [database.sql(statement) for statement in statements]
+
+
+def compare(database: Any, job: str, q3c: list[str], ours: dict[str, list[str]], runs: int) -> None:
+    """`q3c` is SQL, and `ours` is ADQL."""
+    statements = {"Q3C": q3c}
+    for name, queries in ours.items():
+        statements[name] = [a.sql for a in batch("translate", queries, "--db", database.url)]
+    timings = race({n: partial(run_all, database, s) for n, s in statements.items()}, runs)
+    check_same({name: timing.result for name, timing in timings.items()})
+    for name, timing in timings.items():
+        print_row(job, name, timing, f"{timings['Q3C'].best / timing.best:.2f}")
+
+
+def compare_all(database: Any, rows: int, repeats: int) -> None:
+    def ours(first: str, second: str) -> list[str]:
+        return [PAIRS.format(first, second, WITHIN_AN_ARCSECOND)]
+
+    print_heading(["Job", "Method", "Time", "Speed beside Q3C"])
+    compare(
+        database,
+        f"{rows:,} x {rows:,}",
+        [PAIRS.format("a_q3c", "b_q3c", Q3C_JOIN)],
+        {"no index": ours("a", "b"), "zone index": ours("a_zoned", "b_zoned")},
+        repeats,
+    )
+    q3c = [PAIRS.format("few", "b_q3c", Q3C_JOIN)]
+    job = f"{rows // 100:,} x {rows:,}"
+    compare(database, job, q3c, {"zone index": ours("few", "b_zoned")}, 3 * repeats)
+    for radius in (0.01, 1):
+        circles = [f"ra, dec, {ra}, {dec}" for ra, dec in CENTRES]
+        q3c = [CONE.format("b_q3c", f"q3c_radial_query({c}, {radius})") for c in circles]
+        cones = [CONE.format("b_zoned", f"DISTANCE({c}) < {radius}") for c in circles]
+        compare(database, f"100 cones of {radius}°", q3c, {"zone index": cones}, repeats)
+
+
+def main() -> None:
+    parser = options(__doc__)
+    parser.add_argument("--defaults", action="store_true", help="leave the server's own settings")
+    arguments = parser.parse_args()
+    server = servers_in(os.environ["ADQLC_SERVERS"])["postgres"].start()
+    database = ServerDatabase("postgres", server)
+    try:
+        with work_folder(arguments.keep) as folder:
+            load(database, folder, arguments.rows)
+        if not arguments.defaults:
+            database.sql(ONE_WORKER)
+        compare_all(database, arguments.rows, arguments.repeats)
+    finally:
+        database.drop()
+
+
+if __name__ == "__main__":
+    main()
