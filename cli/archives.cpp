@@ -44,36 +44,6 @@ PlanOptions read_plan_options(const Arguments& arguments) {
   return options;
 }
 
-/// `A:t` is a table of A, or what any archive publishes as that. A bare name is the user's own
-/// table if there is one, and else the table of that name in each archive.
-void add_setting(Federation& federation, const MatchOverride& setting) {
-  const std::size_t colon = setting.table.find(':');
-  const std::string prefix = colon == std::string::npos ? "" : setting.table.substr(0, colon);
-  const std::string name = setting.table.substr(colon + 1);
-  const auto holds = [&](const Archive* archive) {
-    return archive && std::ranges::any_of(archive->catalog.tables, [&](const auto& table) {
-             return is_called(*table, name);
-           });
-  };
-  const bool anywhere = prefix.empty() && !holds(federation.find(""));
-  bool found = false;
-  for (Archive& archive : federation.archives) {
-    const auto add = [&](const std::string& table) {
-      archive.settings.push_back({table, setting.key, setting.value, setting.origin});
-      found = true;
-    };
-    if (holds(&archive) && (anywhere || &archive == federation.find(prefix))) add(name);
-    for (const Publication& publication : archive.publications) {
-      if (equal_ignoring_case(publication.archive + ":" + publication.name, setting.table)) {
-        add(publication.table);
-      }
-    }
-  }
-  const Archive* named = prefix.empty() ? nullptr : federation.find(prefix);
-  const bool was_left_alone = named && named->catalog.tables.empty();
-  if (!found && !was_left_alone) tables_called(federated_catalog(federation), setting.table);
-}
-
 }  // namespace
 
 Options federation_options() {
@@ -100,7 +70,7 @@ Federation read_federation(const Arguments& arguments) {
   if (arguments.has("db")) add_replica(federation, "", arguments.value("db"));
   if (!arguments.has("table") && !arguments.has("schema")) return federation;
 
-  Archive& own = federation.find("") ? *federation.find("") : federation.archives.emplace_back();
+  Archive& own = own_archive(federation);
   append_catalog(own.catalog, read_tablesets(arguments));
   for (const std::string& text : arguments.values("table")) {
     const auto [name, location] = split_assignment("table", text, "NAME=FILE");
@@ -156,7 +126,7 @@ Archives::Archives(const Arguments& arguments, const DescribeOptions& describe)
   const Description description = describe_archives(executor_, describe, deadline);
   show(description.warnings);
   failures_ = description.failures;
-  for (const MatchOverride& setting : overrides) add_setting(executor_.federation(), setting);
+  for (const MatchOverride& setting : overrides) apply_override(executor_.federation(), setting);
 }
 
 CompileOptions Archives::compile_options() const {

@@ -1,6 +1,6 @@
 // What a portal does with a user's query: check it, look into it, cap it and plan it.
 //
-//   portal examples/federation.xml "SELECT ... WHERE XMATCH(o, x) < 3.5"
+//   portal archives.xml "SELECT o.id FROM Survey:optical o, XRay:xray x WHERE XMATCH(o, x) < 3.5"
 
 #include <adql/plan.h>
 

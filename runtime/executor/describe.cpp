@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/text.h"
@@ -85,6 +86,39 @@ Description describe_archives(Executor& executor, const DescribeOptions& options
     all.failures.insert(all.failures.end(), part.failures.begin(), part.failures.end());
   }
   return all;
+}
+
+void apply_override(Federation& federation, const MatchOverride& setting) {
+  const std::size_t colon = setting.table.find(':');
+  const std::string prefix = colon == std::string::npos ? "" : setting.table.substr(0, colon);
+  const std::string name = setting.table.substr(colon + 1);
+  const auto holds = [&](const Archive* archive) {
+    return archive && std::ranges::any_of(archive->catalog.tables, [&](const auto& table) {
+             return is_called(*table, name);
+           });
+  };
+  const bool anywhere = prefix.empty() && !holds(federation.find(""));
+  bool found = false;
+  for (Archive& archive : federation.archives) {
+    const auto add = [&](const std::string& table) {
+      archive.settings.push_back({table, setting.key, setting.value, setting.origin});
+      found = true;
+    };
+    if (holds(&archive) && (anywhere || &archive == federation.find(prefix))) add(name);
+    for (const Publication& publication : archive.publications) {
+      if (equal_ignoring_case(publication.archive + ":" + publication.name, setting.table)) {
+        add(publication.table);
+      }
+    }
+  }
+  const Archive* named = prefix.empty() ? nullptr : federation.find(prefix);
+  const bool was_left_alone = named && named->catalog.tables.empty();
+  if (!found && !was_left_alone) tables_called(federated_catalog(federation), setting.table);
+}
+
+Archive& own_archive(Federation& federation) {
+  Archive* own = federation.find("");
+  return own != nullptr ? *own : federation.archives.emplace_back();
 }
 
 }  // namespace adql

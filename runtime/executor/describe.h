@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "runtime/executor/executor.h"
+#include "runtime/run.h"
 
 namespace adql {
 
@@ -25,5 +26,13 @@ struct Description {
 /// Throws Error.
 Description describe_archives(Executor& executor, const DescribeOptions& options,
                               const Cancellation& cancellation);
+
+/// `A:t` is a table of A, or what any archive publishes as that. A bare name is the user's own
+/// table if there is one, and else the table of that name in each archive.
+/// Call it once the archives are described. Throws Error.
+void apply_override(Federation& federation, const MatchOverride& setting);
+
+/// The archive with no name, which holds the user's own tables. It is added if need be.
+Archive& own_archive(Federation& federation);
 
 }  // namespace adql

@@ -13,7 +13,7 @@ from support.program import ADQLC
 from support.project import project_files
 
 BUILD = Path(ADQLC).parent
-QUERY = "SELECT o.id, x.id FROM Optical:optical o, Xray:xray x WHERE XMATCH(o, x) < 3.5"
+QUERY = "SELECT o.id, x.id FROM Survey:optical o, XRay:xray x WHERE XMATCH(o, x) < 3.5"
 CLIENTS = re.compile(r"libpq|libmariadb|libsqlite|libcfitsio|httplib")
 
 
@@ -37,9 +37,9 @@ def build_portal(directory, *options):
 
 
 def check_portal(*portal):
-    printed = run(*portal, ROOT / "examples/federation.xml", QUERY)
+    printed = run(*portal, ROOT / "examples/portal/archives.xml", QUERY)
     assert printed.startswith("A match on line 1: XMATCH(o, x)\n")
-    assert "TOP 1000" in printed and "Xray" in printed
+    assert "TOP 1000" in printed and "XRay" in printed
     assert not CLIENTS.search(run("ldd", portal[-1]))
 
 
@@ -62,6 +62,12 @@ def test_the_installed_program_needs_no_file_from_the_checkout(prefix, tmp_path)
     assert ".TH" in (prefix / "share/man/man1/adqlc.1").read_text()
     completion = prefix / "share/bash-completion/completions/adqlc"
     assert "adqlc" in run("bash", "-c", f"source {completion} && complete -p adqlc")
+
+
+def test_the_installed_python_module(prefix, tmp_path):
+    code = "import adqlc; print(adqlc.parse('select a from t').kind)"
+    path = {"PYTHONPATH": prefix / "lib/python3/dist-packages"}
+    assert run("/usr/bin/python3", "-c", code, cwd=tmp_path, env=path) == "script\n"
 
 
 def test_public_headers_show_no_other_library(prefix):

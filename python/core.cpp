@@ -1,0 +1,117 @@
+// adqlc._core: the library's calls, with plain values. The Python files beside it do the rest.
+
+#include <adql/runtime.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <chrono>
+#include <future>
+
+#include "compiler/syntax/documents/vocabulary.h"
+#include "python/request.h"
+
+namespace py = pybind11;
+
+namespace adql::python {
+namespace {
+
+/// Does the work on another thread, so that Python's other threads and Ctrl-C go on working.
+template <Reply (*Work)(const Request&, const Cancellation&)>
+Reply interruptible(const Request& request) {
+  Cancellation cancellation;
+  auto reply = std::async(std::launch::async, Work, std::cref(request), std::cref(cancellation));
+  const auto is_done = [&] {
+    const py::gil_scoped_release unlocked;
+    return reply.wait_for(std::chrono::milliseconds(50)) == std::future_status::ready;
+  };
+  while (!is_done()) {
+    if (PyErr_CheckSignals() == 0) continue;
+    cancellation.cancel();
+    throw py::error_already_set();
+  }
+  return reply.get();
+}
+
+std::vector<std::string_view> flags_of(const Node& node) {
+  std::vector<std::string_view> names;
+  for (const auto& [flag, name] : documents::flag_names) {
+    if (node.has(flag)) names.push_back(name);
+  }
+  return names;
+}
+
+void bind_tree(py::module_& module) {
+  py::class_<Node>(module, "Node", "A node of the syntax tree.")
+      .def_property_readonly("kind", [](const Node& node) { return to_string(node.kind); })
+      .def_readonly("text", &Node::text)
+      .def_readonly("children", &Node::children)
+      .def_property_readonly("flags", flags_of)
+      .def_property_readonly("line", [](const Node& node) { return node.range.line; })
+      .def_property_readonly("column", [](const Node& node) { return node.range.column; })
+      .def("__eq__", std::equal_to<Node>(), py::is_operator())
+      .def("__str__", [](const Node& node) { return to_adql(node); })
+      .def("__repr__", [](const Node& node) {
+        return "<" + std::string(to_string(node.kind)) + " " + to_adql(node) + ">";
+      });
+  py::class_<Diagnostic>(module, "Diagnostic", "An error, a warning or a note.")
+      .def_property_readonly("severity", [](const Diagnostic& d) { return to_string(d.severity); })
+      .def_readonly("code", &Diagnostic::code)
+      .def_readonly("message", &Diagnostic::message)
+      .def_readonly("hint", &Diagnostic::hint)
+      .def_property_readonly("line", [](const Diagnostic& d) { return d.range.line; })
+      .def_property_readonly("column", [](const Diagnostic& d) { return d.range.column; })
+      .def("render", [](const Diagnostic& d, std::string_view query) { return render(d, query); });
+}
+
+void bind_values(py::module_& module) {
+  py::enum_<Type> types(module, "Type");
+  for (int i = 0; i <= static_cast<int>(Type::Opaque); ++i) {
+    const std::string_view name = to_string(static_cast<Type>(i));
+    types.value(std::string(name.substr(0, name.find(' '))).c_str(), static_cast<Type>(i));
+  }
+  py::class_<Column>(module, "Column")
+      .def(py::init<>())
+      .def_readwrite("name", &Column::name)
+      .def_readwrite("type", &Column::type)
+      .def_readwrite("unit", &Column::unit)
+      .def_readwrite("ucd", &Column::ucd)
+      .def_readwrite("description", &Column::description)
+      .def_readwrite("array_type", &Column::array_type)
+      .def_readwrite("array_size", &Column::array_size);
+  py::class_<Request>(module, "Request")
+      .def(py::init<>())
+      .def_readwrite("query", &Request::query)
+      .def_readwrite("argument", &Request::argument)
+      .def_readwrite("strict", &Request::strict)
+      .def_readwrite("schemas", &Request::schemas)
+      .def_readwrite("udfs", &Request::udfs)
+      .def_readwrite("db", &Request::db)
+      .def_readwrite("files", &Request::files)
+      .def_readwrite("archives", &Request::archives)
+      .def_readwrite("federation", &Request::federation)
+      .def_readwrite("match", &Request::match);
+  py::class_<Reply>(module, "Reply")
+      .def_property_readonly("diagnostics",
+                             [](const Reply& reply) {
+                               return std::vector(reply.diagnostics.begin(),
+                                                  reply.diagnostics.end());
+                             })
+      .def_readonly("text", &Reply::text)
+      .def_readonly("found", &Reply::found)
+      .def_readonly("columns", &Reply::columns)
+      .def("values", [](const Reply& reply, std::size_t index) { return reply.values.at(index); });
+}
+
+}  // namespace
+}  // namespace adql::python
+
+PYBIND11_MODULE(_core, module) {
+  using namespace adql::python;
+  bind_tree(module);
+  bind_values(module);
+  module.def("find", interruptible<find_nodes>);
+  module.def("translate", interruptible<translate_query>);
+  module.def("plan", interruptible<plan_query>);
+  module.def("run", interruptible<run_query>);
+  module.def("write_table", write_table, py::call_guard<py::gil_scoped_release>());
+}

@@ -1,0 +1,164 @@
+#include "python/request.h"
+
+#include <functional>
+#include <map>
+
+#include "schema/merge.h"
+
+namespace adql::python {
+namespace {
+
+Reply answer(const std::function<void(Reply&)>& work) {
+  Reply reply;
+  try {
+    work(reply);
+  } catch (const Error& error) {
+    reply.diagnostics.add(error.diagnostic());
+  }
+  return reply;
+}
+
+Mode mode_of(const Request& request) {
+  return request.strict ? Mode::Strict : Mode::Extended;
+}
+
+Sources sources_of(const Request& request) {
+  Sources sources{.database = request.db};
+  for (const std::string& path : request.schemas) {
+    append_catalog(sources.published, read_tableset_file(path));
+  }
+  for (const std::string& udf : request.udfs) {
+    sources.published.functions.push_back(parse_signature(udf));
+  }
+  for (const auto& [name, path] : request.files) sources.files.push_back(file_input(name, path));
+  for (const auto& [table, key, value] : request.match) {
+    sources.overrides.push_back({table, key, value, "an argument"});
+  }
+  return sources;
+}
+
+Federation federation_of(const Request& request, const Sources& sources) {
+  Federation federation;
+  if (!request.federation.empty()) federation = read_federation_file(request.federation);
+  for (const auto& [name, url] : request.archives) add_replica(federation, name, url);
+  if (!request.db.empty()) add_replica(federation, "", request.db);
+  if (request.files.empty() && request.schemas.empty()) return federation;
+
+  Archive& own = own_archive(federation);
+  append_catalog(own.catalog, sources.published);
+  for (const auto& [name, path] : request.files) own.node.files.push_back({name, path});
+  return federation;
+}
+
+/// Plans a request, and keeps the archives open for running it.
+struct Planned {
+  Planned(const Request& request, bool will_run, const Cancellation& cancellation, Reply& reply)
+      : sources(sources_of(request)), executor(federation_of(request, sources)) {
+    const Description description =
+        describe_archives(executor, {.live = will_run, .query = request.query}, cancellation);
+    for (const MatchOverride& setting : sources.overrides) {
+      apply_override(executor.federation(), setting);
+    }
+    PlanOptions options{.compile = {.mode = mode_of(request), .catalog = sources.published}};
+    if (will_run) options.prober = executor.prober(cancellation, report);
+    planning = plan(request.query, executor.federation(), options);
+    if (!planning.ok() && !description.failures.empty()) {
+      throw EngineError(description.failures.front());
+    }
+    reply.diagnostics.add(description.warnings);
+    reply.diagnostics.add(planning.diagnostics);
+  }
+
+  Sources sources;
+  Executor executor;
+  Report report;
+  Planning planning;
+};
+
+void collect(RowReader& rows, const std::vector<Column>& columns, Reply& reply) {
+  reply.columns = columns;
+  reply.values.resize(columns.size());
+  for (Row row; rows.next(row);) {
+    for (std::size_t i = 0; i < row.size(); ++i) reply.values[i].push_back(row[i]);
+  }
+}
+
+}  // namespace
+
+Reply find_nodes(const Request& request, const Cancellation& /*cancellation*/) {
+  return answer([&](Reply& reply) {
+    const Parsed parsed = parse(request.query, mode_of(request));
+    reply.diagnostics = parsed.diagnostics;
+    if (!parsed.tree) return;
+    if (request.argument.empty()) {
+      reply.found.emplace_back(*parsed.tree);
+      return;
+    }
+    for (const XpathHit& hit : find_xpath(*parsed.tree, request.argument)) {
+      if (hit.value) {
+        reply.found.emplace_back(*hit.value);
+      } else {
+        reply.found.emplace_back(*hit.node);
+      }
+    }
+  });
+}
+
+Reply translate_query(const Request& request, const Cancellation& cancellation) {
+  return answer([&](Reply& reply) {
+    const Session session(sources_of(request), Session::Purpose::Describe, cancellation);
+    const Translation translation =
+        translate(request.query, find_dialect(request.argument),
+                  {.mode = mode_of(request), .catalog = session.catalog()});
+    reply.diagnostics = session.warnings();
+    reply.diagnostics.add(translation.diagnostics);
+    reply.text = translation.sql;
+  });
+}
+
+Reply plan_query(const Request& request, const Cancellation& cancellation) {
+  return answer([&](Reply& reply) {
+    const Planned planned(request, false, cancellation, reply);
+    const std::map<std::string, std::string (*)(const ExecPlan&)> formats{
+        {"xml", plan_to_xml}, {"text", plan_to_text}, {"json", plan_to_json}, {"svg", plan_to_svg}};
+    if (planned.planning.ok()) reply.text = formats.at(request.argument)(planned.planning.plan);
+  });
+}
+
+Reply run_query(const Request& request, const Cancellation& cancellation) {
+  if (!request.archives.empty() || !request.federation.empty()) {
+    return answer([&](Reply& reply) {
+      Planned planned(request, true, cancellation, reply);
+      if (!planned.planning.ok()) return;
+      const ExecPlan& plan = planned.planning.plan;
+      collect(*planned.executor.run(plan, cancellation, planned.report), plan.columns, reply);
+      reply.diagnostics.add(planned.report.warnings());
+    });
+  }
+  return answer([&](Reply& reply) {
+    Session session(sources_of(request), Session::Purpose::OneQuery, cancellation);
+    const Translation translation = translate(
+        request.query, session.dialect(), {.mode = mode_of(request), .catalog = session.catalog()});
+    reply.diagnostics = session.warnings();
+    reply.diagnostics.add(translation.diagnostics);
+    if (!translation.ok()) return;
+    Report report;
+    collect(*session.run(translation, cancellation, report), translation.columns, reply);
+    reply.diagnostics.add(report.warnings());
+  });
+}
+
+Reply write_table(const std::string& path, const std::vector<Column>& columns,
+                  const std::vector<std::vector<Value>>& values) {
+  return answer([&](Reply& /*reply*/) {
+    const auto writer = create_table(path, {.columns = columns}, TableFormat::VoTableBinary);
+    Row row(values.size());
+    for (std::size_t i = 0; !values.empty() && i < values.front().size(); ++i) {
+      for (std::size_t j = 0; j < values.size(); ++j) row[j] = values[j].at(i);
+      writer->write(row);
+    }
+    writer->finish();
+  });
+}
+
+}  // namespace adql::python

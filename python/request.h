@@ -1,0 +1,45 @@
+#pragma once
+
+#include <adql/runtime.h>
+
+#include <string>
+#include <tuple>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace adql::python {
+
+/// The keyword arguments of a call. They mean what the command line's options do.
+struct Request {
+  using Pairs = std::vector<std::pair<std::string, std::string>>;
+
+  std::string query;
+  std::string argument;  ///< The XPath, the dialect or the format.
+  bool strict = false;
+  std::vector<std::string> schemas;
+  std::vector<std::string> udfs;
+  std::string db;
+  Pairs files;
+  Pairs archives;
+  std::string federation;
+  std::vector<std::tuple<std::string, std::string, std::string>> match;  ///< Table, key, value.
+};
+
+struct Reply {
+  Diagnostics diagnostics;
+  std::string text;
+  std::vector<std::variant<Node, std::string>> found;
+  std::vector<Column> columns;
+  std::vector<std::vector<Value>> values;  ///< By column.
+};
+
+// Every problem comes back as a diagnostic.
+Reply find_nodes(const Request& request, const Cancellation& cancellation);
+Reply translate_query(const Request& request, const Cancellation& cancellation);
+Reply plan_query(const Request& request, const Cancellation& cancellation);
+Reply run_query(const Request& request, const Cancellation& cancellation);
+Reply write_table(const std::string& path, const std::vector<Column>& columns,
+                  const std::vector<std::vector<Value>>& values);
+
+}  // namespace adql::python

@@ -1,0 +1,101 @@
+import doctest
+import json
+import sys
+from pathlib import Path
+
+import astropy.units as u
+import numpy as np
+import pytest
+from astropy.coordinates import SkyCoord
+from astropy.table import MaskedColumn, QTable, Table
+
+from support import ROOT
+from support.program import ADQLC
+
+sys.path.insert(0, str(Path(ADQLC).parent / "python"))
+
+import adqlc as module  # noqa: E402
+
+FEDERATED = "SELECT o.id, x.id FROM Optical:sources o, XRay:sources x WHERE XMATCH(o, x) < 3.5"
+
+
+def test_the_manuals_examples(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    result = doctest.testfile(str(ROOT / "docs/python.md"), module_relative=False)
+    assert result.attempted > 0 and result.failed == 0
+
+
+def test_the_tree():
+    tree = module.parse("select distinct a\nfrom t")
+    (select,) = module.find("//select", tree)
+    assert (tree.kind, select.flags, select.children[-1].line) == ("script", ["distinct"], 2)
+    assert module.parse(str(tree)) == tree != module.parse("SELECT a FROM t")
+    assert module.find("count(//column)", tree) == ["1"]
+
+
+def test_faults_are_exceptions_and_warnings():
+    with pytest.raises(module.AdqlError, match="did you mean parallax") as caught:
+        module.run("SELECT paralax FROM o", {"o": ROOT / "examples/optical.csv"})
+    assert [(d.code, d.line, d.column) for d in caught.value.diagnostics] == [
+        ("unknown-column", 1, 8)
+    ]
+    with pytest.raises(module.AdqlError, match="missing.csv"):
+        module.run("SELECT 1 FROM o", {"o": "missing.csv"})
+    with pytest.raises(module.AdqlError):
+        module.parse("SELECT a FROM t LIMIT 1", strict=True)
+    with pytest.warns(module.AdqlWarning, match="own_function"):
+        module.translate("SELECT own_function(a) FROM t", "postgres")
+
+
+def test_a_table_comes_back_as_it_went():
+    table = Table()
+    table["id"] = [2**62 + 1, -(2**63), 3]
+    table["small"] = MaskedColumn(np.array([1, 2, 3], "int16"), mask=[0, 1, 0])
+    table["pm"] = np.array([0.1, 1e-300, -2.5]) * u.mas / u.yr
+    table["mag"] = MaskedColumn(np.array([12.3, 0, 1], "float32"), mask=[0, 0, 1])
+    table["name"] = MaskedColumn(["Éta 星", "it's <b>", "x"], mask=[0, 0, 1])
+    table["good"] = [True, False, True]
+    table["id"].meta["ucd"] = "meta.id"
+    result = module.run("SELECT * FROM t", {"t": table})
+    for name in table.colnames:
+        assert result[name].tolist() == table[name].tolist()
+        assert (result[name].unit, result[name].meta) == (table[name].unit, table[name].meta)
+    assert [c.dtype for c in result.itercols()] == [c.dtype for c in table.itercols()]
+    assert len(module.run("SELECT * FROM t", {"t": table[:0]})) == 0
+
+
+def test_other_kinds_of_column():
+    table = QTable({"ra": [1.0] * u.rad, "bytes": [b"ab"], "flags": np.array([200], "uint8")})
+    table["seen"] = np.array(["2021-01-14T11:25"], "datetime64[s]")
+    table["spectrum"] = [[0.5, 2.0]]
+    query = "SELECT IN_UNIT(ra, 'deg'), bytes, flags, seen, spectrum, POINT(1, 2) FROM t"
+    degrees, text, flags, seen, spectrum, point = module.run(query, {"t": table})[0]
+    assert degrees == pytest.approx(np.degrees(1))
+    assert (text, flags, seen) == ("ab", 200, "2021-01-14T11:25:00")
+    assert (list(spectrum), list(point)) == ([0.5, 2.0], [1.0, 2.0])
+    with pytest.raises(OverflowError, match="id"):
+        module.run("SELECT * FROM t", {"t": Table({"id": np.array([2**63], "uint64")})})
+    with pytest.raises(TypeError, match="SkyCoord"):
+        module.run("SELECT * FROM t", {"t": Table({"c": SkyCoord([1], [2], unit="deg")})})
+
+
+def test_a_table_in_memory_joins_a_database(new_database):
+    database = new_database("postgres")
+    database.create_table("stars", "id bigint, ra double, dec double", [(1, 10, 20), (2, 30, 40)])
+    mine = Table({"ra": [30.0001], "dec": [40.0]})
+    query = "SELECT s.id FROM mine m, {}stars s WHERE XMATCH(m, s) < 3"
+    options = {"tables": {"mine": mine}, "sigma": {"mine": 1, "stars": 1}}
+    assert module.run(query.format(""), db=database.url, **options)["id"].tolist() == [2]
+    archives = {"A": database.url}
+    assert module.run(query.format("A:"), archives=archives, **options)["id"].tolist() == [2]
+
+
+def test_a_federation_gives_what_the_program_does(adqlc):
+    federation = ROOT / "examples/federation.xml"
+    printed = adqlc("run", "--federation", federation, FEDERATED).csv[1:]
+    rows = module.run(FEDERATED, federation=federation).iterrows()
+    assert sorted([str(o), str(x)] for o, x in rows) == sorted(printed) != []
+    planned = adqlc("plan", "--format", "json", "--federation", federation, FEDERATED).stdout
+    assert json.loads(module.plan(FEDERATED, format="json", federation=federation)) == json.loads(
+        planned
+    )
