@@ -20,7 +20,11 @@ double constant_tail(int members, double limit) {
   const double h = limit * limit / 2;
   if (h == 0 || members < 2) return 1;
   double tail = 0;
-  for (int k = 0; k < members - 1; ++k) tail += std::exp(k * std::log(h) - h - std::lgamma(k + 1));
+  double log_factorial = 0;  // lgamma() would write a global, which threads must not share.
+  for (int k = 0; k < members - 1; ++k) {
+    tail += std::exp(k * std::log(h) - h - log_factorial);
+    log_factorial += std::log(k + 1);
+  }
   return tail;
 }
 
