@@ -13,6 +13,7 @@ void Dialect::define(const Templates& changes) {
 }
 
 std::string Dialect::quote(std::string_view identifier) const {
+  if (needs_no_quotes && needs_no_quotes(identifier)) return std::string(identifier);
   std::string quoted(1, open_quote);
   for (const char c : identifier) {
     quoted += c;

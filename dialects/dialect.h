@@ -50,11 +50,13 @@ struct Dialect {
 
   std::string name;  ///< Also picks a declared function's template.
   Target target;
+  bool speaks_adql = false;  ///< It is a TAP service, which gives ADQL its meaning itself.
 
   // Names and literals.
   char open_quote = '"';
   char close_quote = '"';
-  std::size_t longest_name = 128;  ///< In bytes.
+  std::function<bool(std::string_view)> needs_no_quotes;  ///< Without it, all names get them.
+  std::size_t longest_name = 128;                         ///< In bytes.
   bool folds_to_lower_case = false;
   /// SQL for this text, whatever the client and the session's settings.
   std::function<std::string(std::string_view)> text_literal;
@@ -84,6 +86,7 @@ struct Dialect {
   FullJoins full_joins = FullJoins::Any;
   SetOperations set_operations = SetOperations::Any;
   bool natural_joins = true;
+  bool shared_columns_first = true;  ///< In SELECT * of a NATURAL or USING join.
   bool with = true;
   bool offset = true;
   bool nested_limits = true;
@@ -94,6 +97,7 @@ struct Dialect {
   bool subqueries_in_order_by = true;
   bool subqueries_in_aggregates = true;
   bool matches_group_keys = true;  ///< After GROUP BY a + b, it takes (a + b) * 2.
+  bool groups_zeros = true;        ///< -0 and 0 are one group.
   bool checks_scalar_subqueries = true;
   bool random_in_any_clause = true;
   bool fence_holds_random = true;        ///< A fenced subquery's random numbers are drawn once.
@@ -106,6 +110,7 @@ struct Dialect {
   std::size_t case_depth = 0;
 
   // Scripts. In these, {0} is a table's name.
+  std::string upload_schema;     ///< Where temporary tables are, if they are in a schema.
   std::string temporary_prefix;  ///< Such a name is never quoted.
   /// Followed by the query. If empty, SELECT ... INTO makes the table.
   std::string create_temporary = "CREATE TEMPORARY TABLE {0} AS";

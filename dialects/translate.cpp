@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "compiler/compile.h"
 #include "dialects/builtin/builtin.h"
+#include "dialects/plain_adql/plain_adql.h"
 #include "dialects/print/print.h"
 #include "dialects/rewrites/rewrites.h"
 
@@ -12,8 +13,9 @@ namespace adql {
 namespace {
 
 const std::vector<Dialect>& builtin_dialects() {
-  static const std::vector<Dialect> dialects{
-      postgres_dialect(), mysql_dialect(), sqlserver_dialect(), sybase_dialect(), sqlite_dialect()};
+  static const std::vector<Dialect> dialects{postgres_dialect(),  mysql_dialect(),
+                                             sqlserver_dialect(), sybase_dialect(),
+                                             sqlite_dialect(),    adql_dialect()};
   return dialects;
 }
 
@@ -36,7 +38,7 @@ const Dialect& find_dialect(std::string_view name) {
 
 Statements emit(bound::Program program, const Dialect& dialect, Context& context) {
   bound::Rewriting rewriting{program, dialect, context};
-  bound::rewrite_for_engine(rewriting);
+  (dialect.speaks_adql ? bound::rewrite_for_service : bound::rewrite_for_engine)(rewriting);
   Statements statements = print(program, dialect);
   statements.tables = table_uses(program);
   for (const std::string& name : rewriting.settings) {

@@ -14,8 +14,11 @@ ExitStatus run_translate(const Arguments& arguments) {
     if (dialect.name != "sybase") throw UsageError("--rowcount is only for -d sybase");
     dialect.limits = Dialect::Limits::RowCount;
   }
-  const CompileOptions options = read_compile_options(
+  if (arguments.has("adql-2.0") && !dialect.speaks_adql)
+    throw UsageError("--adql-2.0 is only for -d adql");
+  CompileOptions options = read_compile_options(
       arguments, open_session(arguments, Session::Purpose::Describe).catalog());
+  if (arguments.has("adql-2.0")) options.catalog.extensions = {"adql-2.0"};
   if (arguments.has("batch")) {
     return run_batch(arguments, options, [&](const auto& query, const auto& options, Reply& reply) {
       reply = reply_for(translate(query, dialect, options));
@@ -38,11 +41,12 @@ Command translate_command() {
       .summary = "Print a query as SQL that runs in an engine's own client.",
       .description = "No schema is needed, but one gives plainer and faster SQL.",
       .operands = {"QUERY"},
-      .options = dialect_options() +
-                 Options{{"rowcount", 0, "",
-                          "For sybase, limit rows with SET ROWCOUNT in place of TOP."}} +
-                 query_options() + output_options() + source_options() + compile_options() +
-                 batch_options(),
+      .options =
+          dialect_options() +
+          Options{{"rowcount", 0, "", "For sybase, limit rows with SET ROWCOUNT in place of TOP."},
+                  {"adql-2.0", 0, "", "For adql, use nothing that ADQL 2.1 added."}} +
+          query_options() + output_options() + source_options() + compile_options() +
+          batch_options(),
       .examples = {"adqlc translate -d postgres 'SELECT TOP 5 * FROM stars ORDER BY mag'",
                    "adqlc translate -d sqlserver --schema examples/tables.xml -f match.adql"},
       .run = run_translate,

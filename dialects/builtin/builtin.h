@@ -14,6 +14,7 @@ Dialect mysql_dialect();
 Dialect sqlite_dialect();
 Dialect sqlserver_dialect();
 Dialect sybase_dialect();
+Dialect adql_dialect();
 
 /// 'text', with its quotes doubled.
 std::string quoted_text(std::string_view text);

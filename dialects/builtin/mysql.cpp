@@ -11,13 +11,15 @@ namespace {
 
 /// A backslash means what sql_mode says, and other bytes what the client's character set says.
 std::string mysql_text(std::string_view text) {
+  // Without one it might have a collation that does not mix with the connection's.
+  const std::string collation = " COLLATE utf8mb4_bin";
   if (std::ranges::any_of(text, [](char c) { return c == '\\' || is_control(c); })) {
     std::string hex;
     for (const unsigned char c : text) hex += fmt::format("{:02X}", c);
-    return "_utf8mb4 X'" + hex + "'";
+    return "_utf8mb4 X'" + hex + "'" + collation;
   }
   const bool ascii = std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
-  return (ascii ? "" : "_utf8mb4") + quoted_text(text);
+  return ascii ? quoted_text(text) : "_utf8mb4" + quoted_text(text) + collation;
 }
 
 }  // namespace
@@ -48,10 +50,10 @@ Dialect mysql_dialect() {
   d.limit_under_in = false;
   d.correlated_derived_tables = false;
   d.matches_group_keys = false;
+  d.groups_zeros = false;
   d.with_holds_rows = false;
   d.reopens_temporary_tables = false;
   d.drop_temporary = "DROP TEMPORARY TABLE IF EXISTS {0}";
-  // By default the list is cut short in silence.
   // At their limit of 1,000 turns MySQL fails and MariaDB stops short. Each reads its own comment.
   const auto set_turns = [](const std::string& value) {
     return "SET /*!80000 SESSION cte_max_recursion_depth */ /*M! SESSION max_recursive_iterations "
@@ -59,13 +61,14 @@ Dialect mysql_dialect() {
            value;
   };
   d.settings["recursion"] = {set_turns("4294967295"), set_turns("DEFAULT")};
+  // By default the list is cut short in silence.
   d.settings["ivo_string_agg"] = {"SET SESSION group_concat_max_len = 1073741824",
                                   "SET SESSION group_concat_max_len = DEFAULT"};
 
   const auto exact = [](const std::string& operand) {
     return "CONVERT(" + operand + " USING utf8mb4) COLLATE utf8mb4_bin";
   };
-  const auto matches = [](const char* regex) { return std::string("{0} REGEXP ") + regex; };
+  const auto matches = [&](const char* regex) { return exact("{0}") + " REGEXP " + regex; };
   const std::string key = "CAST(CONVERT({0} USING utf8mb4) AS BINARY)";
   // The engine finds the shortest digits; PostgreSQL's exponent starts sooner and has two digits.
   const std::string digits =
@@ -119,6 +122,7 @@ Dialect mysql_dialect() {
       {"is text", "CHARSET({0}) <> 'binary'"},
       {"concat", "CONCAT({*, })"},
       {"like", exact("{0}") + " LIKE {1} ESCAPE '!'"},
+      {"replace or null", "CASE WHEN {2} IS NOT NULL THEN REPLACE({0}, {1}, {2}) END"},
       {"position", "LOCATE({0}, " + exact("{1}") + ")"},
       {"has word",
        exact("{0}") + " REGEXP _utf8mb4'[^" + word_letters + "]X[^" + word_letters + "]'"},

@@ -46,6 +46,7 @@ Dialect postgres_dialect() {
   d.analyse = "ANALYZE {0}";
   d.drop_temporary = "DROP TABLE IF EXISTS pg_temp.{0}";
 
+  const std::string iso = "'YYYY-MM-DD\"T\"HH24:MI:SS.US'";
   const auto matches = [](const char* regex) { return std::string("{0} ~ ") + regex; };
   d.define({
       {"double literal", "{0}::FLOAT8"},
@@ -100,9 +101,12 @@ Dialect postgres_dialect() {
       {"double to text", "CAST({0} AS TEXT)"},
       {"number to text", "CAST({0} AS TEXT)"},
       {"unknown to text",
-       "CASE WHEN PG_TYPEOF({0}) = 'timestamp'::REGTYPE THEN TO_JSON({0}) #>> '{}' "
-       "ELSE CAST({0} AS TEXT) END"},
-      {"timestamp to text", "REPLACE(TO_CHAR({0}, 'YYYY-MM-DD\"T\"HH24:MI:SS.US'), '.000000', '')"},
+       "CASE WHEN PG_TYPEOF({0}) = 'timestamp'::REGTYPE THEN REPLACE(TO_CHAR(CAST(CAST({0} AS "
+       "TEXT) AS TIMESTAMP), " +
+           iso +
+           "), '.000000', '') "
+           "ELSE CAST({0} AS TEXT) END"},
+      {"timestamp to text", "REPLACE(TO_CHAR({0}, " + iso + "), '.000000', '')"},
   });
   return d;
 }

@@ -32,6 +32,7 @@ Dialect sqlite_dialect() {
   d.ordered_join = "CROSS JOIN";
   d.full_joins = Dialect::FullJoins::Slow;
   d.set_operations = Dialect::SetOperations::WithoutAll;
+  d.shared_columns_first = false;
   d.bracketed_operands = false;
   d.checks_scalar_subqueries = false;
   d.longest_chain = 200;
@@ -93,6 +94,7 @@ Dialect sqlite_dialect() {
       {"text from key", "{0}"},
       {"length", "LENGTH({0})"},
       {"like", "{0} GLOB {1}"},
+      {"replace or null", "CASE WHEN {2} IS NOT NULL THEN REPLACE({0}, {1}, {2}) END"},
       {"position", "INSTR({1}, {0})"},
       {"has word", "{0} GLOB '*[^" + word_letters + "]X[^" + word_letters + "]*'"},
       // GROUP_CONCAT takes no ORDER BY before 3.44.

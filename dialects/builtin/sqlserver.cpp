@@ -22,7 +22,7 @@ Dialect sqlserver_dialect() {
   d.narrow_integers = true;
   d.typed_nulls = true;
   d.limits = Dialect::Limits::TopOrFetch;
-  d.fence = "TOP 9223372036854775807";
+  d.fence = "TOP (9223372036854775807)";
   d.nulls = Dialect::Nulls::Lowest;
   d.nulls_clause = false;
   d.set_operations = Dialect::SetOperations::WithoutAll;
@@ -56,7 +56,8 @@ Dialect sqlserver_dialect() {
       {"random", "RAND(CHECKSUM(NEWID()))"},
       {"fail", "CAST({0} + LEFT({1}, 0) AS INTEGER)"},
       {"any order", "(SELECT NULL)"},
-      {"atan2", "CASE WHEN {0} = 0 AND {1} = 0 THEN 0 ELSE ATN2({0}, {1}) END"},
+      {"atan2", "ATN2({0}, {1})"},
+      {"atan2 or null", "CASE WHEN {0} = 0 AND {1} = 0 THEN 0 ELSE ATN2({0}, {1}) END"},
       {"ln", "LOG({0})"},
       {"ln or null", "LOG(CASE WHEN {0} > 0 THEN {0} END)"},
       {"truncate", "ROUND({0}, 0, 1)"},

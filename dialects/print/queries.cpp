@@ -307,7 +307,9 @@ void Printer::limit(const Query& query, const Use& use) {
   } else if (query.offset > 0 && dialect_.limits == Dialect::Limits::TopAndOffset) {
     parts.push_back(offset);
   } else if (query.offset > 0 && query.limit != 0) {
-    if (query.order_by.empty()) parts.push_back("ORDER BY " + dialect_.templates.at("any order"));
+    if (query.order_by.empty()) {
+      parts.push_back("ORDER BY " + (query.distinct ? "1" : dialect_.templates.at("any order")));
+    }
     parts.push_back(offset + " ROWS");
     if (query.limit) parts.push_back("FETCH NEXT " + count + " ROWS ONLY");
   }

@@ -68,6 +68,10 @@ void Printer::name_definitions() {
 
 std::string Printer::temporary_name(std::string_view name) const {
   const std::string& prefix = dialect_.temporary_prefix;
+  if (!dialect_.upload_schema.empty()) {
+    return dialect_.upload_schema + "." +
+           dialect_.quote(name.substr(name.starts_with('#') ? 1 : 0));
+  }
   if (prefix.empty()) return dialect_.quote(name);
   if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
   const std::string full = prefix + std::string(name);

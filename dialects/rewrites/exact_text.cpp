@@ -136,7 +136,8 @@ class ExactText {
     const auto is_ascii = [](const ExprPtr& e) {
       const auto* text = std::get_if<std::string>(&e->value);
       return e->op == Op::Literal && text != nullptr &&
-             std::ranges::all_of(*text, [](unsigned char c) { return c < 0x80; });
+             std::ranges::all_of(*text,
+                                 [](unsigned char c) { return c >= ' ' && c <= '~' && c != '\\'; });
     };
     return std::ranges::any_of(operands, is_stored) &&
            std::ranges::all_of(operands,

@@ -2,6 +2,7 @@
 //   -> SELECT TOP n+m ..., a counter INTO #numbered ... ORDER BY k
 //      SELECT ... FROM #numbered WHERE counter > m ORDER BY counter
 
+#include <algorithm>
 #include <limits>
 
 #include "dialects/rewrites/rewrites.h"
@@ -9,6 +10,14 @@
 namespace adql::bound {
 
 QueryPtr offsets(Rewriting& rewriting, const QueryPtr& query) {
+  const auto is_fixed = [](const Item& item) { return is_constant(item.expr); };
+  if (query->distinct && query->offset > 0 && std::ranges::all_of(query->items, is_fixed)) {
+    // There is one row at most, which MariaDB would not skip.
+    Query none = *query;
+    none.limit = 0;
+    none.offset = 0;
+    return make(std::move(none));
+  }
   if (rewriting.dialect.offset || !is_limited(*query)) return query;
   constexpr std::int64_t most = std::numeric_limits<std::int32_t>::max();
   if (query->limit > most - query->offset) {

@@ -21,18 +21,6 @@ void count_uses(const QueryPtr& query, UseCounts& uses) {
   });
 }
 
-/// Drops the definitions that the result does not depend on.
-UseCounts drop_unused(Program& program) {
-  UseCounts uses;
-  count_uses(program.result, uses);
-  std::vector<Definition>& definitions = program.definitions;
-  std::for_each(definitions.rbegin(), definitions.rend(), [&](const Definition& definition) {
-    if (uses.contains(definition.id)) count_uses(definition.query, uses);
-  });
-  std::erase_if(definitions, [&](const Definition& d) { return !uses.contains(d.id); });
-  return uses;
-}
-
 /// What follows from writing a definition out, along with those that it uses.
 struct Expansion {
   std::size_t copies = 1;
@@ -79,24 +67,6 @@ void choose_temporary_tables(const Rewriting& rewriting, const UseCounts& uses) 
   }
 }
 
-void write_in_place(Program& program) {
-  rewrite_queries(program, [&](const QueryPtr& block) {
-    Query result = *block;
-    result.from = rewrite(block->from, [&](const RelationPtr& leaf) {
-      if (leaf->kind != Relation::Kind::Reference) return leaf;
-      const Definition& definition = program.definition(leaf->definition);
-      if (definition.temporary) return leaf;
-      Relation derived = *leaf;
-      derived.kind = Relation::Kind::Subquery;
-      derived.definition = DefinitionId::None;
-      derived.query = definition.query;
-      return make(std::move(derived));
-    });
-    return result.from == block->from ? block : make(std::move(result));
-  });
-  std::erase_if(program.definitions, [](const Definition& d) { return !d.temporary; });
-}
-
 QueryPtr finished(const Rewriting& rewriting, const Definition& definition) {
   Query query = *definition.query;
   const auto is_counter = [&](const Item& item) {
@@ -118,17 +88,46 @@ QueryPtr finished(const Rewriting& rewriting, const Definition& definition) {
 
 }  // namespace
 
+UseCounts drop_unused_definitions(Program& program) {
+  UseCounts uses;
+  count_uses(program.result, uses);
+  std::vector<Definition>& definitions = program.definitions;
+  std::for_each(definitions.rbegin(), definitions.rend(), [&](const Definition& definition) {
+    if (uses.contains(definition.id)) count_uses(definition.query, uses);
+  });
+  std::erase_if(definitions, [&](const Definition& d) { return !uses.contains(d.id); });
+  return uses;
+}
+
+void write_definitions_in_place(Program& program) {
+  rewrite_queries(program, [&](const QueryPtr& block) {
+    Query result = *block;
+    result.from = rewrite(block->from, [&](const RelationPtr& leaf) {
+      if (leaf->kind != Relation::Kind::Reference) return leaf;
+      const Definition& definition = program.definition(leaf->definition);
+      if (definition.temporary) return leaf;
+      Relation derived = *leaf;
+      derived.kind = Relation::Kind::Subquery;
+      derived.definition = DefinitionId::None;
+      derived.query = definition.query;
+      return make(std::move(derived));
+    });
+    return result.from == block->from ? block : make(std::move(result));
+  });
+  std::erase_if(program.definitions, [](const Definition& d) { return !d.temporary; });
+}
+
 void place_definitions(Rewriting& rewriting) {
   Program& program = rewriting.program;
   if (program.definitions.empty()) return;
-  choose_temporary_tables(rewriting, drop_unused(program));
+  choose_temporary_tables(rewriting, drop_unused_definitions(program));
   for (Definition& definition : program.definitions)
     definition.query = finished(rewriting, definition);
   if (std::ranges::any_of(program.definitions, &Definition::recursive) &&
       rewriting.dialect.settings.contains("recursion")) {
     rewriting.settings.insert("recursion");
   }
-  if (!rewriting.dialect.with) write_in_place(program);
+  if (!rewriting.dialect.with) write_definitions_in_place(program);
 }
 
 }  // namespace adql::bound

@@ -3,9 +3,6 @@
 #include "compiler/compile.h"
 
 namespace adql::bound {
-namespace {
-
-using BlockRewrite = QueryPtr (*)(Rewriting&, const QueryPtr&);
 
 void apply_to_blocks(Rewriting& rewriting, std::initializer_list<BlockRewrite> rewrites) {
   for (const BlockRewrite rewrite : rewrites) {
@@ -13,8 +10,6 @@ void apply_to_blocks(Rewriting& rewriting, std::initializer_list<BlockRewrite> r
                     [&](const QueryPtr& block) { return rewrite(rewriting, block); });
   }
 }
-
-}  // namespace
 
 void rewrite_for_engine(Rewriting& rewriting) {
   // The two halves of a FULL JOIN on distance can each be a fast positional join.
@@ -24,8 +19,8 @@ void rewrite_for_engine(Rewriting& rewriting) {
 
   // Each of these may build on those after it, and none on those before.
   apply_to_blocks(rewriting, {read_columns, set_operations, offsets, subqueries, aggregates,
-                              sort_keys, exact_text, group_keys, values, templates, long_chains,
-                              share_operands, nested_queries});
+                              signed_zeros, sort_keys, exact_text, group_keys, values, templates,
+                              long_chains, share_operands, nested_queries});
   place_definitions(rewriting);
 }
 

@@ -9,12 +9,17 @@ namespace adql::bound {
 /// Lowers a program and makes up for all that the engine lacks, so that it can be printed.
 void rewrite_for_engine(Rewriting& rewriting);
 
+using BlockRewrite = QueryPtr (*)(Rewriting&, const QueryPtr&);
+/// Applies each in turn to all the blocks of the program.
+void apply_to_blocks(Rewriting& rewriting, std::initializer_list<BlockRewrite> rewrites);
+
 QueryPtr full_joins(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr read_columns(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr subqueries(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr set_operations(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr offsets(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr aggregates(Rewriting& rewriting, const QueryPtr& query);
+QueryPtr signed_zeros(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr sort_keys(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr exact_text(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr group_keys(Rewriting& rewriting, const QueryPtr& query);
@@ -24,5 +29,10 @@ QueryPtr long_chains(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr share_operands(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr nested_queries(Rewriting& rewriting, const QueryPtr& query);
 void place_definitions(Rewriting& rewriting);
+
+/// Drops the definitions that the result does not depend on, and counts the uses of the others.
+std::map<DefinitionId, std::size_t> drop_unused_definitions(Program& program);
+/// Turns each reference to a definition that is no temporary table into a subquery.
+void write_definitions_in_place(Program& program);
 
 }  // namespace adql::bound

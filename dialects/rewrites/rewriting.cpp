@@ -258,9 +258,22 @@ Query compute_first(Rewriting& rewriting, const Query& query, const Exprs& value
 
 Query split_grouping(Program& program, const Query& query) {
   Exprs values = query.group_by;
-  const Exprs aggregates =
-      find_all(outputs_of(query), [](const ExprPtr& node) { return node->op == Op::Aggregate; });
-  values.insert(values.end(), aggregates.begin(), aggregates.end());
+  const Exprs parts = find_all(outputs_of(query), [&](const ExprPtr& node) {
+    return node->op == Op::Aggregate || node->op == Op::Column || node->op == Op::Subquery ||
+           node->op == Op::Exists || contains(query.group_by, node);
+  });
+  const std::vector<ColumnId> own = provided_columns(query.from);
+  const auto add = [&](const ExprPtr& value) {
+    if (!contains(values, value)) values.push_back(value);
+  };
+  for (const ExprPtr& part : parts) {
+    if (part->op == Op::Aggregate) add(part);
+    if (part->op == Op::Aggregate || contains(query.group_by, part)) continue;
+    // Where a key is text under a collation, the text's columns are taken from any row of a group.
+    for (const ColumnId id : free_columns(part)) {
+      if (std::ranges::find(own, id) != own.end()) add(column(program, id));
+    }
+  }
 
   Relation groups = *subquery(program,
                               make(Query{.items = as_items(program, values),

@@ -109,11 +109,32 @@ Query by_counting(Rewriting& rewriting, const Query& operation) {
   return result;
 }
 
+/// PostgreSQL would take NULL UNION NULL for text before it came to the operand that has a type.
+bool starts_with_bare_nulls(const Query& operation) {
+  if (operation.set_op != SetOp::Union || operation.operands.size() < 3 ||
+      operation.operands.size() > 50)
+    return false;
+  const auto is_bare = [](const Item& item) {
+    const Type type = item.expr->type;
+    return item.expr->op == Op::Literal &&
+           (type == Type::Null || type == Type::Unknown || type == Type::Number);
+  };
+  return std::ranges::any_of(items_of(*operation.operands[0]), is_bare) &&
+         std::ranges::any_of(items_of(*operation.operands[1]), is_bare);
+}
+
 }  // namespace
 
 QueryPtr set_operations(Rewriting& rewriting, const QueryPtr& query) {
   using enum Dialect::SetOperations;
   const Dialect::SetOperations support = rewriting.dialect.set_operations;
+  if (rewriting.dialect.typed_nulls && starts_with_bare_nulls(*query)) {
+    Query rest = *query;
+    rest.operands.erase(rest.operands.begin());
+    Query whole = *query;
+    whole.operands = {query->operands.front(), set_operations(rewriting, make(std::move(rest)))};
+    return make(std::move(whole));
+  }
   if (query->set_op == SetOp::None || query->set_op == SetOp::Union || support == Any ||
       (support == WithoutAll && query->distinct)) {
     return query;

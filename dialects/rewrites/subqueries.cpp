@@ -61,7 +61,10 @@ QueryPtr suited(const Rewriting& rewriting, const ExprPtr& use) {
 
 void refuse_joins_by_name(const Rewriting& rewriting, const RelationPtr& join) {
   if (!join) return;
-  if (join->natural || !join->using_names.empty()) {
+  const auto is_star = [&](ColumnId id) { return rewriting.program.info(id).wildcard; };
+  const bool refused =
+      !rewriting.dialect.natural_joins || std::ranges::any_of(join->columns, is_star);
+  if (refused && (join->natural || !join->using_names.empty())) {
     throw Error("needs-schema"_code, join->range,
                 "the " + rewriting.dialect.name +
                     " dialect must know the tables' columns to spell out NATURAL or USING",
@@ -74,7 +77,9 @@ void refuse_joins_by_name(const Rewriting& rewriting, const RelationPtr& join) {
 }  // namespace
 
 QueryPtr subqueries(Rewriting& rewriting, const QueryPtr& query) {
-  if (!rewriting.dialect.natural_joins) refuse_joins_by_name(rewriting, query->from);
+  if (!rewriting.dialect.natural_joins || !rewriting.dialect.shared_columns_first) {
+    refuse_joins_by_name(rewriting, query->from);
+  }
   if (std::ranges::none_of(expressions_of(*query), &Expr::has_subquery)) return query;
   return rewrite_block(query, [&](const ExprPtr& expr) {
     return expr->query ? with_query(expr, suited(rewriting, expr)) : expr;

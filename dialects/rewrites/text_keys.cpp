@@ -1,5 +1,7 @@
 #include "dialects/rewrites/text_keys.h"
 
+#include <algorithm>
+
 namespace adql::bound {
 
 bool TextKeys::is_inexact(const ExprPtr& value, Purpose purpose) const {
@@ -19,7 +21,12 @@ bool TextKeys::is_uncertain(const ExprPtr& value) const {
 
 ExprPtr TextKeys::key(const ExprPtr& value) const {
   if (value->op == Op::Literal) {
-    return adql::is_null(value->value) ? value : function("literal key", Type::Text, {value});
+    const auto* text = std::get_if<std::string>(&value->value);
+    if (text == nullptr) return value;
+    // Other text may be written with a collation of its own.
+    const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '\\'; };
+    const bool plain = !are_separate() || std::ranges::all_of(*text, is_plain);
+    return function(plain ? "literal key" : "text key", Type::Text, {value});
   }
   if (!is_uncertain(value)) return function("text key", Type::Text, {value});
   if (rewriting_.dialect.text != Dialect::Text::Collated) rewriting_.note_unknown_type();

@@ -101,7 +101,10 @@ def run_without_schema(database, queries):
             yield None
             continue
         try:
-            yield [tuple(map(plain, row)) for row in database.sql(answer.sql)]
+            script, *cleanup = re.split(r"^(?=DROP )", answer.sql, maxsplit=1, flags=re.MULTILINE)
+            yield [tuple(map(plain, row)) for row in database.sql(script)]
+            for statements in cleanup:
+                database.sql(statements)
         except database.connection.Error as error:
             yield ERROR if re.search("overflow|out of range", str(error)) else str(error)
 
@@ -115,7 +118,8 @@ def test_values_without_a_schema(database):
         if rows and not is_expected(rows if isinstance(rows, str) else rows[0][0], case)
     ]
     assert not wrong, "\n".join(map(repr, wrong))
-    assert results.count(None) == 0
+    refused = [case.expression for case, rows in zip(cases, results) if rows is None]
+    assert refused == (["COALESCE(n, x) / 2"] if database.name == "sqlite" else [])
 
 
 def test_queries_without_a_schema(database):

@@ -86,7 +86,6 @@ def test_every_case_passes_the_checks(tsql):
         "IVO_STRING_AGG",
         "a cast from double to text",
         "a cast from text to timestamp",
-        "so deeply nested an expression in this place",
     }
 
 

@@ -193,6 +193,8 @@ case("REPLACE(s, p, 'x')", "xAx", s="aAa", p="a")
 case("REPLACE(s, p, 'x')", "ab", s="ab", p="")
 case("REPLACE(s, p, '')", "b", s="ab", p="a")
 case("REPLACE(s, p, 'x')", None, s="ab")
+case("REPLACE(s, 'z', p)", None, s="ab")
+case("REPLACE(s, '', p)", None, s="ab")
 for needle, place in [("a", 3), ("A", 2), ("e", 0), ("", 1), (None, None)]:
     case("POSITION(p IN s)", place, s="éAa", p=needle)
 case("INDEX(s, p)", 2, s="abc", p="b")

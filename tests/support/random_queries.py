@@ -177,7 +177,7 @@ FORMS = {
         "MOD({id}, 7)",
         "({id} / 1152921504606846977)",
         "CAST(MOD({double}, 50) AS INTEGER)",
-        "CAST({text} AS INTEGER)",
+        "CAST(SUBSTRING({text}, 1, 5) AS INTEGER)",
         "LENGTH({text})",
         "POSITION({text} IN {text})",
         "INDEX({text}, 'a')",

@@ -221,6 +221,7 @@ def select_faults(select):
     if len(set(map(str, order))) < len(order):
         yield "a repeated sort key"
     listed = [part for expression, name in select.items for part in (expression, [name])]
+    listed += [[str(position + 1)] for position in range(len(select.items))]
     if select.distinct and ["*"] not in listed and any(key not in listed for key in order):
         yield "DISTINCT with a sort key that is no item"
 

@@ -87,6 +87,13 @@ ExprPtr divide_numbers(const Rewriting& rewriting, const ExprPtr& division, Expr
     rewriting.note_unknown_type();
     return function("divide numbers", Type::Number, operands);
   }
+  // Where types go with values, that of a branch that is not taken leaves no trace.
+  const auto is_choice = [](const ExprPtr& node) {
+    return !is_integer(node->type) && (node->op == Op::Case || is_call(node, "coalesce"));
+  };
+  if (rewriting.dialect.has("checked number") && !find_all(operands, is_choice).empty()) {
+    rewriting.needs_schema(division, "to tell whether this divides integers");
+  }
   const auto is_sum = [&](const ExprPtr& node) {
     return (node->name == "sum" && node->type != Type::Double) ||
            origins.sums.contains(node->column);
@@ -126,7 +133,7 @@ ExprPtr exact_operator(const Rewriting& rewriting, const ExprPtr& expr) {
   ExprPtr result;
   if (expr->op == Op::Divide) {
     // Only a division by -1 can outgrow its operands.
-    if (constant_number(operands[1]).value_or(-1) == -1 && integers) {
+    if (constant_number(operands[1]).value_or(-1) == -1) {
       operands = with_one_wide(rewriting, operands);
     }
     operands[1] = nonzero(expr->args[1], expr->in_domain);
@@ -197,7 +204,7 @@ ExprPtr lower_arithmetic(const Rewriting& rewriting, const ExprPtr& expr) {
   if (expr->name == "mod") return remainder_of(rewriting, expr);
   if (expr->name.starts_with("shift_")) return shift(rewriting, expr);
   if (expr->name.starts_with("bit_")) return with_args(expr, with_one_wide(rewriting, expr->args));
-  if (expr->name == "abs" && is_integer(expr->type)) {
+  if (expr->name == "abs" && !is_floating(expr->type)) {
     return with_args(expr, {widened(rewriting, expr->args[0])});
   }
   return nullptr;

@@ -24,7 +24,11 @@ ExprPtr to_text(const Rewriting& rewriting, const ExprPtr& value) {
   switch (value->type) {
     case Type::Text: return value;
     case Type::Real: return from(rewriting.dialect.has("real to text") ? "real" : "double");
-    case Type::Double: return from("double");
+    case Type::Double: {
+      // Engines differ in where a zero gets a minus sign.
+      const ExprPtr tidy = value->op == Op::Column ? value : value + number(0);
+      return converted(rewriting, tidy, "double", "text", Type::Text);
+    }
     case Type::Timestamp: return from("timestamp");
     case Type::Number: return from("number");
     default: return from("unknown");

@@ -129,6 +129,9 @@ ExprPtr lower_text(const Rewriting& rewriting, const ExprPtr& expr) {
   if (expr->name == "ivo_hasword") return has_word(dialect, args);
   if (expr->name == "ivo_hashlist_has") return hash_list_has(dialect, args);
   if (expr->name == "replace" && is_empty_literal(args[1]) && literal_text(args[2])) return args[0];
+  if (expr->name == "replace" && !literal_text(args[2]) && dialect.has("replace or null")) {
+    return function("replace or null", expr->type, args);
+  }
   if (dialect.empty_text || std::ranges::none_of(args, is_empty_literal)) return nullptr;
   if (expr->name == "replace" && !is_empty_literal(args[0]) && !is_empty_literal(args[1])) {
     return function("remove", Type::Text, {args[0], args[1]});

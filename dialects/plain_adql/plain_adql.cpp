@@ -1,0 +1,111 @@
+#include "dialects/plain_adql/plain_adql.h"
+
+#include <algorithm>
+#include <map>
+
+#include "base/text.h"
+#include "compiler/match/lower.h"
+#include "compiler/optimise/fold_constants.h"
+#include "dialects/rewrites/rewrites.h"
+
+namespace adql::bound {
+namespace {
+
+bool is_plain_column(const ExprPtr& expr) {
+  return expr->op == Op::Column;
+}
+
+/// ADQL 2.0 groups by columns, and sorts by what is selected.
+Query with_plain_keys(Rewriting& rewriting, Query query) {
+  Exprs computed = query.group_by;
+  std::erase_if(computed, is_plain_column);
+  if (!computed.empty()) query = compute_first(rewriting, query, computed);
+
+  const auto unselected = [&] {
+    Exprs keys;
+    for (const SortKey& key : query.order_by) {
+      const auto is_key = [&](const Item& item) { return equal(item.expr, key.expr); };
+      if (!is_plain_column(key.expr) && std::ranges::none_of(query.items, is_key))
+        keys.push_back(key.expr);
+    }
+    return keys;
+  };
+  if (!unselected().empty() && is_grouped(query)) query = split_grouping(rewriting.program, query);
+  return unselected().empty() ? query : compute_first(rewriting, query, unselected());
+}
+
+QueryPtr standard_clauses(Rewriting& rewriting, const QueryPtr& query) {
+  if (query->set_op != SetOp::None) {
+    const SetOp op = query->set_op;
+    require_feature(rewriting,
+                    op == SetOp::Union    ? "union"
+                    : op == SetOp::Except ? "except"
+                                          : "intersect",
+                    query->range);
+    return query;
+  }
+  if (!query->from) rewriting.cannot_express(query->range, "a SELECT with no FROM");
+  if (query->offset > 0) require_feature(rewriting, "offset", query->range);
+  rewrite(query->from, [&](const RelationPtr& part) {
+    if (part->best_by) rewriting.cannot_express(part->best_by->range, "BEST BY");
+    return part;
+  });
+
+  Query result = *query;
+  // A constant would be taken for a position.
+  if (std::erase_if(result.group_by, is_constant) > 0 && result.group_by.empty()) {
+    result.group_by = {sql("0", Type::Integer, {})};
+    result = compute_first(rewriting, result, result.group_by);
+  }
+  std::erase_if(result.order_by, [](const SortKey& key) { return is_constant(key.expr); });
+  for (const SortKey& key : result.order_by) {
+    if (key.nulls_first != key.descending) {
+      rewriting.cannot_express(key.expr->range, "NULLS FIRST or NULLS LAST");
+    }
+  }
+  return make(service_has(rewriting, "adql-2.1") ? std::move(result)
+                                                 : with_plain_keys(rewriting, std::move(result)));
+}
+
+/// A service takes one statement, so a script's tables become WITH queries or subqueries.
+void as_one_statement(Rewriting& rewriting) {
+  Program& program = rewriting.program;
+  const std::map<DefinitionId, std::size_t> uses = drop_unused_definitions(program);
+  const bool with = service_has(rewriting, "with");
+  for (Definition& definition : program.definitions) {
+    const Query& query = *definition.query;
+    if (definition.recursive) rewriting.cannot_express(query.range, "GROUP BY XMATCH");
+    if (uses.at(definition.id) > 1 && (query.is_random || is_limited(query))) {
+      require_feature(rewriting, "with", query.range);
+    }
+    definition.temporary = false;
+  }
+  if (!with) write_definitions_in_place(program);
+}
+
+}  // namespace
+
+bool service_has(const Rewriting& rewriting, std::string_view feature) {
+  const std::vector<std::string>& features = rewriting.context.options.catalog.extensions;
+  if (std::ranges::find(features, feature) != features.end()) return true;
+  const auto is_version = [](const std::string& name) { return name.starts_with("adql-"); };
+  return feature != "case" && std::ranges::none_of(features, is_version);
+}
+
+void require_feature(const Rewriting& rewriting, const std::string& feature, SourceRange range) {
+  if (service_has(rewriting, feature)) return;
+  rewriting.cannot_express(range, to_upper(feature) + " for a service that does not offer it");
+}
+
+void rewrite_for_service(Rewriting& rewriting) {
+  Program& program = rewriting.program;
+  fold_constants(program);
+  lower_matches(program, rewriting.dialect.target, rewriting.context);
+  standard_shapes(rewriting);
+  as_one_statement(rewriting);
+  rewriting.origins = trace_columns(program);
+  apply_to_blocks(rewriting, {indexable_cones, without_choices, standard_clauses, standard_values,
+                              templates, share_operands});
+}
+
+}  // namespace adql::bound

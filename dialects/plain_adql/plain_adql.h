@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "dialects/rewrites/rewriting.h"
+
+// What the standard has is passed on as it was written, so where the standard leaves a choice the
+// service makes it. Our extensions become standard ADQL, or are an error.
+
+namespace adql::bound {
+
+/// Whether the service has an optional feature, such as "union" or "adql-2.1". Its features are in
+/// Catalog::extensions along with "adql-2.0"; if they are not known, it has all of ADQL 2.1.
+bool service_has(const Rewriting& rewriting, std::string_view feature);
+/// Throws Error unless it has.
+void require_feature(const Rewriting& rewriting, const std::string& feature, SourceRange range);
+
+void rewrite_for_service(Rewriting& rewriting);
+
+/// Keeps the geometry that a service can take, and turns the rest into arithmetic.
+void standard_shapes(Rewriting& rewriting);
+/// Puts a cone, which a spatial index can serve, beside each upper bound on a distance.
+QueryPtr indexable_cones(Rewriting& rewriting, const QueryPtr& query);
+/// Does without CASE and its kin.
+QueryPtr without_choices(Rewriting& rewriting, const QueryPtr& query);
+/// Leaves the operators, functions and casts that ADQL has.
+QueryPtr standard_values(Rewriting& rewriting, const QueryPtr& query);
+
+}  // namespace adql::bound

@@ -1,0 +1,55 @@
+// MySQL puts -0 and 0 in different groups. Adding zero makes them the same.
+
+#include <algorithm>
+
+#include "dialects/rewrites/rewrites.h"
+
+namespace adql::bound {
+namespace {
+
+ExprPtr unsigned_zero(const Rewriting& rewriting, const ExprPtr& value) {
+  const bool computed =
+      value->op != Op::Literal && !rewriting.origins.stored.contains(value->column);
+  if (value->type != Type::Double || !computed || value->op == Op::Random) return value;
+  return value + number(0);
+}
+
+QueryPtr with_unsigned_items(const Rewriting& rewriting, const QueryPtr& query) {
+  Query result = *query;
+  for (QueryPtr& operand : result.operands) operand = with_unsigned_items(rewriting, operand);
+  for (Item& item : result.items) {
+    const ExprPtr given = std::exchange(item.expr, unsigned_zero(rewriting, item.expr));
+    for (SortKey& key : result.order_by) {
+      if (equal(key.expr, given)) key.expr = item.expr;
+    }
+  }
+  return make(std::move(result));
+}
+
+QueryPtr with_unsigned_keys(const Rewriting& rewriting, const QueryPtr& query) {
+  Query result = *query;
+  // A subquery may name a column that is a key, which must then stay one.
+  const bool named = std::ranges::any_of(outputs_of(result), &Expr::has_subquery);
+  const auto changed = [&](const ExprPtr& key) {
+    return named && key->op == Op::Column ? key : unsigned_zero(rewriting, key);
+  };
+  replace_in_outputs(result, [&](const ExprPtr& node) -> ExprPtr {
+    if (node->op != Op::Aggregate) return contains(query->group_by, node) ? changed(node) : nullptr;
+    return node->distinct && node->name == "count" ? with_args(node, {changed(node->args[0])})
+                                                   : node;
+  });
+  for (ExprPtr& key : result.group_by) key = changed(key);
+  return make(std::move(result));
+}
+
+}  // namespace
+
+QueryPtr signed_zeros(Rewriting& rewriting, const QueryPtr& query) {
+  if (rewriting.dialect.groups_zeros) return query;
+  const QueryPtr keyed = is_grouped(*query) ? with_unsigned_keys(rewriting, query) : query;
+  const bool compares =
+      query->distinct || query->set_op == SetOp::Except || query->set_op == SetOp::Intersect;
+  return compares ? with_unsigned_items(rewriting, keyed) : keyed;
+}
+
+}  // namespace adql::bound
