@@ -101,8 +101,11 @@ ExecutorOptions read_executor_options(const Arguments& arguments) {
 }
 
 ExecPlan read_saved_plan(const Arguments& arguments) {
-  if (arguments.has("QUERY") || arguments.has("file") || arguments.has("batch")) {
-    throw UsageError("--plan takes no query", "the plan holds its own");
+  for (const std::string name : {"QUERY", "file", "batch", "table", "schema", "sigma", "position",
+                                 "match", "strategy", "order", "log", "destination"}) {
+    if (!arguments.has(name)) continue;
+    throw UsageError("--plan cannot go with " + (name == "QUERY" ? "a query" : "--" + name),
+                     "a saved plan has settled that; make a new plan to change it");
   }
   return read_plan_file(arguments.value("plan"));
 }

@@ -23,7 +23,8 @@ void write_rows(const Arguments& arguments, const Table& result, const StartRows
   const bool shares_terminal = path == "-" && isatty(STDOUT_FILENO) != 0;
   const std::unique_ptr<RowReader> rows = start(cancellation);
   if (!writer) return;
-  for (Row row; rows->next(row);) {
+  Pacer pacer(cancellation);
+  for (Row row; rows->next(row); pacer.tick()) {
     if (shares_terminal) progress.stop();
     writer->write(row);
   }

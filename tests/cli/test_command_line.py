@@ -75,6 +75,7 @@ def test_completion(adqlc, line, expected):
         ("run q", "-t NAME=FILE"),
         ("run -t examples/optical.csv q", "NAME=FILE"),
         ("run -t a=examples/optical.csv --timeout soon q", "number"),
+        ("run --plan plan.xml -t a=other.csv", "cannot go with --table"),
         ("schema", "--db"),
     ],
 )

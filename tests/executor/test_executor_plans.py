@@ -68,7 +68,9 @@ def test_some_nodes_are_planned_but_not_run(adqlc, tmp_path, dialect):
     (tmp_path / "tables.xml").write_text((ROOT / "examples/tables.xml").read_text())
     (tmp_path / "f.xml").write_text(
         f"""<federation version="1">
-          <archive name="A" tableset="tables.xml"><replica url="{dialect}://localhost/db"/></archive>
+          <archive name="A" tableset="tables.xml">
+            <replica url="{dialect}://localhost/db"/>
+          </archive>
         </federation>"""
     )
     arguments = ["--federation", tmp_path / "f.xml", "SELECT TOP 1 id FROM A:optical"]
