@@ -5,6 +5,34 @@
 #include "schema/xml/validate.h"
 
 namespace adql::planning {
+namespace {
+
+void append_outline(const XmlElement& element, std::string& out, std::size_t& line) {
+  for (; line < element.line; ++line) out += '\n';
+  out += fmt::format("<{} xmlns=\"{}\"", element.name, escape_xml(element.uri));
+  if (element.name == "tableset") {
+    out += "/>";
+    return;
+  }
+  for (const XmlAttribute& attribute : element.attributes) {
+    if (!attribute.uri.empty()) continue;
+    out += fmt::format(" {}=\"{}\"", attribute.name, escape_xml(attribute.value));
+  }
+  out += ">" + escape_xml(element.text);
+  for (const XmlElement& child : element.children) append_outline(child, out, line);
+  out += "</" + element.name + ">";
+}
+
+/// The document, line for line, with its tablesets emptied. Their own reader checks them, and
+/// Xerces would want VOSI's schemas for their xsi:type even under a wildcard that skips them.
+std::string without_tablesets(const XmlElement& root) {
+  std::string out;
+  std::size_t line = 1;
+  append_outline(root, out, line);
+  return out;
+}
+
+}  // namespace
 
 XmlElement read_valid_xml(std::string_view xml, const std::string& file, const std::string& root) {
   XmlElement element = parse_xml(xml, file);
@@ -17,8 +45,8 @@ XmlElement read_valid_xml(std::string_view xml, const std::string& file, const s
         "xml-invalid"_code,
         fmt::format("this {} is of version {}, and this program reads version 1", root, *version));
   }
-  validate_xml(xml, file, {built_in_xsd("node.xsd"), built_in_xsd(root + ".xsd")},
-               "http://www.ivoa.net/xml/VOSITables/v1.0");
+  validate_xml(without_tablesets(element), file,
+               {built_in_xsd("node.xsd"), built_in_xsd(root + ".xsd")});
   return element;
 }
 

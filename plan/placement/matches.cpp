@@ -132,7 +132,7 @@ void carry_sums(Workspace& space, Fragment& fragment, std::vector<ColumnId>& col
                                 fmt::format("{} passes on the match's sums, not its members",
                                             node_label(fragment.site->node)));
 
-    members.erase(summed.begin(), summed.end());
+    members.erase(first_summed, members.end());
     members.insert(members.begin(), match::resume(sums));
     replace_match(pending, whole, match::make_match(members, whole->frame, whole->range));
   }

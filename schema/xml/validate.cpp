@@ -40,27 +40,15 @@ std::unique_ptr<xercesc::InputSource> xerces_source(std::string_view text, std::
 /// Stops at the first fault, and answers requests for schemas from the list alone.
 class ValidationHandler : public xercesc::DefaultHandler {
  public:
-  ValidationHandler(const std::vector<Xsd>& schemas, std::string_view unchecked)
-      : schemas_(schemas), unchecked_(unchecked) {}
-
-  // Xerces looks up an xsi:type even under a wildcard that skips its contents.
-  void startElement(const XMLCh* uri, const XMLCh*, const XMLCh*,
-                    const xercesc::Attributes&) override {
-    if (depth_ > 0 || (!unchecked_.empty() && from_xerces(uri) == unchecked_)) ++depth_;
-  }
-  void endElement(const XMLCh*, const XMLCh*, const XMLCh*) override {
-    if (depth_ > 0) --depth_;
-  }
+  explicit ValidationHandler(const std::vector<Xsd>& schemas) : schemas_(schemas) {}
 
   void now_reading(const std::string& file) { file_ = file; }
 
   void error(const xercesc::SAXParseException& fault) override {
-    if (depth_ == 0) fatalError(fault);
-  }
-  void fatalError(const xercesc::SAXParseException& fault) override {
     throw Error::in_file("xml-invalid"_code, file_, fault.getLineNumber(),
                          from_xerces(fault.getMessage()));
   }
+  void fatalError(const xercesc::SAXParseException& fault) override { error(fault); }
 
   xercesc::InputSource* resolveEntity(const XMLCh*, const XMLCh* system_id) override {
     const std::string wanted = from_xerces(system_id);
@@ -72,8 +60,6 @@ class ValidationHandler : public xercesc::DefaultHandler {
 
  private:
   const std::vector<Xsd>& schemas_;
-  std::string_view unchecked_;
-  int depth_ = 0;
   std::string file_;
 };
 
@@ -137,12 +123,10 @@ std::vector<Xsd> read_xsd_files(const std::string& path) {
   return schemas;
 }
 
-void validate_xml(std::string_view text, const std::string& file, const std::vector<Xsd>& schemas,
-                  std::string_view unchecked) {
+void validate_xml(std::string_view text, const std::string& file, const std::vector<Xsd>& schemas) {
   parse_xml(text, file);  // So that entities and bad syntax are refused in one way everywhere.
-  ValidationHandler handler(schemas, unchecked);
+  ValidationHandler handler(schemas);
   const auto reader = validating_reader();
-  reader->setContentHandler(&handler);
   reader->setErrorHandler(&handler);
   reader->setEntityResolver(&handler);
   for (const Xsd& xsd : schemas) {

@@ -21,8 +21,6 @@ std::vector<Xsd> read_xsd_files(const std::string& path);
 
 /// Checks a document with Xerces-C, and throws Error at the first fault. A schema comes after
 /// those that it imports. Nothing else is loaded, whatever the document or the schemas name.
-/// What lies inside an element of the namespace `unchecked` is left to its own reader.
-void validate_xml(std::string_view text, const std::string& file, const std::vector<Xsd>& schemas,
-                  std::string_view unchecked = {});
+void validate_xml(std::string_view text, const std::string& file, const std::vector<Xsd>& schemas);
 
 }  // namespace adql
