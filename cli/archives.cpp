@@ -9,6 +9,7 @@
 #include "cli/interruption.h"
 #include "cli/output.h"
 #include "plan/formats.h"
+#include "runtime/crossmatch/store.h"
 #include "schema/merge.h"
 
 namespace adql::cli {
@@ -53,11 +54,13 @@ Options federation_options() {
        "name again adds a replica.",
        true},
       {"federation", 0, "FILE", "Archives, replicas, limits and publishers, in XML."},
+      {"release", 0, "TABLE=TEXT",
+       "The release of a table, which says whether a join index is still good.", true},
   };
 }
 
 bool is_federated(const Arguments& arguments) {
-  return arguments.has("archive") || arguments.has("federation");
+  return arguments.has("archive") || arguments.has("federation") || arguments.has("store");
 }
 
 Federation read_federation(const Arguments& arguments) {
@@ -88,6 +91,7 @@ Options planning_options() {
        false,
        {"auto", "chain", "fan", "fetch"}},
       {"order", 0, "A,B,...", "Archives to visit first; `local` is your own tables."},
+      {"store", 0, "URL", "Answer matches from the join indexes that `crossmatch` has left there."},
       {"allow-partial", 0, "", "Go on when the publishers may not cover the query, and say so."},
       {"log", 0, "URL[,LEVEL]", "Log each step there: error, warning, info or debug.", true},
       {"destination", 0, "URL", "Send the result to this file or database."},
@@ -130,6 +134,15 @@ Archives::Archives(const Arguments& arguments, const DescribeOptions& describe)
   show(description.warnings);
   failures_ = description.failures;
   for (const MatchOverride& setting : overrides) apply_override(executor_.federation(), setting);
+  for (const std::string& text : arguments.values("release")) {
+    const auto [table, release] = split_assignment("release", text, "TABLE=TEXT");
+    apply_override(executor_.federation(), {table, "release", release, "--release"});
+  }
+  // `crossmatch` has an ACTION, and opens the store itself.
+  if (arguments.has("store") && !arguments.has("ACTION")) {
+    options_.join_indexes =
+        crossmatch::find_join_indexes(executor_, arguments.value("store"), deadline);
+  }
 }
 
 CompileOptions Archives::compile_options() const {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "dialects/translate.h"
+#include "plan/tiles/step.h"
 #include "schema/catalog.h"
 
 // An ExecPlan is one node's share of a query, and the plans that make its inputs. To run one:
@@ -98,6 +99,7 @@ struct ExecPlan {
   std::vector<std::string> partial;
   std::vector<LogDestination> logs;
   std::optional<Destination> destination;
+  std::optional<CrossmatchStep> crossmatch;  ///< If so, only runtime/crossmatch can run it.
 
   enum class Order { Parallel, Sequence } child_order = Order::Parallel;
   std::vector<ExecPlan> children;

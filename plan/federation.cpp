@@ -7,6 +7,7 @@
 
 #include "base/passwords.h"
 #include "base/text.h"
+#include "plan/sources/identities.h"
 #include "plan/sources/table_names.h"
 #include "schema/match_metadata.h"
 #include "schema/merge.h"
@@ -49,6 +50,7 @@ Catalog catalog_of(const Archive& archive) {
   for (const TableSetting& setting : archive.settings) {
     const auto place =
         std::ranges::find(catalog.tables, required_table(catalog, archive, setting.table));
+    if (is_identity(setting)) continue;
     auto changed = std::make_shared<Table>(**place);
     set_match_metadata(*changed, setting.key, setting.value, setting.origin);
     *place = std::move(changed);

@@ -14,7 +14,7 @@ namespace adql {
 /// Match metadata for a table whose columns may not have been read yet.
 struct TableSetting {
   std::string table;
-  std::string key;  ///< One of match_settings().
+  std::string key;  ///< One of match_settings(), or of plan/sources/identities.h.
   std::string value;
   std::string origin;
 };

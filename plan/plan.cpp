@@ -11,6 +11,7 @@
 #include "plan/placement/rewrites.h"
 #include "plan/placement/sizes.h"
 #include "plan/sources/coverage.h"
+#include "plan/sources/identities.h"
 #include "plan/sources/publishers.h"
 #include "plan/writer/adql_writer.h"
 #include "schema/merge.h"
@@ -89,6 +90,7 @@ void give_logs(ExecPlan& plan, const std::vector<LogDestination>& logs) {
 ExecPlan plan_program(bound::Program program, const Federation& federation,
                       const PlanOptions& options, Context& context) {
   require_columns(program);
+  use_join_indexes(program, options.join_indexes, federation, context);
   optimise(program, context);
   const Archive embedded;
   const Archive* own = federation.find("");
@@ -116,7 +118,8 @@ Planning plan(const Node& script, const Federation& federation, const PlanOption
   try {
     compile.catalog.tables.clear();
     append_catalog(compile.catalog, federated_catalog(federation));
-    if (std::optional<bound::Program> program = bind(script, context)) {
+    if (std::optional<bound::Program> program =
+            bind(with_table_names(script, federation), context)) {
       is_bound = true;
       planning.plan = plan_program(*std::move(program), federation, options, context);
     }

@@ -9,6 +9,7 @@
 
 #include "plan/exec_plan.h"
 #include "plan/federation.h"
+#include "plan/tiles/join_index.h"
 
 namespace adql {
 
@@ -34,6 +35,7 @@ struct PlanOptions {
   Prober prober;  ///< With none, planning is offline.
   std::vector<LogDestination> logs;
   std::optional<Destination> destination;
+  std::vector<JoinIndex> join_indexes;  ///< Their store must be in the federation.
 };
 
 struct Planning {

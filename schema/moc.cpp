@@ -4,51 +4,12 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cmath>
-#include <numbers>
 
 #include "base/diagnostic.h"
 
 namespace adql {
-namespace {
 
-constexpr int deepest_order = 29;
-constexpr double radians_in_degree = std::numbers::pi / 180;
-
-std::int64_t deepest_cells_in(int order) {
-  return std::int64_t{1} << (2 * (deepest_order - order));
-}
-
-struct CellCentre {
-  double lon, lat;  ///< Radians.
-};
-
-/// Gorski et al. 2005, ApJ 622, 759: a cell's place in the projected plane, then on the sphere.
-CellCentre centre_of_cell(int order, std::int64_t cell) {
-  const std::int64_t face = cell >> (2 * order);
-  double east = 0.5;
-  double west = 0.5;
-  for (int bit = 0; bit < order; ++bit) {
-    east += static_cast<double>(((cell >> (2 * bit)) & 1) << bit);
-    west += static_cast<double>(((cell >> (2 * bit + 1)) & 1) << bit);
-  }
-  // In units of 45 degrees, in which a face is a diamond that is 2 wide and 2 high.
-  const std::int64_t row = face / 4;
-  const auto middle = static_cast<double>(2 * (face % 4) + (row == 1 ? 0 : 1));
-  const double across = std::ldexp(east - west, -order);
-  const double height = std::ldexp(east + west, -order) - static_cast<double>(row);
-  constexpr double unit = std::numbers::pi / 4;
-  if (std::abs(height) <= 1) return {(middle + across) * unit, std::asin(height * 2 / 3)};
-  const double narrowing = 2 - std::abs(height);
-  const double from_pole = 2 * std::asin(narrowing / std::sqrt(6.0));
-  return {(middle + across / narrowing) * unit, std::copysign(2 * unit - from_pole, height)};
-}
-
-}  // namespace
-
-struct Moc::Cone {
-  double lon, lat, radius;  ///< Radians.
-};
+using healpix::Cell;
 
 Moc::Moc(std::string_view ascii) {
   const char* at = ascii.data();
@@ -67,54 +28,81 @@ Moc::Moc(std::string_view ascii) {
   };
   const auto take = [&](char c) { return at != end && *at == c && ++at; };
 
-  std::vector<std::pair<std::int64_t, std::int64_t>> written;
+  std::vector<Range> written;
   int order = -1;
   while (at != end) {
     if (take(' ') || take(',') || take('\n') || take('\r') || take('\t')) continue;
     const std::int64_t first = number();
     if (take('/')) {
-      if (first > deepest_order) throw fail();
+      if (first > healpix::deepest_order) throw fail();
       order = static_cast<int>(first);
       continue;
     }
     const std::int64_t last = take('-') ? number() : first;
     if (order < 0 || last < first || last >= std::int64_t{12} << (2 * order)) throw fail();
-    written.emplace_back(first * deepest_cells_in(order), (last + 1) * deepest_cells_in(order));
+    written.emplace_back(Cell{order, first}.first(), Cell{order, last}.end());
   }
-  std::ranges::sort(written);
-  for (const auto& range : written) {
+  set_ranges(std::move(written));
+}
+
+Moc::Moc(const std::vector<Cell>& cells) {
+  std::vector<Range> ranges;
+  ranges.reserve(cells.size());
+  for (const Cell& cell : cells) ranges.emplace_back(cell.first(), cell.end());
+  set_ranges(std::move(ranges));
+}
+
+void Moc::set_ranges(std::vector<Range> ranges) {
+  std::ranges::sort(ranges);
+  for (const Range& range : ranges) {
     if (ranges_.empty() || range.first > ranges_.back().second) ranges_.push_back(range);
     ranges_.back().second = std::max(ranges_.back().second, range.second);
   }
 }
 
-bool Moc::may_overlap(double lon, double lat, double radius) const {
-  const Cone cone{lon * radians_in_degree, lat * radians_in_degree, radius * radians_in_degree};
-  for (std::int64_t face = 0; face < 12; ++face) {
-    if (may_overlap(cone, 0, face)) return true;
+std::vector<Cell> Moc::cells() const {
+  std::vector<Cell> cells;
+  for (const auto& [first, end] : ranges_) {
+    for (std::int64_t next = first; next < end; next = cells.back().end()) {
+      Cell cell{healpix::deepest_order, next};
+      while (cell.order > 0 && cell.index % 4 == 0 &&
+             Cell{cell.order, cell.index + 3}.end() <= end) {
+        cell = {cell.order - 1, cell.index / 4};
+      }
+      cells.push_back(cell);
+    }
   }
-  return false;
+  return cells;
 }
 
-bool Moc::may_overlap(const Cone& cone, int order, std::int64_t cell) const {
-  const std::int64_t first = cell * deepest_cells_in(order);
-  const auto range =
-      std::ranges::upper_bound(ranges_, first, {}, [](const auto& one) { return one.second; });
-  if (range == ranges_.end() || range->first >= first + deepest_cells_in(order)) return false;
-
-  const CellCentre centre = centre_of_cell(order, cell);
-  const auto haversine = [](double angle) { return std::pow(std::sin(angle / 2), 2); };
-  const double chord = haversine(centre.lat - cone.lat) +
-                       std::cos(centre.lat) * std::cos(cone.lat) * haversine(centre.lon - cone.lon);
-  const double apart = 2 * std::asin(std::sqrt(std::clamp(chord, 0.0, 1.0)));
-  // No point of a cell is more than 1.07 / 2^order radians from its centre.
-  const double reach = std::ldexp(1.1, -order);
-  if (apart > cone.radius + reach) return false;
-  if (apart <= cone.radius || reach < std::max(cone.radius / 100, 1e-7)) return true;
-  for (std::int64_t child = 4 * cell; child < 4 * cell + 4; ++child) {
-    if (may_overlap(cone, order + 1, child)) return true;
+std::string Moc::to_ascii() const {
+  std::vector<Cell> sorted = cells();
+  std::ranges::stable_sort(sorted, {}, &Cell::order);
+  std::string text;
+  int order = -1;
+  for (const Cell& cell : sorted) {
+    if (!text.empty()) text += ' ';
+    if (std::exchange(order, cell.order) != cell.order) text += fmt::format("{}/", order);
+    text += std::to_string(cell.index);
   }
-  return false;
+  return text;
+}
+
+bool Moc::may_overlap(double lon, double lat, double radius) const {
+  return std::ranges::any_of(healpix::base_cells(), [&](const Cell& face) {
+    return may_overlap({lon, lat}, radius, face);
+  });
+}
+
+bool Moc::may_overlap(const healpix::Direction& centre, double radius, const Cell& cell) const {
+  const auto range = std::ranges::upper_bound(ranges_, cell.first(), {}, &Range::second);
+  if (range == ranges_.end() || range->first >= cell.end()) return false;
+
+  const double apart = healpix::angle_between(cell.centre(), centre);
+  if (apart > radius + cell.reach()) return false;
+  if (apart <= radius || cell.reach() < std::max(radius / 100, 1e-5)) return true;
+  return std::ranges::any_of(cell.children(),
+                             [&](const Cell& child) { return may_overlap(centre, radius, child); });
 }
 
 }  // namespace adql

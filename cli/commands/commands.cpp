@@ -4,16 +4,17 @@ namespace adql::cli {
 
 const std::vector<Command>& commands() {
   static const std::vector<Command> all{
-      check_command(),      //
-      translate_command(),  //
-      run_command(),        //
-      plan_command(),       //
-      parse_command(),      //
-      fmt_command(),        //
-      find_command(),       //
-      schema_command(),     //
-      bnf_command(),        //
-      manual_command(),     //
+      check_command(),       //
+      translate_command(),   //
+      run_command(),         //
+      plan_command(),        //
+      parse_command(),       //
+      fmt_command(),         //
+      find_command(),        //
+      schema_command(),      //
+      bnf_command(),         //
+      crossmatch_command(),  //
+      manual_command(),      //
   };
   return all;
 }

@@ -15,6 +15,7 @@ Command fmt_command();
 Command find_command();
 Command schema_command();
 Command bnf_command();
+Command crossmatch_command();
 Command manual_command();
 
 /// All of them, in the order that --help shows.

@@ -13,6 +13,8 @@ using bound::Op;
 /// Two shapes that come within `reach` degrees of each other.
 struct Closeness {
   ExprPtr a, b, reach;
+  bool inclusive = true;
+  bool exact = true;
 };
 
 std::optional<Closeness> closeness_in(const ExprPtr& condition) {
@@ -24,11 +26,14 @@ std::optional<Closeness> closeness_in(const ExprPtr& condition) {
     const bool below = flipped ? op == Op::Greater || op == Op::GreaterEqual
                                : op == Op::Less || op == Op::LessEqual;
     if (below && bound::is_call(call, "distance")) {
-      return Closeness{call->args[0], call->args[1], other};
+      return Closeness{call->args[0], call->args[1], other,
+                       op == Op::LessEqual || op == Op::GreaterEqual,
+                       call->args[0]->type == Type::Point && call->args[1]->type == Type::Point};
     }
     const bool test = bound::is_call(call, "contains") || bound::is_call(call, "intersects");
     if (test && op == Op::Equal && bound::constant_number(other) == 1.0) {
-      return Closeness{call->args[0], call->args[1], bound::number(0)};
+      return Closeness{call->args[0], call->args[1], bound::number(0), true,
+                       call->name == "intersects" || call->args[0]->type == Type::Point};
     }
   }
   return std::nullopt;
@@ -95,7 +100,7 @@ std::optional<Link> link_in(const bound::Program& program, const ExprPtr& condit
   const std::optional<Spot> a = spot_of(program, close->a, reach);
   const std::optional<Spot> b = spot_of(program, close->b, reach);
   if (!a || !b) return std::nullopt;
-  return Link{*a, *b, reach.expr()};
+  return Link{*a, *b, reach.expr(), close->inclusive, close->exact};
 } catch (const Error&) {
   return std::nullopt;
 }

@@ -26,6 +26,8 @@ struct Cone {
 struct Link {
   Spot a, b;
   bound::ExprPtr reach;
+  bool inclusive = true;
+  bool exact = false;  ///< The condition says no more than this.
 };
 
 /// What one condition of CONTAINS, INTERSECTS or DISTANCE implies. For a constant shape of any

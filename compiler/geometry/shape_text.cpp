@@ -81,7 +81,9 @@ bound::ExprPtr text_of(const Shape& shape) {
       continue;
     }
     if (!constant.empty()) pieces.push_back(bound::text(std::exchange(constant, {})));
-    pieces.push_back(bound::cast(component, Type::Text));
+    // Any digits that read back the same will do, which Sybase can give.
+    pieces.push_back(bound::make(bound::Expr{
+        .op = bound::Op::Cast, .type = Type::Text, .args = {component}, .in_domain = true}));
   }
   if (!constant.empty()) pieces.push_back(bound::text(constant));
   return null_where(shape.absent, concatenation(pieces));

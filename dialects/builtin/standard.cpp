@@ -12,7 +12,7 @@
 //   condition to integer, checked integer,
 //   checked number, checked double, divide numbers, divide sums, double to real, real to text,
 //   unknown to double, unknown to integer, unknown to timestamp, any order, row counter,
-//   sorted list
+//   sorted list, double to digits (any text that reads back the same, for the numbers of a shape)
 
 #include "dialects/builtin/builtin.h"
 

@@ -76,6 +76,7 @@ Dialect sybase_dialect() {
       {"unknown to double", ""},
       {"integer to text", "CAST({0} AS VARCHAR(20))"},
       {"double to text", ""},
+      {"double to digits", "CONVERT(VARCHAR(30), {0})"},  // Always 17, so not the shortest.
   });
   return d;
 }

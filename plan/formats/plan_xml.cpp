@@ -4,6 +4,7 @@
 #include "base/passwords.h"
 #include "plan/formats.h"
 #include "plan/formats/vocabulary.h"
+#include "plan/tiles/step_xml.h"
 #include "schema/tableset.h"
 #include "schema/type_names.h"
 
@@ -124,6 +125,7 @@ void add_statements(XmlElement& element, const ExecPlan& plan) {
         .set("size", std::to_string(plan.batching->size));
     for (const std::string& target : plan.batching->targets) batching.add("target", target);
   }
+  if (plan.sql.query.empty()) return;
   XmlElement& sql = element.add("sql");
   for (const std::string& statement : plan.sql.setup) sql.add("setup", statement);
   sql.add("query", plan.sql.query);
@@ -154,6 +156,7 @@ XmlElement plan_element(const ExecPlan& plan) {
     element.children.push_back(tableset_to_xml(plan.metadata));
   }
   for (const ExecPlan& child : plan.children) element.children.push_back(plan_element(child));
+  if (plan.crossmatch) element.children.push_back(tiles::step_to_xml(*plan.crossmatch));
   return element;
 }
 
@@ -173,6 +176,8 @@ ExecPlan read_plan(const XmlElement& element) {
   if (const XmlElement* tables = element.child("tableset"))
     plan.metadata = tableset_from_xml(*tables);
   for (const XmlElement* child : element.all("plan")) plan.children.push_back(read_plan(*child));
+  if (const XmlElement* step = element.child("crossmatch"))
+    plan.crossmatch = tiles::step_from_xml(*step);
   return plan;
 }
 

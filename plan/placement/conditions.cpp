@@ -103,7 +103,7 @@ std::optional<Proximity> proximity_in(const Program& program, const ExprPtr& con
   }
   auto link = geometry::link_in(program, condition);
   if (!link) return std::nullopt;
-  auto& [own, other, reach] = *link;
+  auto& [own, other, reach, inclusive, exact] = *link;
   if (!comes_from(reads(own), columns)) std::swap(own, other);
   const bool converts = own.frame.is_known() && other.frame.is_known() && own.frame != other.frame;
   if (converts || !comes_from(reads(own), columns) || touches(reads(other), columns) ||

@@ -36,7 +36,11 @@ class UniqueNames {
 /// no need of match metadata. The types of all tables must be known. Throws Error.
 class AdqlWriter {
  public:
-  explicit AdqlWriter(const bound::Program& program) : program_(program) {}
+  /// A node knows its tables by their own names, and the planner by their archives' too.
+  enum class Tables { Bare, WithArchives };
+
+  explicit AdqlWriter(const bound::Program& program, Tables tables = Tables::Bare)
+      : program_(program), tables_(tables) {}
 
   std::string script(const std::vector<bound::Definition>& definitions,
                      const bound::QueryPtr& result);
@@ -92,6 +96,7 @@ class AdqlWriter {
   std::string member(const match::Member& member, const std::string& frame);
 
   const bound::Program& program_;
+  Tables tables_;
   std::vector<Scope> scopes_;
   Scope outermost_;
   UniqueNames aliases_;

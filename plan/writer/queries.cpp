@@ -214,7 +214,10 @@ std::string AdqlWriter::leaf(const Relation& relation) {
     text = definition_names_.at(relation.definition);
     names = item_names(*definition_queries_.at(relation.definition));
   } else {
-    text = table_name(relation);
+    const std::string& archive = relation.table->archive;
+    if (tables_ == Tables::WithArchives && !archive.empty() && !is_input(relation))
+      text = adql_name(archive) + ":";
+    text += table_name(relation);
     for (std::size_t i = 0; i < relation.columns.size(); ++i) {
       names.push_back(adql_name(is_input(relation)
                                     ? relation.table->columns[i].name

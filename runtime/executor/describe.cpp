@@ -15,6 +15,7 @@ namespace {
 
 bool may_be_used(const Archive& archive, const DescribeOptions& options) {
   return !options.query || archive.node.archive.empty() || !archive.publications.empty() ||
+         std::ranges::count(archive.settings, "identifier", &TableSetting::key) > 0 ||
          to_lower(*options.query).find(to_lower(archive.node.archive)) != std::string::npos;
 }
 

@@ -31,6 +31,10 @@ class NoRows : public RowReader {
 
 /// Refuses what cannot run before any node is troubled, and passes on the planner's doubts.
 void review(const ExecPlan& plan, Report& report) {
+  if (plan.crossmatch) {
+    throw Error("bad-plan"_code, "this plan is a step of a crossmatch",
+                "run it with `adqlc crossmatch run`");
+  }
   for (const std::string& reason : plan.partial) report.mark_partial("partial-result"_code, reason);
   if (!plan.skipped.empty()) return;
   const std::string& dialect = plan.node.dialect;

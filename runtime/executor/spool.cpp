@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -15,7 +16,9 @@
 namespace adql {
 namespace {
 
-constexpr std::size_t block_bytes = 1 << 20;
+constexpr std::size_t least_block_bytes = 1 << 12;
+constexpr std::size_t most_block_bytes = 1 << 20;
+constexpr std::size_t all_blocks_bytes = 1 << 24;
 
 std::string temporary_folder() {
   const char* folder = std::getenv("TMPDIR");
@@ -63,40 +66,70 @@ void decode(std::string_view& bytes, Value& cell) {
   }
 }
 
+/// Whole rows, at a place in a file.
+struct SpooledBlock {
+  off_t offset;
+  std::size_t size;
+};
+
+/// It is made on the first write.
+class SpoolFile {
+ public:
+  SpoolFile() = default;
+  SpoolFile(const SpoolFile&) = delete;
+  SpoolFile& operator=(const SpoolFile&) = delete;
+  ~SpoolFile() {
+    if (file_ >= 0) close(file_);
+  }
+
+  SpooledBlock append(std::string_view bytes) {
+    if (file_ < 0) {
+      std::string path = temporary_folder() + "/adqlc-XXXXXX";
+      file_ = mkstemp(path.data());
+      if (file_ < 0) throw_spool_failure();
+      unlink(path.c_str());
+    }
+    const SpooledBlock block{end_, bytes.size()};
+    while (!bytes.empty()) {
+      const ssize_t written = write(file_, bytes.data(), bytes.size());
+      if (written < 0) throw_spool_failure();
+      bytes.remove_prefix(static_cast<std::size_t>(written));
+      end_ += written;
+    }
+    return block;
+  }
+
+  void read(const SpooledBlock& block, std::string& bytes) const {
+    bytes.resize(block.size);
+    const ssize_t count = pread(file_, bytes.data(), block.size, block.offset);
+    if (count != static_cast<ssize_t>(block.size)) throw_spool_failure();
+  }
+
+ private:
+  int file_ = -1;
+  off_t end_ = 0;
+};
+
+/// What the spools of one sorter share.
+struct SpoolBacking {
+  Table table;
+  SpoolFile file;
+};
+
 }  // namespace
 
 struct Spool::Store {
-  Table table;
-  int file = -1;
-  std::vector<std::size_t> block_sizes;  ///< Of those in the file. Each holds whole rows.
+  std::shared_ptr<SpoolBacking> backing;
+  std::vector<SpooledBlock> blocks;
   std::string last_block;
-
-  ~Store() {
-    if (file >= 0) close(file);
-  }
-
-  void flush() {
-    if (file < 0) {
-      std::string path = temporary_folder() + "/adqlc-XXXXXX";
-      file = mkstemp(path.data());
-      if (file < 0) throw_spool_failure();
-      unlink(path.c_str());
-    }
-    for (std::string_view rest = last_block; !rest.empty();) {
-      const ssize_t written = write(file, rest.data(), rest.size());
-      if (written < 0) throw_spool_failure();
-      rest.remove_prefix(static_cast<std::size_t>(written));
-    }
-    block_sizes.push_back(last_block.size());
-    last_block.clear();
-  }
+  std::int64_t rows = 0;
 };
 
 class Spool::Reader : public RowReader {
  public:
   explicit Reader(std::shared_ptr<const Store> store) : store_(std::move(store)) {}
 
-  const Table& table() const override { return store_->table; }
+  const Table& table() const override { return store_->backing->table; }
 
   bool next(Row& row) override {
     if (rest_.empty()) take_block();
@@ -109,32 +142,49 @@ class Spool::Reader : public RowReader {
  private:
   void take_block() {
     const std::size_t index = next_block_++;
-    if (index == store_->block_sizes.size()) rest_ = store_->last_block;
-    if (index >= store_->block_sizes.size()) return;
-    block_.resize(store_->block_sizes[index]);
-    const auto size = static_cast<ssize_t>(block_.size());
-    if (pread(store_->file, block_.data(), block_.size(), offset_) != size) throw_spool_failure();
-    offset_ += size;
+    if (index == store_->blocks.size()) rest_ = store_->last_block;
+    if (index >= store_->blocks.size()) return;
+    store_->backing->file.read(store_->blocks[index], block_);
     rest_ = block_;
   }
 
   std::shared_ptr<const Store> store_;
   std::size_t next_block_ = 0;
-  off_t offset_ = 0;
   std::string block_;
   std::string_view rest_;
 };
 
-Spool::Spool(RowReader& rows) : store_(std::make_shared<Store>()) {
-  store_->table = rows.table();
-  for (Row row; rows.next(row); ++size_) {
-    for (const Value& cell : row) encode(store_->last_block, cell);
-    if (store_->last_block.size() >= block_bytes) store_->flush();
-  }
+Spool::Spool(RowReader& rows) {
+  SpoolSorter sorter(rows.table(), 1);
+  for (Row row; rows.next(row);) sorter.add(0, row);
+  *this = sorter.take(0);
+}
+
+std::int64_t Spool::size() const {
+  return store_->rows;
 }
 
 std::unique_ptr<RowReader> Spool::read() const {
   return std::make_unique<Reader>(store_);
+}
+
+SpoolSorter::SpoolSorter(Table table, std::size_t spools)
+    : block_bytes_(
+          std::clamp(all_blocks_bytes / (spools + 1), least_block_bytes, most_block_bytes)) {
+  const auto backing = std::make_shared<SpoolBacking>();
+  backing->table = std::move(table);
+  for (std::size_t i = 0; i < spools; ++i) {
+    stores_.push_back(std::make_shared<Spool::Store>(Spool::Store{backing}));
+  }
+}
+
+void SpoolSorter::add(std::size_t spool, const Row& row) {
+  Spool::Store& store = *stores_[spool];
+  for (const Value& cell : row) encode(store.last_block, cell);
+  ++store.rows;
+  if (store.last_block.size() < block_bytes_) return;
+  store.blocks.push_back(store.backing->file.append(store.last_block));
+  store.last_block.clear();
 }
 
 }  // namespace adql

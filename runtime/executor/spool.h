@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <memory>
+#include <utility>
+#include <vector>
 
 #include "runtime/rows.h"
 
@@ -14,15 +16,32 @@ class Spool {
   /// Reads `rows` to the end. Throws Error if the disk is full.
   explicit Spool(RowReader& rows);
 
-  std::int64_t size() const { return size_; }
+  std::int64_t size() const;
   /// From the first row. The reader may outlive the spool.
   std::unique_ptr<RowReader> read() const;
 
  private:
+  friend class SpoolSorter;
   struct Store;
   class Reader;
+  explicit Spool(std::shared_ptr<Store> store) : store_(std::move(store)) {}
+
   std::shared_ptr<Store> store_;
-  std::int64_t size_ = 0;
+};
+
+/// Sorts rows into many spools, which share one file and a few tens of megabytes.
+class SpoolSorter {
+ public:
+  SpoolSorter(Table table, std::size_t spools);
+
+  /// Throws Error if the disk is full.
+  void add(std::size_t spool, const Row& row);
+  /// Once for each spool, after the last add(). Safe from many threads.
+  Spool take(std::size_t spool) { return Spool(std::move(stores_[spool])); }
+
+ private:
+  std::vector<std::shared_ptr<Spool::Store>> stores_;
+  std::size_t block_bytes_;
 };
 
 }  // namespace adql

@@ -141,6 +141,9 @@ ExprPtr lower_cast(const Rewriting& rewriting, const ExprPtr& cast) {
   const Type type = cast->type;
   if (value->op == Op::Literal && adql::is_null(value->value)) return null(type);
   if (value->type == Type::Condition) return to_boolean(dialect, value);
+  if (type == Type::Text && cast->in_domain && dialect.has("double to digits")) {
+    return function("double to digits", type, {value});
+  }
   if (type == Type::Text) return within_length(dialect, to_text(rewriting, value), cast->value);
   if (type == value->type || type == Type::Number || type == Type::Unknown) return value;
   if (cast->in_domain && is_numeric(value->type)) return plain_cast(dialect, value, type);

@@ -1,0 +1,208 @@
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
+#include "base/text.h"
+#include "cli/archives.h"
+#include "cli/commands/commands.h"
+#include "cli/interruption.h"
+#include "cli/output.h"
+#include "plan/credentials.h"
+#include "plan/formats.h"
+#include "plan/tiles/workflow.h"
+#include "runtime/crossmatch/steps.h"
+#include "runtime/run.h"
+
+namespace adql::cli {
+namespace {
+
+std::string required(const Arguments& arguments, const std::string& name, const char* form) {
+  if (!arguments.has(name))
+    throw UsageError(fmt::format("this needs {}", form), "see adqlc crossmatch --help");
+  return arguments.value(name);
+}
+
+std::size_t read_count(const Arguments& arguments, const std::string& name, double most,
+                       std::size_t fallback) {
+  if (!arguments.has(name)) return fallback;
+  const double count = arguments.number(name);
+  if (count < 1 || count > most || count != std::floor(count)) {
+    throw UsageError(fmt::format("--{} takes a whole number from 1 to {}", name, most));
+  }
+  return static_cast<std::size_t>(count);
+}
+
+std::vector<std::string> read_columns(const Arguments& arguments) {
+  std::vector<std::string> names;
+  std::istringstream list(arguments.value("columns"));
+  for (std::string name; std::getline(list, name, ',');) names.emplace_back(trim(name));
+  return names;
+}
+
+std::string read_table_name(const Arguments& arguments) {
+  constexpr std::size_t longest = 50;  // Engines allow 63, and suffixes are added.
+  std::string name = required(arguments, "into", "--into NAME");
+  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  if (name.empty() || name.size() > longest || !std::ranges::all_of(name, is_plain)) {
+    throw UsageError(
+        fmt::format("--into takes a name of up to {} letters, digits and underscores", longest));
+  }
+  return name;
+}
+
+std::string in_bytes(std::int64_t count) {
+  auto size = static_cast<double>(count);
+  for (const char* unit : {"bytes", "kB", "MB", "GB"}) {
+    if (size < 999.5) return fmt::format("{:.3g} {}", size, unit);
+    size /= 1000;
+  }
+  return fmt::format("{:.1f} TB", size);
+}
+
+void print_expectations(const tiles::Workflow& workflow, const CrossmatchStep& step) {
+  for (const ExecPlan& part : workflow.join.children) {
+    print(fmt::format("input {}: {} rows\n", part.name, part.estimate.rows));
+  }
+  print(
+      fmt::format("join.xml: {} tiles with a margin of {:.3g} arcseconds; expect about {} rows, {} "
+                  "of storage\n",
+                  step.tiles.size(), step.margin * 3600, workflow.join.estimate.rows,
+                  in_bytes(workflow.join.estimate.bytes)));
+  print(fmt::format("reduce.xml: about {}\nexpand.xml: about {}\n",
+                    in_bytes(workflow.reduce.estimate.bytes),
+                    in_bytes(workflow.expand.estimate.bytes)));
+}
+
+ExitStatus plan_crossmatch(const Arguments& arguments) {
+  tiles::WorkflowOptions options{.store = required(arguments, "store", "--store URL"),
+                                 .table = read_table_name(arguments),
+                                 .tiles = read_count(arguments, "tiles", 1e6, 0),
+                                 .columns = read_columns(arguments)};
+  const std::string folder = required(arguments, "output", "-o DIR");
+  for (const std::string& text : arguments.values("key"))
+    options.keys.insert(split_assignment("key", text, "TABLE=COLUMN"));
+  const QueryText query = read_query(arguments);
+  Archives archives(arguments, {.query = query.text});
+  options.compile = archives.compile_options();
+
+  const Interruption interruption;
+  Report report;
+  const auto ask = [&](const std::string& adql) {
+    CompileOptions compile = options.compile;
+    compile.mode = Mode::Extended;
+    const Planning planning =
+        archives.plan(adql, compile, false, interruption.cancellation(), report);
+    if (!planning.ok()) crossmatch::throw_plan_fault(planning.diagnostics);
+    return all_rows(*archives.executor().run(planning.plan, interruption.cancellation(), report));
+  };
+  const tiles::Workflow workflow =
+      tiles::plan_workflow(query.text, archives.executor().federation(), options, ask);
+  if (!workflow.ok()) archives.require_all_answered();
+  if (show(workflow.diagnostics, query) != Done || !workflow.join.crossmatch) return BadInput;
+
+  mkdir(folder.c_str(), 0777);  // If it fails, so does the first write, which says why.
+  for (const ExecPlan* plan : {&workflow.join, &workflow.reduce, &workflow.expand}) {
+    write_output({{{"output", {fmt::format("{}/{}.xml", folder, plan->name)}}}},
+                 plan_to_xml(*plan));
+  }
+  print_expectations(workflow, *workflow.join.crossmatch);
+  return Done;
+}
+
+/// A line on a terminal; elsewhere, such as in a log, a line for each tenth.
+void show_tile_progress(const crossmatch::TileProgress& progress) {
+  const auto [done, total, seconds] = progress;
+  const std::string left = seconds < 100    ? fmt::format("{:.0f} s", std::abs(seconds))
+                           : seconds < 6000 ? fmt::format("{:.0f} min", seconds / 60)
+                                            : fmt::format("{:.1f} h", seconds / 3600);
+  const std::string line = fmt::format("{} of {} tiles done, about {} left", done, total, left);
+  if (is_terminal()) {
+    print_to_terminal("\r\x1b[K" + line + (done == total ? "\n" : ""));
+  } else if (done * 10 / total != (done - 1) * 10 / total) {
+    print_to_terminal(line + "\n");
+  }
+}
+
+ExitStatus run_crossmatch_plan(const Arguments& arguments) {
+  const std::string path = required(arguments, "QUERY", "the FILE of a plan");
+  const ExecPlan plan = read_plan_file(path);
+  if (!plan.crossmatch || !plan.destination) {
+    throw Error::in_file("bad-plan"_code, path, 0, "this is not a plan of `adqlc crossmatch`",
+                         "run it with `adqlc run --plan`");
+  }
+  const CrossmatchStep::Kind kind = plan.crossmatch->kind;
+  if (arguments.has("columns") && kind != CrossmatchStep::Kind::Expand)
+    throw UsageError("--columns is for expand.xml");
+  crossmatch::StepOptions options{.jobs = read_count(arguments, "jobs", 1024, 1),
+                                  .replace = arguments.has("replace"),
+                                  .columns = read_columns(arguments),
+                                  .progress = show_tile_progress};
+
+  const Interruption interruption;
+  // First, since opening it to write mends a SQLite file that a killed run has left half written.
+  crossmatch::Store store(
+      arguments.value("store", with_credentials(plan.destination->url, read_federation(arguments))),
+      interruption.cancellation());
+  // Reducing reads only the store.
+  const Arguments none;
+  Archives archives(kind == CrossmatchStep::Kind::Reduce ? none : arguments, {});
+  options.compile = archives.compile_options();
+  Report report;
+  const crossmatch::Job job{plan,  *plan.crossmatch, archives.executor(),
+                            store, options,          interruption.cancellation(),
+                            report};
+  const auto run = kind == CrossmatchStep::Kind::Join     ? crossmatch::run_join
+                   : kind == CrossmatchStep::Kind::Reduce ? crossmatch::run_reduce
+                                                          : crossmatch::run_expand;
+  try {
+    print(run(job) + "\n");
+  } catch (const Error& error) {
+    if (error.diagnostic().code == "unknown-table") archives.require_all_answered();
+    throw;
+  }
+  show(report.warnings());
+  return Done;
+}
+
+ExitStatus run_crossmatch(const Arguments& arguments) {
+  const std::string action = arguments.value("ACTION");
+  if (action == "plan") return plan_crossmatch(arguments);
+  if (action == "run") return run_crossmatch_plan(arguments);
+  throw UsageError("crossmatch is followed by plan or run", "see adqlc crossmatch --help");
+}
+
+}  // namespace
+
+Command crossmatch_command() {
+  const Options own{
+      {"store", 0, "URL", "The database for the joined table and its index, as --db takes it."},
+      {"into", 0, "NAME", "plan: the joined table."},
+      {"output", 'o', "DIR", "plan: the folder for join.xml, reduce.xml and expand.xml."},
+      {"tiles", 0, "N", "plan: at most this many tiles; by default, enough to keep each small."},
+      {"key", 0, "TABLE=COLUMN", "plan: the column that identifies a table's rows.", true},
+      {"columns", 0, "A,B,...", "Expand only these columns, and the keys."},
+      {"jobs", 0, "N", "run: match this many tiles at once; by default one."},
+      {"replace", 0, "", "run: drop what an earlier join of this name has left in the store."},
+  };
+  return {
+      .name = "crossmatch",
+      .summary = "Join whole surveys tile by tile, and remember the join.",
+      .description =
+          "ACTION is `plan`, which takes a query and writes three plans, or `run`, which takes the "
+          "file of one in place of QUERY. A run that is killed goes on from where it was.",
+      .operands = {"ACTION", "QUERY"},
+      .options =
+          own + query_options() + source_options() + federation_options() + compile_options(),
+      .examples = {"adqlc crossmatch plan --federation sky.xml --store sqlite:joins.db --into ab "
+                   "-o work \\\n"
+                   "    'SELECT * FROM A:stars a, B:stars b WHERE XMATCH(a, b) < 3.5'",
+                   "adqlc crossmatch run --federation sky.xml --store sqlite:joins.db "
+                   "work/join.xml --jobs 2"},
+      .run = run_crossmatch,
+  };
+}
+
+}  // namespace adql::cli

@@ -1,0 +1,56 @@
+#include "plan/sources/identities.h"
+
+#include "base/text.h"
+#include "compiler/syntax/search.h"
+#include "plan/sources/table_names.h"
+
+namespace adql {
+namespace {
+
+void name_table(Node& node, const Archive& archive, const Table& table) {
+  const auto part = [&](Kind kind, const std::string& text) {
+    return Node{.kind = kind, .text = text, .flags = node.children[0].flags, .range = node.range};
+  };
+  std::vector<Node> parts{part(Kind::Archive, archive.node.archive)};
+  if (!table.schema.empty()) parts.push_back(part(Kind::Name, table.schema));
+  parts.push_back(part(Kind::Name, table.name));
+  if (const Node* alias = node.child(Kind::Alias)) parts.push_back(*alias);
+  node.children = std::move(parts);
+}
+
+}  // namespace
+
+bool is_identity(const TableSetting& setting) {
+  return setting.key == "identifier" || setting.key == "release";
+}
+
+std::string release_of(const Federation& federation, const Table& table) {
+  const Archive* archive = federation.find(table.archive);
+  if (archive == nullptr) return {};
+  std::string release;
+  for (const TableSetting& setting : archive->settings) {
+    if (setting.key != "release") continue;
+    const auto named = planning::find_table(archive->catalog, "", setting.table);
+    if (named && named->schema == table.schema && named->name == table.name)
+      release = setting.value;
+  }
+  return release;
+}
+
+Node with_table_names(Node script, const Federation& federation) {
+  for (const Archive& archive : federation.archives) {
+    for (const TableSetting& setting : archive.settings) {
+      if (setting.key != "identifier") continue;
+      const auto table = planning::find_table(archive.catalog, "", setting.table);
+      rewrite(script, [&](Node& node) {
+        if (table && node.kind == Kind::Table &&
+            equal_ignoring_case(node.children[0].text, setting.value)) {
+          name_table(node, archive, *table);
+        }
+      });
+    }
+  }
+  return script;
+}
+
+}  // namespace adql

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "plan/tiles/step.h"
+#include "schema/xml/xml.h"
+
+namespace adql::tiles {
+
+/// The <crossmatch> element of schema/xsd/plan.xsd.
+XmlElement step_to_xml(const CrossmatchStep& step);
+CrossmatchStep step_from_xml(const XmlElement& element);
+
+}  // namespace adql::tiles

@@ -1,0 +1,179 @@
+#include "plan/tiles/tiling.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <queue>
+
+#include "base/diagnostic.h"
+
+namespace adql::tiles {
+namespace {
+
+using healpix::Cell;
+using healpix::Direction;
+
+struct Group {
+  std::vector<Cell> cells;
+  double rows = 0;
+};
+
+/// Joins the lightest neighbours until few enough are left.
+void merge_down(std::vector<Group>& groups, std::size_t count) {
+  while (groups.size() > count) {
+    const auto pair_rows = [&](std::size_t i) { return groups[i].rows + groups[i + 1].rows; };
+    std::size_t lightest = 0;
+    for (std::size_t i = 1; i + 1 < groups.size(); ++i) {
+      if (pair_rows(i) < pair_rows(lightest)) lightest = i;
+    }
+    const auto next = groups.begin() + static_cast<std::ptrdiff_t>(lightest) + 1;
+    groups[lightest].cells.insert(groups[lightest].cells.end(), next->cells.begin(),
+                                  next->cells.end());
+    groups[lightest].rows += next->rows;
+    groups.erase(next);
+  }
+}
+
+}  // namespace
+
+Density::Density(std::vector<Patch> patches) : patches_(std::move(patches)), before_{0} {
+  std::ranges::sort(patches_, {}, [](const Patch& patch) { return patch.cell.first(); });
+  for (const Patch& patch : patches_) before_.push_back(before_.back() + patch.rows);
+}
+
+double Density::rows_in(const Cell& cell) const {
+  const auto ending_after = [&](std::int64_t place) {
+    const auto end_of = [](const Patch& patch) { return patch.cell.end(); };
+    return static_cast<std::size_t>(std::ranges::upper_bound(patches_, place, {}, end_of) -
+                                    patches_.begin());
+  };
+  const std::size_t first = ending_after(cell.first());
+  if (first == patches_.size() || patches_[first].cell.first() >= cell.end()) return 0;
+  const int deeper = cell.order - patches_[first].cell.order;
+  if (deeper >= 0) return std::ldexp(patches_[first].rows, -2 * deeper);
+  return before_[ending_after(cell.end())] - before_[first];
+}
+
+Moc Density::coverage() const {
+  std::vector<Cell> cells;
+  cells.reserve(patches_.size());
+  for (const Patch& patch : patches_) cells.push_back(patch.cell);
+  return Moc(cells);
+}
+
+std::vector<Tile> cut_tiles(const Density& first, const Density& second, bool keep_all,
+                            double margin, std::size_t count) {
+  const Moc partners = second.coverage();
+  const auto lighter = [](const Density::Patch& a, const Density::Patch& b) {
+    return std::pair(a.rows, a.cell.first()) < std::pair(b.rows, b.cell.first());
+  };
+  std::priority_queue<Density::Patch, std::vector<Density::Patch>, decltype(lighter)> open(lighter);
+  const auto consider = [&](const Cell& cell) {
+    const double own = first.rows_in(cell);
+    const double others = second.rows_in(cell);
+    const Direction centre = cell.centre();
+    if (own > 0 &&
+        (keep_all || others > 0 ||
+         partners.may_overlap(centre.lon, centre.lat, cell.reach() + margin + edge_slack))) {
+      open.push({cell, own + others});
+    }
+  };
+  std::ranges::for_each(healpix::base_cells(), consider);
+
+  std::vector<Group> groups;
+  while (!open.empty()) {
+    const auto [cell, rows] = open.top();
+    // A tile much smaller than its margin would fetch the same rows as its neighbours.
+    const bool splits = open.size() + groups.size() < count && rows > 1 &&
+                        cell.reach() > 2 * margin + 100 * edge_slack;
+    open.pop();
+    if (splits) std::ranges::for_each(cell.children(), consider);
+    if (!splits) groups.push_back({{cell}, rows});
+  }
+  std::ranges::sort(groups, {}, [](const Group& group) { return group.cells[0].first(); });
+  merge_down(groups, count);
+
+  std::vector<Tile> tiles;
+  tiles.reserve(groups.size());
+  for (const Group& group : groups)
+    tiles.push_back({Moc(group.cells).to_ascii(), std::llround(group.rows)});
+  return tiles;
+}
+
+TileMap::TileMap(const std::vector<Tile>& tiles) {
+  for (std::size_t tile = 0; tile < tiles.size(); ++tile) {
+    cells_.push_back(Moc(tiles[tile].cells).cells());
+    if (cells_.back().empty()) unplaced_ = tile;
+    for (const Cell& cell : cells_.back()) pieces_.push_back({cell, tile});
+  }
+  std::ranges::sort(pieces_, {}, [](const Piece& piece) { return piece.cell.first(); });
+  const auto overlap = std::ranges::adjacent_find(
+      pieces_, [](const Piece& a, const Piece& b) { return a.cell.end() > b.cell.first(); });
+  if (overlap == pieces_.end()) return;
+  throw Error("bad-plan"_code,
+              fmt::format("the tiles '{}' and '{}' overlap", tiles[overlap[0].tile].cells,
+                          tiles[overlap[1].tile].cells));
+}
+
+const TileMap::Piece* TileMap::piece_in(const Cell& cell) const {
+  const auto piece = std::ranges::upper_bound(pieces_, cell.first(), {},
+                                              [](const Piece& each) { return each.cell.end(); });
+  return piece != pieces_.end() && piece->cell.first() < cell.end() ? &*piece : nullptr;
+}
+
+std::optional<std::size_t> TileMap::owner(const std::optional<Direction>& place) const {
+  if (!place) return unplaced_;
+  // The engine that counted the rows may have rounded one on an edge into the next cell, leaving no
+  // tile on this side.
+  for (const double east : {0.0, 1e-9, -1e-9}) {
+    for (const double north : {0.0, 1.3e-9, -1.3e-9}) {
+      const Direction nudged{place->lon + east, std::clamp(place->lat + north, -90.0, 90.0)};
+      if (const Piece* piece = piece_in(cell_at(nudged, healpix::deepest_order)))
+        return piece->tile;
+    }
+  }
+  return std::nullopt;
+}
+
+void TileMap::find_near(const Direction& place, double margin,
+                        std::vector<std::size_t>& found) const {
+  found.clear();
+  const Cone cone{place, margin + edge_slack};
+  const Piece* home = piece_in(cell_at(place, healpix::deepest_order));
+  if (home != nullptr && room_in_cell(place, home->cell.order) > cone.radius) {
+    found.push_back(home->tile);
+    return;
+  }
+  for (const Cell& face : healpix::base_cells()) search(cone, face, found);
+}
+
+void TileMap::search(const Cone& cone, const Cell& cell, std::vector<std::size_t>& found) const {
+  const Piece* piece = piece_in(cell);
+  if (piece == nullptr || angle_between(cell.centre(), cone.centre) > cone.radius + cell.reach())
+    return;
+  const bool whole = piece->cell.order <= cell.order;
+  if (whole && std::ranges::count(found, piece->tile) > 0) return;
+  // The circles around a tile's parts fit it more closely than the circle around all of it.
+  if (cell.order >= std::min(piece->cell.order + 3, healpix::deepest_order)) {
+    found.push_back(piece->tile);
+    return;
+  }
+  for (const Cell& child : cell.children()) search(cone, child, found);
+}
+
+std::optional<TileMap::Cone> TileMap::cone_around(std::size_t tile) const {
+  const std::vector<Cell>& cells = cells_[tile];
+  if (cells.empty()) return std::nullopt;
+  Cone cone{std::ranges::min(cells, {}, &Cell::order).centre()};
+  for (const Cell& cell : cells) {
+    const int deeper = std::min(3, healpix::deepest_order - cell.order);
+    for (std::int64_t i = 0; i < std::int64_t{1} << (2 * deeper); ++i) {
+      const Cell part{cell.order + deeper, (cell.index << (2 * deeper)) + i};
+      cone.radius = std::max(cone.radius, angle_between(cone.centre, part.centre()) + part.reach());
+    }
+  }
+  return cone;
+}
+
+}  // namespace adql::tiles

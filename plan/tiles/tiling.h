@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "plan/tiles/step.h"
+#include "schema/healpix.h"
+#include "schema/moc.h"
+
+namespace adql::tiles {
+
+/// Degrees that margins gain, so that rounding at a tile's edge loses nothing.
+constexpr double edge_slack = 1e-6;
+
+/// How a table's rows are spread over the sky. Within each patch they are taken to be even.
+class Density {
+ public:
+  struct Patch {
+    healpix::Cell cell;
+    double rows = 0;
+  };
+
+  /// The patches must not overlap.
+  explicit Density(std::vector<Patch> patches);
+
+  double rows_in(const healpix::Cell& cell) const;
+  double total() const { return before_.back(); }
+  const std::vector<Patch>& patches() const { return patches_; }
+  Moc coverage() const;
+
+ private:
+  std::vector<Patch> patches_;  ///< Sorted.
+  std::vector<double> before_;  ///< The rows before each patch, and then all of them.
+};
+
+/// At most `count` tiles with about equal rows. They cover the rows of `first` that may be within
+/// `margin` of a row of `second`; or, with `keep_all`, all of them.
+std::vector<Tile> cut_tiles(const Density& first, const Density& second, bool keep_all,
+                            double margin, std::size_t count);
+
+/// Finds the tiles that a position belongs to.
+class TileMap {
+ public:
+  /// Throws Error if tiles overlap.
+  explicit TileMap(const std::vector<Tile>& tiles);
+
+  /// The one tile that holds `place`, if any does. Nothing stands for a row with no position.
+  std::optional<std::size_t> owner(const std::optional<healpix::Direction>& place) const;
+  /// Each tile within `margin` of `place`, once, and perhaps some that are a little further.
+  void find_near(const healpix::Direction& place, double margin,
+                 std::vector<std::size_t>& found) const;
+
+  struct Cone {
+    healpix::Direction centre;
+    double radius = 0;
+  };
+  /// A cone around a tile; nothing for the tile of rows with no position.
+  std::optional<Cone> cone_around(std::size_t tile) const;
+
+ private:
+  struct Piece {
+    healpix::Cell cell;
+    std::size_t tile;
+  };
+
+  /// The first that overlaps `cell`, or null.
+  const Piece* piece_in(const healpix::Cell& cell) const;
+  void search(const Cone& cone, const healpix::Cell& cell, std::vector<std::size_t>& found) const;
+
+  std::vector<Piece> pieces_;                      ///< Sorted.
+  std::vector<std::vector<healpix::Cell>> cells_;  ///< By tile.
+  std::optional<std::size_t> unplaced_;
+};
+
+}  // namespace adql::tiles

@@ -1,0 +1,413 @@
+#include "plan/tiles/workflow.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "base/passwords.h"
+#include "base/text.h"
+#include "compiler/bound/build.h"
+#include "compiler/bound/walk.h"
+#include "compiler/compile.h"
+#include "compiler/geometry/frames.h"
+#include "compiler/optimise/fold_constants.h"
+#include "compiler/syntax/search.h"
+#include "plan/sources/identities.h"
+#include "plan/tiles/table_columns.h"
+#include "plan/writer/adql_writer.h"
+#include "schema/merge.h"
+
+namespace adql::tiles {
+namespace {
+
+using bound::ExprPtr;
+using bound::Item;
+using bound::Query;
+using bound::RelationPtr;
+using planning::adql_name;
+using planning::UniqueNames;
+
+std::int64_t bytes_of(const std::vector<Item>& items) {
+  std::int64_t bytes = 0;
+  for (const Item& item : items) bytes += is_numeric(item.expr->type) ? 8 : 24;
+  return bytes;
+}
+
+bool is_wanted(const CrossmatchStep& step, const std::vector<std::string>& wanted,
+               const std::string& name) {
+  const auto is_it = [&](const std::string& other) { return equal_ignoring_case(other, name); };
+  return wanted.empty() || is_it(step.key) || std::ranges::any_of(wanted, is_it) ||
+         std::ranges::any_of(step.inputs, is_it, &CrossmatchInput::stored_key);
+}
+
+void check_columns_exist(const std::vector<std::string>& wanted,
+                         const std::vector<std::string>& names) {
+  for (const std::string& name : wanted) {
+    const auto is_it = [&](const std::string& other) { return equal_ignoring_case(other, name); };
+    if (std::ranges::any_of(names, is_it)) continue;
+    throw Error("unknown-column"_code, fmt::format("the joined table has no column {}", name),
+                did_you_mean(name, names));
+  }
+}
+
+/// Names each point's frame, so that the meaning does not hang on metadata that may change.
+void pin_frames(bound::Program& program) {
+  bound::rewrite_expressions(program, [&](const ExprPtr& node) {
+    if (!bound::is_call(node, "point")) return node;
+    bound::Expr pinned = *node;
+    pinned.frame = to_string(geometry::frame_of(program, node));
+    return bound::make(std::move(pinned));
+  });
+}
+
+/// The rows to expect of a join: each source of the sparser table has one partner, and some more
+/// by chance.
+double expected_rows(const TiledJoin& join, const Density& first, const Density& second,
+                     double margin) {
+  double pairs = 0;
+  double matched = 0;
+  for (const auto& [cell, rows] : first.patches()) {
+    const double others = second.rows_in(cell);
+    const double area = std::ldexp(10800 / std::numbers::pi, -2 * cell.order);
+    matched += std::min(rows, others);
+    pairs += std::max(std::min(rows, others),
+                      rows * others * std::min(std::numbers::pi * margin * margin / area, 1.0));
+  }
+  switch (join.kind) {
+    case TiledJoin::Kind::Inner: return pairs;
+    case TiledJoin::Kind::Left: return pairs + first.total() - matched;
+    case TiledJoin::Kind::Dropout: return first.total();
+    default: return matched;
+  }
+}
+
+class WorkflowPlanner {
+ public:
+  WorkflowPlanner(bound::Program program, const Federation& federation,
+                  const WorkflowOptions& options, const Asker& ask)
+      : program_(std::move(program)),
+        federation_(federation),
+        options_(options),
+        ask_(ask),
+        join_(find_tiled_join(program_)),
+        query_(*program_.result) {
+    step_.table = options.table;
+    step_.inputs.resize(2);
+  }
+
+  void write(Workflow& workflow) {
+    UniqueNames children;
+    for (std::size_t i = 0; i < 2; ++i) describe_input(i, children);
+    add_keys();
+    const ExecPlan expand = expand_plan();
+    const ExecPlan reduce = reduce_plan();
+    workflow.join = join_plan(workflow.input_rows);
+    workflow.reduce = reduce;
+    workflow.expand = expand;
+    const Estimate& whole = workflow.join.estimate;
+    for (ExecPlan* plan : {&workflow.reduce, &workflow.expand}) {
+      plan->estimate = {whole.rows, whole.rows * plan->estimate.bytes, whole.basis};
+    }
+  }
+
+ private:
+  std::size_t keyed_sides() const { return join_.gives_pairs() ? 2 : 1; }
+
+  std::string given_key(const bound::Relation& relation) const {
+    const Table& table = *relation.table;
+    for (const auto& [name, column] : options_.keys) {
+      for (const std::string& own :
+           {relation.alias, table.name, table.archive + ":" + table.name}) {
+        if (equal_ignoring_case(name, own)) return column;
+      }
+    }
+    return {};
+  }
+
+  void describe_input(std::size_t i, UniqueNames& children) {
+    JoinSide& side = join_.sides[i];
+    const Table& table = *side.table->table;
+    const std::string& alias = side.table->alias;
+    const bool regular =
+        !alias.empty() && std::isalpha(static_cast<unsigned char>(alias[0])) != 0 &&
+        std::ranges::all_of(alias,
+                            [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
+    CrossmatchInput& input = step_.inputs[i];
+    input.name = children.take(regular ? alias : "part");
+    input.table = federated_name(table);
+    input.release = release_of(federation_, table);
+    originals_[i] = side.table;
+    if (i >= keyed_sides()) return;
+    const Column& key = find_key(*side.table, given_key(*side.table), ask_);
+    input.key = key.name;
+    keys_[i] = tiles::column_of(program_, side.table, key);
+  }
+
+  /// Adds the keys, as a_id and b_id, unless they are selected under those names.
+  void add_keys() {
+    std::vector<Item>& items = query_.items;
+    UniqueNames names;
+    for (Item& item : items) item.name = names.take(item.name);
+    step_.key = names.take("match_id");
+    for (std::size_t i = keyed_sides(); i-- > 0;) {
+      CrossmatchInput& input = step_.inputs[i];
+      input.stored_key = input.name + "_" + input.key;
+      const auto item = std::ranges::find(items, input.stored_key, &Item::name);
+      if (item != items.end() && item->expr->column == keys_[i]->column) continue;
+      input.stored_key = names.take(input.stored_key);
+      items.insert(items.begin(), {keys_[i], input.stored_key});
+    }
+  }
+
+  ExecPlan plan_at_store(CrossmatchStep::Kind kind, const char* name,
+                         const std::string& table) const {
+    Federation store;
+    ExecPlan plan{
+        .name = name,
+        .node =
+            add_replica(store, std::string(store_archive), without_password(options_.store)).node,
+        .destination = Destination{without_password(options_.store), table},
+        .crossmatch = step_};
+    plan.crossmatch->kind = kind;
+    return plan;
+  }
+
+  ExecPlan reduce_plan() const {
+    ExecPlan plan = plan_at_store(CrossmatchStep::Kind::Reduce, "reduce", index_name(step_.table));
+    std::vector<Item> keys{{bound::integer(0), step_.key}};
+    std::vector<std::string> names{adql_name(step_.key)};
+    for (std::size_t i = 0; i < keyed_sides(); ++i) {
+      keys.push_back({keys_[i], step_.inputs[i].stored_key});
+      names.push_back(adql_name(keys.back().name));
+    }
+    plan.adql = fmt::format("SELECT {}\nFROM {}:{}", join(names, ", "), store_archive,
+                            adql_name(step_.table));
+    plan.estimate.bytes = bytes_of(keys);
+    return plan;
+  }
+
+  /// FROM the index, joined to each input by its key. Sets the first item to the new key.
+  Query lookup_query() {
+    Table index{.archive = std::string(store_archive), .name = index_name(step_.table)};
+    bound::Relation relation{.alias = "pairs", .table = std::make_shared<Table>(index)};
+    relation.columns.push_back(program_.add_column(step_.key, Type::BigInt));
+    for (std::size_t i = 0; i < keyed_sides(); ++i) {
+      relation.columns.push_back(program_.add_column(step_.inputs[i].stored_key, keys_[i]->type));
+    }
+    Query query{.items = {{bound::column(program_, relation.columns[0]), step_.key}},
+                .from = bound::make(relation)};
+    for (std::size_t i = 0; i < keyed_sides(); ++i) {
+      const ExprPtr stored = bound::column(program_, relation.columns[i + 1]);
+      const bool optional = i == 1 && join_.keeps_unmatched();
+      query.from =
+          bound::join(optional ? bound::JoinKind::Left : bound::JoinKind::Inner, query.from,
+                      join_.sides[i].table, bound::compare(bound::Op::Equal, keys_[i], stored));
+      // A partner that has gone must cost a row, so that the loss is seen.
+      if (optional) {
+        query.where =
+            bound::any_of({bound::is_null(stored), bound::negation(bound::is_null(keys_[i]))});
+      }
+    }
+    return query;
+  }
+
+  ExecPlan expand_plan() {
+    ExecPlan plan = plan_at_store(CrossmatchStep::Kind::Expand, "expand", step_.table);
+    planning::AdqlWriter writer(program_, planning::AdqlWriter::Tables::WithArchives);
+    const std::string lookup = writer.script({}, bound::make(lookup_query()));
+    std::vector<std::string> names{step_.key};
+    std::vector<Item> kept;
+    std::string lines;  // A line each, with its comma first, so that any can be deleted.
+    for (const Item& item : query_.items) {
+      names.push_back(item.name);
+      if (!is_wanted(step_, options_.columns, item.name)) continue;
+      kept.push_back(item);
+      lines += fmt::format("\n     , {} AS {}", writer.value(item.expr), adql_name(item.name));
+    }
+    check_columns_exist(options_.columns, names);
+    plan.adql = std::string(lookup).insert(lookup.find("\nFROM "), lines);
+    plan.estimate.bytes = 8 + bytes_of(kept);
+    return plan;
+  }
+
+  /// The name of a column of `part` that holds `value`, which is added if there is none.
+  std::string column_for(const ExprPtr& value, const char* wish, Query& part,
+                         UniqueNames& names) const {
+    const auto same = [&](const Item& item) { return bound::equal(item.expr, value); };
+    const auto item = std::ranges::find_if(part.items, same);
+    return item != part.items.end() ? item->name
+                                    : part.items.emplace_back(Item{value, names.take(wish)}).name;
+  }
+
+  /// The plan that fetches one input. The query then reads that in place of the table.
+  ExecPlan part_plan(std::size_t i) {
+    const JoinSide& side = join_.sides[i];
+    CrossmatchInput& input = step_.inputs[i];
+    Query part = bound::select_columns(program_, side.table, side.table->columns);
+    part.where = bound::all_of(side.filters);
+    Table fetched{.archive = std::string(planning::input_archive), .name = input.name};
+    UniqueNames names;
+    for (Item& item : part.items) fetched.columns.push_back({item.name = names.take(item.name)});
+    input.lon = column_for(side.lon, "tile_lon", part, names);
+    input.lat = column_for(side.lat, "tile_lat", part, names);
+
+    bound::Relation reader = *side.table;
+    reader.table = std::make_shared<Table>(std::move(fetched));
+    query_ = *bound::rewrite_queries(bound::make(query_), [&](const bound::QueryPtr& block) {
+      Query changed = *block;
+      changed.from = bound::rewrite(block->from, [&](const RelationPtr& leaf) {
+        return leaf == originals_[i] ? bound::make(reader) : leaf;
+      });
+      return bound::make(std::move(changed));
+    });
+
+    ExecPlan plan{.name = input.name, .node = {.archive = side.table->table->archive}};
+    if (const Archive* archive = federation_.find(plan.node.archive)) plan.node = archive->node;
+    plan.estimate.bytes = bytes_of(part.items);
+    plan.adql = federated_adql(program_, std::move(part));
+    // SQLite is read faster in one pass, and may be the very file that the tiles are written to.
+    input.by_tile = is_service(plan.node) ||
+                    (!side.table->table->sky_indexes.empty() && plan.node.dialect != "sqlite");
+    return plan;
+  }
+
+  static bool is_service(const PlanNode& node) {
+    return !node.replicas.empty() && node.replicas[0].find("+http") != std::string::npos;
+  }
+
+  std::string pairs_adql() const {
+    if (join_.kind != TiledJoin::Kind::Inner) return {};
+    return federated_adql(
+        program_,
+        {.items = {{keys_[0], step_.inputs[0].stored_key}, {keys_[1], step_.inputs[1].stored_key}},
+         .from = bound::join(bound::JoinKind::Inner, join_.sides[0].table, join_.sides[1].table),
+         .where = bound::all_of(join_.conditions)});
+  }
+
+  /// Cuts the tiles, and gives the rows to expect.
+  double survey(std::vector<ExecPlan>& parts) {
+    constexpr double rows_in_a_tile = 400'000;
+    constexpr double bytes_in_a_tile = 64e6;
+    std::vector<Census> censuses;
+    double rows = 0;
+    double bytes = 0;
+    step_.margin = join_.reach;
+    for (std::size_t i = 0; i < 2; ++i) {
+      censuses.push_back(take_census(program_, join_.sides[i], is_service(parts[i].node), ask_));
+      const Census& census = censuses.back();
+      const std::int64_t own = census.rows.value_or(std::llround(Density(census.patches).total()));
+      parts[i].estimate = {own, own * parts[i].estimate.bytes,
+                           census.rows ? Estimate::Basis::Probe : Estimate::Basis::Metadata};
+      rows += static_cast<double>(own);
+      bytes += static_cast<double>(parts[i].estimate.bytes);
+      step_.inputs[i].rows = census.rows;
+      step_.margin += census.reach;
+    }
+    step_.margin = std::min(step_.margin * 1.00001, 180.0);  // FK4 stretches the sky a little.
+    const double count =
+        options_.tiles > 0
+            ? static_cast<double>(options_.tiles)
+            : std::floor(1 + std::max(rows / rows_in_a_tile, bytes / bytes_in_a_tile));
+    for (std::size_t i = 0; i < 2; ++i) {
+      refine_census(program_, join_.sides[i], std::max(rows / count, 4.0), ask_, censuses[i]);
+    }
+    const Density first(censuses[0].patches);
+    const Density second(censuses[1].patches);
+    step_.tiles = cut_tiles(first, second, join_.keeps_unmatched(), step_.margin,
+                            static_cast<std::size_t>(count));
+    if (join_.keeps_unmatched() && censuses[0].any_unplaced) step_.tiles.emplace_back();
+    return expected_rows(join_, first, second, step_.margin);
+  }
+
+  ExecPlan join_plan(std::array<std::int64_t, 2>& input_rows) {
+    std::vector<ExecPlan> parts{part_plan(0), part_plan(1)};
+    const std::int64_t rows = std::llround(std::min(survey(parts), 1e15));
+    input_rows = {parts[0].estimate.rows, parts[1].estimate.rows};
+    step_.pairs = pairs_adql();
+    // The new key counts a tile's rows, so they must come in the same order on every run.
+    query_.order_by.clear();
+    for (std::size_t i = 0; i < keyed_sides(); ++i) query_.order_by.push_back({keys_[i]});
+
+    ExecPlan plan = plan_at_store(CrossmatchStep::Kind::Join, "join", step_.table);
+    plan.node = {};
+    plan.adql = federated_adql(program_, query_);
+    plan.estimate = {rows, rows * (8 + bytes_of(query_.items)), Estimate::Basis::Guess};
+    plan.children = std::move(parts);
+    plan.crossmatch->checksum = checksum_of(plan);
+    return plan;
+  }
+
+  bound::Program program_;
+  const Federation& federation_;
+  const WorkflowOptions& options_;
+  const Asker& ask_;
+  TiledJoin join_;
+  Query query_;
+  std::array<RelationPtr, 2> originals_;  ///< As `query_` has them, before they gained their keys.
+  std::array<ExprPtr, 2> keys_;
+  CrossmatchStep step_;
+};
+
+}  // namespace
+
+Workflow plan_workflow(std::string_view query, const Federation& federation,
+                       const WorkflowOptions& options, const Asker& ask) {
+  Parsed parsed = parse(query, options.compile.mode);
+  Workflow workflow{.diagnostics = parsed.diagnostics};
+  if (!parsed.tree) return workflow;
+  CompileOptions compile = options.compile;
+  compile.catalog.tables.clear();
+  append_catalog(compile.catalog, federated_catalog(federation));
+  Context context{compile};
+  try {
+    if (std::optional<bound::Program> program =
+            bind(with_table_names(*parsed.tree, federation), context)) {
+      fold_constants(*program);
+      pin_frames(*program);
+      // Its faults are better shown now, at their places, than when the first tile runs.
+      bound::Program trial = *program;
+      WorkflowPlanner planner(*std::move(program), federation, options, ask);
+      lower(trial, {}, context);
+      planner.write(workflow);
+    }
+  } catch (const Error& error) {
+    if (error.diagnostic().range.line == 0) throw;
+    context.diagnostics.add(error.diagnostic());
+  }
+  workflow.diagnostics.add(context.diagnostics);
+  return workflow;
+}
+
+std::string checksum_of(const ExecPlan& join) {
+  const CrossmatchStep step = join.crossmatch.value_or(CrossmatchStep{});
+  std::string text =
+      fmt::format("{}\n{}\n{}\n{}", trim(join.adql), step.key, step.margin, step.pairs);
+  for (const ExecPlan& child : join.children)
+    text += fmt::format("\n{} {}", child.name, trim(child.adql));
+  for (const CrossmatchInput& input : step.inputs)
+    text += fmt::format("\n{} {} {}", input.name, input.lon, input.lat);
+  for (const Tile& tile : step.tiles) text += "\n" + tile.cells;
+  std::uint64_t hash =
+      0xcbf29ce484222325;  // FNV-1a, which unlike std::hash is the same everywhere.
+  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+  return fmt::format("{:016x}", hash);
+}
+
+void keep_columns(Node& script, const CrossmatchStep& step,
+                  const std::vector<std::string>& wanted) {
+  std::vector<std::string> names;
+  rewrite(script, [&](Node& list) {
+    if (list.kind != Kind::SelectList) return;
+    std::erase_if(list.children, [&](const Node& item) {
+      if (item.kind != Kind::Item) return false;
+      const Node& last = item.children.back();
+      names.push_back(last.kind == Kind::Column ? last.children.back().text : last.text);
+      return !is_wanted(step, wanted, names.back());
+    });
+  });
+  check_columns_exist(wanted, names);
+}
+
+}  // namespace adql::tiles

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "plan/exec_plan.h"
+#include "plan/federation.h"
+#include "plan/tiles/census.h"
+
+namespace adql::tiles {
+
+struct WorkflowOptions {
+  /// Its catalog adds functions and footprints to the federation's.
+  CompileOptions compile;
+  std::string store;                        ///< The URL of a database.
+  std::string table;                        ///< The joined table there.
+  std::size_t tiles = 0;                    ///< At most; with 0, as many as keep each tile small.
+  std::map<std::string, std::string> keys;  ///< Columns, by the name or alias of a table.
+  std::vector<std::string> columns;         ///< Those to expand; with none, all.
+};
+
+/// The three plans of a large join.
+struct Workflow {
+  ExecPlan join, reduce, expand;
+  std::array<std::int64_t, 2> input_rows{};
+  Diagnostics diagnostics;
+
+  bool ok() const { return !diagnostics.has_errors(); }
+};
+
+/// Faults of the query come back as diagnostics; those of `ask` pass through.
+Workflow plan_workflow(std::string_view query, const Federation& federation,
+                       const WorkflowOptions& options, const Asker& ask);
+
+/// Changes whenever an edit could change the rows of a join.
+std::string checksum_of(const ExecPlan& join);
+
+/// Leaves only these columns, and the keys, in the parsed ADQL of an expand plan. Throws Error.
+void keep_columns(Node& script, const CrossmatchStep& step, const std::vector<std::string>& names);
+
+}  // namespace adql::tiles

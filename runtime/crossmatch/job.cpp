@@ -1,0 +1,45 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "runtime/crossmatch/steps.h"
+#include "runtime/engines/database.h"
+#include "runtime/run.h"
+
+namespace adql::crossmatch {
+
+void throw_plan_fault(const Diagnostics& diagnostics) {
+  Diagnostic fault = *std::ranges::find(diagnostics, Severity::Error, &Diagnostic::severity);
+  if (fault.range.line > 0) {
+    fault.message =
+        fmt::format("in line {} of a query of the plan: {}", fault.range.line, fault.message);
+  }
+  if (fault.hint.empty()) fault.hint = "give the same sources as when it was planned";
+  fault.range = {};
+  throw Error(std::move(fault));
+}
+
+Node parse_plan_adql(const std::string& adql) {
+  Parsed parsed = parse(adql);
+  if (!parsed.tree) throw_plan_fault(parsed.diagnostics);
+  return *std::move(parsed.tree);
+}
+
+ExecPlan Job::planned(const Node& script) const {
+  PlanOptions plan_options{.compile = options.compile};
+  plan_options.compile.mode = Mode::Extended;
+  Planning planning = adql::plan(script, executor.federation(), plan_options);
+  if (!planning.ok()) throw_plan_fault(planning.diagnostics);
+  return std::move(planning.plan);
+}
+
+ExecPlan Job::planned(const std::string& adql) const {
+  return planned(parse_plan_adql(adql));
+}
+
+std::int64_t Job::number(const std::string& adql) const {
+  const ExecPlan query = planned(adql);
+  return integer_in(all_rows(*executor.run(query, cancellation, report)).at(0).at(0));
+}
+
+}  // namespace adql::crossmatch

@@ -1,0 +1,189 @@
+#include <fmt/core.h>
+
+#include <chrono>
+#include <mutex>
+
+#include "plan/sources/identities.h"
+#include "plan/tiles/census.h"
+#include "plan/tiles/workflow.h"
+#include "runtime/crossmatch/parts.h"
+#include "runtime/crossmatch/steps.h"
+#include "runtime/parallel.h"
+#include "runtime/sky/sky_functions.h"
+
+namespace adql::crossmatch {
+namespace {
+
+using State = JoinRecord::State;
+
+std::string unfinished_name(const std::string& table) {
+  return table + "_joining";
+}
+
+/// Matches the tiles that are not yet in the store.
+class TileRunner {
+ public:
+  explicit TileRunner(const Job& job)
+      : job_(job), map_(job.step.tiles), parts_{Parts(job, map_, 0), Parts(job, map_, 1)} {
+    CompileOptions options{.catalog = job.options.compile.catalog};
+    options.catalog.complete = true;
+    options.catalog.tables.clear();
+    for (const Parts& parts : parts_)
+      options.catalog.tables.push_back(std::make_shared<Table>(parts.table()));
+    match_ = translate(job.plan.adql, embedded_dialect(), options);
+    if (!match_.ok()) throw_plan_fault(match_.diagnostics);
+    joined_.columns = match_.columns;
+    joined_.columns.insert(joined_.columns.begin(), {job.step.key, Type::BigInt});
+  }
+
+  const std::vector<Column>& columns() const { return joined_.columns; }
+
+  void run() {
+    const std::set<std::size_t> finished = job_.store.finished_tiles(job_.step.table);
+    std::vector<std::size_t> left;
+    for (std::size_t tile = 0; tile < job_.step.tiles.size(); ++tile) {
+      if (finished.contains(tile)) continue;
+      left.push_back(tile);
+      work_left_ += work_in(tile);
+    }
+    done_ = finished.size();
+    Cancellation siblings(&job_.cancellation);
+    const auto stop_all = [&] { siblings.cancel(); };
+    for_each_in_parallel(
+        2, job_.options.jobs, [&](std::size_t i) { parts_[i].prepare(finished, siblings); },
+        stop_all);
+    start_ = std::chrono::steady_clock::now();
+    for_each_in_parallel(
+        left.size(), job_.options.jobs,
+        [&](std::size_t i) { keep(left[i], match(left[i], siblings)); }, stop_all);
+  }
+
+ private:
+  double work_in(std::size_t tile) const {
+    constexpr double overhead_in_rows = 1000;
+    return static_cast<double>(job_.step.tiles[tile].rows) + overhead_in_rows;
+  }
+
+  Spool match(std::size_t tile, const Cancellation& cancellation) {
+    SpoolSorter result(joined_, 1);
+    const Spool own = parts_[0].take(tile, cancellation);
+    if (own.size() == 0) return result.take(0);
+    const std::unique_ptr<Engine> engine = embedded_engine();
+    engine->load(parts_[0].table(), *own.read(), cancellation);
+    engine->load(parts_[1].table(), *parts_[1].take(tile, cancellation).read(), cancellation);
+
+    constexpr std::int64_t keys_in_a_tile = 10'000'000'000;
+    std::int64_t key = static_cast<std::int64_t>(tile) * keys_in_a_tile;
+    const auto rows = run_statements(*engine, match_.statements, match_.columns, cancellation);
+    for (Row row; rows->next(row); row.erase(row.begin())) {
+      row.emplace(row.begin(), ++key);
+      result.add(0, row);
+    }
+    return result.take(0);
+  }
+
+  void keep(std::size_t tile, const Spool& rows) {
+    const std::scoped_lock lock(mutex_);
+    job_.store.append_tile(unfinished_name(job_.step.table), *rows.read(), job_.step.table, tile);
+    work_done_ += work_in(tile);
+    work_left_ -= work_in(tile);
+    const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start_;
+    ++done_;
+    if (job_.options.progress) {
+      job_.options.progress(
+          {done_, job_.step.tiles.size(), spent.count() * work_left_ / work_done_});
+    }
+  }
+
+  const Job& job_;
+  tiles::TileMap map_;
+  std::array<Parts, 2> parts_;
+  Translation match_;
+  Table joined_;
+
+  std::mutex mutex_;  ///< For the store, and what follows.
+  std::size_t done_ = 0;
+  double work_done_ = 0;
+  double work_left_ = 0;
+  std::chrono::steady_clock::time_point start_;
+};
+
+/// The sources of this run know best what is being read; failing those, the plan does.
+std::string current_release(const Job& job, const CrossmatchInput& input) {
+  const Federation& federation = job.executor.federation();
+  const Catalog catalog = federated_catalog(federation);
+  for (const auto& table : catalog.tables) {
+    if (tiles::federated_name(*table) != input.table) continue;
+    if (std::string release = release_of(federation, *table); !release.empty()) return release;
+  }
+  return input.release;
+}
+
+JoinRecord new_record(const Job& job) {
+  JoinRecord record{.name = job.step.table, .checksum = tiles::checksum_of(job.plan)};
+  if (record.checksum == job.step.checksum) record.pairs = job.step.pairs;
+  record.releases = {current_release(job, job.step.inputs[0]),
+                     current_release(job, job.step.inputs[1])};
+  return record;
+}
+
+/// Drops what an earlier join of this name has left, if that is allowed. Never a table of others'.
+void clear_the_way(const Job& job, bool is_ours, bool same_join) {
+  const std::string& name = job.step.table;
+  if (is_ours && job.store.has(unfinished_name(name)) &&
+      job.store.count(unfinished_name(name)) == 0) {
+    job.store.drop(unfinished_name(name));
+  }
+  const std::array tables{name, unfinished_name(name), index_name(name)};
+  for (const std::string& table : tables) {
+    if ((is_ours && job.options.replace) || (same_join && table == index_name(name)) ||
+        !job.store.has(table))
+      continue;
+    throw Error("table-exists"_code,
+                fmt::format("the store already has a table {}{}", table,
+                            is_ours ? ", from another plan or another release" : ""),
+                is_ours ? "give --replace to drop it, or plan with another --into"
+                        : "plan with another --into");
+  }
+  if (!job.options.replace) return;
+  for (const std::string& table : tables) job.store.drop(table);
+}
+
+}  // namespace
+
+std::string run_join(const Job& job) {
+  if (job.step.inputs.size() != 2) throw Error("bad-plan"_code, "a join has two inputs");
+  Store& store = job.store;
+  const std::string& name = job.step.table;
+  const std::string unfinished = unfinished_name(name);
+  TileRunner runner(job);
+
+  JoinRecord record = new_record(job);
+  const std::optional<JoinRecord> earlier = store.record(name);
+  const bool same_join = earlier && earlier->checksum == record.checksum &&
+                         earlier->releases == record.releases && !job.options.replace;
+  if (same_join && earlier->state != State::Joining && store.has(name)) {
+    return fmt::format("{} is already joined, with {} rows", name, earlier->rows);
+  }
+  if (same_join && store.has(unfinished)) {
+    record = *earlier;
+  } else {
+    clear_the_way(job, earlier.has_value(), same_join);
+    store.forget_tiles(name);
+    store.save(record);
+    store.create(unfinished, runner.columns());
+  }
+  const std::size_t resumed = store.finished_tiles(name).size();
+  if (record.state == State::Joining) {
+    runner.run();
+    record.state = State::Joined;
+    record.rows = store.count(unfinished);
+    store.save(record);
+  }
+  store.rename(unfinished, name);
+  store.forget_tiles(name);
+  return fmt::format("{} has {} rows from {} tiles{}", name, record.rows, job.step.tiles.size(),
+                     resumed > 0 ? fmt::format(", {} of them from an earlier run", resumed) : "");
+}
+
+}  // namespace adql::crossmatch

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <set>
+
+#include "plan/tiles/tiling.h"
+#include "runtime/crossmatch/steps.h"
+#include "runtime/executor/spool.h"
+
+namespace adql::crossmatch {
+
+/// One input of a join, tile by tile.
+class Parts {
+ public:
+  /// `side` is 0 for the input whose rows each have one tile, and 1 for that with a margin.
+  Parts(const Job& job, const tiles::TileMap& map, std::size_t side);
+
+  /// The temporary table in which the join's query finds a part.
+  const Table& table() const { return table_; }
+
+  /// Reads an input that no index can serve, keeping the rows of tiles that are not `finished`.
+  /// Throws Error if the input has outgrown the coverage that was computed for it.
+  void prepare(const std::set<std::size_t>& finished, const Cancellation& cancellation);
+  /// Safe from many threads, for different tiles.
+  Spool take(std::size_t tile, const Cancellation& cancellation);
+
+ private:
+  void find_tiles(const Row& row, std::vector<std::size_t>& found) const;
+  std::string adql_for(std::size_t tile) const;
+  void check_growth(std::int64_t rows) const;
+
+  const Job& job_;
+  const tiles::TileMap& map_;
+  const CrossmatchInput& input_;
+  bool has_margin_;
+  std::string adql_;
+  ExecPlan whole_;
+  Table table_;
+  std::size_t lon_, lat_;
+  std::optional<SpoolSorter> sorted_;
+};
+
+}  // namespace adql::crossmatch

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "runtime/crossmatch/store.h"
+#include "runtime/executor/executor.h"
+
+// Running the plans of `adqlc crossmatch`. Each table is built under another name and renamed when
+// it is whole. Any step may be killed at any moment, and run again.
+
+namespace adql::crossmatch {
+
+struct TileProgress {
+  std::size_t done = 0;
+  std::size_t total = 0;
+  double seconds_left = 0;
+};
+
+struct StepOptions {
+  CompileOptions compile;  ///< Its catalog adds functions and footprints to the federation's.
+  std::size_t jobs = 1;    ///< How many tiles to match at once.
+  bool replace = false;    ///< Drop what an earlier join of this name has left.
+  std::vector<std::string> columns;  ///< To expand; with none, all that the plan lists.
+  /// Called after each tile, by one thread at a time.
+  std::function<void(const TileProgress&)> progress;
+};
+
+/// What the steps share.
+struct Job {
+  const ExecPlan& plan;
+  const CrossmatchStep& step;
+  Executor& executor;  ///< Its federation is described.
+  Store& store;
+  const StepOptions& options;
+  const Cancellation& cancellation;
+  Report& report;
+
+  /// Plans a query of the plan's. Throws Error.
+  ExecPlan planned(const Node& script) const;
+  ExecPlan planned(const std::string& adql) const;
+  /// The number that a query of one row and one column gives.
+  std::int64_t number(const std::string& adql) const;
+};
+
+/// Throws Error, whose place is in the text of the message.
+Node parse_plan_adql(const std::string& adql);
+[[noreturn]] void throw_plan_fault(const Diagnostics& diagnostics);
+
+// These give a line that says what was done. They throw Error.
+std::string run_join(const Job& job);
+std::string run_reduce(const Job& job);
+std::string run_expand(const Job& job);
+
+}  // namespace adql::crossmatch
