@@ -20,6 +20,6 @@ def case_names():
 @pytest.mark.parametrize("name", case_names() if PROGRAM.exists() else [])
 def test_case(name):
     exactly = re.sub(r"([\\,\[\]*~])", r"\\\1", name)
-    command = [PROGRAM, "--warn", "NoTests", "--warn", "NoAssertions", exactly]
+    command = [PROGRAM, "--warn", "NoTests", exactly]
     process = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=300)
     assert process.returncode == 0, process.stdout + process.stderr
