@@ -83,6 +83,23 @@ RelationPtr as_indexable(Program& program, const RelationPtr& leaf) {
                        .query = make(std::move(query))});
 }
 
+/// Readies a subquery to be searched by `key`. MySQL makes one index of all the columns that are
+/// tested, in their order, and can use it only if the key comes first.
+RelationPtr keyed(const CellJoin& join, const RelationPtr& subquery,
+                  const std::vector<ColumnId>& key) {
+  Relation relation = *subquery;
+  Query query = *subquery->query;
+  for (auto id = key.rbegin(); id != key.rend(); ++id) {
+    const auto at = std::ranges::find(relation.columns, *id) - relation.columns.begin();
+    std::rotate(relation.columns.begin(), relation.columns.begin() + at,
+                relation.columns.begin() + at + 1);
+    std::rotate(query.items.begin(), query.items.begin() + at, query.items.begin() + at + 1);
+  }
+  relation.query = make(std::move(query));
+  RelationPtr result = make(std::move(relation));
+  return join.needs_table ? stored_table(join.sides[1].part->block->program, result, key) : result;
+}
+
 /// With no schema, a subquery that passes on `b.*` would add its cell to the result.
 ExprPtr find_through_stand_in(CellJoin join) {
   Part& found = *join.sides[1].part;
@@ -123,8 +140,7 @@ ExprPtr drive_through_stand_in(const CellJoin& join) {
   found.relation = driven_join(pairs.sides[0].part->relation, pairs.sides[1].part->relation,
                                all_of({condition, (separation <= padded(radius)).expr()}));
   enclose_part(found, {}, true);
-  if (join.needs_table)
-    found.relation = stored_table(block.program, found.relation, {key[0], key[1]});
+  found.relation = keyed(join, found.relation, {key[0], key[1]});
   return stand_in.link;
 }
 
@@ -145,7 +161,7 @@ ExprPtr plan_cell_join(const CellJoin& join) {
   const Place& there = join.sides[1].place;
   Program& program = found.block->program;
   const ColumnId cell = spread_over_cells(found, grids[1], there);
-  if (join.needs_table) found.relation = stored_table(program, found.relation, {cell});
+  found.relation = keyed(join, found.relation, {cell});
   return all_of({compare(Op::Equal, column(program, cell), home_cell(grids[0], here)),
                  (magnitude(Scalar(here.lat) - Scalar(there.lat)) <= grids[0].radius).expr()});
 }

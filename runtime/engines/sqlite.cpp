@@ -3,10 +3,13 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <span>
 #include <utility>
 
+#include "base/text.h"
 #include "runtime/engines/cells.h"
 #include "runtime/sky/sky_functions.h"
 
@@ -108,7 +111,7 @@ class Sqlite final : public Database {
     add_sqlite_functions(connection_.get());
     add_sky_functions(connection_.get());
     // Temporary tables stay in memory up to 256 MB, then spill to a file.
-    run("PRAGMA temp_store = FILE; PRAGMA temp.page_size = 16384; PRAGMA temp.cache_size = -262144;"
+    run("PRAGMA temp_store = FILE; PRAGMA temp.page_size = 4096; PRAGMA temp.cache_size = -262144;"
         "PRAGMA temp.journal_mode = OFF; PRAGMA main.cache_size = -65536;"
         "PRAGMA threads = 2; PRAGMA analysis_limit = 1000");
   }
@@ -136,17 +139,29 @@ class Sqlite final : public Database {
     return type == Type::Unknown || type == Type::Number ? "BLOB" : "TEXT";  // BLOB takes anything.
   }
 
+  SqliteStatement prepare_insert(const Table& table, std::size_t rows) {
+    const std::string marks =
+        "(" + join(std::vector<std::string>(table.columns.size(), "?"), ",") + ")";
+    return prepare(connection_.get(),
+                   fmt::format("INSERT INTO temp.{} VALUES {}", quote(table.name),
+                               join(std::vector(rows, marks), ",")));
+  }
+
+  /// Starting a statement costs as much as adding a narrow row, so each statement adds several.
   void insert(const Table& table, RowReader& rows) override {
-    std::string marks = "?";
-    for (std::size_t i = 1; i < table.columns.size(); ++i) marks += ",?";
-    const SqliteStatement statement =
-        prepare(connection_.get(),
-                fmt::format("INSERT INTO temp.{} VALUES ({})", quote(table.name), marks));
+    std::vector<Row> batch(std::max<std::size_t>(1, 128 / table.columns.size()));
+    SqliteStatement statement = prepare_insert(table, batch.size());
     run("BEGIN");
     try {
-      for (Row row; rows.next(row); sqlite3_reset(statement.get())) {
+      for (bool more = true; more; sqlite3_reset(statement.get())) {
+        std::size_t count = 0;
+        while (count < batch.size() && (more = rows.next(batch[count]))) ++count;
+        if (count == 0) break;
+        if (!more) statement = prepare_insert(table, count);
         int position = 0;
-        for (const Value& cell : row) bind_cell(statement.get(), ++position, cell);
+        for (const Row& row : std::span(batch).first(count)) {
+          for (const Value& cell : row) bind_cell(statement.get(), ++position, cell);
+        }
         step(statement.get());
       }
     } catch (...) {

@@ -1,8 +1,11 @@
 #include "runtime/sky/point_index.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cmath>
 #include <future>
+#include <memory>
 #include <numbers>
 #include <numeric>
 
@@ -40,6 +43,33 @@ std::size_t group_of(double reach) {
   return group;
 }
 
+/// Searches touch the array all over, and with small pages each would also miss the TLB.
+void ask_for_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t size) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t huge_page = std::size_t{1} << 21U;
+  if (std::align(huge_page, huge_page, start, size) != nullptr)
+    madvise(start, size - size % huge_page, MADV_HUGEPAGE);
+#endif
+}
+
+/// The first point at or east of `lon`. Starting where it would be if the points were evenly spread
+/// mostly reads one or two cache lines.
+template <typename Point>
+const Point* first_from(const Point* begin, const Point* end, std::uint32_t lon) {
+  const auto is_west = [lon](const Point& point) { return point.lon < lon; };
+  const Point* low = begin + (((end - begin) * std::int64_t{lon}) >> 32);
+  const Point* high = low;
+  for (std::ptrdiff_t step = 4; high != end && is_west(*high); step *= 2) {
+    low = high;
+    high += std::min(step, end - high);
+  }
+  for (std::ptrdiff_t step = 4; low != begin && !is_west(low[-1]); step *= 2) {
+    high = low;
+    low -= std::min(step, low - begin);
+  }
+  return std::partition_point(low, high, is_west);
+}
+
 }  // namespace
 
 void PointIndex::add(std::uint32_t row, double lon, double lat, double reach) {
@@ -70,6 +100,8 @@ void PointIndex::Group::sort() {
   zone_starts.assign(zone_at(pole) + 2, 0);
   for (const Point& point : unsorted) ++zone_starts[zone_at(point.lat) + 1];
   std::partial_sum(zone_starts.begin(), zone_starts.end(), zone_starts.begin());
+  points.reserve(unsorted.size());
+  ask_for_huge_pages(points.data(), unsorted.size() * sizeof(Point));
   points.resize(unsorted.size());
   std::vector<std::uint32_t> next = zone_starts;
   for (; !unsorted.empty(); unsorted.pop_front())
@@ -105,8 +137,7 @@ void PointIndex::Group::find(const Point& centre, double radius,
        ++zone) {
     const Point* begin = points.data() + zone_starts[zone];
     const Point* end = points.data() + zone_starts[zone + 1];
-    const Point* first =
-        std::partition_point(begin, end, [&](const Point& point) { return point.lon < west; });
+    const Point* first = first_from(begin, end, west);
     take(first, end);
     if (west + width < west) take(begin, first);
   }

@@ -70,7 +70,7 @@ void finish_index(sqlite3_context* context) {
   sqlite3_result_int64(context, static_cast<sqlite3_int64>(*number));
 }
 
-int forget_indexes(unsigned /*event*/, void* indexes, void* /*statement*/, void* /*time*/) {
+int forget_indexes(unsigned /*event*/, void* indexes, void* /*statement*/, void* /*text*/) {
   static_cast<PointIndexes*>(indexes)->clear();
   return 0;
 }
@@ -174,7 +174,7 @@ void add_sky_functions(sqlite3* connection) {
     throw std::bad_alloc();
   sqlite3_create_function(connection, "sky_index", sky_arguments, SQLITE_UTF8 | SQLITE_DIRECTONLY,
                           indexes, nullptr, add_to_index, finish_index);
-  sqlite3_trace_v2(connection, SQLITE_TRACE_PROFILE, forget_indexes, indexes);
+  sqlite3_trace_v2(connection, SQLITE_TRACE_STMT, forget_indexes, indexes);
 }
 
 const Dialect& embedded_dialect() {

@@ -6,7 +6,7 @@ struct sqlite3;
 
 namespace adql {
 
-/// Adds a PointIndex to SQLite. An index lasts until its statement ends.
+/// Adds a PointIndex to SQLite. An index lasts until the next statement starts.
 ///
 ///   sky_index(row, lon, lat, reach)    an aggregate that builds one, and gives its number
 ///   sky_near(index, lon, lat, radius)  a table of the rows `found`

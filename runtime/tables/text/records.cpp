@@ -88,7 +88,7 @@ char* RecordReader::split_plain(char* at) {
   while (*at != delimiter && !is_line_end(*at)) ++at;
   const char* last = at;
   while (syntax_.trims && last > first && last[-1] == ' ') --last;
-  fields_.push_back({{first, last}, false});
+  fields_.emplace_back().text = {first, last};
   return at;
 }
 
