@@ -60,7 +60,9 @@ Options federation_options() {
 }
 
 bool is_federated(const Arguments& arguments) {
-  return arguments.has("archive") || arguments.has("federation") || arguments.has("store");
+  // A node takes plans, so it needs the planner even when it is alone.
+  return arguments.has("archive") || arguments.has("federation") || arguments.has("store") ||
+         arguments.value("db").starts_with("node+");
 }
 
 Federation read_federation(const Arguments& arguments) {

@@ -44,6 +44,10 @@ const Cancellation& Interruption::cancellation() const {
   return signalled;
 }
 
+void forget_interruption() {
+  caught_signal = 0;
+}
+
 void exit_if_interrupted() {
   if (caught_signal != 0) std::raise(caught_signal);
 }

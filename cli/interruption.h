@@ -16,6 +16,9 @@ class Interruption {
   const Cancellation& cancellation() const;
 };
 
+/// For a command that is meant to be stopped by a signal, and so has succeeded.
+void forget_interruption();
+
 /// Ends the process by the signal that was caught, if any, so that a shell's loop stops too.
 void exit_if_interrupted();
 

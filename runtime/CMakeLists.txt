@@ -6,3 +6,16 @@ target_link_libraries(adql_runtime PRIVATE PkgConfig::engines)
 
 pkg_check_modules(tables REQUIRED IMPORTED_TARGET GLOBAL cfitsio libcurl yaml-cpp zlib)
 target_link_libraries(adql_runtime PRIVATE PkgConfig::tables)
+
+pkg_check_modules(http_server REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
+target_link_libraries(adql_runtime PRIVATE PkgConfig::http_server nlohmann_json::nlohmann_json)
+
+# The page's files become string literals, so that the installed program needs none.
+set(entries "")
+foreach(name index.html page.css page.js)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS serve/page/${name})
+  file(READ serve/page/${name} text)
+  string(APPEND entries "{\"/${name}\", R\"page(${text})page\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT page_files.inc CONTENT "@entries@" @ONLY)
+target_include_directories(adql_runtime PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -16,6 +16,15 @@ Report::Timer::~Timer() {
   record_->end = Clock::now();
 }
 
+void Report::add_remote_rows(std::string name, std::int64_t rows) {
+  const std::lock_guard lock(mutex_);
+  Record& record = records_.emplace_back();
+  record.name = std::move(name);
+  record.shipped = record.remote = true;
+  record.rows = rows;
+  record.end = record.start;
+}
+
 void Report::warn(Code code, std::string message, std::string hint) {
   const std::lock_guard lock(mutex_);
   warnings_.warning(code, {}, std::move(message), std::move(hint));
@@ -31,8 +40,8 @@ std::vector<Report::Step> Report::steps() const {
   std::vector<Step> steps;
   for (const Record& record : records_) {
     const std::chrono::duration<double> time = record.end.value_or(Clock::now()) - record.start;
-    steps.push_back(
-        {record.name, record.rows, time.count(), record.shipped, record.end.has_value()});
+    steps.push_back({record.name, record.rows, time.count(), record.shipped, record.end.has_value(),
+                     record.remote});
   }
   return steps;
 }
@@ -40,6 +49,12 @@ std::vector<Report::Step> Report::steps() const {
 std::int64_t Report::rows_shipped() const {
   std::int64_t rows = 0;
   for (const Step& step : steps()) rows += step.shipped ? step.rows : 0;
+  return rows;
+}
+
+std::int64_t Report::rows_received() const {
+  std::int64_t rows = 0;
+  for (const Step& step : steps()) rows += step.shipped && !step.remote ? step.rows : 0;
   return rows;
 }
 

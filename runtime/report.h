@@ -25,6 +25,7 @@ class Report {
     double seconds = 0;
     bool shipped = false;  ///< Its rows left a node.
     bool finished = false;
+    bool remote = false;  ///< They went from node to node, and not through this process.
   };
 
   /// Times one step for as long as it lives.
@@ -43,6 +44,9 @@ class Report {
     Record* record_;
   };
 
+  /// Counts rows that other nodes sent to one another.
+  void add_remote_rows(std::string name, std::int64_t rows);
+
   void warn(Code code, std::string message, std::string hint = {});
   /// A warning that the result lacks rows or may be wrong, which the output should say too.
   void mark_partial(Code code, std::string reason);
@@ -50,6 +54,8 @@ class Report {
 
   std::vector<Step> steps() const;
   std::int64_t rows_shipped() const;
+  /// Those that passed through this process.
+  std::int64_t rows_received() const;
   Diagnostics warnings() const;
 
  private:
@@ -57,6 +63,7 @@ class Report {
   struct Record {
     std::string name;
     bool shipped = false;
+    bool remote = false;
     std::atomic<std::int64_t> rows = 0;
     Clock::time_point start = Clock::now();
     std::optional<Clock::time_point> end;

@@ -8,6 +8,7 @@ const std::vector<Command>& commands() {
       translate_command(),   //
       run_command(),         //
       plan_command(),        //
+      serve_command(),       //
       parse_command(),       //
       fmt_command(),         //
       find_command(),        //

@@ -10,6 +10,7 @@ Command check_command();
 Command translate_command();
 Command run_command();
 Command plan_command();
+Command serve_command();
 Command parse_command();
 Command fmt_command();
 Command find_command();

@@ -8,9 +8,9 @@
 #include <sstream>
 
 #include "base/file.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "cli/interruption.h"
-#include "cli/json/json.h"
 #include "cli/output.h"
 #include "schema/user_functions.h"
 

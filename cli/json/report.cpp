@@ -1,6 +1,6 @@
 #include "cli/json/report.h"
 
-#include "cli/json/json.h"
+#include "base/json.h"
 
 namespace adql::cli {
 
@@ -9,6 +9,7 @@ std::string report_json(const Report& report, const Diagnostics& warnings, const
                {"ok", failure == nullptr},
                {"partial", report.is_partial()},
                {"rows_shipped", report.rows_shipped()},
+               {"rows_received", report.rows_received()},
                {"steps", Json::array()},
                {"warnings", Json::array()}};
   for (const Report::Step& step : report.steps()) {

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <stdexcept>
 #include <utility>
 
 #include "base/passwords.h"
@@ -10,6 +9,9 @@
 #include "runtime/engines/mysql.h"
 #include "runtime/engines/postgres.h"
 #include "runtime/engines/sqlite.h"
+#include "runtime/node/client.h"
+#include "runtime/node/protocol.h"
+#include "runtime/tap/tap.h"
 
 namespace adql {
 namespace {
@@ -50,11 +52,6 @@ class ScriptReader : public RowReader {
 
 }  // namespace
 
-std::unique_ptr<RowReader> Engine::run_plan(const ExecPlan& /*plan*/,
-                                            const Cancellation& /*cancellation*/) {
-  throw std::logic_error("a plan was handed to an engine that takes none");
-}
-
 std::unique_ptr<Engine> connect(const std::string& url, const Cancellation& cancellation) {
   cancellation.check();
   if (url.starts_with("sqlite:") && url != "sqlite:") return open_sqlite(url.substr(7));
@@ -65,6 +62,14 @@ std::unique_ptr<Engine> connect(const std::string& url, const Cancellation& canc
   if (url.starts_with("mysql://") || url.starts_with("mariadb://")) {
     check_user_part(url);
     return connect_mysql(url);
+  }
+  if (url.starts_with("tap+http://") || url.starts_with("tap+https://")) {
+    check_user_part(url);
+    return connect_tap(url, cancellation);
+  }
+  if (node::is_node_url(url)) {
+    check_user_part(url);
+    return std::make_unique<RemoteNode>(url, cancellation);
   }
   if (url.starts_with("sqlserver:") || url.starts_with("sybase:")) {
     throw Error("cannot-run-node"_code, "SQL Server and Sybase cannot be connected to yet",

@@ -11,7 +11,7 @@
 
 namespace adql {
 
-struct ExecPlan;
+struct PlanNode;
 
 /// One session with something that runs queries: a database, or a remote service.
 ///
@@ -44,14 +44,12 @@ class Engine {
                                            const std::vector<Column>& columns,
                                            const Cancellation& cancellation) = 0;
 
-  /// Whether it is a node that takes a whole plan, and itself fetches the children's rows.
-  virtual bool runs_plans() const { return false; }
-  /// Only for such a node. The rows are `plan.columns`.
-  virtual std::unique_ptr<RowReader> run_plan(const ExecPlan& plan,
-                                              const Cancellation& cancellation);
+  /// Fills in what it says of itself that a planner must know, such as a limit on uploads.
+  virtual void state_limits(PlanNode& /*node*/) const {}
 };
 
-/// Connects to `postgresql://...`, `mysql://...` or `sqlite:FILE`.
+/// Connects to `postgresql://...`, `mysql://...`, `sqlite:FILE`, `tap+http(s)://...` or
+/// `node+http(s)://...`.
 std::unique_ptr<Engine> connect(const std::string& url, const Cancellation& cancellation);
 
 /// An empty SQLite database in this process. It spills to a temporary file when it grows.

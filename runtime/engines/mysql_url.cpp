@@ -5,6 +5,7 @@
 
 #include "base/passwords.h"
 #include "runtime/engines/mysql.h"
+#include "runtime/http/client.h"
 
 namespace adql {
 namespace {
@@ -20,18 +21,6 @@ std::string_view split_off(std::string_view& text, char separator) {
 bool read_unsigned(std::string_view text, unsigned& number, int base) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base);
   return error == std::errc{} && end == text.data() + text.size();
-}
-
-std::string percent_decode(std::string_view text) {
-  std::string decoded;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    unsigned byte = 0;
-    const bool is_escape =
-        text[i] == '%' && i + 2 < text.size() && read_unsigned(text.substr(i + 1, 2), byte, 16);
-    decoded += is_escape ? static_cast<char>(byte) : text[i];
-    if (is_escape) i += 2;
-  }
-  return decoded;
 }
 
 [[noreturn]] void throw_bad_mysql_url(const std::string& url, std::string_view fault) {

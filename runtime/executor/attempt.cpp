@@ -8,6 +8,7 @@
 
 #include "plan/batches.h"
 #include "runtime/executor/log.h"
+#include "runtime/node/shipment.h"
 #include "runtime/read_ahead.h"
 #include "runtime/sky/sky_functions.h"
 
@@ -125,12 +126,15 @@ class Attempt : public RowReader {
 
   void start(const std::vector<Spool>& inputs) {
     log_event(plan_, LogDestination::Level::Info, "started", context_.report);
-    if (engine_->runs_plans()) {
-      start_timer();
-      rows_ = engine_->run_plan(plan_, cancellation_);
-    } else {
-      start_here(inputs);
-    }
+    start_here(inputs);
+    ahead_ = read_ahead(*rows_);
+  }
+
+  void start(const Shipment& shipment) {
+    log_event(plan_, LogDestination::Level::Info, "sent", context_.report);
+    start_timer();
+    rows_ = dynamic_cast<RemoteNode&>(*engine_).run(shipment.plan(), shipment.parts(),
+                                                    cancellation_, context_.report);
     ahead_ = read_ahead(*rows_);
   }
 
@@ -224,6 +228,13 @@ std::unique_ptr<RowReader> start_attempt(const StepContext& context, std::unique
                                          const std::vector<Spool>& inputs) {
   auto attempt = std::make_unique<Attempt>(context, std::move(engine));
   naming_the_node(context, [&] { attempt->start(inputs); });
+  return attempt;
+}
+
+std::unique_ptr<RowReader> start_attempt(const StepContext& context, std::unique_ptr<Engine> engine,
+                                         const Shipment& shipment) {
+  auto attempt = std::make_unique<Attempt>(context, std::move(engine));
+  naming_the_node(context, [&] { attempt->start(shipment); });
   return attempt;
 }
 

@@ -11,6 +11,8 @@
 
 namespace adql {
 
+class Shipment;
+
 struct StepContext {
   Executor& executor;
   const ExecPlan& plan;
@@ -25,5 +27,8 @@ std::unique_ptr<Engine> connect_node(const StepContext& context, const std::stri
 /// owns the session, and leaves nothing in it.
 std::unique_ptr<RowReader> start_attempt(const StepContext& context, std::unique_ptr<Engine> engine,
                                          const std::vector<Spool>& inputs);
+/// The same where `engine` is a RemoteNode, which does all that itself.
+std::unique_ptr<RowReader> start_attempt(const StepContext& context, std::unique_ptr<Engine> engine,
+                                         const Shipment& shipment);
 
 }  // namespace adql

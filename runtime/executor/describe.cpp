@@ -26,12 +26,14 @@ bool is_to_be_asked(const Archive& archive, const DescribeOptions& options) {
          (!archive.catalog.complete || (options.live && is_database));
 }
 
-Catalog ask_first_replica(const Executor& executor, const PlanNode& node,
+Catalog ask_first_replica(const Executor& executor, PlanNode& node,
                           const Cancellation& cancellation) {
   for (std::size_t i = 0;; ++i) {
     try {
       const Cancellation deadline(&cancellation, executor.options().node_timeout);
-      return executor.connect(node.replicas[i], deadline)->catalog(deadline);
+      const auto engine = executor.connect(node.replicas[i], deadline);
+      engine->state_limits(node);
+      return engine->catalog(deadline);
     } catch (const EngineError& error) {
       if (i + 1 < node.replicas.size()) continue;
       Diagnostic diagnostic = error.diagnostic();

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "dialects/dialect.h"
+#include "runtime/http/client.h"
 #include "runtime/run.h"
 
 namespace adql {
@@ -29,6 +30,21 @@ void store_table(RowReader& rows, const Destination& destination, const Executor
                   cancellation);
 }
 
+/// A binary VOTable, as the body of a POST.
+void post_rows(RowReader& rows, const std::string& url, const Cancellation& cancellation) {
+  const auto file = DiskFile::temporary();
+  copy_rows(rows, *create_table(file->sink(), rows.table(), TableFormat::VoTableBinary));
+  const auto reply = send_request(
+      {.url = url,
+       .body_file = file,
+       .headers = {fmt::format("Content-Type: {}", media_type(TableFormat::VoTableBinary))},
+       .follow_redirects = false,
+       .on_wait = [&] { cancellation.check(); }});
+  if (reply->status() / 100 == 2) return;
+  throw EngineError("http-failed"_code, fmt::format("{} refused the result, with HTTP status {}",
+                                                    displayed_url(url), reply->status()));
+}
+
 }  // namespace
 
 std::optional<std::string> local_path(const std::string& url) {
@@ -41,6 +57,8 @@ void send_to_destination(RowReader& rows, const Destination& destination, const 
                          const Cancellation& cancellation) {
   if (const std::optional<std::string> path = local_path(destination.url)) {
     copy_rows(rows, *create_table(*path, rows.table()));
+  } else if (is_http_url(destination.url)) {
+    post_rows(rows, destination.url, cancellation);
   } else {
     store_table(rows, destination, executor, cancellation);
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <functional>
 #include <optional>
 #include <utility>
 
@@ -11,6 +12,7 @@
 #include "runtime/executor/destination.h"
 #include "runtime/executor/log.h"
 #include "runtime/executor/spool.h"
+#include "runtime/node/shipment.h"
 #include "runtime/parallel.h"
 #include "runtime/run.h"
 
@@ -53,8 +55,12 @@ void review(const ExecPlan& plan, Report& report) {
 /// One plan of the tree: its inputs, made once, and its turns at each replica.
 class Step {
  public:
-  Step(Executor& executor, const ExecPlan& plan, const Cancellation& cancellation, Report& report)
-      : context_{executor, plan, cancellation, report}, plan_(plan) {}
+  Step(Executor& executor, const ExecPlan& plan, const Cancellation& cancellation, Report& report,
+       bool is_root = false)
+      : context_{executor, plan, cancellation, report}, plan_(plan), is_root_(is_root) {}
+
+  /// Whether a node has sent the rows to the plan's destination itself.
+  bool is_delivered() const { return shipment_ && shipment_->plan().destination; }
 
   std::unique_ptr<RowReader> start() {
     if (!plan_.skipped.empty()) {
@@ -78,8 +84,20 @@ class Step {
  private:
   std::unique_ptr<RowReader> attempt(const std::string& url) {
     std::unique_ptr<Engine> engine = connect_node(context_, url);
-    if (!engine->runs_plans() && inputs_.size() < plan_.children.size()) make_inputs();
+    if (const auto* node = dynamic_cast<const RemoteNode*>(engine.get())) {
+      if (!shipment_) make_shipment(*node);
+      return start_attempt(context_, std::move(engine), *shipment_);
+    }
+    if (inputs_.size() < plan_.children.size()) make_inputs();
     return start_attempt(context_, std::move(engine), inputs_);
+  }
+
+  void make_shipment(const RemoteNode& node) {
+    making_inputs_ = true;
+    const bool delivers = is_root_ && plan_.destination && node.may_contact(plan_.destination->url);
+    shipment_ = std::make_unique<Shipment>(context_, node, delivers,
+                                           std::bind_front(&Step::run_child, this));
+    making_inputs_ = false;
   }
 
   void make_inputs() {
@@ -115,7 +133,9 @@ class Step {
 
   StepContext context_;
   const ExecPlan& plan_;
+  bool is_root_;
   std::vector<Spool> inputs_;
+  std::unique_ptr<Shipment> shipment_;
   bool making_inputs_ = false;
 };
 
@@ -133,8 +153,9 @@ std::unique_ptr<Engine> Executor::connect(const std::string& url,
 std::unique_ptr<RowReader> Executor::run(const ExecPlan& plan, const Cancellation& cancellation,
                                          Report& report) {
   review(plan, report);
-  std::unique_ptr<RowReader> rows = Step(*this, plan, cancellation, report).start();
-  if (!plan.destination) return rows;
+  Step root(*this, plan, cancellation, report, true);
+  std::unique_ptr<RowReader> rows = root.start();
+  if (!plan.destination || root.is_delivered()) return rows;
   send_to_destination(*rows, *plan.destination, *this, cancellation);
   return std::make_unique<NoRows>(plan.columns);
 }

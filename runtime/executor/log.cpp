@@ -12,6 +12,8 @@
 #include "base/passwords.h"
 #include "base/text.h"
 #include "runtime/executor/destination.h"
+#include "runtime/http/client.h"
+#include "runtime/http/postbox.h"
 
 namespace adql {
 namespace {
@@ -26,8 +28,12 @@ std::string utc_now() {
 
 /// Gives the reason if it fails. A single appending write keeps parallel steps' lines whole.
 std::string append_line(const std::string& url, const std::string& line) {
+  if (is_http_url(url)) {
+    post_in_background(url, line);
+    return {};
+  }
   const std::optional<std::string> path = local_path(url);
-  if (!path) return "it is not a file";
+  if (!path) return "it is neither a file nor an http(s) URL";
   const int file = *path == "-"
                        ? dup(STDERR_FILENO)
                        : open(path->c_str(), O_WRONLY | O_APPEND | O_CREAT | O_NONBLOCK, 0666);

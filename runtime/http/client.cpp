@@ -26,10 +26,10 @@ using CurlHandle = std::unique_ptr<T, CurlDeleter<Free>>;
 class CurlReply final : public HttpReply {
  public:
   explicit CurlReply(HttpRequest request) : request_(std::move(request)) {
-    static const CURLcode initialised = curl_global_init(CURL_GLOBAL_DEFAULT);
+    start_http();
     easy_.reset(curl_easy_init());
     multi_.reset(curl_multi_init());
-    if (initialised != CURLE_OK || !easy_ || !multi_) fail("libcurl could not start");
+    if (!easy_ || !multi_) fail("libcurl could not start");
     set_options();
     set_body();
     curl_multi_add_handle(multi_.get(), easy_.get());
@@ -69,7 +69,7 @@ class CurlReply final : public HttpReply {
   std::string header(const char* name) const override {
     curl_header* found = nullptr;
     const CURLHcode code = curl_easy_header(easy_.get(), name, 0, CURLH_HEADER, -1, &found);
-    return code == CURLHE_OK ? found->value : "";
+    return code == CURLHE_OK ? std::string(trim(found->value)) : "";
   }
 
   std::string redirect() const override {
@@ -137,6 +137,8 @@ class CurlReply final : public HttpReply {
 
   void set_body() {
     if (!request_.uploads.empty()) return set_multipart_body();
+    if (request_.body_file) return set_file_body();
+    if (!request_.body.empty()) set(CURLOPT_POSTFIELDS, request_.body.c_str());
     if (request_.form.empty()) return;
     std::vector<std::string> fields;
     fields.reserve(request_.form.size());
@@ -144,6 +146,22 @@ class CurlReply final : public HttpReply {
       fields.push_back(percent_encode(name) + "=" + percent_encode(value));
     }
     set(CURLOPT_COPYPOSTFIELDS, join(fields, "&").c_str());
+  }
+
+  static std::size_t provide(char* buffer, std::size_t /*one*/, std::size_t size, void* source) {
+    try {
+      return static_cast<ByteSource*>(source)->read(buffer, size);
+    } catch (const Error&) {
+      return CURL_READFUNC_ABORT;
+    }
+  }
+
+  void set_file_body() {
+    body_ = request_.body_file->source();
+    set(CURLOPT_POST, 1L);
+    set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request_.body_file->size()));
+    set(CURLOPT_READFUNCTION, &provide);
+    set(CURLOPT_READDATA, body_.get());
   }
 
   void set_multipart_body() {
@@ -175,6 +193,7 @@ class CurlReply final : public HttpReply {
   }
 
   HttpRequest request_;
+  std::unique_ptr<ByteSource> body_;
   std::array<char, CURL_ERROR_SIZE> error_{};
   CurlHandle<curl_slist, curl_slist_free_all> headers_;
   CurlHandle<curl_mime, curl_mime_free> mime_;
@@ -191,6 +210,10 @@ std::unique_ptr<HttpReply> send_request(const HttpRequest& request) {
   auto reply = std::make_unique<CurlReply>(request);
   reply->wait_for_bytes();
   return reply;
+}
+
+void start_http() {
+  [[maybe_unused]] static const CURLcode once = curl_global_init(CURL_GLOBAL_DEFAULT);
 }
 
 bool is_http_url(std::string_view location) {
@@ -212,6 +235,14 @@ std::string percent_encode(std::string_view text) {
   return CurlHandle<char, curl_free>(
              curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())))
       .get();
+}
+
+std::string percent_decode(std::string_view text) {
+  if (text.empty()) return {};
+  int size = 0;
+  const CurlHandle<char, curl_free> bytes(
+      curl_easy_unescape(nullptr, text.data(), static_cast<int>(text.size()), &size));
+  return {bytes.get(), static_cast<std::size_t>(size)};
 }
 
 }  // namespace adql

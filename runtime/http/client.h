@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/tables/bytes.h"
+#include "runtime/tables/disk_file.h"
 
 namespace adql {
 
@@ -19,12 +19,14 @@ struct HttpUpload {
   std::string path;
 };
 
-/// A POST if it has a form or uploads, and otherwise a GET.
+/// A POST if it has a form, uploads or a body, and otherwise a GET.
 struct HttpRequest {
   std::string url;
   std::string method;  ///< For any other, such as "DELETE".
   std::vector<std::pair<std::string, std::string>> form;
   std::vector<HttpUpload> uploads;
+  std::string body;
+  std::shared_ptr<DiskFile> body_file;
   std::vector<std::string> headers;  ///< Each "Name: value".
   bool follow_redirects = true;
   /// How long the server may stay silent.
@@ -47,9 +49,13 @@ class HttpReply : public ByteSource {
 /// Returns once the headers have come, whatever the status. Throws EngineError.
 std::unique_ptr<HttpReply> send_request(const HttpRequest& request);
 
+/// Sets up libcurl, if that has not been done. send_request() calls it.
+void start_http();
+
 bool is_http_url(std::string_view location);
 /// The URL as messages show it: with no user, password or query.
 std::string displayed_url(const std::string& url);
 std::string percent_encode(std::string_view text);
+std::string percent_decode(std::string_view text);
 
 }  // namespace adql

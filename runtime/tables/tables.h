@@ -25,8 +25,7 @@ std::string_view media_type(TableFormat format);
 struct ReadOptions {
   /// Takes the rows of a VOTable that is marked OVERFLOW, rather than failing at its end.
   bool allow_truncated = false;
-  /// The columns of a CSV or TSV stream, where the caller knows them. No types are guessed then,
-  /// so the stream is read only once.
+  /// The columns, where the caller knows them. No types are guessed then, so CSV is read only once.
   std::vector<Column> columns;
   /// Hears of what was read in a way that may surprise, such as numbers taken for text.
   std::function<void(const Diagnostic&)> warn;

@@ -10,7 +10,8 @@ import pytest
 
 from support import ROOT
 from support.program import ADQLC
-from support.web import eventually, web_server
+from support.sessions import wait_for
+from support.web import web_server
 
 CSV = "n\n1\n2\n"
 ALL = "SELECT * FROM t"
@@ -107,7 +108,7 @@ def test_an_interrupted_run_leaves_the_old_file(tmp_path, how):
     (tmp_path / "t.csv").write_text("old")
     with subprocess.Popen([ADQLC, "run", "-o", tmp_path / "t.csv", *ENDLESS]) as process:
         try:
-            eventually(lambda: is_writing(process.pid))
+            wait_for(lambda: is_writing(process.pid))
         finally:
             process.send_signal(how)
     assert process.returncode == -how

@@ -156,6 +156,7 @@ def test_astropys_ecsv(tmp_path):
     table = Table({"s": ["a b", "c"], "v": [[1.5, 2], [3, 4]], "u": np.array([2**40, 1], "u8")})
     table["m"] = np.ma.array([True, False], mask=[False, True])
     table.write(tmp_path / "t.ecsv")
+    (tmp_path / "t.ecsv").write_bytes((tmp_path / "t.ecsv").read_bytes().replace(b"\n", b"\r"))
     assert read(tmp_path / "t.ecsv").rows == [
         ("a b", "1.5 2.0", 2**40, 1),
         ("c", "3.0 4.0", 1, None),

@@ -68,7 +68,8 @@ void adopt_subtype(Column& column, const std::string& subtype) {
 
 /// Keeps one line for each of the file's, so that YAML's line numbers are right.
 std::string yaml_in_comments(DiskFile& file) {
-  const std::string start = read_bytes(*file.source(), most_row_bytes / 16);
+  std::string start = read_bytes(*file.source(), most_row_bytes / 16);
+  start = replace_all(replace_all(start, "\r\n", "\n"), "\r", "\n");
   std::string yaml;
   for (std::string_view rest = without_byte_order_mark(start); rest.starts_with('#');) {
     const std::string_view line = rest.substr(0, rest.find('\n'));

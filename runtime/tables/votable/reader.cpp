@@ -172,7 +172,7 @@ class VoTableReader final : public TableReader, XmlListener {
     set_votable_type(field.column, type);
     // A shape in text is STC-S, which may be of any kind.
     if (is_geometry(field.column.type) && shape->is_text()) field.column.type = Type::Region;
-    field.notation = adopt_sexagesimal_unit(field.column);
+    if (input_.options.columns.empty()) field.notation = adopt_sexagesimal_unit(field.column);
     fields_.push_back(std::move(field));
   }
 

@@ -1,13 +1,13 @@
 #pragma once
 
-// nlohmann's header is slow to compile, so this one is for this folder alone.
+// nlohmann's header is slow to compile, so only folders that write JSON include this.
 
 #include <nlohmann/json.hpp>
 #include <string>
 
 #include "base/diagnostic.h"
 
-namespace adql::cli {
+namespace adql {
 
 using Json = nlohmann::ordered_json;
 
@@ -27,4 +27,4 @@ inline std::string spell_json(const Json& json, int indent = -1) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-}  // namespace adql::cli
+}  // namespace adql

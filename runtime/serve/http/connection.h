@@ -1,0 +1,48 @@
+#pragma once
+
+#include <httplib.h>
+
+#include <chrono>
+#include <cstddef>
+
+#include "runtime/cancellation.h"
+
+namespace adql::serve {
+
+/// A client's socket, as cpp-httplib reads and writes it. This adds what the library lacks: limits
+/// on the size and the time of the headers, and notice of a client that hangs up.
+class Connection final : public httplib::Stream {
+ public:
+  Connection(httplib::Stream& stream, const Cancellation& stop)
+      : stream_(stream), cancellation_(&stop) {}
+
+  const Cancellation& cancellation() const { return cancellation_; }
+  /// From now on it takes this many bytes more, at a modest pace.
+  void expect_body(std::size_t most_bytes);
+  /// Any thread may call this.
+  void cancel_if_gone();
+  /// Reads on for a moment, since closing with bytes unread could cost the client our answer.
+  void linger();
+
+  bool is_readable() const override { return stream_.is_readable(); }
+  bool is_writable() const override { return stream_.is_writable(); }
+  ssize_t read(char* buffer, std::size_t size) override;
+  ssize_t write(const char* bytes, std::size_t size) override { return stream_.write(bytes, size); }
+  void get_remote_ip_and_port(std::string& ip, int& port) const override {
+    stream_.get_remote_ip_and_port(ip, port);
+  }
+  void get_local_ip_and_port(std::string& ip, int& port) const override {
+    stream_.get_local_ip_and_port(ip, port);
+  }
+  socket_t socket() const override { return stream_.socket(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  httplib::Stream& stream_;
+  Cancellation cancellation_;
+  std::size_t bytes_left_ = std::size_t{1} << 16U;
+  Clock::time_point deadline_ = Clock::now() + std::chrono::seconds(10);
+};
+
+}  // namespace adql::serve

@@ -1,0 +1,81 @@
+#include "runtime/serve/serve.h"
+
+#include <fmt/core.h>
+
+#include "runtime/node/protocol.h"
+#include "runtime/serve/access.h"
+#include "runtime/serve/http/server.h"
+#include "runtime/serve/page/page.h"
+#include "runtime/serve/plans.h"
+#include "runtime/serve/tap/jobs.h"
+#include "runtime/serve/tap/resources.h"
+
+namespace adql::serve {
+namespace {
+
+class Router final : public Responder {
+ public:
+  Router(Site& site, const Cancellation& stop) : site_(site), jobs_(site, stop) {}
+
+  void admit(const Request& request) override { check_access(request, site_.settings()); }
+
+  Response answer(const Request& request) override { return guarded(route(request)); }
+
+  Response answer_error(const Request& request, const Error& error) override {
+    const int status = status_of(error);
+    Response response = is_tap(request) ? error_votable(error.diagnostic())
+                                        : Response{.body = message_of(error.diagnostic()) + "\n"};
+    response.status = status;
+    response.headers[node::error_header] = error.diagnostic().code;
+    if (status == 401) response.headers["WWW-Authenticate"] = "Basic realm=\"adqlc\"";
+    if (status == 503) response.headers["Retry-After"] = "1";
+    return guarded(std::move(response));
+  }
+
+ private:
+  static bool is_tap(const Request& request) { return request.path.starts_with("/tap/"); }
+
+  /// No browser is to run anything of ours but the page's own script.
+  static Response guarded(Response response) {
+    response.headers["X-Content-Type-Options"] = "nosniff";
+    response.headers["Content-Security-Policy"] =
+        "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src "
+        "data:; frame-ancestors 'none'";
+    return response;
+  }
+
+  Response route(const Request& request) {
+    const std::string resource = request.method + " " + request.path;
+    if (resource == "POST /plan")
+      return answer_plan(site_, request, is_trusted(request, site_.settings()));
+    if (resource == "GET /meta") return answer_meta(site_, request);
+    if (request.path == "/tap/sync" && request.method != "DELETE")
+      return answer_sync(site_, request);
+    if (request.path.starts_with("/tap/async")) return answer_async(site_, jobs_, request);
+    if (resource.starts_with("GET /tap/")) return answer_vosi(site_, request);
+    return answer_page(site_, request);
+  }
+
+  Site& site_;
+  Jobs jobs_;
+};
+
+}  // namespace
+
+void run_service(Offer offer, const Settings& settings, const Cancellation& stop,
+                 const std::function<void(const std::string& url)>& on_ready) {
+  check_exposure(settings);
+  Site site(std::move(offer), settings);
+  Router router(site, stop);
+  // The spare threads give a quick refusal when every job's place is taken.
+  const HttpSettings http{settings.host, settings.port,
+                          static_cast<std::size_t>(settings.limits.body_bytes),
+                          static_cast<std::size_t>(settings.limits.running_jobs) + 64};
+  const bool is_ipv6 = settings.host.find(':') != std::string::npos;
+  serve_http(http, router, stop, [&](int port) {
+    on_ready(
+        fmt::format("http://{}:{}", is_ipv6 ? "[" + settings.host + "]" : settings.host, port));
+  });
+}
+
+}  // namespace adql::serve

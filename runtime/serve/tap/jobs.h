@@ -1,0 +1,84 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "runtime/serve/site.h"
+
+namespace adql::serve {
+
+/// A query that runs apart from the request that made it. Any thread may use it.
+class Job {
+ public:
+  using Time = std::chrono::system_clock::time_point;
+
+  struct State {
+    std::string phase = "PENDING";
+    Form form;
+    Time created = std::chrono::system_clock::now();
+    std::optional<Time> started;
+    std::optional<Time> ended;
+    Time destruction;
+    std::int64_t seconds = 0;
+    Response result;
+    std::optional<Diagnostic> error;
+  };
+
+  Job(Site& site, std::string id, const Cancellation& stop);
+  /// Waits until the query has stopped and cleared up.
+  ~Job() { cancellation_.cancel(); }
+
+  const std::string& id() const { return id_; }
+  State state() const;
+
+  /// These two throw Refusal once it has started.
+  void add_parameters(const Form& form);
+  void set_seconds(std::int64_t seconds);
+  /// Both this and the time to run are held to the service's limits.
+  void set_destruction(Time time);
+
+  /// Throws Refusal if the service is busy, and then stays pending.
+  void start();
+  void abort();
+
+ private:
+  void run(const Form& form, std::int64_t seconds, Site::Slot slot);
+  void require_pending() const;
+
+  Site& site_;
+  std::string id_;
+  mutable std::mutex mutex_;
+  State state_;
+  Cancellation cancellation_;
+  std::jthread thread_;
+};
+
+class Jobs {
+ public:
+  Jobs(Site& site, const Cancellation& stop) : site_(site), stop_(stop) {}
+
+  /// Throws Refusal if too many are kept.
+  std::shared_ptr<Job> create();
+  /// Null if there is none.
+  std::shared_ptr<Job> find(const std::string& id);
+  /// The newest first.
+  std::vector<std::shared_ptr<Job>> all();
+  void remove(Job& job);
+
+ private:
+  void remove_expired();
+
+  Site& site_;
+  const Cancellation& stop_;
+  std::mutex mutex_;
+  std::map<std::string, std::shared_ptr<Job>> jobs_;
+};
+
+}  // namespace adql::serve

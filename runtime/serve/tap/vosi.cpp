@@ -1,0 +1,117 @@
+#include "runtime/serve/access.h"
+#include "runtime/serve/tap/resources.h"
+#include "schema/user_functions.h"
+
+namespace adql::serve {
+namespace {
+
+const std::string tap_reg_ext = "ivo://ivoa.net/std/TAPRegExt#";
+
+void add_features(XmlElement& language, const std::string& type,
+                  const std::vector<std::string>& forms) {
+  XmlElement& group = language.add("languageFeatures").set("type", type);
+  for (const std::string& form : forms) group.add("feature").add("form", form);
+}
+
+std::vector<std::string> function_signatures(const Site& site) {
+  std::vector<std::string> forms{
+      "ivo_hasword(haystack TEXT, needle TEXT) -> INTEGER",
+      "ivo_hashlist_has(hashlist TEXT, item TEXT) -> INTEGER",
+      "ivo_nocasematch(value TEXT, pattern TEXT) -> INTEGER",
+      "ivo_string_agg(expression TEXT, delimiter TEXT) -> TEXT",
+      "ivo_interval_overlaps(l1 NUMERIC, h1 NUMERIC, l2 NUMERIC, h2 NUMERIC) -> INTEGER",
+      "ivo_healpix_index(hpxOrder INTEGER, long DOUBLE PRECISION, lat DOUBLE PRECISION) -> BIGINT"};
+  for (const Catalog* catalog : {&site.catalog(), &site.compile_options().catalog}) {
+    for (const UserFunction& function : catalog->functions) forms.push_back(signature_of(function));
+  }
+  return forms;
+}
+
+void add_adql_language(XmlElement& capability, const Site& site) {
+  XmlElement& language = capability.add("language");
+  language.add("name", "ADQL");
+  for (const std::string version : {"2.0", "2.1"}) {
+    language.add("version", version).set("ivo-id", "ivo://ivoa.net/std/ADQL#v" + version);
+  }
+  language.add("description",
+               "ADQL with cross-matches: XMATCH(a, b, !c) < 3.5, REGION(shape, a), BEST BY");
+  add_features(language, tap_reg_ext + "features-udf", function_signatures(site));
+  add_features(language, tap_reg_ext + "features-adqlgeo",
+               {"AREA", "BOX", "CENTROID", "CIRCLE", "CONTAINS", "COORD1", "COORD2", "COORDSYS",
+                "DISTANCE", "INTERSECTS", "POINT", "POLYGON", "REGION"});
+  add_features(language, tap_reg_ext + "features-adql-string", {"LOWER", "UPPER", "ILIKE"});
+  add_features(language, tap_reg_ext + "features-adql-sets", {"UNION", "EXCEPT", "INTERSECT"});
+  add_features(language, tap_reg_ext + "features-adql-common-table", {"WITH"});
+  add_features(language, tap_reg_ext + "features-adql-type", {"CAST"});
+  add_features(language, tap_reg_ext + "features-adql-unit", {"IN_UNIT"});
+  add_features(language, tap_reg_ext + "features-adql-offset", {"OFFSET"});
+  // Older validators reject ADQL 2.1's key for COALESCE.
+  add_features(language, "urn:adqlc:features:1",
+               {"XMATCH", "XMATCH_LIMIT", "XMEAN", "XPOS", "REGION", "ELLIPSE", "BEST BY", "CASE",
+                "COALESCE", "SELECT INTO"});
+}
+
+void add_limit(XmlElement& capability, const char* name, std::int64_t value,
+               const char* unit = "") {
+  XmlElement& limit = capability.add(name);
+  for (const char* which : {"default", "hard"})
+    limit.add(which, std::to_string(value)).set_if_any("unit", unit);
+}
+
+XmlElement& add_capability(XmlElement& root, const std::string& standard, const std::string& url) {
+  const bool is_tap = standard == "TAP";
+  XmlElement& capability =
+      root.add("capability").set("standardID", "ivo://ivoa.net/std/" + standard);
+  XmlElement& interface =
+      capability.add("interface").set("xsi:type", "vs:ParamHTTP").set("role", "std");
+  interface.set_if_any("version", is_tap ? "1.1" : "")
+      .add("accessURL", url)
+      .set("use", is_tap ? "base" : "full");
+  return capability;
+}
+
+XmlElement capabilities_element(const Site& site, const std::string& url) {
+  XmlElement root{"vosi:capabilities"};
+  root.set("xmlns:vosi", "http://www.ivoa.net/xml/VOSICapabilities/v1.0")
+      .set("xmlns:tr", "http://www.ivoa.net/xml/TAPRegExt/v1.0")
+      .set("xmlns:vs", "http://www.ivoa.net/xml/VODataService/v1.1")
+      .set("xmlns:xsi", "http://www.w3.org/2001/XMLSchema-instance");
+  XmlElement& tap = add_capability(root, "TAP", url).set("xsi:type", "tr:TableAccess");
+  add_adql_language(tap, site);
+  for (const std::string alias : {"votable", "votable/b2", "csv", "tsv", "ecsv", "fits"}) {
+    XmlElement& format = tap.add("outputFormat");
+    format.add("mime", std::string(media_type(format_named(alias).value_or(TableFormat::VoTable))));
+    format.add("alias", alias);
+  }
+  for (const char* method : {"upload-inline", "upload-http"})
+    tap.add("uploadMethod").set("ivo-id", tap_reg_ext + method);
+  add_limit(tap, "retentionPeriod", site.limits().keep_seconds);
+  add_limit(tap, "executionDuration", site.limits().seconds);
+  add_limit(tap, "outputLimit", site.limits().rows, "row");
+  add_limit(tap, "uploadLimit", site.limits().body_bytes, "byte");
+
+  add_capability(root, "VOSI#capabilities", url + "/capabilities");
+  add_capability(root, "VOSI#availability", url + "/availability");
+  add_capability(root, "VOSI#tables", url + "/tables");
+  return root;
+}
+
+XmlElement availability_element() {
+  XmlElement root{"availability"};
+  root.set("xmlns", "http://www.ivoa.net/xml/VOSIAvailability/v1.0").add("available", "true");
+  return root;
+}
+
+}  // namespace
+
+Response answer_vosi(const Site& site, const Request& request) {
+  const auto document = [](const XmlElement& root) {
+    return Response{.media_type = "text/xml", .body = write_xml(root)};
+  };
+  if (request.path == "/tap/tables") return document(site.tableset());
+  if (request.path == "/tap/availability") return document(availability_element());
+  if (request.path != "/tap/capabilities") refuse_unknown_resource(request);
+  return document(capabilities_element(site, base_url(request, site.settings()) + "/tap"));
+}
+
+}  // namespace adql::serve
