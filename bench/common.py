@@ -79,7 +79,8 @@ def race(contenders: Mapping[str, Callable[[], object]], repeats: int) -> dict[s
 
 
 def check_same(results: Mapping[str, object]) -> None:
-    if len({repr(result) for result in results.values()}) != 1:
+    first, *others = results.values()
+    if any(result != first for result in others):
         raise SystemExit(f"the results differ: {results}")
 
 

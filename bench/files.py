@@ -1,6 +1,5 @@
 """CSV files to a CSV file of all their columns at 1 arcsecond, beside STILTS."""
 
-import os
 import subprocess
 from collections import Counter
 from functools import partial
@@ -25,7 +24,7 @@ from support.program import ADQLC
 TWO_WAY = f"SELECT * FROM a JOIN b ON {WITHIN_AN_ARCSECOND}"
 THREE_WAY = f"{TWO_WAY} JOIN c ON {WITHIN_AN_ARCSECOND.replace('b.', 'c.')}"
 # With these, no two members of a match are as much as an arcsecond apart.
-SIGMA, LIMIT = 0.3, 2.3
+SIGMA, LIMIT = 0.17, 4
 XMATCH = f"SELECT * FROM a, b, c WHERE XMATCH(a, b, c) < {LIMIT}"
 Command = list[str]
 
@@ -46,12 +45,10 @@ def stilts(task: str, inputs: list[Path], output: Path) -> Command:
 
 def usage_of(command: Command) -> tuple[float, float]:
     """Runs it, and gives its peak megabytes and its seconds of CPU."""
-    process = subprocess.Popen(command)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if status != 0:
-        raise SystemExit(f"{command[0]} failed")
-    return usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime
+    timed = ["/usr/bin/time", "-f", "%M %U %S", *command]
+    report = subprocess.run(timed, check=True, stderr=subprocess.PIPE, text=True).stderr
+    kilobytes, user, system = map(float, report.split()[-3:])
+    return kilobytes / 1024, user + system
 
 
 def compare(job: str, commands: dict[str, Command], repeats: int) -> None:

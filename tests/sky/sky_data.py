@@ -69,7 +69,7 @@ def distances(first, second):
 def load(database, tables, index=None):
     """`index` is "zones", "raw zones", "q3c" or "pgsphere"."""
     if index in ("q3c", "pgsphere"):
-        database.sql(f"CREATE EXTENSION {'q3c' if index == 'q3c' else 'pg_sphere'}")
+        database.sql(f"CREATE EXTENSION IF NOT EXISTS {'q3c' if index == 'q3c' else 'pg_sphere'}")
     for name, rows in tables.items():
         database.create_table(name, COLUMNS, rows)
         if index == "zones":

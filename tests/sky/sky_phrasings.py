@@ -189,6 +189,11 @@ def narrow_joins():
     yield from OTHER_JOINS.items()
 
 
+def varied(queries):
+    """Leaves out those that differ only in how one bound is spelt, and so get the same search."""
+    return [query for query in queries if query.partition(" a, b WHERE ")[2] not in SAME_BOUND[1:]]
+
+
 def wide_joins():
     for r in (1.1e-5, 3e-4, 0.011, 0.2, 1.3, 9.9, 17.9, 34.1, 91, 180):
         query = f"SELECT a.id, COUNT(*) FROM a JOIN b ON {D} <= {r} GROUP BY a.id"

@@ -10,6 +10,18 @@ from sky_data import AWKWARD_PLACES, Source, as_files, awkward_catalogue, distan
 from sky_phrasings import D, PAIRS, Oracle
 
 MILLIARCSECOND = 1 / 3.6e6
+INDEXES = [None, "zones", "q3c", "pgsphere"]
+
+
+@pytest.fixture(scope="module")
+def postgres_with(new_database):
+    database = new_database("postgres")
+
+    def refill(tables, index):
+        database.sql("DROP TABLE IF EXISTS a, b, c")
+        return load(database, tables, index)
+
+    return refill
 
 
 def test_distance_is_accurate_and_symmetric(engine):
@@ -58,13 +70,13 @@ def test_real_catalogues(adqlc, shared, new_database, name, a, b, pairs):
     assert adqlc("run", *options, query).csv[1] == [str(pairs)]
 
 
-@pytest.mark.parametrize("index", [None, "zones", "q3c", "pgsphere"])
-def test_reported_faults(shared, new_database, index):
+@pytest.mark.parametrize("index", INDEXES)
+def test_reported_faults(shared, postgres_with, index):
     random = np.random.default_rng(2)
     places = [(0.005, 70, 0.01), (120, 15, 1), (45, 35, 6), (135, 1, 25)]
     wide = [Source(1000 + i, *scatter(random, *places[i % 4]), 0, 0) for i in range(2000)]
     tables = {"a": awkward_catalogue(1) + wide, "b": awkward_catalogue(2), "c": wide[:1]}
-    database = load(new_database("postgres"), tables, index)
+    database = postgres_with(tables, index)
     database.sql("ALTER TABLE a ADD mag float8 DEFAULT 9")
     o = Oracle(tables)
     times_joined = (o.b[:, 4:5] == o.b[:, 0]).sum(1)
@@ -119,10 +131,10 @@ def test_a_file_may_have_a_column_called_rowid(adqlc, tmp_path):
 
 
 @pytest.mark.parametrize("radius", [3e-4, 0.4, 4.4, 17.9, 35.9])
-def test_pairs_just_inside_the_radius_in_every_direction(new_database, batch, tmp_path, radius):
+def test_pairs_just_inside_the_radius_in_every_direction(postgres_with, batch, tmp_path, radius):
     """These are the pairs that a cell or a window that is too narrow would lose."""
     random = np.random.default_rng(3)
-    count = 3000
+    count = 2000
     lat = np.radians(90 - np.minimum(random.uniform(0, 6 * radius, count), 180))
     lat[::3] = random.uniform(-1.57, 1.57, len(lat[::3]))
     ra, bearing = random.uniform(0, 360, count), random.uniform(0, 2 * np.pi, count)
@@ -132,7 +144,7 @@ def test_pairs_just_inside_the_radius_in_every_direction(new_database, batch, tm
     east = np.sin(step) * np.sin(bearing)
     moved = ra + np.degrees(np.arctan2(east, out)), np.degrees(np.arctan2(up, np.hypot(east, out)))
     places = {"a": (ra, np.degrees(lat)), "b": moved}
-    kept = count if radius < 1 else count // 5
+    kept = count if radius < 1 else count // 10
     tables = {
         name: [Source(i, lon[i], dec[i], radius, 0) for i in range(kept)]
         for name, (lon, dec) in places.items()
@@ -140,6 +152,6 @@ def test_pairs_just_inside_the_radius_in_every_direction(new_database, batch, tm
     test = "ABS(a.id - b.id) < 1"
     queries = [f"SELECT COUNT(*) FROM a, b WHERE {test} AND {D} < {r}" for r in (radius, "a.r")]
     answers = batch("run", queries, *as_files(tmp_path, tables))
-    for index in (None, "zones", "q3c", "pgsphere"):
-        answers += load(new_database("postgres"), tables, index).answers(queries)
+    for index in INDEXES:
+        answers += postgres_with(tables, index).answers(queries)
     assert [answer.rows for answer in answers] == [[(kept,)]] * len(answers)

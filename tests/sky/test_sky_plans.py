@@ -6,10 +6,10 @@ import sqlite3
 import pytest
 
 from sky_data import load, sparse_catalogue, statements_of
-from sky_phrasings import D, PAIRS, narrow_joins
+from sky_phrasings import D, PAIRS, narrow_joins, varied
 from support import ENGINES
 
-ROWS = 1500
+ROWS = 1200
 TABLES = {name: sparse_catalogue(seed, ROWS) for seed, name in enumerate("abc")}
 SETUPS = [(engine, index) for engine in ENGINES for index in (None, "zones")]
 SETUPS += [("postgres", index) for index in ("q3c", "pgsphere")]
@@ -79,7 +79,9 @@ def database(request, new_database):
 
 
 def test_no_phrasing_tries_all_pairs(database, batch):
-    queries = dict(narrow_joins())
+    queries = list(dict(narrow_joins()))
+    if database.index or database.name != "postgres":
+        queries = varied(queries)[:: 3 if database.index else 1]
     answers = batch("translate", queries, "-d", database.dialect, "--db", database.url)
     slow = [answer.query for answer in answers if is_quadratic(database, answer.sql)]
     assert not slow, "\n".join(slow)

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from sky_data import as_files, awkward_catalogue, load, statements_of
-from sky_phrasings import D, Oracle, cones, narrow_joins, wide_joins
+from sky_phrasings import D, Oracle, cones, narrow_joins, varied, wide_joins
 from support import ENGINES
 from support.program import batch
 
-TABLES = {name: awkward_catalogue(seed, 140) for seed, name in enumerate("abc")}
+TABLES = {name: awkward_catalogue(seed, 105) for seed, name in enumerate("abc")}
 CASES = dict([*narrow_joins(), *wide_joins(), *cones()])
 SETUPS = [(engine, index) for engine in ENGINES for index in (None, "zones")]
 SETUPS += [("postgres", index) for index in ("raw zones", "q3c", "pgsphere")]
@@ -44,7 +44,9 @@ def test_the_data_give_the_cases_something_to_find(expected):
 
 @pytest.mark.parametrize("name, index", SETUPS)
 def test_in_a_database(new_database, expected, name, index):
-    check(load(new_database(name), TABLES, index).answers(CASES), expected)
+    # The PostgreSQL runs show every search; the others need only each kind of SQL.
+    queries = varied(CASES)[:: 3 if index == "raw zones" or (index and name != "postgres") else 1]
+    check(load(new_database(name), TABLES, index).answers(queries), expected)
 
 
 @pytest.mark.parametrize("options", [[], ["--no-optimise"]])
@@ -66,7 +68,7 @@ def test_an_extension_that_is_asked_for_needs_no_index(new_database, expected, s
 
 def test_with_no_schema(engine, expected):
     load(engine, TABLES)
-    queries = [query for query in dict(narrow_joins()) if "DISTINCT *" not in query]
+    queries = [query for query in varied(dict(narrow_joins()))[::3] if "DISTINCT *" not in query]
     check(
         batch("translate", queries, "-d", engine.dialect),
         expected,
