@@ -91,7 +91,7 @@ Truth circle_in_polygon(const Shape& circle, const Shape& polygon) {
 }
 
 Truth polygon_in_circle(const Shape& polygon, const Shape& circle) {
-  const Truth vertices_inside = all(test_each(vertices_of(polygon), [&](const Position& vertex) {
+  Truth vertices_inside = all(test_each(vertices_of(polygon), [&](const Position& vertex) {
     return within(vertex.vector, circle.centre().vector, radians(circle.radius()) + tolerance);
   }));
   const Truth convex = circle.radius() <= 90;

@@ -13,8 +13,8 @@
 #include "compiler/compile.h"
 #include "compiler/geometry/frames.h"
 #include "compiler/optimise/fold_constants.h"
-#include "compiler/syntax/search.h"
 #include "plan/sources/identities.h"
+#include "plan/tiles/edits.h"
 #include "plan/tiles/table_columns.h"
 #include "plan/writer/adql_writer.h"
 #include "schema/merge.h"
@@ -33,23 +33,6 @@ std::int64_t bytes_of(const std::vector<Item>& items) {
   std::int64_t bytes = 0;
   for (const Item& item : items) bytes += is_numeric(item.expr->type) ? 8 : 24;
   return bytes;
-}
-
-bool is_wanted(const CrossmatchStep& step, const std::vector<std::string>& wanted,
-               const std::string& name) {
-  const auto is_it = [&](const std::string& other) { return equal_ignoring_case(other, name); };
-  return wanted.empty() || is_it(step.key) || std::ranges::any_of(wanted, is_it) ||
-         std::ranges::any_of(step.inputs, is_it, &CrossmatchInput::stored_key);
-}
-
-void check_columns_exist(const std::vector<std::string>& wanted,
-                         const std::vector<std::string>& names) {
-  for (const std::string& name : wanted) {
-    const auto is_it = [&](const std::string& other) { return equal_ignoring_case(other, name); };
-    if (std::ranges::any_of(names, is_it)) continue;
-    throw Error("unknown-column"_code, fmt::format("the joined table has no column {}", name),
-                did_you_mean(name, names));
-  }
 }
 
 /// Names each point's frame, so that the meaning does not hang on metadata that may change.
@@ -378,36 +361,6 @@ Workflow plan_workflow(std::string_view query, const Federation& federation,
   }
   workflow.diagnostics.add(context.diagnostics);
   return workflow;
-}
-
-std::string checksum_of(const ExecPlan& join) {
-  const CrossmatchStep step = join.crossmatch.value_or(CrossmatchStep{});
-  std::string text =
-      fmt::format("{}\n{}\n{}\n{}", trim(join.adql), step.key, step.margin, step.pairs);
-  for (const ExecPlan& child : join.children)
-    text += fmt::format("\n{} {}", child.name, trim(child.adql));
-  for (const CrossmatchInput& input : step.inputs)
-    text += fmt::format("\n{} {} {}", input.name, input.lon, input.lat);
-  for (const Tile& tile : step.tiles) text += "\n" + tile.cells;
-  std::uint64_t hash =
-      0xcbf29ce484222325;  // FNV-1a, which unlike std::hash is the same everywhere.
-  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
-  return fmt::format("{:016x}", hash);
-}
-
-void keep_columns(Node& script, const CrossmatchStep& step,
-                  const std::vector<std::string>& wanted) {
-  std::vector<std::string> names;
-  rewrite(script, [&](Node& list) {
-    if (list.kind != Kind::SelectList) return;
-    std::erase_if(list.children, [&](const Node& item) {
-      if (item.kind != Kind::Item) return false;
-      const Node& last = item.children.back();
-      names.push_back(last.kind == Kind::Column ? last.children.back().text : last.text);
-      return !is_wanted(step, wanted, names.back());
-    });
-  });
-  check_columns_exist(wanted, names);
 }
 
 }  // namespace adql::tiles

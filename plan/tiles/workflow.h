@@ -37,10 +37,4 @@ struct Workflow {
 Workflow plan_workflow(std::string_view query, const Federation& federation,
                        const WorkflowOptions& options, const Asker& ask);
 
-/// Changes whenever an edit could change the rows of a join.
-std::string checksum_of(const ExecPlan& join);
-
-/// Leaves only these columns, and the keys, in the parsed ADQL of an expand plan. Throws Error.
-void keep_columns(Node& script, const CrossmatchStep& step, const std::vector<std::string>& names);
-
 }  // namespace adql::tiles

@@ -7,7 +7,7 @@
 #include "base/passwords.h"
 #include "base/text.h"
 #include "compiler/syntax/search.h"
-#include "plan/tiles/workflow.h"
+#include "plan/tiles/edits.h"
 #include "plan/writer/adql_writer.h"
 #include "runtime/crossmatch/steps.h"
 

@@ -5,7 +5,7 @@
 
 #include "plan/sources/identities.h"
 #include "plan/tiles/census.h"
-#include "plan/tiles/workflow.h"
+#include "plan/tiles/edits.h"
 #include "runtime/crossmatch/parts.h"
 #include "runtime/crossmatch/steps.h"
 #include "runtime/parallel.h"

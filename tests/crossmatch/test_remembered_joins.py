@@ -115,12 +115,10 @@ def test_a_killed_run_resumes(tmp_path, new_database, store):
     for _ in range(4):
         command = [ADQLC, *map(str, killed.arguments("join", "--jobs", 2))]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as run:
-            progress = run.stderr.readline()
+            progress = run.stderr.readline().decode()
             time.sleep(rng.uniform(0, 0.01))
             run.kill()
-        assert progress == b"" or re.fullmatch(
-            rb"\d+ of \d+ tiles done, about \d+ \w+ left\n", progress
-        )
+        assert re.fullmatch(r"|\d+ of \d+ tiles done, about \d+ \w+ left\n", progress)
     assert re.search("earlier run|already", killed.run("join").stdout)
     assert killed.rows() == calm.rows() and killed.tables() == {"ab"}
 
@@ -130,7 +128,8 @@ def write_federation(path, first, second, release):
         f"""<federation version="1">
   <archive name="A"><replica url={quoteattr(first.url)}/>
     <table name="a" sigma="3" identifier="ivo://example/a" release="DR1"/></archive>
-  <archive name="B"><replica url={quoteattr(second.url)}/><table name="b" sigma="4" {release}/></archive>
+  <archive name="B"><replica url={quoteattr(second.url)}/>
+    <table name="b" sigma="4" {release}/></archive>
 </federation>"""
     )
     return ["--federation", path]

@@ -29,7 +29,8 @@ BEST = "BEST BY DISTANCE(a.ra, a.dec, b.ra, b.dec)"
 QUERIES = {
     "inner": (f"{BOTH} a JOIN b ON {NEAR}", pairs(CLOSE)),
     "wide": (
-        f"{BOTH} a, b WHERE CONTAINS(POINT(a.ra, a.dec), CIRCLE(b.ra, b.dec, b.err / 2)) = 1 AND b.mag < 11",
+        f"{BOTH} a, b WHERE CONTAINS(POINT(a.ra, a.dec), CIRCLE(b.ra, b.dec, b.err / 2)) = 1 "
+        "AND b.mag < 11",
         pairs((APART <= [b[3] / 2 for b in B]) & [b[4] < 11 for b in B]),
     ),
     "xmatch": (f"{BOTH} a, b WHERE XMATCH(a, b) < 3", pairs(SIGMAS < 3)),

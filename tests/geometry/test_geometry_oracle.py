@@ -100,9 +100,9 @@ def test_stars_in_constant_shapes(sky):
     shapes += [shape for number in (1, 2, 6) for shape in compounds(number)]
     shapes += [Circle(10, 20, 179), Circle(10, 20, 180)]
     queries = [
-        f"SELECT id FROM stars WHERE CONTAINS(POINT(ra, dec), {shape.adql()}) = {wanted} ORDER BY id"
+        f"SELECT id FROM stars WHERE CONTAINS(POINT(ra, dec), {shape.adql()}) = {n} ORDER BY id"
         for shape in shapes
-        for wanted in (1, 0)
+        for n in (1, 0)
     ]
     answers = iter(sky.answers(queries))
     for shape in shapes:

@@ -151,7 +151,10 @@ def test_shapes_as_text(db):
 
 
 def test_shapes_are_carried(db):
-    mixed = f"CASE WHEN id = 1 THEN CIRCLE(ra, dec, r) WHEN id = 2 THEN {TRIANGLE} WHEN id > 3 THEN POINT(ra, dec) END"
+    mixed = (
+        f"CASE WHEN id = 1 THEN CIRCLE(ra, dec, r) WHEN id = 2 THEN {TRIANGLE} "
+        "WHEN id > 3 THEN POINT(ra, dec) END"
+    )
     shapes = [(10, 20, 1), (9, 19, 12, 19, 10, 23), None, None, None, (359.5, 0)]
     points = [(10, 20), (10, 21), (359.5, 0), None]
     check(
@@ -198,7 +201,8 @@ def test_shapes_are_carried(db):
             ],
             "SELECT id, BOX(ra, dec, 3, 3) AS b INTO #t FROM a; "
             "SELECT id FROM #t WHERE CONTAINS(POINT(10, 22), b) = 1": [2],
-            f"SELECT AREA(t.s) * 0 FROM a LEFT JOIN (SELECT id, {TRIANGLE} AS s FROM a WHERE id = 2) t "
+            f"SELECT AREA(t.s) * 0 FROM a "
+            f"LEFT JOIN (SELECT id, {TRIANGLE} AS s FROM a WHERE id = 2) t "
             "ON t.id = a.id WHERE a.id < 3 ORDER BY a.id": [None, 0],
             "SELECT id FROM a WHERE CONTAINS(POINT(ra, dec), "
             "(SELECT CIRCLE(ra, dec, r) FROM a WHERE id = 2)) = 1": [2],
@@ -249,3 +253,11 @@ def test_bad_shapes_are_errors_with_a_place(batch):
     for answer, code in zip(answers, REFUSED.values()):
         assert answer.codes == [code], answer.query[:80]
         assert answer.diagnostics[0]["column"] >= 8, answer.query[:80]
+
+
+def test_a_shape_beside_columns_that_are_not_known(db, adqlc):
+    rows = "FROM (SELECT TOP 9 *, POINT(ra, dec) AS p FROM a) AS t"
+    query = f"SELECT t.id {rows} WHERE CONTAINS(p, CIRCLE(10, 21, 0.5)) = 1"
+    assert db.sql(adqlc("translate", "-d", db.dialect, query).stdout) == [(2,)]
+    refused = adqlc("translate", "-d", db.dialect, f"SELECT * {rows}", status=1)
+    assert "needs-schema" in refused.codes

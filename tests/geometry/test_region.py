@@ -146,7 +146,8 @@ CARRIED = [
     "FROM a, b WHERE XMATCH(a, b) < 9 AND REGION(CIRCLE(0.1, 60, 20), a)",
     "FROM a, b WHERE XMATCH(a, XPOS(b.ra, b.dec, b.pa / 9)) < 3 AND REGION('Box 0 60 1 0.2', a)",
     "FROM a, b WHERE XMATCH(a, !b) < 9 AND REGION(CIRCLE(0.1, 60, 20))",
-    "FROM a JOIN b ON DISTANCE(a.ra, a.dec, b.ra, b.dec) < 0.1 WHERE 0.3 > DISTANCE(0, 60, b.ra, b.dec)",
+    "FROM a JOIN b ON DISTANCE(a.ra, a.dec, b.ra, b.dec) < 0.1 "
+    "WHERE 0.3 > DISTANCE(0, 60, b.ra, b.dec)",
     "FROM a LEFT JOIN b ON CONTAINS(POINT(b.ra, b.dec), CIRCLE(a.ra, a.dec, 0.1)) = 1 "
     "WHERE REGION('POLY J2000 0 60 1 60 0 60.5')",
     "FROM a, b, a AS c WHERE DISTANCE(a.ra, a.dec, b.ra, b.dec) < 0.1 "
@@ -154,14 +155,18 @@ CARRIED = [
 ]
 
 
-def test_a_carried_region_loses_nothing(db, adqlc):
+def test_a_carried_region_loses_nothing(db):
     queries = [f"SELECT a.id, COUNT(*) {rest} GROUP BY a.id ORDER BY a.id" for rest in CARRIED]
     sigmas = ["--sigma", "a=6", "--sigma", "b=8"]
     plain = db.answers(queries, *sigmas, "--no-optimise")
     for answer, right in zip(db.answers(queries, *sigmas), plain):
         assert answer.rows == right.rows != [], answer.query
-        explained = adqlc("translate", "-d", db.dialect, "--explain", *sigmas, answer.query)
-        assert "carry-regions" in explained.stdout + explained.stderr, answer.query
+
+
+@pytest.mark.parametrize("rest", CARRIED)
+def test_regions_are_carried(adqlc, rest):
+    options = ["-d", "postgres", "--explain", "--sigma", "a=6", "--sigma", "b=8"]
+    assert "carry-regions" in adqlc("translate", *options, f"SELECT a.id {rest}").stderr
 
 
 DIAGNOSED = {

@@ -132,7 +132,7 @@ ExprPtr bind_region_comparison(Binder& binder, const Node& comparison, Op op) {
                 "write REGION(...) alone, or NOT REGION(...)");
   }
 
-  const ExprPtr inside = all_inside(binder, call);
+  ExprPtr inside = all_inside(binder, call);
   const ExprPtr limit = as_double(binder, bind_value(binder, other));
   const auto compared = [&](const ExprPtr& value) {
     return side == 0 ? bound::compare(op, value, limit) : bound::compare(op, limit, value);

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -85,6 +86,7 @@ class Lowering {
   bound::Program& program_;
   const Target& target_;
   std::map<bound::ColumnId, Choice> carried_;
+  std::set<bound::ColumnId> spoilt_wildcards_;  ///< They would give a shape's columns in its place.
   std::vector<std::pair<ExprPtr, Choice>> grouped_;  ///< The shapes in GROUP BY that are in scope.
   std::map<bound::DefinitionId, QueryPtr> definitions_;  ///< As they were.
   std::unordered_map<QueryPtr, Rows> rows_;

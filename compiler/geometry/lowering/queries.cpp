@@ -79,6 +79,11 @@ Lowering::Block Lowering::prepare(const bound::Query& query) {
   if (query.having) block.query.having = filter(query.having);
   for (bound::SortKey& key : block.query.order_by) key.expr = value(key.expr);
   for (bound::Item& item : block.query.items) {
+    if (spoilt_wildcards_.contains(item.expr->column)) {
+      throw Error("needs-schema"_code, query.range,
+                  "with no schema, * cannot pass along a subquery's shape",
+                  "give --schema, or name the columns");
+    }
     block.shapes.push_back(is_shape(item.expr) ? std::optional(shape(item.expr)) : std::nullopt);
     if (!block.shapes.back()) item.expr = value(item.expr);
   }
@@ -171,6 +176,9 @@ void Lowering::carry_shapes(bound::Relation& relation, const Rows& source) {
       columns.push_back(bound::column(program_, id));
     }
     carried_[whole] = carried.layout.unpack(columns);
+    for (const bound::ColumnId id : relation.columns) {
+      if (program_.info(id).wildcard) spoilt_wildcards_.insert(id);
+    }
     forget();
   }
 }
