@@ -20,7 +20,7 @@ from support.program import ADQLC
 QUERY = f"SELECT * FROM a JOIN b ON {WITHIN_AN_ARCSECOND}"
 
 
-def measure(job: str, *arguments: object) -> None:
+def measure(job: str, *arguments: object) -> float:
     start = time.perf_counter()
     process = subprocess.Popen([ADQLC, *map(str, arguments)], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
@@ -29,6 +29,7 @@ def measure(job: str, *arguments: object) -> None:
         raise SystemExit(f"{job} failed")
     seconds, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
     print_row(job, f"{seconds:.3g} s", f"{cpu:.3g} s", f"{usage.ru_maxrss / 1024:.0f} MB")
+    return seconds
 
 
 def checksum(store: Path, query: str) -> object:
@@ -52,9 +53,10 @@ def main() -> None:
         stored = [*sources, "--store", f"sqlite:{tiled}"]
 
         print_heading([f"{settings.rows:,} x {settings.rows:,} rows", "Time", "CPU", "Peak memory"])
-        measure("crossmatch plan", "crossmatch", "plan", *stored, "--into=ab", "-o", work, QUERY)
+        plan = [*stored, "--into=ab", "-o", work, QUERY]
+        seconds = measure("crossmatch plan", "crossmatch", "plan", *plan)
         join = [*stored, work / "join.xml", "--jobs", settings.jobs]
-        measure("crossmatch run join.xml", "crossmatch", "run", *join)
+        seconds += measure("crossmatch run join.xml", "crossmatch", "run", *join)
         measure("run, in one piece", "run", *sources, "--destination", f"sqlite:{whole}", QUERY)
         sums = {
             "tiled": checksum(tiled, "SELECT COUNT(*), SUM(a_id + 3 * b_id) FROM ab"),
@@ -63,6 +65,11 @@ def main() -> None:
         check_same(sums)
         tiles = (work / "join.xml").read_text().count("<tile ")
         print(f"\n{tiles} tiles; pairs and checksum: {sums['tiled']}")
+        scale = 1e9 / settings.rows
+        print(
+            f"An estimate for 1e9 x 1e9 rows at this rate: {seconds * scale / 3600:.1f} hours, "
+            f"and {tiled.stat().st_size * scale / 1e9:.0f} GB in the store."
+        )
 
 
 if __name__ == "__main__":
