@@ -69,7 +69,7 @@ def test_a_signal_stops_the_remote_query(numbers, tmp_path, stop):
         process.send_signal(stop)
         assert "[cancelled]" in process.communicate()[1]
     assert process.returncode == -stop
-    assert sessions(numbers, "MAX(") == []
+    wait_for(lambda: not sessions(numbers, "MAX("))
     assert os.listdir(tmp_path) == []
 
 

@@ -11,7 +11,11 @@ RAISED = {
     if path.parts[0] != "tests"
     for code in re.findall(r'"([a-z0-9-]+)"_code', text_of(path))
 }
-DOCUMENTED = set(re.findall(r"^\| `([a-z0-9-]+)`", text_of(Path("docs/diagnostics.md")), re.M))
+DOCUMENTED = {
+    code
+    for first_cell in re.findall(r"^\| (`[^|]*)", text_of(Path("docs/diagnostics.md")), re.M)
+    for code in re.findall(r"`([a-z0-9-]+)`", first_cell)
+}
 
 
 def test_every_code_is_documented():
