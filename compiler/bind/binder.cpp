@@ -19,6 +19,30 @@ binding::FieldTypes learnt_field_types(const binding::Binder& binder) {
   return types;
 }
 
+std::size_t fewest_children(Kind kind) {
+  using enum Kind;
+  const auto is_any = [&](std::initializer_list<Kind> kinds) {
+    return std::find(kinds.begin(), kinds.end(), kind) != kinds.end();
+  };
+  if (is_any({Top, Limit, Offset, Star, Into, Archive, Name, Alias, Number, String, Boolean, Null,
+              Function})) {
+    return 0;
+  }
+  if (is_any({WithQuery, SetOperation, Select, Join, Binary, Comparison, In, Like, When})) return 2;
+  return kind == Between ? 3 : 1;
+}
+
+/// The parser's trees are whole, but one that was built in code may not be.
+void check_children(const Node& node) {
+  if (node.children.size() < fewest_children(node.kind) ||
+      (node.kind == Kind::Select && !(node.child(Kind::SelectList) && node.child(Kind::From))) ||
+      (node.kind == Kind::Table && !node.child(Kind::Name))) {
+    throw Error("bad-tree"_code, node.range,
+                "a " + std::string(to_string(node.kind)) + " node lacks one of its children");
+  }
+  for (const Node& child : node.children) check_children(child);
+}
+
 }  // namespace
 
 binding::Source& binding::Binder::add_source(Source source) {
@@ -35,10 +59,21 @@ void binding::Binder::doubt(Code code, SourceRange range, std::string message, s
 }
 
 std::optional<bound::Program> bind(const Node& script, Context& context) {
+  if (script.kind == Kind::Select || script.kind == Kind::SetOperation) {
+    return bind(Node{Kind::Query, {}, {script}, 0, script.range}, context);
+  }
+  if (script.kind == Kind::Query) {
+    return bind(Node{Kind::Script, {}, {script}, 0, script.range}, context);
+  }
   std::optional<binding::Binder> binder;
   const auto run = [&](binding::FieldTypes known) {
     binder.emplace(binding::Binder{.context = context, .known = std::move(known)});
     try {
+      if (script.kind != Kind::Script) {
+        throw Error("bad-tree"_code, script.range,
+                    "a " + std::string(to_string(script.kind)) + " node is not a query");
+      }
+      check_children(script);
       binding::bind_script(*binder, script);
     } catch (const Error& error) {
       binder->diagnostics.add(error.diagnostic());

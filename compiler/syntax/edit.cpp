@@ -73,12 +73,81 @@ Node restricted(Node table, const Node& condition) {
   Node alias = table.children.back();
   if (alias.kind == Kind::Alias) table.children.pop_back();
   alias.kind = Kind::Alias;
+  if (!alias.has(Flag::Quoted) && alias.text.starts_with('#')) alias.text.erase(0, 1);
   Node query = make_query("SELECT * FROM t").children[0];
   Node& select = query.children[0];
   select.children.back().children[0] = std::move(table);
   add_condition(select, condition);
   return {Kind::DerivedTable, {}, {std::move(query), std::move(alias)}, 0, range};
 }
+
+/// `stars`, `#stars` and `"survey.stars"` may all be one table.
+std::string_view bare_name(std::string_view name) {
+  return name.substr(name.find_last_of(".:#") + 1);
+}
+
+const Node& name_of(const Node& table) {
+  return table.children.at(table.children.size() - (table.child(Kind::Alias) ? 2 : 1));
+}
+
+class Restriction {
+ public:
+  Restriction(std::string_view table, const Node& condition)
+      : table_(bare_name(table)), condition_(condition) {}
+
+  void apply(Node& node) {
+    const std::size_t outer = made_.size();
+    for (Node& child : node.children) {
+      apply(child);
+      if (child.kind == Kind::WithQuery) made_.push_back(child.children.at(0));
+      if (node.kind != Kind::Script) continue;
+      for (const Node* select : find_all(child, Kind::Select)) {
+        if (const Node* into = select->child(Kind::Into)) made_.push_back(*into);
+      }
+    }
+    if (node.kind == Kind::Query) made_.resize(outer);
+
+    std::vector<Node>& names = node.children;
+    if (node.kind == Kind::Table && is_wanted(name_of(node)) && !is_made_by_query(node)) {
+      check_condition_keeps_its_tables();
+      node = restricted(std::move(node), condition_);
+    } else if (node.kind == Kind::Column || node.kind == Kind::Star) {
+      // The subquery that takes the table's place has no schema.
+      const std::ptrdiff_t at = std::ssize(names) - (node.kind == Kind::Column ? 2 : 1);
+      if (at > 0 && is_wanted(names.begin()[at])) names.erase(names.begin(), names.begin() + at);
+    }
+  }
+
+ private:
+  bool is_wanted(const Node& name) const {
+    return equal_ignoring_case(bare_name(name.text), table_);
+  }
+
+  bool is_made_by_query(const Node& table) const {
+    const Node& name = name_of(table);
+    return &name == &table.children.front() &&
+           std::any_of(made_.begin(), made_.end(), [&](const Node& made) {
+             return name.has(Flag::Quoted) ? name.text == made.text
+                                           : equal_ignoring_case(name.text, made.text);
+           });
+  }
+
+  /// Otherwise `WITH members AS (...)` would answer `owner IN (SELECT id FROM members)`.
+  void check_condition_keeps_its_tables() const {
+    for (const Node* table : find_all(condition_, Kind::Table)) {
+      for (const Node& made : made_) {
+        if (!equal_ignoring_case(bare_name(made.text), bare_name(name_of(*table).text))) continue;
+        throw Error("duplicate-name"_code, made.range,
+                    fmt::format("{} would hide a table that an access rule reads", made.text),
+                    "choose another name");
+      }
+    }
+  }
+
+  std::string_view table_;
+  const Node& condition_;
+  std::vector<Node> made_;  ///< The names of the WITH queries and temporary tables in scope.
+};
 
 }  // namespace
 
@@ -131,23 +200,7 @@ void add_condition(Node& select, Node condition) {
 }
 
 void restrict_table(Node& script, std::string_view table, const Node& condition) {
-  // A query may leave the schema out, so only the last name can be relied on.
-  const std::string_view wanted = table.substr(table.find_last_of(".:") + 1);
-  const auto is_wanted = [&](const Node& name) {
-    return equal_ignoring_case(name.text, wanted) || equal_ignoring_case(name.text, table);
-  };
-  rewrite(script, [&](Node& node) {
-    std::vector<Node>& names = node.children;
-    if (node.kind == Kind::Table) {
-      if (is_wanted(names.at(names.size() - (node.child(Kind::Alias) ? 2 : 1)))) {
-        node = restricted(std::move(node), condition);
-      }
-    } else if (node.kind == Kind::Column || node.kind == Kind::Star) {
-      // The subquery that takes the table's place has no schema.
-      const std::ptrdiff_t at = std::ssize(names) - (node.kind == Kind::Column ? 2 : 1);
-      if (at > 0 && is_wanted(names.begin()[at])) names.erase(names.begin(), names.begin() + at);
-    }
-  });
+  Restriction(table, condition).apply(script);
 }
 
 }  // namespace adql

@@ -48,7 +48,8 @@ void add_condition(Node& select, Node condition);
 
 /// Hides the rows that fail `condition` wherever a table of this name is read, in any schema and
 /// letter case, under any alias and on either side of an outer join. The condition names the
-/// table's columns with no qualifier.
+/// table's columns with no qualifier. Throws Error if the script gives a WITH query or a
+/// temporary table the name of a table that the condition reads.
 void restrict_table(Node& script, std::string_view table, const Node& condition);
 
 }  // namespace adql

@@ -1,6 +1,7 @@
 #include <catch2/catch.hpp>
 
 #include "base/text.h"
+#include "compiler/compile.h"
 #include "compiler/syntax/edit.h"
 #include "compiler/syntax/format.h"
 #include "compiler/syntax/search.h"
@@ -78,6 +79,37 @@ TEST_CASE("A restricted table is filtered before any join") {
   CHECK(make_query(to_adql(script)) ==
         make_query("SELECT stars.id FROM (SELECT * FROM s.stars WHERE open = 1) AS stars "
                    "FULL JOIN (SELECT * FROM \"STARS\" WHERE open = 1) AS x USING (id), u"));
+}
+
+TEST_CASE("No spelling or WITH query gets round a restriction") {
+  const auto restrict = [](std::string_view text) {
+    Node script = make_query(text);
+    restrict_table(script, "stars", make_expression("id IN (SELECT id FROM shown)"));
+    return script;
+  };
+  const auto filters = [&](std::string_view text) {
+    return find_all(restrict(text), Kind::In).size();
+  };
+  CHECK(filters("SELECT id FROM #stars") == 1);
+  CHECK(filters("SELECT id FROM \"survey.stars\"") == 1);
+  CHECK(filters("WITH stars AS (SELECT ra FROM stars) SELECT * FROM stars") == 1);
+  CHECK(filters("WITH stars AS (SELECT ra FROM t) SELECT * FROM survey.stars") == 1);
+  CHECK(filters("SELECT * FROM (WITH stars AS (SELECT a FROM t) SELECT a FROM t) q, stars") == 1);
+  CHECK(filters("SELECT ra INTO #stars FROM #stars; SELECT * FROM #stars, stars s") == 2);
+  CHECK_THROWS_AS(restrict("WITH Shown AS (SELECT id FROM t) SELECT id FROM stars"), Error);
+}
+
+TEST_CASE("A part of a tree compiles if it is a query, and a broken tree is an error") {
+  Node script = make_query("SELECT a FROM t WHERE a = 1");
+  Node& select = script.children[0].children[0];
+  CHECK_FALSE(check(script.children[0]).has_errors());
+  CHECK_FALSE(check(select).has_errors());
+  select.children.back().children.clear();
+  for (const Node& broken : {script, Node{}, make_expression("1 + 1")}) {
+    const Diagnostics found = check(broken);
+    REQUIRE(found.has_errors());
+    CHECK(found[0].code == "bad-tree");
+  }
 }
 
 TEST_CASE("Arguments stay what they are") {
