@@ -28,6 +28,10 @@ class AdqlError(Exception):
         super().__init__(message)
         self.diagnostics = list(diagnostics)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The message alone passes between processes: a Diagnostic cannot be pickled."""
+        return type(self), self.args
+
 
 class AdqlWarning(UserWarning):
     """Something about a query that did not stop it."""

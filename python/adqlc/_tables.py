@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import datetime
+import numbers
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -22,22 +25,40 @@ _DTYPES = {
 }
 _SHAPES = ("POINT", "CIRCLE", "POLYGON")
 _ARRAY_DTYPES = {"short": "int16", "int": "int32", "long": "int64", "float": "float32"}
+_masked: Any = np.ma.masked_array  # numpy gives it no types.
+_OBJECT_DTYPES: list[tuple[Any, str]] = [
+    ((bool, np.bool_), "bool"),
+    (numbers.Integral, "int64"),
+    ((numbers.Real, Decimal), "float64"),
+    (datetime.date, "M8[us]"),
+]
 
 
 def _type_of(dtype: np.dtype[Any]) -> str:
+    if dtype.kind in "iu" and dtype.itemsize == 8:
+        return "BIGINT"  # Cells come as Python's integers, so an unsigned one that fits is exact.
     if dtype.kind in "biuf":
-        # Cells come as Python's integers, so an unsigned one that fits is exact too.
-        fitting = [name for name, own in _DTYPES.items() if np.can_cast(dtype, own)]
-        return "BIGINT" if dtype == np.uint64 else fitting[0]
+        return next(name for name, own in _DTYPES.items() if np.can_cast(dtype, own))
     return "TIMESTAMP" if dtype.kind == "M" else "VARCHAR"
 
 
+def _is_ragged(data: Any) -> bool:
+    return data.dtype == object and any(isinstance(x, (np.ndarray, list)) for x in data.tolist())
+
+
+def _array_cell(row: Any) -> str | None:
+    if row is None:
+        return None
+    return " ".join("NaN" if x is None else repr(+x) for x in np.ma.ravel(row).tolist())
+
+
 def _cells(name: str, data: Any) -> list[Any]:
-    if data.dtype == np.uint64 and np.any(data >= 2**63):
+    if data.dtype.kind == "u" and data.dtype.itemsize == 8 and np.any(data >= 2**63):
         raise OverflowError(f"column {name} has integers past 2**63 - 1; make it text")
     if data.ndim > 1:
-        rows = data.reshape(len(data), int(np.prod(data.shape[1:]))).tolist()
-        return [" ".join("NaN" if x is None else repr(+x) for x in row) for row in rows]
+        return [_array_cell(row) for row in data]
+    if _is_ragged(data):
+        return [_array_cell(row) for row in data.tolist()]
     if data.dtype.kind == "M":
         return [None if t is None else t.isoformat() for t in data.astype("M8[us]").tolist()]
     if data.dtype.kind in "biuf":
@@ -47,16 +68,34 @@ def _cells(name: str, data: Any) -> list[Any]:
     ]
 
 
+def _without_objects(data: Any) -> Any:
+    """Numbers or times with None among them are objects to numpy, and must not sort as text."""
+    cells = data.tolist()
+    present = [cell for cell in cells if cell is not None]
+    for kind, dtype in _OBJECT_DTYPES:
+        if present and all(isinstance(cell, kind) for cell in present):
+            filled = [present[0] if cell is None else cell for cell in cells]
+            return _masked(np.array(filled, dtype), [cell is None for cell in cells])
+    return data
+
+
 def _plain_data(name: str, column: Any) -> Any:
     if isinstance(column, Time):
-        return np.ma.masked_array(column.datetime64)
+        return _masked(column.datetime64)
     if not isinstance(column, np.ndarray):
         raise TypeError(f"column {name} is a {type(column).__name__}; give its parts as columns")
-    mask = getattr(column, "mask", False)
-    return np.ma.masked_array(np.asarray(column), mask=mask)
+    data: Any = _masked(np.asarray(column), mask=getattr(column, "mask", False))
+    kind = data.dtype.kind
+    if kind in "cmV" or (data.ndim > 1 and kind not in "biuf"):
+        raise TypeError(f"ADQL has no type for column {name}; give it as plain numbers or text")
+    if kind == "f" and data.dtype.itemsize > 8:
+        return data.astype("float64")
+    return _without_objects(data) if kind == "O" else data
 
 
 def from_astropy(table: Table) -> tuple[list[_core.Column], list[list[Any]]]:
+    if not isinstance(table, Table):
+        raise TypeError(f"a table is an astropy Table or a file, not a {type(table).__name__}")
     columns, values = [], []
     for name, source in table.columns.items():
         data = _plain_data(name, source)
@@ -66,6 +105,11 @@ def from_astropy(table: Table) -> tuple[list[_core.Column], list[list[Any]]]:
         if data.ndim > 1:
             column.array_type = "double" if data.dtype.kind == "f" else "long"
             column.array_size = "x".join(map(str, reversed(data.shape[1:])))
+        elif _is_ragged(data):
+            column.type = _core.Type.__members__["ARRAY"]
+            rows = [np.asarray(row) for row in data.tolist() if row is not None]
+            whole = all(row.dtype.kind in "biu" for row in rows if row.size)
+            column.array_type, column.array_size = "long" if whole else "double", "*"
         column.unit = str(getattr(source, "unit", None) or "").replace(" / ", "/").replace(" ", ".")
         column.ucd = (source.info.meta or {}).get("ucd", "")
         column.description = source.info.description or ""

@@ -1,5 +1,6 @@
 import doctest
 import json
+import pickle
 import sys
 from pathlib import Path
 
@@ -77,6 +78,27 @@ def test_other_kinds_of_column():
         module.run("SELECT * FROM t", {"t": Table({"id": np.array([2**63], "uint64")})})
     with pytest.raises(TypeError, match="SkyCoord"):
         module.run("SELECT * FROM t", {"t": Table({"c": SkyCoord([1], [2], unit="deg")})})
+
+
+def test_numbers_stay_numbers_however_numpy_holds_them():
+    table = Table({"n": [10, None, 9], "x": [10.5, None, 9]})
+    table["from_fits"] = np.array([2**63 - 1, 1, 2], ">u8")
+    table["wide"] = np.array([1.5, 1, 0], np.longdouble)
+    query = "SELECT MAX(n), MAX(x), MAX(from_fits), MAX(wide), COUNT(n) FROM t"
+    result = module.run(query, {"t": table})
+    assert [c.tolist() for c in result.itercols()] == [[10], [10.5], [2**63 - 1], [1.5], [2]]
+    ragged = Table({"v": np.array([np.arange(2000.0), np.ones(1)], object)})
+    rows = module.run("SELECT v FROM t", {"t": ragged})["v"]
+    assert [row.tolist() for row in rows] == [list(range(2000)), [1]]
+    for refused in (Table({"v": [1j]}), Table({"v": np.array([1], "m8[s]")}), {"v": [1]}):
+        with pytest.raises(TypeError, match="column v|astropy Table"):
+            module.run("SELECT v FROM t", {"t": refused})
+
+
+def test_an_error_passes_between_processes():
+    with pytest.raises(module.AdqlError) as caught:
+        module.parse("SELECT")
+    assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
 
 
 def test_a_table_in_memory_joins_a_database(new_database):
