@@ -39,6 +39,8 @@ struct Binder {
   std::deque<Source> sources;
   /// WITH queries and temporary tables ("#name") that are in scope, the innermost last.
   std::vector<std::pair<std::string, bound::DefinitionId>> definitions;
+  /// Places in `definitions`, in rising order, by name in lower case.
+  std::map<std::string, std::vector<std::size_t>> definitions_named;
   /// The column that a subquery's column passes along unchanged.
   std::map<ColumnId, ColumnId> passed_from;
   std::map<ExprPtr, std::string> stated_units;  ///< The results of IN_UNIT.

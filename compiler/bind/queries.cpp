@@ -85,11 +85,13 @@ QueryPtr rename_items(Binder& binder, const QueryPtr& query, const Node& names) 
 
 /// Puts a name in scope. It must differ from those in `definitions` from `first` on.
 void add_definition(Binder& binder, const Node& name, const QueryPtr& query, std::size_t first) {
-  for (std::size_t i = first; i < binder.definitions.size(); ++i) {
-    if (refers_to(name, binder.definitions[i].first)) {
+  std::vector<std::size_t>& namesakes = binder.definitions_named[to_lower(name.text)];
+  for (const std::size_t i : namesakes) {
+    if (i >= first && refers_to(name, binder.definitions[i].first)) {
       throw Error("duplicate-name"_code, name.range, fmt::format("{} is made twice", name.text));
     }
   }
+  namesakes.push_back(binder.definitions.size());
   const bool temporary = name.kind == Kind::Into;
   binder.definitions.emplace_back(
       name.text, binder.program.define(name.text.substr(temporary ? 1 : 0), query, temporary));
@@ -128,7 +130,9 @@ QueryPtr bind_query(Binder& binder, const Node& node) {
     query = bind_query(binder, body);
     if (&body != &node.children.back()) query = bind_outer_modifiers(binder, query, node);
   }
-  binder.definitions.resize(outer_definitions);
+  for (; binder.definitions.size() > outer_definitions; binder.definitions.pop_back()) {
+    binder.definitions_named.at(to_lower(binder.definitions.back().first)).pop_back();
+  }
   return query;
 }
 

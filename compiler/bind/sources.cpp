@@ -98,11 +98,12 @@ void report_unknown_table(Binder& binder, const TableName& wanted, SourceRange r
 
 std::optional<bound::DefinitionId> find_definition(const Binder& binder, const TableName& wanted) {
   if (wanted.archive != nullptr || (!wanted.schema.empty() && !wanted.is_own)) return {};
-  for (auto entry = binder.definitions.rbegin(); entry != binder.definitions.rend(); ++entry) {
-    if (wanted.is_own ? equal_ignoring_case(entry->first, "#" + wanted.name.text)
-                      : refers_to(wanted.name, entry->first)) {
-      return entry->second;
-    }
+  const auto namesakes =
+      binder.definitions_named.find(to_lower((wanted.is_own ? "#" : "") + wanted.name.text));
+  if (namesakes == binder.definitions_named.end()) return {};
+  for (auto place = namesakes->second.rbegin(); place != namesakes->second.rend(); ++place) {
+    const auto& [name, id] = binder.definitions[*place];
+    if (wanted.is_own || refers_to(wanted.name, name)) return id;
   }
   return {};
 }

@@ -19,7 +19,7 @@ namespace {
 ExprPtr learn(Binder& binder, const ExprPtr& expr, Type type) {
   if (expr->type != Type::Unknown) return expr;
   for (ColumnId id = expr->column; id != ColumnId::None;) {
-    binder.learnt.emplace(id, type);
+    if (!binder.learnt.emplace(id, type).second) break;
     const auto origin = binder.passed_from.find(id);
     id = origin == binder.passed_from.end() ? ColumnId::None : origin->second;
   }

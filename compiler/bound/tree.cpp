@@ -48,8 +48,12 @@ ColumnId Program::add_column(std::string name, Type type) {
 }
 
 const Definition& Program::definition(DefinitionId id) const {
-  for (const Definition& candidate : definitions) {
-    if (candidate.id == id) return candidate;
+  // Ids count up from 0, so a definition is seldom far from the place that its id gives.
+  const std::size_t start = std::min(static_cast<std::size_t>(id), definitions.size());
+  for (std::size_t step = 0; step <= definitions.size(); ++step) {
+    for (const std::size_t place : {start + step, start - step}) {
+      if (place < definitions.size() && definitions[place].id == id) return definitions[place];
+    }
   }
   throw std::logic_error("a reference to a definition that is gone");
 }

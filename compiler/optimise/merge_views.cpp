@@ -18,6 +18,9 @@ using bound::JoinKind;
 using bound::Relation;
 using bound::RelationPtr;
 
+/// A WITH query's filters are copied to each use, so along a chain they would pile up.
+constexpr std::size_t most_copied_filters = 32;
+
 class ViewMerger {
  public:
   explicit ViewMerger(bound::Program& program) : program_(program) {}
@@ -57,6 +60,8 @@ class ViewMerger {
         !bound::free_columns(view).empty()) {
       return relation;
     }
+
+    if (is_reference && bound::conjuncts(view->where).size() > most_copied_filters) return relation;
 
     bound::Substitution renamed;
     Relation table = *bound::fresh_copy(program_, view->from, renamed);

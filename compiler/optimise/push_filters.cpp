@@ -49,15 +49,29 @@ Filters take_those_on(Filters& filters, const RelationPtr& relation) {
   });
 }
 
+/// A definition, and how many definitions in a row have handed their filters down to it.
+struct Step {
+  bound::Definition* definition = nullptr;
+  int depth = 0;
+};
+
+/// With no end, each link of a long chain would take the filters of all the links above it.
+constexpr int deepest_step = 16;
+
 class FilterPusher {
  public:
   explicit FilterPusher(bound::Program& program)
-      : program_(program), references_(count_references(program)) {}
+      : program_(program), references_(count_references(program)) {
+    for (bound::Definition& definition : program.definitions) {
+      steps_[definition.id].definition = &definition;
+    }
+  }
 
   bool run() {
     program_.result = push(program_.result);
     for (auto entry = program_.definitions.rbegin(); entry != program_.definitions.rend();
          ++entry) {
+      depth_ = steps_.at(entry->id).depth;
       entry->query = push(entry->query);
     }
     return changed_;
@@ -104,11 +118,11 @@ class FilterPusher {
     if (relation->kind == Relation::Kind::Subquery) {
       return bound::with_query(relation, push_into_query(relation->query, *relation, own));
     }
-    if (relation->kind == Relation::Kind::Reference && references_[relation->definition] == 1) {
-      for (bound::Definition& definition : program_.definitions) {
-        if (definition.id != relation->definition) continue;
-        definition.query = push_into_query(definition.query, *relation, own);
-      }
+    if (relation->kind == Relation::Kind::Reference && references_[relation->definition] == 1 &&
+        depth_ < deepest_step && !own.empty()) {
+      Step& step = steps_.at(relation->definition);
+      step.definition->query = push_into_query(step.definition->query, *relation, own);
+      step.depth = depth_ + 1;
     }
     return relation;
   }
@@ -178,6 +192,8 @@ class FilterPusher {
 
   bound::Program& program_;
   std::map<bound::DefinitionId, int> references_;
+  std::map<bound::DefinitionId, Step> steps_;
+  int depth_ = 0;              ///< Of the statement in hand.
   std::set<ExprPtr> leaving_;  ///< Applied further down, and not yet taken from where they were.
   bool changed_ = false;
 };

@@ -52,3 +52,13 @@ def test_rule(adqlc, database, rule, query, fires):
     explained = adqlc("translate", "-d", "sqlite", "--db", database.url, "--explain", query)
     assert (f"{rule}:" in explained.stderr) == fires
     assert same_rows(database.query(query), database.query(query, "--no-optimise"))
+
+
+@pytest.mark.parametrize("item", ["id", "ABS(id) AS id"])
+def test_filters_do_not_pile_up_along_a_chain(adqlc, database, item):
+    links = [f"w{i + 1} AS (SELECT {item} FROM w{i} WHERE id <> {i + 2})" for i in range(100)]
+    query = f"WITH w0 AS (SELECT id FROM keyed), {', '.join(links)} SELECT id FROM w100"
+    sql = adqlc("translate", "-d", "postgres", "--db", database.url, query).stdout
+    assert sql.count("<>") == 100
+    assert max(block.count("<>") for block in sql.split("SELECT")) < 60
+    assert database.query(query) == [(1,)]
