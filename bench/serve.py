@@ -1,4 +1,4 @@
-"""Keeps a portal and a node busy with many clients, checks every answer, and watches their memory."""
+"""Keeps a portal and a node busy with many clients, and checks their answers and their memory."""
 
 import argparse
 import itertools
@@ -71,9 +71,8 @@ def main() -> None:
         ]
         for sixth in range(1, 7):
             time.sleep(options.seconds / 6)
-            print(
-                f"{sixth * options.seconds / 6:4.0f} s   portal {footprint(portal)}   node {footprint(node)}"
-            )
+            elapsed = sixth * options.seconds / 6
+            print(f"{elapsed:4.0f} s   portal {footprint(portal)}   node {footprint(node)}")
         times, verdicts = zip(*itertools.chain.from_iterable(c.result() for c in clients))
         print(f"  idle   portal {footprint(portal)}   node {footprint(node)}")
 

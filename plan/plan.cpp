@@ -95,7 +95,10 @@ ExecPlan plan_program(bound::Program program, const Federation& federation,
   const Archive embedded;
   const Archive* own = federation.find("");
   Workspace space{std::move(program), federation, options, context};
-  space.scratch = own && own->node.replicas.empty() ? own : &embedded;
+  // A node of ours can finish anything too, and then no rows need come here on the way.
+  const bool can_finish =
+      own && (own->node.replicas.empty() || own->node.replicas[0].starts_with("node+"));
+  space.scratch = can_finish ? own : &embedded;
 
   ExecPlan plan = assemble(space, place_program(space));
   plan.partial = space.partial;

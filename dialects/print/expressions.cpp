@@ -150,7 +150,8 @@ void Printer::case_expression(const Expr& expr) {
     out_.new_line();
     out_ << keyword.substr(1);
   };
-  out_ << "CASE";
+  // DaCHS takes CASE as an operand only in brackets.
+  out_ << (dialect_.speaks_adql ? "(CASE" : "CASE");
   for (std::size_t i = 0; i < expr.args.size(); ++i) {
     const SqlWriter::Indent indent(out_);
     if (i % 2 == 1) {
@@ -160,7 +161,7 @@ void Printer::case_expression(const Expr& expr) {
     }
     expression(*expr.args[i]);
   }
-  part(" END");
+  part(dialect_.speaks_adql ? " END)" : " END");
 }
 
 void Printer::row_number(const Expr& expr) {

@@ -46,7 +46,7 @@ struct Workspace {
   const PlanOptions& options;
   Context& context;
 
-  Site scratch = nullptr;         ///< The embedded SQLite, where anything can be finished.
+  Site scratch = nullptr;         ///< Where anything can be finished: SQLite, or a node.
   bool definitions_stay = false;  ///< They are computed once, in the scratch database.
   std::map<std::shared_ptr<const Table>, Fragment> inputs;
   /// The rows that each stored table has left after the conditions on it alone.

@@ -22,8 +22,17 @@ TableInput FilePool::input(const TableFile& file) {
             std::unique_lock lock(mutex_);
             if (auto unread = unread_.extract(location)) return std::move(unread.mapped());
             lock.unlock();
-            return open_table(location, options_);
+            return open_table(on_disk(location)->source(), displayed_location(location), options_);
           }};
+}
+
+std::shared_ptr<DiskFile> FilePool::on_disk(const std::string& location) {
+  const auto open = [location] { return as_disk_file(*open_source(location), location); };
+  std::unique_lock lock(mutex_);
+  const auto file =
+      opened_.try_emplace(location, std::async(std::launch::deferred, open)).first->second;
+  lock.unlock();
+  return file.get();
 }
 
 }  // namespace adql

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -8,11 +9,13 @@
 
 #include "plan/exec_plan.h"
 #include "runtime/local_tables.h"
+#include "runtime/tables/disk_file.h"
 
 namespace adql {
 
 /// Opens the files of a plan. A file that was opened to be described stays open for the first step
-/// that reads it, so it is not read through again, and may be a pipe. Safe from many threads.
+/// that reads it, so it is not read through again. A pipe or a URL is copied to disk, since
+/// several steps may read it. Safe from many threads.
 class FilePool {
  public:
   explicit FilePool(ReadOptions options) : options_(std::move(options)) {}
@@ -22,9 +25,12 @@ class FilePool {
   TableInput input(const TableFile& file);
 
  private:
+  std::shared_ptr<DiskFile> on_disk(const std::string& location);
+
   ReadOptions options_;
   std::mutex mutex_;
   std::multimap<std::string, std::unique_ptr<TableReader>> unread_;  ///< By location.
+  std::map<std::string, std::shared_future<std::shared_ptr<DiskFile>>> opened_;
 };
 
 }  // namespace adql

@@ -10,7 +10,6 @@
 #include "runtime/local_tables.h"
 #include "runtime/node/protocol.h"
 #include "runtime/serve/tap/tap_schema.h"
-#include "runtime/tables/formats.h"
 #include "runtime/tap/tap.h"
 #include "schema/match_metadata.h"
 
@@ -94,7 +93,7 @@ Site::Site(Offer offer, Settings settings)
 void Site::pin_files() {
   for (Archive& archive : offer_.federation.archives) {
     for (TableFile& file : archive.node.files) {
-      files_.push_back(TableBytes{open_source(file.location), file.table}.as_file());
+      files_.push_back(as_disk_file(*open_source(file.location), file.table));
       if (files_.back()->size() == 0) {
         throw Error("unreadable-table"_code,
                     fmt::format("table {} cannot be served from a pipe", file.table));

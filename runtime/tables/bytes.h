@@ -27,6 +27,8 @@ class ByteSink {
 
 /// Opens a path, an http(s) URL, or "-" for standard input.
 std::unique_ptr<ByteSource> open_source(const std::string& location);
+/// What messages call it.
+std::string displayed_location(const std::string& location);
 std::unique_ptr<ByteSource> string_source(std::string bytes);
 /// Inflates gzip data; `name` is what messages call it.
 std::unique_ptr<ByteSource> gunzip(std::unique_ptr<ByteSource> source, std::string name);

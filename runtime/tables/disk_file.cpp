@@ -99,6 +99,17 @@ std::unique_ptr<ByteSink> DiskFile::sink() {
   return std::make_unique<DiskSink>(shared_from_this());
 }
 
+std::shared_ptr<DiskFile> as_disk_file(ByteSource& bytes, const std::string& name) {
+  if (bytes.descriptor() >= 0) {
+    const int copy = fcntl(bytes.descriptor(), F_DUPFD_CLOEXEC, 0);
+    if (copy < 0) fail_to_read(name);
+    return std::make_shared<DiskFile>(copy, name);
+  }
+  auto file = DiskFile::temporary();
+  copy_bytes(bytes, *file->sink());
+  return file;
+}
+
 void fail_to_read(const std::string& name) {
   const std::string cause = std::generic_category().message(errno);
   throw Error("unreadable-table"_code, fmt::format("cannot read {}: {}", name, cause));

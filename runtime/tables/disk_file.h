@@ -37,6 +37,9 @@ class DiskFile : public std::enable_shared_from_this<DiskFile> {
   std::string name_;
 };
 
+/// The regular file that `bytes` reads, or else a temporary copy of them.
+std::shared_ptr<DiskFile> as_disk_file(ByteSource& bytes, const std::string& name);
+
 /// Throw an Error with errno's cause.
 [[noreturn]] void fail_to_read(const std::string& name);
 [[noreturn]] void fail_to_write(const std::string& name);

@@ -1,6 +1,5 @@
 #include "runtime/tables/formats.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <map>
@@ -9,17 +8,6 @@
 #include "schema/match_metadata.h"
 
 namespace adql {
-
-std::shared_ptr<DiskFile> TableBytes::as_file() const {
-  if (bytes->descriptor() >= 0) {
-    const int copy = fcntl(bytes->descriptor(), F_DUPFD_CLOEXEC, 0);
-    if (copy < 0) fail_to_read(name);
-    return std::make_shared<DiskFile>(copy, name);
-  }
-  auto file = DiskFile::temporary();
-  copy_bytes(*bytes, *file->sink());
-  return file;
-}
 
 void TableBytes::warn(Code code, std::size_t line, std::string message, std::string hint) const {
   if (!options.warn) return;

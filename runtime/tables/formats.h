@@ -19,8 +19,8 @@ struct TableBytes {
   std::string name;
   ReadOptions options;
 
-  /// For formats that are read twice or out of order. A stream is copied to a temporary file.
-  std::shared_ptr<DiskFile> as_file() const;
+  /// For formats that are read twice or out of order.
+  std::shared_ptr<DiskFile> as_file() const { return as_disk_file(*bytes, name); }
   void warn(Code code, std::size_t line, std::string message, std::string hint = {}) const;
 };
 

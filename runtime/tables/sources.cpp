@@ -70,6 +70,10 @@ std::unique_ptr<ByteSource> open_source(const std::string& location) {
   return std::make_unique<PipeSource>(descriptor, location);
 }
 
+std::string displayed_location(const std::string& location) {
+  return location == "-" ? "standard input" : displayed_url(location);
+}
+
 std::unique_ptr<ByteSource> string_source(std::string bytes) {
   return std::make_unique<StringSource>(std::move(bytes));
 }

@@ -5,7 +5,6 @@
 #include <map>
 
 #include "base/text.h"
-#include "runtime/http/client.h"
 #include "runtime/tables/cells.h"
 #include "runtime/tables/formats.h"
 
@@ -129,8 +128,7 @@ std::string_view media_type(TableFormat format) {
 }
 
 std::unique_ptr<TableReader> open_table(const std::string& location, const ReadOptions& options) {
-  return open_table(open_source(location),
-                    location == "-" ? "standard input" : displayed_url(location), options);
+  return open_table(open_source(location), displayed_location(location), options);
 }
 
 std::unique_ptr<TableReader> open_table(std::unique_ptr<ByteSource> source, const std::string& name,

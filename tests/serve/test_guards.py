@@ -19,8 +19,8 @@ ONE = "SELECT MIN(id) FROM xray"
 
 def plan(adql=ONE, node="", remarks="", rest="", name="p"):
     return (
-        f'<plan version="1" name="{name}" format="csv"><node dialect="sqlite">{node}</node>{remarks}'
-        f'<column name="n" type="BIGINT"/><adql>{escape(adql)}</adql>{rest}</plan>'
+        f'<plan version="1" name="{name}" format="csv"><node dialect="sqlite">{node}</node>'
+        f'{remarks}<column name="n" type="BIGINT"/><adql>{escape(adql)}</adql>{rest}</plan>'
     )
 
 

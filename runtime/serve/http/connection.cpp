@@ -15,7 +15,9 @@ void Connection::expect_body(std::size_t most_bytes) {
 
 ssize_t Connection::read(char* buffer, std::size_t size) {
   if (bytes_left_ == 0 || Clock::now() > deadline_) return -1;
+  is_reading_ = true;
   const ssize_t count = stream_.read(buffer, std::min(size, bytes_left_));
+  is_reading_ = false;
   if (count <= 0) return count;
   bytes_left_ -= static_cast<std::size_t>(count);
   deadline_ += std::chrono::microseconds(100 * count);  // So 10 kB a second is enough.
@@ -25,7 +27,7 @@ ssize_t Connection::read(char* buffer, std::size_t size) {
 void Connection::cancel_if_gone() {
   pollfd watched{socket(), POLLRDHUP, 0};
   if (poll(&watched, 1, 0) > 0) cancellation_.cancel();
-  if (cancellation_.requested()) shutdown(socket(), SHUT_RD);  // Wakes a read that is waiting.
+  if (is_reading_ && cancellation_.requested()) shutdown(socket(), SHUT_RD);  // To wake it.
 }
 
 void Connection::linger() {

@@ -2,6 +2,7 @@
 
 #include <httplib.h>
 
+#include <atomic>
 #include <chrono>
 #include <cstddef>
 
@@ -41,6 +42,7 @@ class Connection final : public httplib::Stream {
 
   httplib::Stream& stream_;
   Cancellation cancellation_;
+  std::atomic<bool> is_reading_ = false;
   std::size_t bytes_left_ = std::size_t{1} << 16U;
   Clock::time_point deadline_ = Clock::now() + std::chrono::seconds(10);
 };

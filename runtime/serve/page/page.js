@@ -184,6 +184,8 @@ async function start() {
   const base = location.origin + location.pathname;
   byId("tap-url").textContent = new URL("tap", base);
   const tables = await (await fetch(new URL("api/tables", base))).json();
+  const isMetadata = (table) => table.name.startsWith("TAP_SCHEMA.");
+  tables.sort((a, b) => isMetadata(a) - isMetadata(b));
   byId("tables").replaceChildren(...tables.map(tableEntry));
   byId("tables").firstChild.open = true;
   query.value = decodeURIComponent(location.hash.slice(1)) || `SELECT TOP 100 *\nFROM ${tables[0].name}`;
