@@ -196,9 +196,10 @@ std::optional<double> constant_number(const ExprPtr& expr) {
 }
 
 RelationPtr subquery(Program& program, QueryPtr query, std::string alias) {
+  std::vector<ColumnId> columns = add_item_columns(program, items_of(*query));
   return make(Relation{.kind = Relation::Kind::Subquery,
                        .alias = std::move(alias),
-                       .columns = add_item_columns(program, items_of(*query)),
+                       .columns = std::move(columns),
                        .query = std::move(query)});
 }
 

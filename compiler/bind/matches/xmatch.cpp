@@ -236,7 +236,7 @@ ExprPtr bind_friends(Binder& binder, const Node& key) {
   }
 
   ExprPtr alone;
-  const ExprPtr group = bind_and_name(binder, xmatch, [&](const Party& party) {
+  ExprPtr group = bind_and_name(binder, xmatch, [&](const Party& party) {
     alone = party.match_at({}, xmatch.range);
     return match::make_group_match(match::members_of(alone).front(), alone->frame, xmatch.range);
   });

@@ -81,7 +81,9 @@ std::vector<XpathHit> find_xpath(const Node& root, const std::string& xpath) {
   if (result->type != XPATH_NODESET)
     return {{nullptr, take_string(xmlXPathCastToString(result.get()))}};
   std::vector<XpathHit> hits;
-  for (int i = 0; i < xmlXPathNodeSetGetLength(result->nodesetval); ++i) {
+  const int count = xmlXPathNodeSetGetLength(result->nodesetval);
+  hits.reserve(count);
+  for (int i = 0; i < count; ++i) {
     hits.push_back(hit_at(result->nodesetval->nodeTab[i], root));
   }
   return hits;
