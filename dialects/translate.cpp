@@ -13,9 +13,9 @@ namespace adql {
 namespace {
 
 const std::vector<Dialect>& builtin_dialects() {
-  static const std::vector<Dialect> dialects{postgres_dialect(),  mysql_dialect(),
-                                             sqlserver_dialect(), sybase_dialect(),
-                                             sqlite_dialect(),    adql_dialect()};
+  static const std::vector<Dialect> dialects{
+      postgres_dialect(), mysql_dialect(), sqlserver_dialect(), sybase_dialect(),
+      sqlite_dialect(),   adql_dialect(),  duckdb_dialect(),    spark_dialect()};
   return dialects;
 }
 

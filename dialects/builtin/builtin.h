@@ -15,6 +15,8 @@ Dialect sqlite_dialect();
 Dialect sqlserver_dialect();
 Dialect sybase_dialect();
 Dialect adql_dialect();
+Dialect duckdb_dialect();
+Dialect spark_dialect();
 
 /// 'text', with its quotes doubled.
 std::string quoted_text(std::string_view text);

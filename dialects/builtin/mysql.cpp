@@ -61,8 +61,8 @@ Dialect mysql_dialect() {
            value;
   };
   d.settings["recursion"] = {set_turns("4294967295"), set_turns("DEFAULT")};
-  // By default the list is cut short in silence.
-  d.settings["ivo_string_agg"] = {"SET SESSION group_concat_max_len = 1073741824",
+  // By default the list is cut short in silence. Past 2^30, MySQL loses all of it in a subquery.
+  d.settings["ivo_string_agg"] = {"SET SESSION group_concat_max_len = 200000000",
                                   "SET SESSION group_concat_max_len = DEFAULT"};
 
   const auto exact = [](const std::string& operand) {
@@ -83,6 +83,8 @@ Dialect mysql_dialect() {
   d.define({
       {"random", "RAND()"},
       {"fail", "9223372036854775807 + CHAR_LENGTH({0})"},
+      // Only MariaDB reads the comment. It caches no subquery that draws a random number.
+      {"uncached", "1 /*M! + RAND() */ > 0"},
       {"condition to integer", "{0}"},
       {"sqrt or null", ""},
       {"acos or null", ""},

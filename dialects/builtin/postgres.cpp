@@ -94,8 +94,9 @@ Dialect postgres_dialect() {
        "CASE WHEN " + matches(regex::number) + " THEN CAST(TRIM({0}) AS FLOAT8) END"},
       {"text to integer", "CASE WHEN " + matches(regex::number) +
                               " THEN CAST(CAST(TRIM({0}) AS NUMERIC) AS BIGINT) END"},
-      {"text to timestamp", "CASE WHEN " + matches(regex::timestamp) +
-                                " THEN CAST(LEFT(BTRIM({0}, ' Z'), 26) AS TIMESTAMP) END"},
+      {"text to timestamp",
+       "CASE WHEN " + matches(regex::timestamp) +
+           " AND {0} !~ '^ *0000' THEN CAST(LEFT(BTRIM({0}, ' Z'), 26) AS TIMESTAMP) END"},
       {"integer to text", "CAST({0} AS TEXT)"},
       {"real to text", "CAST({0} AS TEXT)"},
       {"double to text", "CAST({0} AS TEXT)"},

@@ -12,7 +12,8 @@
 //   condition to integer, checked integer,
 //   checked number, checked double, divide numbers, divide sums, double to real, real to text,
 //   unknown to double, unknown to integer, unknown to timestamp, any order, row counter,
-//   sorted list, double to digits (any text that reads back the same, for the numbers of a shape)
+//   sorted list, double to digits (any text that reads back the same, for the numbers of a shape),
+//   list, divide any, each of, remove, uncached
 
 #include "dialects/builtin/builtin.h"
 

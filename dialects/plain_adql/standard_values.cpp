@@ -22,7 +22,7 @@ ExprPtr without_implied_casts(const ExprPtr& expr) {
   const bool arithmetic = expr->op >= Op::Add && expr->op <= Op::Negate;
   const auto floats = [](const ExprPtr& operand) { return is_floating(operand->type); };
   if (arithmetic && is_floating(expr->type) && std::ranges::none_of(operands, floats)) {
-    operands[0] = expr->args[0];
+    operands[0] = operation(Op::Multiply, Type::Double, {operands[0], number(1)});
   }
   return with_args(expr, std::move(operands));
 }

@@ -227,7 +227,23 @@ class ExactText {
     return with_args(window, std::move(operands));
   }
 
-  ExprPtr value(const ExprPtr& expr) {
+  /// MariaDB would reuse a subquery's result for an outer text that its collation finds equal.
+  QueryPtr uncached(const QueryPtr& query) const {
+    if (!rewriting_.dialect.has("uncached")) return query;
+    const auto is_text = [&](ColumnId id) {
+      return keys_.is_inexact(column(rewriting_.program, id), Equality);
+    };
+    if (std::ranges::none_of(free_columns(query), is_text)) return query;
+    Query result = *query;
+    for (QueryPtr& operand : result.operands) operand = uncached(operand);
+    if (result.operands.empty()) {
+      result.where = all_of({result.where, function("uncached", Type::Condition, {})});
+    }
+    return make(std::move(result));
+  }
+
+  ExprPtr value(const ExprPtr& given) {
+    const ExprPtr expr = given->query ? with_query(given, uncached(given->query)) : given;
     const Op op = expr->op;
     if ((op >= Op::Equal && op <= Op::GreaterEqual) || op == Op::Between || op == Op::InList) {
       return comparison(expr);

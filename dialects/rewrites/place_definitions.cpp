@@ -54,6 +54,10 @@ void choose_temporary_tables(const Rewriting& rewriting, const UseCounts& uses) 
   for (Definition& definition : definitions) {
     const Query& query = *definition.query;
     const Expansion expansion = expansion_of(definition, expansions);
+    // The loop that stands in for recursion is Transact-SQL's.
+    if (definition.recursive && !dialect.target.recursion && !dialect.create_temporary.empty()) {
+      rewriting.cannot_express(query.range, "GROUP BY XMATCH, which needs recursion");
+    }
     if (uses.at(definition.id) > 1) {
       definition.temporary |= !dialect.with || expansion.copies > most_copies ||
                               (expansion.varies && !(dialect.with_holds_rows && one_statement)) ||

@@ -15,6 +15,7 @@ void apply_to_blocks(Rewriting& rewriting, std::initializer_list<BlockRewrite> r
 
 QueryPtr full_joins(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr read_columns(Rewriting& rewriting, const QueryPtr& query);
+QueryPtr constant_rows(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr subqueries(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr set_operations(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr offsets(Rewriting& rewriting, const QueryPtr& query);

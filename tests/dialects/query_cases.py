@@ -100,6 +100,8 @@ case("SELECT id FROM a WHERE name!='Vega'", 2, 3, 4)
 case("SELECT id FROM a WHERE name IN (SELECT name FROM b)", 2)
 case("SELECT id FROM a WHERE name NOT IN (SELECT name FROM b)")
 case("SELECT id FROM a WHERE name NOT IN (SELECT name FROM b WHERE id < 7)", 1, 3, 4, 6)
+case("SELECT id FROM a WHERE (SELECT COUNT(*) FROM b WHERE b.name LIKE a.name) = 1", 2)
+case("SELECT id FROM a WHERE id = 9 OR EXISTS (SELECT 1 FROM b WHERE b.name = a.name)", 2)
 case("SELECT name FROM a INTERSECT SELECT name FROM b", "vega", None)
 case("SELECT name FROM a EXCEPT SELECT name FROM b", "Vega", "Vega ", "Éta")
 case(
@@ -150,6 +152,11 @@ case(
     (None, ""),
 )
 case("SELECT LENGTH(ivo_string_agg(p.name, '----')) FROM a AS p, a AS q, a AS r, a AS s", 8636)
+
+case(
+    "SELECT ivo_string_agg(name || '.', ''), SUM(DISTINCT n) FROM b WHERE n = 3 GROUP BY n + 1",
+    ("Zeta.eta.", 3),
+)
 
 case = topic("joins")
 BOTH = [(2, 2), (3, 3), (None, 7), (None, 8), *[(i, None) for i in (1, 4, 5, 6)]]

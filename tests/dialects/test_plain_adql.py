@@ -20,9 +20,9 @@ EXTENSIONS = [
     "SELECT m.x, m.weight, m.chi2, m.n FROM b WHERE XMATCH(b INTO m) < 3",
     "SELECT a.id, b.id, c.id FROM a, b, c WHERE XMATCH(a, b, c) < 4.5",
     "SELECT a.id FROM a, c WHERE XMATCH(a, !c) < 2",
-    "SELECT a.id, b.id FROM a, b, c WHERE XMATCH(a, b, !c) < 3.5",
+    "SELECT a.id, b.id FROM a, b, c WHERE XMATCH(a, b, !c) < 3.5 AND c.n > 5",
     "SELECT id FROM a WHERE REGION(CIRCLE('J2000', 120, 45, 20), a)",
-    "SELECT id FROM a WHERE REGION('RECT J2000 119 44 121 45')",
+    "SELECT id FROM a WHERE REGION('RECT J2000 119 44 121 46')",
     "SELECT id FROM a WHERE REGION(ELLIPSE(120, 45, 30, 10, 40), a)",
     "SELECT id FROM a WHERE CONTAINS(POINT('ICRS', ra, dec), CIRCLE('GALACTIC', 175, 31, 2)) = 1",
     "SELECT id FROM a WHERE CONTAINS(POINT(ra, dec), BOX(120, 45, 0.5, 0.5))",
@@ -89,11 +89,15 @@ def test_standard_queries_pass_as_they_are(new_database):
 
 @pytest.mark.parametrize(
     "condition",
-    ["XMATCH(a, u) < 3", "XMATCH(u, a) < 3", "DISTANCE(u.ra, u.dec, a.ra, a.dec) < 0.001"],
+    [
+        "XMATCH(a, XPOS(u.ra, u.dec, 1)) < 3",
+        "XMATCH(XPOS(u.ra, u.dec, 1), a) < 3",
+        "DISTANCE(u.ra, u.dec, a.ra, a.dec) < 0.001",
+    ],
 )
 def test_the_archive_gives_the_point_of_a_cone_around_the_upload(condition):
     query = f"SELECT a.id FROM a, TAP_UPLOAD.u AS u WHERE {condition}"
-    (answer,) = batch("translate", [query], "-d", "adql", "--sigma", "a=1", "--sigma", "u=1")
+    (answer,) = batch("translate", [query], "-d", "adql", "--sigma", "a=1")
     text = " ".join(answer.sql.split())
     assert "TAP_UPLOAD.u AS u" in text
     assert "1 = CONTAINS(POINT('', a.ra, a.dec), CIRCLE('', u.ra, u.dec, 0.001" in text

@@ -102,6 +102,10 @@ ExprPtr divide_numbers(const Rewriting& rewriting, const ExprPtr& division, Expr
     rewriting.note_unknown_type();
     return function("divide sums", Type::Number, operands);
   }
+  if (rewriting.dialect.has("divide any")) return function("divide any", Type::Number, operands);
+  if (rewriting.dialect.templates.at("divide integers") != "{0} / {1}") {
+    rewriting.needs_schema(division, "to tell whether this divides integers");
+  }
   return with_args(division, operands);
 }
 

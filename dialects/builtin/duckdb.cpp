@@ -1,0 +1,79 @@
+// DuckDB 1.4 or later.
+
+#include "dialects/builtin/builtin.h"
+
+namespace adql {
+
+Dialect duckdb_dialect() {
+  Dialect d = standard_dialect();
+  d.name = "duckdb";
+  d.longest_name = 1024;
+  d.text_literal =
+      Splicing{"", "CHR", " || ", [](std::string_view rest) { return is_control(rest[0]); }};
+  d.doubles_need_exponent = true;
+  d.type_names[Type::Double] = "DOUBLE";
+  d.narrow_integers = true;
+  d.typed_nulls = true;
+  d.fence = "OFFSET 0";
+  d.nulls = Dialect::Nulls::Last;
+  d.shared_columns_first = false;
+  d.with_holds_rows = false;
+  d.longest_chain = 200;
+  d.create_index = "";
+  d.drop_temporary = "DROP TABLE IF EXISTS temp.{0}";
+
+  const std::string if_number =
+      std::string("CASE WHEN REGEXP_MATCHES({0}, ") + regex::number + ") THEN ";
+  // The engine finds the shortest digits; PostgreSQL's exponent starts one place sooner.
+  const std::string digits =
+      "s := CAST({0} AS VARCHAR); "
+      "m := RTRIM(REGEXP_REPLACE(REPLACE({s}, '.', ''), '([0-9])', '\\1.'), '0'); ";
+  const std::string shortest =
+      "CASE WHEN REGEXP_MATCHES({s}, '^-?[0-9]{16}[.]') THEN RTRIM({m}, '.') || 'e+15' "
+      "ELSE REGEXP_REPLACE({s}, '[.]0$', '') END";
+  const std::string any_to_text =
+      digits + "CASE WHEN TYPEOF({0}) IN ('DOUBLE', 'FLOAT') THEN " + shortest +
+      " WHEN TYPEOF({0}) = 'TIMESTAMP' THEN REPLACE(STRFTIME(TRY_CAST({s} AS TIMESTAMP), "
+      "'%Y-%m-%dT%H:%M:%S.%f'), '.000000', '') ELSE {s} END";
+  d.define({
+      {"random", "RANDOM()"},
+      {"fail", "CAST(ERROR({0}) AS INTEGER)"},
+      {"condition to integer", "CAST({0} AS INTEGER)"},
+      {"checked double", "CASE WHEN ISINF({0}) THEN ERROR('overflow') ELSE {0} END"},
+      {"ln or null", "LN(NULLIF(GREATEST({0}, 0), 0))"},
+      {"log10 or null", "LOG10(NULLIF(GREATEST({0}, 0), 0))"},
+      {"sign", "CAST(SIGN({0}) AS DOUBLE)"},
+      {"divide integers", "{0} // {1}"},
+      {"divide any", "{0} // {1}"},
+      {"mod doubles", "{0} % {1}"},
+      {"mod numbers", "{0} % {1}"},
+      {"bit_xor", "XOR({0}, {1})"},
+      // Its own << refuses to touch the sign bit.
+      {"shift_left",
+       "CAST(((CAST({0} AS HUGEINT) * (CAST(1 AS HUGEINT) << {1}) + 9223372036854775808) & "
+       "18446744073709551615) - 9223372036854775808 AS BIGINT)"},
+      {"sum integers", "CAST(SUM({distinct}{0}) AS BIGINT)"},
+
+      {"length", "LENGTH({0})"},
+      // With one operand these also take away other kinds of blank.
+      {"trim", "TRIM({0}, ' ')"},
+      {"ltrim", "LTRIM({0}, ' ')"},
+      {"rtrim", "RTRIM({0}, ' ')"},
+      {"position", "STRPOS({1}, {0})"},
+      {"has word", "REGEXP_MATCHES({0}, '[^" + word_letters + "]X[^" + word_letters + "]')"},
+      {"ivo_string_agg", "STRING_AGG({distinct}{0}, {1} ORDER BY {0})"},
+
+      {"text to double", if_number + "TRY_CAST({0} AS DOUBLE) END"},
+      {"text to integer", if_number + "CAST(TRY_CAST({0} AS HUGEINT) AS BIGINT) END"},
+      {"text to timestamp",
+       std::string("t := TRIM({0}, ' Z'); CASE WHEN REGEXP_MATCHES({0}, ") + regex::timestamp +
+           ") THEN TRY_CAST({t} || IF(LENGTH({t}) = 16, ':00', '') AS TIMESTAMP) END"},
+      {"double to text", digits + shortest},
+      {"number to text", any_to_text},
+      {"unknown to text", any_to_text},
+      {"timestamp to text", "REPLACE(STRFTIME({0}, '%Y-%m-%dT%H:%M:%S.%f'), '.000000', '')"},
+  });
+  return d;
+}
+
+}  // namespace adql

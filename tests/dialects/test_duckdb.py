@@ -1,0 +1,53 @@
+"""The duckdb dialect, in DuckDB's own client."""
+
+import os
+
+import pytest
+import query_cases
+import value_cases
+from foreign_engines import CASE_TABLES, DUCKDB, RANDOM_TABLES, DuckDb
+from foreign_engines import wrong_cases, wrong_random_queries, wrong_values
+from support import random_queries
+from support.random_queries import same_rows
+
+pytestmark = pytest.mark.skipif(not DUCKDB.exists(), reason="DuckDB is not installed")
+
+SIGMAS = ["--sigma", "a=400", "--sigma", "b=300", "--sigma", "c=300"]
+MATCHES = [
+    "SELECT a.id, b.id, m.ra, m.dec, m.worst FROM a, b WHERE XMATCH(a, b INTO m) < 3",
+    "SELECT a.id, b.id, c.id, XMATCH(a, b, c) FROM a, b, c WHERE XMATCH(a, b, c) < 4.5",
+    "SELECT a.id FROM a, c WHERE XMATCH(a, !c) < 2",
+    "SELECT a.id, b.id FROM a LEFT JOIN b ON XMATCH(a, XPOS(b.ra, b.dec, b.flux * 90)) < 3",
+    "SELECT a.id, b.id FROM a JOIN b ON XMATCH(a, b) < 9 BEST BY XMATCH(a, b)",
+    "SELECT COUNT(*), MIN(id) FROM a GROUP BY XMATCH(a) < 2",
+    "SELECT id FROM a WHERE REGION(ELLIPSE(120, 45, 30, 10, 40), a)",
+    "SELECT id, ivo_healpix_index(12, ra, dec) FROM a",
+]
+
+
+def test_values(tmp_path):
+    wrong = wrong_values(DuckDb(tmp_path, CASE_TABLES), range(len(value_cases.CASES)))
+    assert not wrong, "\n".join(wrong)
+
+
+def test_queries(tmp_path):
+    wrong = wrong_cases(DuckDb(tmp_path, CASE_TABLES), query_cases.CASES)
+    assert not wrong, "\n".join(wrong)
+
+
+def test_matches_agree_with_postgres(tmp_path, new_database):
+    reference = new_database("postgres")
+    random_queries.create_tables(reference)
+    found = DuckDb(tmp_path, RANDOM_TABLES).answers(MATCHES, *SIGMAS)
+    for wanted, rows in zip(reference.answers(MATCHES, *SIGMAS), found):
+        assert wanted.rows and isinstance(rows, list) and same_rows(rows, wanted.rows), (
+            wanted.query,
+            rows,
+        )
+
+
+def test_random_queries_agree_with_postgres(tmp_path, new_database):
+    count = int(os.environ.get("ADQLC_RANDOM_QUERIES", 2000))
+    queries = random_queries.generate(int(os.environ.get("ADQLC_RANDOM_SEED", 1)), count)
+    wrong = wrong_random_queries(DuckDb(tmp_path, RANDOM_TABLES), new_database("postgres"), queries)
+    assert not wrong, f"{len(wrong)} disagree:\n" + "\n".join(wrong[:8])
