@@ -19,6 +19,7 @@ Dialect duckdb_dialect() {
   d.shared_columns_first = false;
   d.with_holds_rows = false;
   d.longest_chain = 200;
+  d.case_depth = 10;  // Not a limit of its own, but it expands nested NULLIFs exponentially.
   d.create_index = "";
   d.drop_temporary = "DROP TABLE IF EXISTS temp.{0}";
 

@@ -130,6 +130,8 @@ SharingPlan::Weight SharingPlan::weigh(const Node& node) const {
     whole = {.size = expr.query->size + subquery_surcharge, .random = expr.query->is_random};
   }
   const bool has_pattern = expr.op == Op::Sql || expr.op == Op::Aggregate;
+  // Engines with a limit on CASE turn NULLIF into one, which names its operand twice.
+  const std::size_t hidden_cases = expr.name.find("NULLIF(") != std::string::npos ? 1 : 0;
   const bool measures_depth = dialect_.parser_depth + dialect_.case_depth > 0;
   const Pattern pattern = has_pattern && measures_depth ? read_pattern(expr.name) : Pattern{};
   for (std::size_t i = 0; i < expr.args.size(); ++i) {
@@ -139,7 +141,7 @@ SharingPlan::Weight SharingPlan::weigh(const Node& node) const {
     whole.size += part.size;
     whole.random |= part.random;
     whole.pending = std::max(whole.pending, part.pending + slot.pending);
-    whole.cases = std::max(whole.cases, part.cases + slot.cases);
+    whole.cases = std::max(whole.cases, part.cases + slot.cases + hidden_cases);
     whole.height = std::max(whole.height, part.height + 1);
   }
   return whole;
