@@ -1,22 +1,21 @@
-"""Times XMATCH on each engine: the two forms of a drop-out, long matches, groups and huge errors."""
+"""Times XMATCH on each engine: both forms of a drop-out, long matches, groups and huge errors."""
 
 import argparse
 import os
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from common import ARCSECOND, print_heading, print_row, race
 from support import ENGINES
 from support.databases import Database, ServerDatabase, SqliteDatabase
 from support.servers import servers_in
 
 COLUMNS = "id integer, ra double, dec double, err double"
 SIGMA = 0.2
-ARCSECOND = 1 / 3600
 
 
 @contextmanager
@@ -55,12 +54,8 @@ def add_frame(database: Database, name: str, number: int, where: str = "1 = 1") 
 
 def timed(database: Database, query: str, *options: str, runs: int = 1) -> tuple[float, Any]:
     """The least seconds that `adqlc run` took, and its one row."""
-    seconds = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        (row,) = database.query(query, *options)
-        seconds.append(time.perf_counter() - start)
-    return min(seconds), row
+    timing = race({"run": lambda: database.query(query, *options)[0]}, runs)["run"]
+    return timing.best, timing.result
 
 
 def sigmas(names: list[str], value: object = SIGMA) -> list[str]:
@@ -84,20 +79,24 @@ def dropouts(database: Database, rows: int) -> list[str]:
 
 
 def frames(database: Database, rows: int) -> list[str]:
-    add_sources(database, "sky", rows // 10, 1)
+    """The sources are on a loose grid. Two that are within the limit of one another would match in
+    exponentially many ways."""
+    count = rows // 10
+    places = np.array(np.divmod(np.arange(count), int(np.sqrt(count))), dtype=float)
+    ra, dec = (places + np.random.default_rng(0).uniform(0, 0.7, places.shape)) * 36 * ARCSECOND
+    database.create_table("sky", COLUMNS, zip(range(count), ra, dec, [SIGMA] * count))
     names = [f"f{i}" for i in range(200)]
     for number, name in enumerate(names):
         add_frame(database, name, number)
     cells = []
-    for count in (25, 50, 100, 200):
+    for count in (50, 200):
         listed = ", ".join(names[:count])
         query = (
-            f"SELECT COUNT(DISTINCT f0.id), MAX(m.worst) FROM {listed}"
+            f"SELECT COUNT(f0.id), MAX(m.worst) FROM {listed}"
             f" WHERE XMATCH({listed} INTO m) < XMATCH_LIMIT({count}, 0.997)"
-            f" AND f0.id = f{count - 1}.id"
         )
         seconds, (found, _) = timed(database, query, *sigmas(names))
-        assert found > 0.99 * (rows // 10), found
+        assert found == rows // 10, found
         cells.append(f"{seconds:.1f} s")
     return cells
 
@@ -139,7 +138,7 @@ CASES: dict[str, tuple[Callable[[Database, int], list[str]], list[str]]] = {
             "(a, b, !c), anti-join",
         ],
     ),
-    "frames": (frames, ["25 frames", "50", "100", "200"]),
+    "frames": (frames, ["50 frames", "200"]),
     "groups": (groups, ["A tenth of the rows", "All"]),
     "huge-error": (huge_error, ["Errors of 0.15 to 0.3 arcseconds", "One of them 1,000"]),
 }
@@ -153,10 +152,11 @@ def main() -> None:
     arguments = parser.parse_args()
     for case in arguments.case or CASES:
         run, headings = CASES[case]
-        print(f"\n{case}\n\n| Engine | {' | '.join(headings)} |\n|---|{'---|' * len(headings)}")
+        print()
+        print_heading([case, *headings])
         for engine in arguments.engine or ENGINES:
             with empty_database(engine) as database:
-                print(f"| {engine} | {' | '.join(run(database, arguments.rows))} |", flush=True)
+                print_row(engine, *run(database, arguments.rows))
 
 
 if __name__ == "__main__":

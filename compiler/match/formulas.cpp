@@ -295,7 +295,7 @@ Scalar chi2_of(const Members& members) {
 
 ExprPtr column_formula(const Members& members, std::string_view name) {
   if (name == "chi2") return chi2_of(members).expr();
-  const ExprPtr value = name == "n" ? total_count(members) : column_value(members, name).expr();
+  ExprPtr value = name == "n" ? total_count(members) : column_value(members, name).expr();
   const bool reads_everything =
       members.size() > 1 && (name == "ra" || name == "dec" || name == "x" || name == "log_bayes");
   if (reads_everything) return value;

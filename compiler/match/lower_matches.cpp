@@ -33,7 +33,7 @@ class MatchExpander {
       if (known.name == name && equal(known.match, match)) return known.value;
     }
     // A member may itself be made of a match's columns.
-    const ExprPtr value = (*this)(match::column_formula(match::members_of(match), name));
+    ExprPtr value = (*this)(match::column_formula(match::members_of(match), name));
     done_.push_back({match, name, value});
     return value;
   }

@@ -205,7 +205,8 @@ def test_a_random_offset_is_drawn_once_for_each_row(engine):
     engine.create_table("b", COLUMNS, [(i, 20.0, i / 3600, 0.8, 0.0) for i in range(-5, 106)])
     rows = engine.query(
         "SELECT a.id, b.id, m.chi2 FROM a, b"
-        " WHERE XMATCH(XPOS(a.ra, a.dec + RAND() / 36), b INTO m) < 2.5 AND a.id < 50 ORDER BY 1, 2",
+        " WHERE XMATCH(XPOS(a.ra, a.dec + RAND() / 36), b INTO m) < 2.5"
+        " AND a.id < 50 ORDER BY 1, 2",
         *settings("a", sigma="err"),
         *settings("b", sigma="err"),
     )

@@ -147,7 +147,8 @@ def test_best_by(sky, optimise):
             f"SELECT l.id, r.id FROM l LEFT {join} r.mag",
             f"SELECT l.id, r.id FROM l {join} r.mag WHERE r.id % 2 = 0 AND l.id > 3",
             f"SELECT l.id, r.err FROM l {join} r.mag",
-            f"SELECT l.id, r.id, q.id FROM l {join} r.mag JOIN r q ON XMATCH(l, q) < 3 BEST BY -q.id",
+            f"SELECT l.id, r.id, q.id FROM l {join} r.mag"
+            " JOIN r q ON XMATCH(l, q) < 3 BEST BY -q.id",
         ],
         *OPTIONS,
         *optimise,

@@ -5,6 +5,7 @@ from itertools import permutations
 
 import numpy as np
 import pytest
+from support import ENGINES
 from support.matches import (
     COLUMNS,
     all_matches,
@@ -62,15 +63,27 @@ def assert_values(answer, wanted):
     assert all(abs(found[ids] - value) < 1e-5 for ids, value in wanted.items()), answer.query
 
 
-@pytest.mark.parametrize("names", ["ab", "abc", "abcd", "abcde"])
-def test_every_order_gives_the_same_rows(ask, names):
+def in_orders(names, tables, members):
     limit = LIMIT if len(names) < 5 else 2.5
-    orders = [", ".join(order) for order in permutations(names)]
-    queries = [
-        f"SELECT {ids_of(names)} FROM {order} WHERE XMATCH({order}) < {limit}" for order in orders
-    ]
+    listed, matched = ", ".join(tables), ", ".join(members)
+    return f"SELECT {ids_of(names)} FROM {listed} WHERE XMATCH({matched}) < {limit}", limit
+
+
+@pytest.mark.parametrize("names", ["ab", "abc", "abcd", "abcde"])
+def test_every_order_of_the_tables_gives_the_same_rows(request, sky, ask, names):
+    orders = list(permutations(names))
+    if len(names) == 5:
+        # The engines and the optimiser's two settings share these 120 among them.
+        as_written = bool(request.node.callspec.params["ask"])
+        orders = orders[2 * ENGINES.index(sky.name) + as_written :: 2 * len(ENGINES)]
+    queries, limits = zip(*(in_orders(names, order, order) for order in orders))
     for answer in ask(*queries):
-        assert sorted(answer.rows) == sorted(expected(names, limit)), answer.query
+        assert sorted(answer.rows) == sorted(expected(names, limits[0])), answer.query
+
+
+def test_every_order_of_five_members_gives_the_same_sql(batch):
+    queries = [in_orders("abcde", "abcde", order)[0] for order in permutations("abcde")]
+    assert len({answer.sql for answer in batch("translate", queries, "-d", "mysql", *OPTIONS)}) == 1
 
 
 def test_every_phrasing_of_a_pair(ask):
@@ -85,8 +98,10 @@ def test_every_phrasing_of_a_pair(ask):
         f"{value} a, b WHERE XMATCH(a, b INTO m) >= 0 AND m.p_value > EXP(-6.125)",
         f"{value} a, b WHERE XMATCH(a, b) < XMATCH_LIMIT(2, 1 - EXP(-6.125))",
         f"{value} a, b WHERE XMATCH(a, b) < 3 OR XMATCH(a, b) < 3.5",
-        f"{value} (SELECT * FROM a) a, (SELECT id, ra, dec, err AS e FROM b) b WHERE XMATCH(a, b) < 3.5",
-        f"WITH p AS (SELECT id, ra AS u, dec AS v, err FROM a) {value} p a, b WHERE XMATCH(a, b) < 3.5",
+        f"{value} (SELECT * FROM a) a, (SELECT id, ra, dec, err AS e FROM b) b"
+        " WHERE XMATCH(a, b) < 3.5",
+        f"WITH p AS (SELECT id, ra AS u, dec AS v, err FROM a)"
+        f" {value} p a, b WHERE XMATCH(a, b) < 3.5",
         f"SELECT * INTO #t FROM a; {value} #t a, b WHERE XMATCH(a, b) < 3.5",
     ):
         assert_values(answer, expected("ab"))
@@ -167,7 +182,8 @@ def test_resumed_matches(ask):
     nested, script, both = ask(
         last.format(f"({first.format('')}) s"),
         f"{first.format('INTO #s')}; {last.format('#s s')}",
-        f"SELECT i, j, k, l, m.* FROM ({first.format('')}) s, ({second}) t WHERE XMATCH(s, t INTO m) < 3.5",
+        f"SELECT i, j, k, l, m.* FROM ({first.format('')}) s, ({second}) t"
+        " WHERE XMATCH(s, t INTO m) < 3.5",
     )
     assert nested.names[-3:] == script.names[-3:] == ["worst", "log_bayes", "log_odds"]
     assert_match_rows(nested, "abc")

@@ -1,4 +1,4 @@
-"""Matches for SQL Server and Sybase: checked as they are, and run on PostgreSQL without what those lack."""
+"""Matches for SQL Server and Sybase: checked, and run on PostgreSQL in their forms."""
 
 import re
 import subprocess
@@ -23,15 +23,18 @@ def xmatch(*words):
 
 QUERIES = [
     f"SELECT a.id, b.id, m.* FROM a, b WHERE {xmatch('a', 'b INTO m')} < 3.5",
-    f"SELECT a.id, b.id, c.id, m.worst FROM a, b, c WHERE {xmatch('a', 'b', 'c INTO m')} < a.mag / 4",
+    f"SELECT a.id, b.id, c.id, m.worst FROM a, b, c"
+    f" WHERE {xmatch('a', 'b', 'c INTO m')} < a.mag / 4",
     f"SELECT a.id, b.id FROM a LEFT JOIN b ON {xmatch('a', 'b')} < 3 AND b.mag < 13",
     f"SELECT a.id, b.id FROM a, b, c WHERE {xmatch('a', 'b', '!c')} < 3 AND c.mag < 12",
-    f"SELECT a.id, b.id FROM a LEFT JOIN b ON {xmatch('a', 'b')} < 3 BEST BY NULLIF(FLOOR(b.mag / 4), 3)",
+    f"SELECT a.id, b.id FROM a LEFT JOIN b ON {xmatch('a', 'b')} < 3"
+    " BEST BY NULLIF(FLOOR(b.mag / 4), 3)",
     f"SELECT a.id, g.id, m.worst, m.p_value FROM {', '.join(NAMES)}"
     f" WHERE {xmatch(*NAMES[:-1], 'g INTO m')} < 6",
     f"SELECT a.id AS i, m.* INTO #s FROM a, b WHERE {xmatch('a', 'b INTO m')} < 3;"
     " SELECT i, c.id, m.p_value FROM #s s, c WHERE XMATCH(s, XPOS(c.ra, c.dec, c.err) INTO m) < 4",
-    "SELECT a.id, b.id FROM a, b WHERE XMATCH(XPOS(a.ra, a.dec, 2, 1, a.mag), XPOS(b.ra, b.dec, 1)) < 3",
+    "SELECT a.id, b.id FROM a, b"
+    " WHERE XMATCH(XPOS(a.ra, a.dec, 2, 1, a.mag), XPOS(b.ra, b.dec, 1)) < 3",
     "SELECT COORD2(XMEAN(XPOS(ra, dec, err))) FROM a GROUP BY FLOOR(dec + 0.5)",
     f"SELECT MIN(id), m.n, m.chi2 FROM a GROUP BY {xmatch('a INTO m')} < 2.2",
 ]
