@@ -1,4 +1,4 @@
-"""A few local sources against two large archives: as planned, fetched whole, and in one database."""
+"""A few local sources against two large archives: planned, fetched whole, and in one database."""
 
 import json
 import os

@@ -75,6 +75,7 @@ constexpr auto unit_definitions = std::to_array<UnitDefinition>({
     {"arcmin", 60, "arcsec", true},
     {"deg", 3600, "arcsec", true},
     {"rad", 1296000 / two_pi, "arcsec", true},
+    {"hourangle", 15, "deg"},
     {"sr", 1, "rad**2", true},
     {"min", 60, "s", true},
     {"h", 3600, "s", true},

@@ -9,7 +9,7 @@ VOSI = "http://www.ivoa.net/xml/VOSITables/v1.0"
 
 
 def element(tag, /, *children, **attributes):
-    """An attribute that is a Python keyword, such as `as`, is written with a trailing underscore."""
+    """A Python keyword, such as `as`, takes a trailing underscore."""
     made = ET.Element(tag, {key.rstrip("_"): str(value) for key, value in attributes.items()})
     made.extend(children)
     return made

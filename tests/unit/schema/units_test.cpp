@@ -9,6 +9,7 @@ TEST_CASE("units convert, however archives spell them") {
   const auto [from, to, factor] = GENERATE(table<std::string, std::string, double>({
       {"deg", "arcsec", 3600},
       {"degrees", "arcminutes", 60},
+      {"hourangle", "deg", 15},
       {"Angle[deg]", "rad", std::numbers::pi / 180},
       {"mas.yr**-1", "arcsec/yr", 1e-3},
       {"Angular Velocity[mas/year]", "mas yr-1", 1},
