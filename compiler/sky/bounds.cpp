@@ -34,7 +34,7 @@ bool is_never_negative(const ExprPtr& expr, int depth = 0) {
 /// `divisor` where it is positive, and huge where it may not be. A sum stays a sum, because its
 /// terms may come from different tables.
 Scalar positive_or_huge(const ExprPtr& divisor, int depth = 0) {
-  const Scalar value(divisor);
+  Scalar value(divisor);
   if (is_never_negative(divisor)) return value;
   if (divisor->op == Op::Add && depth < deepest_phrase) {
     return positive_or_huge(divisor->args[0], depth + 1) +

@@ -106,7 +106,7 @@ class Splitter {
   std::optional<Shares> split_call(const Expr& call) {
     const std::string& name = call.name;
     if (name == "greatest" || name == "least" || name == "coalesce") return split_sum(call.args);
-    const std::optional<Shares> inner = split(call.args[0]);
+    std::optional<Shares> inner = split(call.args[0]);
     if (!inner) return std::nullopt;
     if (name == "abs" || name == "sin" || name == "atan" || name == "nullif") return inner;
     if (name == "sqrt") return Shares{root(inner->first), root(inner->second)};

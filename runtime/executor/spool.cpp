@@ -66,6 +66,8 @@ void decode(std::string_view& bytes, Value& cell) {
   }
 }
 
+}  // namespace
+
 /// Whole rows, at a place in a file.
 struct SpooledBlock {
   off_t offset;
@@ -115,8 +117,6 @@ struct SpoolBacking {
   Table table;
   SpoolFile file;
 };
-
-}  // namespace
 
 struct Spool::Store {
   std::shared_ptr<SpoolBacking> backing;

@@ -72,6 +72,11 @@ def test_extensions_are_for_postgres_alone(adqlc):
     assert "no-spatial-extension" in finished.codes
 
 
+def test_engines_that_hash_need_no_zone_index(adqlc):
+    arguments = ["--sky-index", "-d", "duckdb", "-t", "a=examples/optical.csv"]
+    assert adqlc("schema", *arguments, status=1).codes == ["no-zone-index"]
+
+
 def test_a_join_with_no_upper_bound_gets_a_warning(batch):
     unbounded = [
         f"SELECT {D} FROM a, b",
