@@ -21,6 +21,7 @@ void rewrite_for_engine(Rewriting& rewriting) {
   apply_to_blocks(rewriting, {read_columns, set_operations, offsets, constant_rows, subqueries,
                               aggregates, signed_zeros, sort_keys, exact_text, group_keys, values,
                               templates, long_chains, share_operands, nested_queries});
+  fence_growth(rewriting);
   place_definitions(rewriting);
 }
 

@@ -29,6 +29,7 @@ QueryPtr templates(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr long_chains(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr share_operands(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr nested_queries(Rewriting& rewriting, const QueryPtr& query);
+void fence_growth(Rewriting& rewriting);
 void place_definitions(Rewriting& rewriting);
 
 /// Drops the definitions that the result does not depend on, and counts the uses of the others.

@@ -264,6 +264,11 @@ case(
 case(f"SELECT id FROM b WHERE EXISTS (SELECT 1 FROM a WHERE a.id = b.id AND {ROUNDED} < 0)", 2)
 case("SELECT id FROM b WHERE " + " OR ".join(f"id * n = {i}" for i in range(3, 1500)), 3, 8)
 case("SELECT COUNT(*) FROM (" + " UNION ALL ".join(["SELECT id FROM b"] * 510) + ") AS q", 2040)
+case(
+    nested("SELECT ROUND(mag, 2) AS mag FROM ({}) AS q", "SELECT mag FROM b WHERE id = 2", 20), 0.5
+)
+LINKS = "".join(f", w{i + 1} AS (SELECT id + 1 AS id FROM w{i})" for i in range(40))
+case(f"WITH w0 AS (SELECT id FROM b){LINKS} SELECT MIN(id) FROM w40", 42)
 case(nested("SELECT DISTINCT id FROM ({}) AS q", "SELECT id FROM b", 20), 2, 3, 7, 8)
 case(nested("SELECT id FROM b WHERE id IN ({})", "SELECT id FROM a", 15), 2, 3)
 case(
