@@ -231,9 +231,11 @@ class Mysql final : public Database {
     // By default the server hangs up on a client that takes no row for a minute.
     run("SET time_zone = '+00:00', net_write_timeout = 86400, sql_select_limit = "
         "18446744073709551615");
+    if (!mariadb_connection(connection_.get())) return;
     // Otherwise MariaDB joins columns that have no index by trying all pairs.
-    if (mariadb_connection(connection_.get()))
-      run("SET join_cache_level = 8, join_buffer_size = 33554432");
+    run("SET join_cache_level = 8, join_buffer_size = 33554432");
+    // Its cache gives a correlated subquery the answer for any text that collates the same.
+    run("SET optimizer_switch = 'subquery_cache=off'");
   }
 
   std::string dialect() const override { return "mysql"; }
