@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "base/file.h"
 #include "base/passwords.h"
 #include "plan/formats.h"
@@ -25,6 +27,15 @@ std::vector<std::string> texts_of(const XmlElement& parent, std::string_view nam
   return texts;
 }
 
+/// A saved plan may be run from another folder.
+std::string saved_location(const std::string& location) {
+  if (location.find("://") != std::string::npos) return without_password(location);
+  const std::string scheme = location.starts_with("sqlite:") ? "sqlite:" : "";
+  const std::string path = location.substr(scheme.size());
+  const bool is_no_file = path.empty() || path == "-" || path.starts_with(':');
+  return is_no_file ? location : scheme + std::filesystem::absolute(path).string();
+}
+
 void add_node(XmlElement& parent, const PlanNode& node) {
   XmlElement& element = parent.add("node");
   element.set_if_any("archive", node.archive)
@@ -33,9 +44,9 @@ void add_node(XmlElement& parent, const PlanNode& node) {
       .set_if_any("upload_limit", digits_of(node.upload_limit))
       .set_if_any("row_limit", digits_of(node.row_limit));
   for (const std::string& url : node.replicas)
-    element.add("replica").set("url", without_password(url));
+    element.add("replica").set("url", saved_location(url));
   for (const TableFile& file : node.files) {
-    element.add("file").set("table", file.table).set("location", without_password(file.location));
+    element.add("file").set("table", file.table).set("location", saved_location(file.location));
   }
 }
 

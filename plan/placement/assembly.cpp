@@ -120,6 +120,9 @@ class Assembler {
     if (fragment.driver) add_batching(fragment, writer, plan);
     plan.metadata = metadata_for(space_, script.statements(), fragment.site);
     keep_needed_locations(plan);
+    // A result that reaches its own TOP has not been cut.
+    if (script.result->limit && script.result->limit <= plan.node.row_limit)
+      plan.node.row_limit.reset();
     if (depth_ == Depth::Whole) {
       add_roles(script, plan);
       explain(fragment, script, plan);

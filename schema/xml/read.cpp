@@ -78,7 +78,8 @@ XmlElement parse_xml(std::string_view text, const std::string& file) {
       xmlFreeDoc);
   if (!document || !fault.message.empty()) {
     throw Error::in_file("xml-syntax"_code, file, static_cast<std::size_t>(fault.line),
-                         "not well-formed XML: " + fault.message);
+                         "not well-formed XML: " + fault.message,
+                         fault.message.starts_with("EntityRef") ? "write & as &amp;" : "");
   }
   return copy_element(*xmlDocGetRootElement(document.get()), std::make_shared<std::string>(file));
 }

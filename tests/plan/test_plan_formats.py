@@ -67,6 +67,7 @@ def test_a_damaged_plan_is_refused_at_its_line(offline, pattern, replacement, co
     "body, code",
     [
         ('<archive name="A"/>', "bad-federation"),
+        ('<archive name="A" dialect="db2"><replica url="sqlite:a"/></archive>', "unknown-dialect"),
         (
             '<archive name="A"><replica url="oracle://me:hunter2@x.invalid"/></archive>',
             "bad-federation",
@@ -82,3 +83,9 @@ def test_a_bad_federation_is_refused_at_its_line(body, code, tmp_path):
     refused = adqlc("plan", "--federation", path, "SELECT * FROM A:t", status=1)
     assert refused.codes == [code]
     assert "federation.xml:2" in refused.stderr and "hunter2" not in refused.stderr
+
+
+def test_a_saved_plan_runs_from_another_folder(tmp_path):
+    options = ["--federation", "examples/federation.xml", "SELECT COUNT(*) FROM XRay:sources"]
+    adqlc("plan", "-o", tmp_path / "plan.xml", *options)
+    assert adqlc("run", "--plan", "plan.xml", cwd=tmp_path).csv == adqlc("run", *options).csv

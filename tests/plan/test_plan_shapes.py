@@ -124,3 +124,9 @@ def test_a_random_table_is_drawn_once(offline):
 def test_what_a_plan_cannot_hold_is_refused(offline):
     query = "SELECT id FROM Small:t WHERE name = 'a\x01'"
     assert adqlc("plan", *offline, query, status=1).codes == ["cannot-plan"]
+
+
+@pytest.mark.parametrize("top, may_be_cut", [(50000, False), (50001, True)])
+def test_a_top_within_the_row_limit_cannot_be_cut(offline, top, may_be_cut):
+    node = plan_of(f"SELECT TOP {top} id FROM Service:t", *offline)["node"]
+    assert ("row_limit" in node) == may_be_cut
