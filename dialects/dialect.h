@@ -96,8 +96,9 @@ struct Dialect {
   bool correlated_derived_tables = true;
   bool subqueries_in_order_by = true;
   bool subqueries_in_aggregates = true;
-  bool matches_group_keys = true;  ///< After GROUP BY a + b, it takes (a + b) * 2.
-  bool groups_zeros = true;        ///< -0 and 0 are one group.
+  bool matches_group_keys = true;      ///< After GROUP BY a + b, it takes (a + b) * 2.
+  bool groups_zeros = true;            ///< -0 and 0 are one group.
+  bool nulls_merged_constants = true;  ///< A subquery's constants, where an outer join has no row.
   bool checks_scalar_subqueries = true;
   bool random_in_any_clause = true;
   bool fence_holds_random = true;        ///< A fenced subquery's random numbers are drawn once.

@@ -51,6 +51,7 @@ Dialect mysql_dialect() {
   d.correlated_derived_tables = false;
   d.matches_group_keys = false;
   d.groups_zeros = false;
+  d.nulls_merged_constants = false;
   d.with_holds_rows = false;
   d.reopens_temporary_tables = false;
   d.drop_temporary = "DROP TEMPORARY TABLE IF EXISTS {0}";

@@ -42,6 +42,7 @@ Dialect spark_dialect() {
   d.correlated_derived_tables = false;
   d.subqueries_in_order_by = false;
   d.subqueries_in_aggregates = false;
+  d.matches_group_keys = false;
   d.with_holds_rows = false;
   d.longest_chain = 200;
   d.create_temporary = "CACHE TABLE {0} AS";
@@ -89,7 +90,7 @@ Dialect spark_dialect() {
       {"double to text",
        "s := CAST({0} AS STRING); "
        "CASE WHEN {0} = 0 OR (ABS({0}) >= 1e-4 AND ABS({0}) < 1e15) "
-       "THEN REGEXP_REPLACE(FORMAT_STRING('%.22f', CAST({s} AS DECIMAL(38, 22))), '[.]?0*$', '') "
+       "THEN REGEXP_REPLACE(CAST(CAST({s} AS DECIMAL(38, 22)) AS STRING), '[.]?0*$', '') "
        "ELSE REGEXP_REPLACE(REGEXP_REPLACE(REGEXP_REPLACE({s}, '([.]0)?E', 'e+'), '[+]-', '-'), "
        "'(e.)(.)$', '$10$2') END"},
   });

@@ -22,7 +22,7 @@ void drop_constant_keys(Query& query, Exprs& to_compute) {
   query.group_by = std::move(keys);
 }
 
-/// MySQL finds a key only where it is a whole item or sort key. In a group, its MIN is itself.
+/// MySQL finds a key only where it is a whole item. In a group, its MIN is itself.
 void aggregate_key_uses(Query& query) {
   Exprs keys = query.group_by;
   std::erase_if(keys, [](const ExprPtr& key) { return key->op == Op::Column; });
@@ -31,17 +31,43 @@ void aggregate_key_uses(Query& query) {
     if (node->op == Op::Aggregate) return node;
     return contains(keys, node) ? aggregate("min", node->type, {node}) : nullptr;
   };
-  const auto change = [&](ExprPtr& output) {
-    if (!contains(keys, output)) output = replace(output, rule);
-  };
-  for (Item& item : query.items) change(item.expr);
-  for (SortKey& key : query.order_by) change(key.expr);
+  Exprs kept;
+  for (Item& item : query.items) {
+    if (contains(keys, item.expr)) {
+      kept.push_back(item.expr);
+    } else {
+      item.expr = replace(item.expr, rule);
+    }
+  }
+  for (SortKey& key : query.order_by) {
+    if (!contains(kept, key.expr)) key.expr = replace(key.expr, rule);
+  }
   query.having = replace(query.having, rule);
+}
+
+/// Under IN it moves the item into HAVING, and no longer finds it there.
+QueryPtr with_member_aggregated(const QueryPtr& members) {
+  Query result = *members;
+  for (QueryPtr& operand : result.operands) operand = with_member_aggregated(operand);
+  for (Item& item : result.items) {
+    if (item.expr->op != Op::Column && contains(result.group_by, item.expr)) {
+      item.expr = aggregate("min", item.expr->type, {item.expr});
+    }
+  }
+  return make(std::move(result));
+}
+
+QueryPtr with_members_aggregated(const QueryPtr& query) {
+  if (std::ranges::none_of(expressions_of(*query), &Expr::has_subquery)) return query;
+  return rewrite_block(query, [](const ExprPtr& expr) {
+    return expr->op == Op::InQuery ? with_query(expr, with_member_aggregated(expr->query)) : expr;
+  });
 }
 
 }  // namespace
 
-QueryPtr group_keys(Rewriting& rewriting, const QueryPtr& query) {
+QueryPtr group_keys(Rewriting& rewriting, const QueryPtr& given) {
+  QueryPtr query = rewriting.dialect.matches_group_keys ? given : with_members_aggregated(given);
   if (!is_grouped(*query)) return query;
   const Dialect& dialect = rewriting.dialect;
   Query result = *query;

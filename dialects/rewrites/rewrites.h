@@ -14,6 +14,7 @@ using BlockRewrite = QueryPtr (*)(Rewriting&, const QueryPtr&);
 void apply_to_blocks(Rewriting& rewriting, std::initializer_list<BlockRewrite> rewrites);
 
 QueryPtr full_joins(Rewriting& rewriting, const QueryPtr& query);
+QueryPtr distinct_order(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr read_columns(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr constant_rows(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr subqueries(Rewriting& rewriting, const QueryPtr& query);

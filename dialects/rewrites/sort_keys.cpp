@@ -97,8 +97,7 @@ QueryPtr sort_keys(Rewriting& rewriting, const QueryPtr& given) {
   // With DISTINCT, engines sort only by the items themselves.
   const auto is_changed = [&](const SortKey& key) {
     return needs_null_rank(dialect, key) ||
-           TextKeys(rewriting).is_inexact(key.expr, TextKeys::Purpose::Order) ||
-           (key.expr->has_subquery && !dialect.subqueries_in_order_by);
+           TextKeys(rewriting).is_inexact(key.expr, TextKeys::Purpose::Order);
   };
   if (result.distinct && std::ranges::any_of(result.order_by, is_changed)) {
     result = rewriting.has_wildcard(result) || is_grouped(result)

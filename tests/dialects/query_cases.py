@@ -126,6 +126,7 @@ case("SELECT 5 AS k, COUNT(*) FROM a WHERE id > 9 GROUP BY k")
 case("SELECT COUNT(*) FROM (SELECT DISTINCT mag * 0 FROM a) AS q", 2)
 case("SELECT COUNT(*) FROM a WHERE id < 3 GROUP BY MOD(mag, 1.25)", 2)
 case("SELECT DISTINCT 1 FROM a OFFSET 1")
+case("SELECT id FROM a WHERE id = 1 OR id IN (SELECT n + 1 FROM b GROUP BY n + 1)", 1, 2, 4)
 case("SELECT 1 FROM a HAVING COUNT(*) > 2", 1)
 case("SELECT AVG(n), SUM(n) / COUNT(*), SUM(id) / 2 FROM a", (1.25, 0, 10))
 case("SELECT SUM(n + 2147483644), SUM(DISTINCT n) FROM a", (4 * 2147483644 + 5, 3))
@@ -175,6 +176,11 @@ case(
 )
 case("SELECT a.id, b.id FROM a RIGHT JOIN b ON a.id = b.id", *BOTH[:4])
 case("SELECT COUNT(*) FROM a LEFT JOIN (b JOIN b AS c ON b.n = c.n) ON a.id = b.id", 7)
+case(
+    "SELECT a.id FROM a LEFT JOIN (SELECT id, LOWER('X') AS k FROM b) AS q ON a.id = q.id WHERE COALESCE(k, 'z') >= LTRIM(k)",
+    2,
+    3,
+)
 case("SELECT COUNT(*) FROM a, b LEFT JOIN a AS c ON c.id = b.id", 24)
 case("SELECT a.mag, b.mag FROM a JOIN b ON a.id = b.id", (-1.25, 0.5), (None, 8.0))
 

@@ -1,0 +1,17 @@
+// SELECT DISTINCT x ... ORDER BY x  ->  SELECT * FROM (SELECT DISTINCT x ...) ORDER BY x
+//
+// Only where x holds a subquery: its two copies may be lowered apart, and then no longer match.
+
+#include <algorithm>
+
+#include "dialects/rewrites/rewrites.h"
+
+namespace adql::bound {
+
+QueryPtr distinct_order(Rewriting& rewriting, const QueryPtr& query) {
+  const auto has_subquery = [](const SortKey& key) { return key.expr->has_subquery; };
+  if (!query->distinct || std::ranges::none_of(query->order_by, has_subquery)) return query;
+  return make(order_outside(rewriting.program, *query));
+}
+
+}  // namespace adql::bound
