@@ -62,7 +62,7 @@ Dialect duckdb_dialect() {
       {"rtrim", "RTRIM({0}, ' ')"},
       {"position", "STRPOS({1}, {0})"},
       {"has word", "REGEXP_MATCHES({0}, '[^" + word_letters + "]X[^" + word_letters + "]')"},
-      {"ivo_string_agg", "STRING_AGG({distinct}{0}, {1} ORDER BY {0})"},
+      {"ivo_string_agg", "ARRAY_TO_STRING(LIST_SORT(LIST({distinct}{0})), {1})"},
 
       {"text to double", if_number + "TRY_CAST({0} AS DOUBLE) END"},
       {"text to integer", if_number + "CAST(TRY_CAST({0} AS HUGEINT) AS BIGINT) END"},

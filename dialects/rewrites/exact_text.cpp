@@ -175,6 +175,9 @@ class ExactText {
       if (is_correlated(members))
         rewriting_.needs_schema(sought, "to compare it with this subquery");
       members = make(defined(rewriting_.program, members, "members", false));
+    } else if (uncertain && members->size > 60 && !is_correlated(members)) {
+      // Nested tests double the tables that the engine must put in order; a table ends that.
+      members = make(defined(rewriting_.program, members, "members", true));
     }
     const QueryPtr member_keys = with_items(members, [&](std::vector<Item>& items) {
       items.front().expr = function("any key", Type::Text, {items.front().expr});

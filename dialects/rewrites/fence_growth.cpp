@@ -61,7 +61,8 @@ class GrowthFencer {
 }  // namespace
 
 void fence_growth(Rewriting& rewriting) {
-  if (rewriting.dialect.fence.empty()) return;
+  // With neither a fence nor WITH, a temporary table serves.
+  if (rewriting.dialect.fence.empty() && rewriting.dialect.with) return;
   GrowthFencer fencer(rewriting.program);
   rewrite_queries(rewriting.program, std::ref(fencer));
 }

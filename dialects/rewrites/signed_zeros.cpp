@@ -10,8 +10,9 @@ namespace {
 ExprPtr unsigned_zero(const Rewriting& rewriting, const ExprPtr& value) {
   const bool computed =
       value->op != Op::Literal && !rewriting.origins.stored.contains(value->column);
-  if (value->type != Type::Double || !computed || value->op == Op::Random) return value;
-  return value + number(0);
+  if (!computed || value->op == Op::Random) return value;
+  if (value->type == Type::Number) return operation(Op::Add, Type::Number, {value, integer(0)});
+  return value->type == Type::Double ? value + number(0) : value;
 }
 
 QueryPtr with_unsigned_items(const Rewriting& rewriting, const QueryPtr& query) {

@@ -86,6 +86,7 @@ def test_every_case_passes_the_checks(tsql):
         "IVO_STRING_AGG",
         "a cast from double to text",
         "a cast from text to timestamp",
+        "empty text in REPLACE",
     }
 
 
@@ -129,6 +130,7 @@ def run_limited(database, tmp_path, dialect, tables, queries):
     schema.write_text(tableset(tables))
     command = [Path(ADQLC).with_name("limited_postgres"), dialect, schema]
     output = subprocess.check_output(command, input="\0".join(queries), text=True)
+    database.sql("SET statement_timeout = '5s'")
     for script in output.split("\0")[:-1]:
         if script == "error: cannot-express":
             yield None
