@@ -177,7 +177,8 @@ case(
 case("SELECT a.id, b.id FROM a RIGHT JOIN b ON a.id = b.id", *BOTH[:4])
 case("SELECT COUNT(*) FROM a LEFT JOIN (b JOIN b AS c ON b.n = c.n) ON a.id = b.id", 7)
 case(
-    "SELECT a.id FROM a LEFT JOIN (SELECT id, LOWER('X') AS k FROM b) AS q ON a.id = q.id WHERE COALESCE(k, 'z') >= LTRIM(k)",
+    "SELECT a.id FROM a LEFT JOIN (SELECT id, LOWER('X') AS k FROM b) AS q "
+    "ON a.id = q.id WHERE COALESCE(k, 'z') >= LTRIM(k)",
     2,
     3,
 )
@@ -192,7 +193,8 @@ case("SELECT id FROM a AS b WHERE EXISTS (SELECT 1 FROM b AS a WHERE a.id = b.id
 case("SELECT COUNT(*) FROM (SELECT a.id, b.id, a.n + 1 FROM a JOIN b ON a.id = b.id) AS q", 2)
 case("WITH a AS (SELECT id FROM a WHERE id > 4) SELECT id FROM a", 5, 6)
 case(
-    "WITH w AS (SELECT id FROM b), u AS (SELECT id FROM w) SELECT w.id FROM w JOIN u ON w.id = u.id + 1",
+    "WITH w AS (SELECT id FROM b), u AS (SELECT id FROM w) "
+    "SELECT w.id FROM w JOIN u ON w.id = u.id + 1",
     3,
     8,
 )
@@ -205,7 +207,8 @@ case(
     "eta",
 )
 case(
-    "SELECT TOP 2 id INTO #t FROM a ORDER BY id DESC; SELECT id INTO #u FROM #t; SELECT id FROM #t UNION ALL SELECT id FROM #u",
+    "SELECT TOP 2 id INTO #t FROM a ORDER BY id DESC; SELECT id INTO #u FROM "
+    "#t; SELECT id FROM #t UNION ALL SELECT id FROM #u",
     5,
     6,
     5,
@@ -224,7 +227,8 @@ case(f"SELECT COUNT(*) FROM (SELECT RAND() AS r FROM {MANY}) AS x WHERE r = r", 
 case("SELECT COUNT(DISTINCT r) FROM (SELECT RAND() AS r FROM a) AS x, b", 6)
 case("WITH w AS (SELECT RAND() AS r FROM a) SELECT COUNT(*) FROM w JOIN w AS u ON w.r = u.r", 6)
 case(
-    "SELECT COUNT(*) FROM (SELECT RAND() AS r FROM a) AS x FULL JOIN b ON r < b.id * 0 + 0.5 AND b.id = 2 WHERE r IS NOT NULL",
+    "SELECT COUNT(*) FROM (SELECT RAND() AS r FROM a) AS x FULL JOIN b ON r "
+    "< b.id * 0 + 0.5 AND b.id = 2 WHERE r IS NOT NULL",
     6,
 )
 # A second draw would put these out of their range, or out of the function's domain.
@@ -234,7 +238,8 @@ case(f"SELECT COUNT(*) FROM {MANY} WHERE RAND() BETWEEN 0.6 AND 0.4", 0)
 case(f"SELECT COUNT(*) FROM {MANY} WHERE NULLIF(FLOOR(RAND() * 2), 0) = 0", 0)
 case(f"SELECT DISTINCT FLOOR(RAND() * 2) AS r FROM {MANY} ORDER BY r", 0.0, 1.0)
 case(
-    f"SELECT SUM(c), COUNT(*) FROM (SELECT FLOOR(RAND() * 2) AS r, COUNT(*) AS c FROM {MANY} GROUP BY r) AS x",
+    "SELECT SUM(c), COUNT(*) FROM (SELECT FLOOR(RAND() * 2) AS r, "
+    f"COUNT(*) AS c FROM {MANY} GROUP BY r) AS x",
     (216, 2),
 )
 
