@@ -257,9 +257,9 @@ case("CAST(s AS BIGINT)", ERROR, s="99999999999999999999")
 case("CAST(i AS VARCHAR)", str(GAIA), i=GAIA)
 for text in "0 100 0.1 -2.5 0.0001 1e-05 -1.5e-07 0.30000000000000004 123456789012345.6".split():
     case("CAST(x AS VARCHAR)", text, x=float(text))
-for (
-    text
-) in "100000000000000 1e+15 1.234567890123456e+15 1.2345678901234568e+17 1e+100 0.3333333333333333".split():
+for text in "100000000000000 1e+15 1.234567890123456e+15 1.2345678901234568e+17".split():
+    case("CAST(x AS VARCHAR)", text, x=float(text))
+for text in ["1e+100", "0.3333333333333333"]:
     case("CAST(x AS VARCHAR)", text, x=float(text))
 case("CAST(x AS VARCHAR)", None)
 case("CAST(s AS VARCHAR(3))", "éb ", s="éb ")
