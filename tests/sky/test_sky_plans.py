@@ -28,14 +28,14 @@ def postgres_rows(node):
     return handled * node["Actual Loops"] + sum(map(postgres_rows, node.get("Plans", [])))
 
 
-def postgres_is_quadratic(database, statement):
+def postgres_is_quadratic(database, statement, limit):
     plan = database.sql(f"EXPLAIN (ANALYZE, TIMING OFF, FORMAT JSON) {statement}")[0][0][0]
-    return postgres_rows(plan["Plan"]) > ROWS * ROWS / 8
+    return postgres_rows(plan["Plan"]) > limit / 8
 
 
-def sqlite_is_quadratic(database, statement):
+def sqlite_is_quadratic(database, statement, limit):
     steps = itertools.count(0, 1000)
-    database.connection.set_progress_handler(lambda: next(steps) > ROWS * ROWS * 4, 1000)
+    database.connection.set_progress_handler(lambda: next(steps) > limit * 4, 1000)
     try:
         database.sql(statement)
     except sqlite3.OperationalError as error:
@@ -46,21 +46,22 @@ def sqlite_is_quadratic(database, statement):
     return False
 
 
-def mysql_is_quadratic(database, statement):
+def mysql_is_quadratic(database, statement, limit):
     def reads():
         return sum(int(count) for _, count in database.sql("SHOW STATUS LIKE 'Handler_read%'"))
 
     before = reads()
     database.sql(statement)
-    return reads() - before > ROWS * ROWS / 8
+    return reads() - before > limit / 8
 
 
-def is_quadratic(database, script):
+def is_quadratic(database, script, allowance=1):
+    limit = allowance * ROWS * ROWS
     judge = {"postgres": postgres_is_quadratic, "sqlite": sqlite_is_quadratic}
     verdicts = []
     for statement in statements_of(script):
         if statement.startswith(("SELECT", "WITH")) or " AS\n" in statement:
-            verdicts.append(judge.get(database.dialect, mysql_is_quadratic)(database, statement))
+            verdicts.append(judge.get(database.dialect, mysql_is_quadratic)(database, statement, limit))
         else:
             database.sql(statement)
     return any(verdicts)
@@ -85,6 +86,16 @@ def test_no_phrasing_tries_all_pairs(database, batch):
     answers = batch("translate", queries, "-d", database.dialect, "--db", database.url)
     slow = [answer.query for answer in answers if is_quadratic(database, answer.sql)]
     assert not slow, "\n".join(slow)
+
+
+def test_one_huge_error_widens_no_other_search(database, batch):
+    queries = [f"{PAIRS} a, b, c WHERE XMATCH(a, b, {third}) < 4" for third in ("c", "!c")]
+    sigmas = [option for name in TABLES for option in ("--sigma", f"{name}=error")]
+    for name in TABLES:
+        database.sql(f"ALTER TABLE {name} ADD error DOUBLE PRECISION")
+        database.sql(f"UPDATE {name} SET error = CASE WHEN id = 0 THEN 30000 ELSE 0.3 END")
+    for answer in batch("translate", queries, "--db", database.url, *sigmas):
+        assert not is_quadratic(database, answer.sql, allowance=3), answer.query
 
 
 def test_all_pairs_would_be_seen(database):
