@@ -12,6 +12,8 @@ namespace {
 
 constexpr double longest_zone_list = 256;
 constexpr double most_zone_steps = 64;
+/// With more zones than this to probe for each row, reading the table once is quicker.
+constexpr double longest_zone_run = 1200;
 /// Q3C 2.0 loses rows in much larger circles.
 constexpr double widest_q3c_join = 10;
 constexpr double widest_q3c_cone = 60;
@@ -107,6 +109,7 @@ std::optional<Probe> probe_zone_numbers(const Block& block, const ExprPtr& zone,
   }
   const double steps =
       radius.is_constant() ? std::ceil(2 * radius.value() * zones_per_degree) : most_zone_steps;
+  if (steps > longest_zone_run) return std::nullopt;
   if (steps == 1 && !target.is_either.empty()) {
     return Probe{
         sql(std::string(target.is_either), Type::Condition, {zone, first.expr(), last.expr()})};
@@ -151,7 +154,8 @@ ExprPtr in_q3c_ranges(const Exprs& row, const Exprs& centre, const Scalar& radiu
   const ExprPtr narrow = geometry::greatest({radius, 0}).expr();
   const auto end = [&](std::int64_t index) {
     const ExprPtr whole = integer(index == 1 ? std::numeric_limits<std::int64_t>::max() : -1);
-    const ExprPtr nearby = sql("q3c_nearby_it({0}, {1}, {2}, {3})", Type::BigInt, {centre[0], centre[1], narrow, integer(index)});
+    const ExprPtr nearby = sql("q3c_nearby_it({0}, {1}, {2}, {3})", Type::BigInt,
+                               {centre[0], centre[1], narrow, integer(index)});
     return radius.is_constant() ? nearby : choose((radius > widest_q3c_join).expr(), whole, nearby);
   };
   Exprs ranges;
@@ -167,7 +171,8 @@ std::optional<Probe> probe_q3c(const Block& block, const IndexedTable& indexed, 
   const Exprs row = {without_casts(indexed.place.lon), without_casts(indexed.place.lat)};
   const Exprs middle = checked_centre(centre);
   const bool is_cone = centre.columns().empty();
-  if (!radius.is_constant() || (radius.value() <= widest_q3c_join && !is_cone && !block.is_one_join)) {
+  if (!radius.is_constant() ||
+      (radius.value() <= widest_q3c_join && !is_cone && !block.is_one_join)) {
     return Probe{in_q3c_ranges(row, middle, radius)};
   }
   const Exprs operands = {row[0], row[1], middle[0], middle[1], radius.expr()};

@@ -234,6 +234,9 @@ class Mysql final : public Database {
     if (!mariadb_connection(connection_.get())) return;
     // Otherwise MariaDB joins columns that have no index by trying all pairs.
     run("SET join_cache_level = 8, join_buffer_size = 33554432");
+    // The cells of a positional join are several times as slow once they move to disk, at 16 MB.
+    run("SET tmp_table_size = GREATEST(@@tmp_table_size, 268435456), "
+        "max_heap_table_size = GREATEST(@@max_heap_table_size, 268435456)");
     // Its cache gives a correlated subquery the answer for any text that collates the same.
     run("SET optimizer_switch = 'subquery_cache=off'");
   }

@@ -9,7 +9,7 @@ from sky_data import load, sparse_catalogue, statements_of
 from sky_phrasings import D, PAIRS, narrow_joins, varied
 from support import ENGINES
 
-ROWS = 1200
+ROWS = 1500
 TABLES = {name: sparse_catalogue(seed, ROWS) for seed, name in enumerate("abc")}
 SETUPS = [(engine, index) for engine in ENGINES for index in (None, "zones")]
 SETUPS += [("postgres", index) for index in ("q3c", "pgsphere")]
@@ -57,11 +57,12 @@ def mysql_is_quadratic(database, statement, limit):
 
 def is_quadratic(database, script, allowance=1):
     limit = allowance * ROWS * ROWS
-    judge = {"postgres": postgres_is_quadratic, "sqlite": sqlite_is_quadratic}
+    judges = {"postgres": postgres_is_quadratic, "sqlite": sqlite_is_quadratic}
+    judge = judges.get(database.dialect, mysql_is_quadratic)
     verdicts = []
     for statement in statements_of(script):
         if statement.startswith(("SELECT", "WITH")) or " AS\n" in statement:
-            verdicts.append(judge.get(database.dialect, mysql_is_quadratic)(database, statement, limit))
+            verdicts.append(judge(database, statement, limit))
         else:
             database.sql(statement)
     return any(verdicts)
