@@ -141,6 +141,11 @@ Source& add_stored_source(Binder& binder, const TableName& wanted, const Node& n
               .temporary = wanted.is_own});
     relation.name_folds_case = !wanted.name.has(Flag::Quoted);
     relation.schema_folds_case = !wanted.schema.empty() && !wanted.schema.back()->has(Flag::Quoted);
+  } else if (wanted.is_own && relation.table->columns.empty()) {
+    // The catalog has only its match metadata, so the query is what says that it is uploaded.
+    Table own = *relation.table;
+    own.temporary = true;
+    relation.table = std::make_shared<const Table>(std::move(own));
   }
   const Table& table = *relation.table;
   Source& source =

@@ -84,3 +84,8 @@ def test_in_unit_follows_units_through_expressions_and_subqueries(batch):
     ra, error, radians, both = batch("run", [query], *FILES)[0].rows[0]
     assert radians == pytest.approx(math.radians(ra), rel=1e-14)
     assert both == pytest.approx(error * math.sqrt(2) * 1000, rel=1e-14)
+
+
+def test_match_metadata_alone_leaves_an_upload_an_upload(adqlc):
+    query = "SELECT ra FROM TAP_UPLOAD.u"
+    assert "TAP_UPLOAD.u" in adqlc("translate", "-d", "adql", "--sigma", "u=1", query).stdout
