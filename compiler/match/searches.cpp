@@ -60,7 +60,8 @@ class Searcher {
       for (std::size_t i = 1; i < members.size(); ++i) {
         const Member* anchor = anchor_for(members, i);
         if (anchor == nullptr || table_of(members[i]) < first_table) continue;
-        searches.push_back(search(surer_of(members[0], *anchor), members[i], bound.limit, i + 1 == members.size()));
+        searches.push_back(search(surer_of(members[0], *anchor), members[i], bound.limit,
+                                  i + 1 == members.size()));
       }
     }
     return searches;
@@ -88,11 +89,18 @@ class Searcher {
   /// Row by row, the one with the smaller error. A row with a huge error meets all the rows of the
   /// other's table, and must not then widen the next search for each of them.
   Member surer_of(const Member& first, const Member& anchor) const {
-    const auto is_plain = [&](const Member& m) { return !m.motion && !m.ellipse && !m.sums && table_of(m) != Owners::outside; };
-    if (!anchor.sigma->has_column || table_of(first) == table_of(anchor) || !is_plain(first) || !is_plain(anchor)) return anchor;
+    const auto is_plain = [&](const Member& m) {
+      return !m.motion && !m.ellipse && !m.sums && table_of(m) != Owners::outside;
+    };
+    if (!anchor.sigma->has_column || table_of(first) == table_of(anchor) || !is_plain(first) ||
+        !is_plain(anchor))
+      return anchor;
     const ExprPtr first_is_surer = compare(Op::Less, first.sigma, anchor.sigma);
-    const auto pick = [&](const ExprPtr& a, const ExprPtr& b) { return choose(first_is_surer, cast(a, Type::Double), cast(b, Type::Double)); };
-    return {pick(first.lon, anchor.lon), pick(first.lat, anchor.lat), pick(first.sigma, anchor.sigma)};
+    const auto pick = [&](const ExprPtr& a, const ExprPtr& b) {
+      return choose(first_is_surer, cast(a, Type::Double), cast(b, Type::Double));
+    };
+    return {pick(first.lon, anchor.lon), pick(first.lat, anchor.lat),
+            pick(first.sigma, anchor.sigma)};
   }
 
   /// Before the last step no test of the match can be made, so the search itself must prune.

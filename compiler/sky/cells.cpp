@@ -14,9 +14,11 @@ Scalar band_of(const Grid& grid, const Scalar& lat) {
   return whole_part(lat * (grid.bands / 90) + 0.5);
 }
 
-/// Here and below the deepest operand comes first, where it asks least of SQLite's small parser stack.
+/// Here and below the deepest operand comes first, where it asks least of SQLite's small parser
+/// stack.
 Scalar columns_in_band(const Grid& grid, const Scalar& band) {
-  return geometry::greatest({magnitude(band) * -columns_per_band + columns_per_band * grid.bands, 1});
+  return geometry::greatest(
+      {magnitude(band) * -columns_per_band + columns_per_band * grid.bands, 1});
 }
 
 /// Adding a turn keeps a tiny negative longitude from rounding to a fraction of 1.
@@ -56,7 +58,8 @@ Scalar bands_for(const Scalar& radius) {
   // square of the radius, so a band is 24 radii at 1 arcsecond, and fewer above.
   const Scalar height = geometry::greatest({0.4 * root(radius), fewest_radii_per_band * radius});
   // A whole number of bands in a degree makes for plainer SQL.
-  return height.is_constant() && height.value() < 0.1 ? 90 * whole_part(1 / height) : whole_part(90 / height);
+  return height.is_constant() && height.value() < 0.1 ? 90 * whole_part(1 / height)
+                                                      : whole_part(90 / height);
 }
 
 ExprPtr home_cell(const Grid& grid, const Place& place) {

@@ -215,7 +215,7 @@ Block open_block(const Block& outer, const Query& query, bool as_join) {
                         [](const ExprPtr& call) { return call->range.line > 0; });
   block.is_limited = query.limit && query.order_by.empty() && !is_grouped(query);
   block.is_one_join = leaves(query.from).size() == 2 && contains_all(block.provided, block.used) &&
-     std::ranges::none_of(expressions_of(query), &Expr::has_subquery);
+                      std::ranges::none_of(expressions_of(query), &Expr::has_subquery);
   block.runs_per_row = block.target.hash_joins && !as_join;
   look_for_unplaced_columns(block, query.from);
   return block;

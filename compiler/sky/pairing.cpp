@@ -129,7 +129,8 @@ ExprPtr join_by_any_cells(Part& driver, Part& found, const std::vector<Bound>& b
 }
 
 /// The driver stays as it is, and so does which side drives.
-ExprPtr pair_with_fixed(Part& driver, Part& found, const std::vector<Bound>& bounds, Exprs& conditions) {
+ExprPtr pair_with_fixed(Part& driver, Part& found, const std::vector<Bound>& bounds,
+                        Exprs& conditions) {
   ExprPtr condition = join_by_index(driver, found, bounds, true);
   if (!condition) return join_by_any_cells(driver, found, bounds, Driver::Fixed);
   hide_equalities(conditions, found);
@@ -146,9 +147,9 @@ ExprPtr pair_either_way(Part& left, Part& right, Exprs& conditions) {
     for (int turns = 0; turns < 2; ++turns, turn_if(true)) {
       if (ExprPtr condition =
               join_by_index(left, right, bounds_onto(conditions, left, right), last_resort)) {
- hide_equalities(conditions, right);
- return condition;
- }
+        hide_equalities(conditions, right);
+        return condition;
+      }
     }
   }
   // The smaller side is the one to spread over cells and store. What is joined already stays in
@@ -242,8 +243,9 @@ ExprPtr pair_inner(Part& left, Part& right, Exprs& conditions) {
 ExprPtr pair_outer(Part& kept, Part& optional, Exprs& conditions) {
   if (is_found_by_key(optional, conditions)) return nullptr;
   ExprPtr condition =
-      optional.is_tied ? nullptr
-                       : pair_with_fixed(kept, optional, bounds_onto(conditions, kept, optional), conditions);
+      optional.is_tied
+          ? nullptr
+          : pair_with_fixed(kept, optional, bounds_onto(conditions, kept, optional), conditions);
   if (!condition) check_paired(kept, optional, conditions);
   return condition;
 }

@@ -131,6 +131,9 @@ std::optional<Probe> probe_zone_numbers(const Block& block, const ExprPtr& zone,
 
 std::optional<Probe> probe_zones(const Block& block, const IndexedTable& indexed,
                                  const Place& centre, const Scalar& radius) {
+  // SQLite scans so small a table, and would then list the zones again for each pair of rows.
+  const bool is_small = indexed.table->table->row_count.value_or(1000) < 1000;
+  if (is_small && !radius.is_constant() && !block.target.hash_joins) return std::nullopt;
   const std::string& zone_column = indexed.index.zone_column;
   const ExprPtr zone = zone_column.empty()
                            ? sql(std::string(zone_key), Type::Double, {indexed.place.lat})

@@ -155,7 +155,8 @@ class OperandSharer {
   bool is_lookup(const ExprPtr& condition) const {
     const Op op = condition->op;
     return (op == Op::Equal || op == Op::Between || op == Op::Sql) && !condition->is_random &&
-           !condition->args.empty() && condition->args[0]->has_column && condition->args[0]->size <= always_small &&
+           !condition->args.empty() && condition->args[0]->has_column &&
+           condition->args[0]->size <= always_small &&
            (dialect_.correlated_derived_tables || condition->size <= most_repeated);
   }
 
@@ -187,8 +188,8 @@ class OperandSharer {
     }
     Exprs conditions = top_conjuncts(query.where);
     for (ExprPtr& condition : conditions) {
- if (!is_lookup(condition)) condition = self_contained(condition);
- }
+      if (!is_lookup(condition)) condition = self_contained(condition);
+    }
     query.where = conjunction(std::move(conditions));
     replace_in_outputs(query, [&](const ExprPtr& output) { return self_contained(output); });
     return make(std::move(query));
