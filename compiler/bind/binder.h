@@ -118,6 +118,7 @@ void check_grouping(Binder& binder, const bound::Query& query);
 // describe.cpp
 /// What can be said of an item's values: name, type, unit, UCD and frame.
 Column describe(const Binder& binder, const bound::Item& item);
+Column describe(const Binder& binder, const bound::Query& query, std::size_t position);
 std::vector<Column> describe_result(const Binder& binder, const bound::Query& query);
 /// The unit for IN_UNIT to convert from, in which a constant factor has no unit.
 std::string unit_of(const Binder& binder, const ExprPtr& expr);

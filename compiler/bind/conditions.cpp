@@ -82,6 +82,10 @@ ExprPtr comparison(Binder& binder, Op op, Exprs operands) {
   if (std::any_of(operands.begin(), operands.end(), holds_distance)) {
     std::for_each(operands.begin(), operands.end(), check_no_truncation);
   }
+  if (std::any_of(operands.begin(), operands.end(),
+                  [](const ExprPtr& operand) { return bound::is_call(operand, "distance"); })) {
+    for (const ExprPtr& operand : operands) warn_if_not_degrees(binder, operand);
+  }
   if (op != Op::Equal && op != Op::NotEqual) {
     std::for_each(operands.begin(), operands.end(), check_ordered);
   }

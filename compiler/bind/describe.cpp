@@ -102,6 +102,8 @@ class UnitFinder {
   std::map<const bound::Expr*, std::string> found_;
 };
 
+constexpr const char* mixture = " mixed with ";
+
 /// Tools take `meta.main` to mark the one position or identifier of a table.
 void keep_first_main(std::vector<Column>& columns) {
   std::set<std::string> seen;
@@ -152,10 +154,24 @@ Column describe(const Binder& binder, const bound::Item& item) {
   return column;
 }
 
+Column describe(const Binder& binder, const bound::Query& query, std::size_t position) {
+  if (query.operands.empty()) return describe(binder, query.items[position]);
+  Column column = describe(binder, *query.operands.front(), position);
+  for (std::size_t i = 1; i < query.operands.size() && is_numeric(column.type); ++i) {
+    if (position >= bound::items_of(*query.operands[i]).size()) continue;
+    const std::string other = describe(binder, *query.operands[i], position).frame;
+    // Numbers are never converted, so their mixture has no frame, and geometry will refuse it.
+    if (column.frame.empty() || other.empty() || other == column.frame) continue;
+    if (column.frame.find(mixture) == std::string::npos) column.frame += mixture + other;
+  }
+  return column;
+}
+
 std::vector<Column> describe_result(const Binder& binder, const bound::Query& query) {
   std::vector<Column> columns;
-  for (const bound::Item& item : bound::items_of(query)) {
-    columns.push_back(describe(binder, item));
+  for (std::size_t i = 0; i < bound::items_of(query).size(); ++i) {
+    columns.push_back(describe(binder, query, i));
+    if (columns.back().frame.find(mixture) != std::string::npos) columns.back().frame.clear();
     if (columns.back().type == Type::Null) columns.back().type = Type::Text;
   }
   keep_first_main(columns);

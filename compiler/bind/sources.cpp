@@ -112,7 +112,7 @@ std::optional<bound::DefinitionId> find_definition(const Binder& binder, const T
 Source& add_items_source(Binder& binder, bound::Relation relation, const bound::Query& query) {
   Source& source = binder.add_source(Source{.name = relation.alias});
   for (const bound::Item& item : bound::items_of(query)) {
-    bound::ColumnInfo info{.column = describe(binder, item)};
+    bound::ColumnInfo info{.column = describe(binder, query, relation.columns.size())};
     const bool passed_along = item.expr->op == Op::Column;
     info.wildcard = passed_along && binder.program.info(item.expr->column).wildcard;
     source.open |= info.wildcard;

@@ -11,6 +11,7 @@
 #include "compiler/bound/build.h"
 #include "compiler/bound/walk.h"
 #include "compiler/optimise/fold_constants.h"
+#include "schema/units.h"
 
 namespace adql::binding {
 namespace {
@@ -119,6 +120,18 @@ void check_no_truncation(const ExprPtr& angle) {
                             std::trunc(*dividend / *divisor)),
                 fmt::format("write {:.1f}/{}", *dividend, *divisor));
   });
+}
+
+void warn_if_not_degrees(Binder& binder, const ExprPtr& angle) {
+  if (angle->op != Op::Column) return;
+  const Column& column = binder.program.info(angle->column).column;
+  if (column.unit.empty() || column.unit == "deg") return;
+  const auto factor = conversion_factor(column.unit, "deg");
+  if (!factor || *factor == 1) return;
+  binder.diagnostics.warning(
+      "not-degrees"_code, angle->range,
+      fmt::format("{} is in {}, but ADQL reads it here as degrees", column.name, column.unit),
+      fmt::format("write IN_UNIT({}, 'deg')", column.name));
 }
 
 ExprPtr as_angle(Binder& binder, const ExprPtr& expr) {

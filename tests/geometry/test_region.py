@@ -175,6 +175,7 @@ DIAGNOSED = {
     "REGION(CIRCLE(1, 2, 3, 'arcmin'))": [],
     "REGION('Circle ICRS 1 2 3')": [],
     "REGION(CIRCLE(1, 2, 3)) = 1": ["region-equality"],
+    "REGION(CIRCLE(1, 2, 3)) IN (1)": ["region-equality"],
     "0 = REGION('Circle ICRS 1 2 3')": ["region-equality"],
     "x > 3 OR x < 2 AND REGION('Circle ICRS 1 2 3')": ["region-or-trap"],
     "x > 3 OR (x < 2 AND REGION('Circle ICRS 1 2 3'))": [],
@@ -192,6 +193,23 @@ DIAGNOSED = {
     "REGION('CHULL J2000 1 2 1 3 1 4')": ["bad-polygon"],
     "REGION(ELLIPSE('GALACTIC', 1, 2, 3, 2, 0, 'deg'))": ["frame-needed"],
 }
+
+
+def test_a_size_column_keeps_its_unit(batch):
+    """pos_err is in arcseconds, so as arcminutes it would reach 60 times too far."""
+    shapes = {
+        "CIRCLE(x.ra, x.dec, x.pos_err)": ["bad-region"],
+        "BOX(x.ra, x.dec, 1, x.pos_err, 'deg')": ["bad-region"],
+        "ELLIPSE(x.ra, x.dec, x.pos_err, 1, 0, 'mas')": ["bad-region"],
+        "FIELD(x.ra, x.dec, 0, 0, 0, 1, 0, 0, x.pos_err)": ["bad-region"],
+        "CIRCLE(x.ra, x.dec, x.pos_err, 'arcseconds')": [],
+        "CIRCLE(x.ra, x.dec, IN_UNIT(x.pos_err, 'deg'), 'deg')": [],
+        "CIRCLE(x.ra, x.dec, x.pos_err / 60)": ["arcminutes"],
+        "ELLIPSE(x.ra, x.dec, x.pos_err, 1, x.ra, 'arcsec')": [],
+    }
+    queries = [f"SELECT o.id FROM optical o, xray x WHERE REGION({s}, o)" for s in shapes]
+    answers = batch("check", queries, "--schema", "examples/tables.xml")
+    assert [answer.codes for answer in answers] == list(shapes.values())
 
 
 def test_diagnostics(batch, schema):

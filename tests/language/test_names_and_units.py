@@ -89,3 +89,25 @@ def test_in_unit_follows_units_through_expressions_and_subqueries(batch):
 def test_match_metadata_alone_leaves_an_upload_an_upload(adqlc):
     query = "SELECT ra FROM TAP_UPLOAD.u"
     assert "TAP_UPLOAD.u" in adqlc("translate", "-d", "adql", "--sigma", "u=1", query).stdout
+
+
+@pytest.mark.parametrize(
+    "condition, warned",
+    [
+        ("DISTANCE(ra, dec, 150, 2) < pos_err", True),
+        ("CONTAINS(POINT(150, 2), CIRCLE(ra, dec, pos_err)) = 1", True),
+        ("DISTANCE(ra, dec, 150, 2) < IN_UNIT(pos_err, 'deg')", False),
+        ("DISTANCE(ra, dec, 150, 2) * 3600 < pos_err", False),
+    ],
+)
+def test_arcseconds_in_place_of_degrees_get_a_warning(adqlc, condition, warned):
+    codes = adqlc("check", *FILES, f"SELECT id FROM optical WHERE {condition}").codes
+    assert ("not-degrees" in codes) == warned
+
+
+def test_a_union_of_coordinates_in_two_frames_is_no_position(adqlc):
+    options = [*FILES, "--match", "optical.frame=ICRS", "--match", "xray.frame=GALACTIC"]
+    union = "(SELECT ra, dec FROM optical UNION ALL SELECT ra, dec FROM xray) u"
+    assert adqlc("run", *options, f"SELECT MAX(ra) FROM {union}").codes == []
+    query = f"SELECT 1 FROM optical o, {union} WHERE DISTANCE(o.ra, o.dec, u.ra, u.dec) < 0.01"
+    assert "ICRS mixed with GALACTIC" in adqlc("run", *options, query, status=1).stderr

@@ -139,7 +139,7 @@ Area area_of_call(Binder& binder, AreaCall call) {
   const ExprPtr shape = rule(binder, {call.name, std::move(call.args), call.node});
   Exprs args = shape->args;
   for (ExprPtr& arg : args) {
-    if (arg->type == Type::Double) arg = size_in_degrees(arg, call.sizes_in_degree);
+    if (arg->type == Type::Double) arg = size_in_degrees(binder, arg, call.sizes_in_degree);
   }
   return area_of_shape(bound::with_args(shape, std::move(args)));
 }
@@ -157,7 +157,15 @@ Area area_of_shape(const ExprPtr& shape) {
   };
 }
 
-ExprPtr size_in_degrees(const ExprPtr& size, double sizes_in_degree) {
+ExprPtr size_in_degrees(const Binder& binder, const ExprPtr& size, double sizes_in_degree) {
+  const ExprPtr& value = size->op == Op::Cast ? size->args.front() : size;
+  const std::string stated = value->op == Op::Column ? unit_of(binder, value) : "";
+  const std::optional<double> degrees = degrees_in(stated);
+  if (degrees && std::abs(*degrees * sizes_in_degree - 1) > 1e-9) {
+    throw Error("bad-region"_code, size->range,
+                fmt::format("this column is in {}, but the shape's sizes are not", stated),
+                fmt::format("end the shape with '{}', or convert the column with IN_UNIT", stated));
+  }
   return (geometry::Scalar(size) / sizes_in_degree).expr();
 }
 

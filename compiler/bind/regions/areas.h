@@ -34,7 +34,8 @@ Area bind_area(Binder& binder, const Node& node);
 Area area_of_call(Binder& binder, AreaCall call);
 /// Of a bound shape.
 Area area_of_shape(const ExprPtr& shape);
-ExprPtr size_in_degrees(const ExprPtr& size, double sizes_in_degree);
+/// Refuses a column that is known to be in another unit.
+ExprPtr size_in_degrees(const Binder& binder, const ExprPtr& size, double sizes_in_degree);
 void note_arcminutes(Binder& binder, SourceRange range);
 
 // turned_areas.cpp

@@ -94,6 +94,12 @@ bool must_be_test(const Binder& binder, const Node& node) {
          (!is_region_literal(node) || is_skyquery_text(node.children.front().text));
 }
 
+Error equality_error(const Node& condition) {
+  return Error("region-equality"_code, condition.range,
+               "REGION is not 1 or 0 as CONTAINS is: it is below 1 inside the shape",
+               "write REGION(...) alone, or NOT REGION(...)");
+}
+
 }  // namespace
 
 bool is_region_call(const Node& node) {
@@ -106,8 +112,10 @@ ExprPtr bind_shape_argument(Binder& binder, const Node& node) {
 }
 
 ExprPtr bind_region_condition(Binder& binder, const Node& node) {
-  if (!may_be_test(binder, node)) return nullptr;
+  const bool in_list = node.kind == Kind::In && may_be_test(binder, node.children.front());
+  if (!in_list && !may_be_test(binder, node)) return nullptr;
   try {
+    if (in_list) throw equality_error(node);
     return all_inside(binder, node);
   } catch (const Error& error) {
     binder.diagnostics.add(error.diagnostic());
@@ -126,11 +134,7 @@ ExprPtr bind_region_comparison(Binder& binder, const Node& comparison, Op op) {
   const bool equality = op == Op::Equal || op == Op::NotEqual;
   if (!may_be_test(binder, call)) return nullptr;
   if (equality && !must_be_test(binder, call) && !number_value(other)) return nullptr;
-  if (equality) {
-    throw Error("region-equality"_code, comparison.range,
-                "REGION is not 1 or 0 as CONTAINS is: it is below 1 inside the shape",
-                "write REGION(...) alone, or NOT REGION(...)");
-  }
+  if (equality) throw equality_error(comparison);
 
   ExprPtr inside = all_inside(binder, call);
   const ExprPtr limit = as_double(binder, bind_value(binder, other));

@@ -88,25 +88,30 @@ Outline box_outline(const Scalar& width, const Scalar& height, const Scalar& ang
 }
 
 /// A polygon whose vertices are offsets on the tangent plane, as a camera sees them.
-Outline field_outline(const std::vector<Scalar>& numbers, double sizes_in_degree,
-                      SourceRange range) {
+Outline field_outline(const Scalar& angle, const std::vector<Scalar>& offsets, SourceRange range) {
   std::vector<geometry::Shape> vertices;
   std::vector<Scalar> distances;
-  for (std::size_t i = 1; i < numbers.size(); i += 2) {
-    const Scalar east = numbers[i] / sizes_in_degree;
-    const Scalar north = numbers[i + 1] / sizes_in_degree;
+  for (std::size_t i = 0; i < offsets.size(); i += 2) {
+    const Scalar& east = offsets[i];
+    const Scalar& north = offsets[i + 1];
     vertices.push_back(
         {.points = {geometry::position_towards({1, radians(east), radians(north)})}});
     distances.push_back(root(square(east) + square(north)));
   }
-  return outline_of(make_polygon(std::move(vertices), range), numbers[0], greatest(distances));
+  return outline_of(make_polygon(std::move(vertices), range), angle, greatest(distances));
 }
 
-Outline outline_for(const AreaCall& call, const std::vector<Scalar>& rest) {
+Outline outline_for(const Binder& binder, const AreaCall& call, const std::vector<Scalar>& rest) {
   const SourceRange range = call.node.range;
+  const auto in_degrees = [&](const Scalar& size) {
+    return Scalar(size_in_degrees(binder, size.expr(), call.sizes_in_degree));
+  };
   if (call.name == "field") {
-    if (rest.size() >= 7 && rest.size() % 2 == 1)
-      return field_outline(rest, call.sizes_in_degree, range);
+    if (rest.size() >= 7 && rest.size() % 2 == 1) {
+      std::vector<Scalar> offsets(rest.begin() + 1, rest.end());
+      for (Scalar& offset : offsets) offset = in_degrees(offset);
+      return field_outline(rest[0], offsets, range);
+    }
     throw Error("argument-count"_code, range,
                 "FIELD takes a centre, a position angle, and three or more pairs of offsets");
   }
@@ -115,7 +120,7 @@ Outline outline_for(const AreaCall& call, const std::vector<Scalar>& rest) {
                 "ELLIPSE takes a centre, two semi-axes and a position angle");
   }
   const auto outline = call.name == "box" ? box_outline : ellipse_outline;
-  return outline(rest[0] / call.sizes_in_degree, rest[1] / call.sizes_in_degree, rest[2], range);
+  return outline(in_degrees(rest[0]), in_degrees(rest[1]), rest[2], range);
 }
 
 bool is_turned_box(const AreaCall& call) {
@@ -131,7 +136,7 @@ bool is_turned_box(const AreaCall& call) {
 std::optional<Area> turned_area(Binder& binder, const AreaCall& call) {
   if (call.name != "ellipse" && call.name != "field" && !is_turned_box(call)) return std::nullopt;
   const TurnedArguments args = read_turned(binder, call);
-  const Outline outline = outline_for(call, args.rest);
+  const Outline outline = outline_for(binder, call, args.rest);
 
   const geometry::Position centre = position_at(args.lon, args.lat);
   const Scalar radius = outline.radius + 1e-10;
