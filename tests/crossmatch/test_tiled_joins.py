@@ -7,8 +7,10 @@ import xml.etree.ElementTree as ElementTree
 import healpy
 import numpy as np
 import pytest
+from scipy.spatial import KDTree
 
 from surveys import APART, COLUMNS, NEAR, RADIUS, A, B, Workflow, in_order, pairs
+from surveys import make_surveys, vectors
 
 CLOSE = APART < RADIUS
 SIGMAS = APART * 3600 / np.hypot.outer([a[3] for a in A], [b[3] for b in B])
@@ -74,7 +76,6 @@ def tiles_of(workflow):
         ("inner", 1),
         ("left", 1),
         ("left", 5),
-        ("left_best", 3000),
     ],
 )
 def test_tiled_equals_brute_force(tmp_path, new_database, surveys, kind, tiles):
@@ -84,7 +85,25 @@ def test_tiled_equals_brute_force(tmp_path, new_database, surveys, kind, tiles):
     workflow.run("join", "--jobs", 2)
     assert workflow.rows("x, y") == in_order(right) != []
     assert len(set(workflow.rows("match_id"))) == len(right)
-    assert min(tiles, 200) * 0.8 <= len([cells for cells in tiles_of(workflow) if cells]) <= tiles
+    assert tiles * 0.8 <= len([cells for cells in tiles_of(workflow) if cells]) <= tiles
+
+
+def test_three_thousand_tiles(tmp_path, new_database):
+    """The store is a test server, since SQLite would wait for the disk after each tile."""
+    first, second = make_surveys(2000)
+    inputs = new_database("sqlite")
+    inputs.create_table("a", COLUMNS, first)
+    inputs.create_table("b", COLUMNS, second)
+    chords, partners = KDTree(vectors(second[:-2])).query(vectors(first[:-2]))
+    close = chords < 2 * np.sin(np.radians(RADIUS) / 2)
+    right = [(a[0], second[j][0] if near else None) for a, j, near in zip(first, partners, close)]
+    right += [(a[0], None) for a in first[-2:]]
+
+    workflow = Workflow(tmp_path, new_database("postgres"), "--db", inputs.url)
+    workflow.plan(QUERIES["left_best"][0], "--tiles", 3000)
+    assert 2900 <= len([cells for cells in tiles_of(workflow) if cells]) <= 3000
+    workflow.run("join", "--jobs", 2)
+    assert workflow.rows("x, y") == in_order(right)
 
 
 def test_dense_sky_gets_smaller_tiles(tmp_path, new_database, surveys):
