@@ -19,7 +19,9 @@ namespace {
 /// What is wrong with the plan or its data is an Error, since no replica would do better.
 [[noreturn]] void throw_refusal(const std::string& url, HttpReply& reply) {
   const std::string code = reply.header(node::error_header);
-  if (code.empty()) throw_node_failure(url, fmt::format("HTTP status {}", reply.status()));
+  if (code.empty() || !reply.header("Content-Type").starts_with("text/plain")) {
+    throw_node_failure(url, fmt::format("HTTP status {}; it may be no node", reply.status()));
+  }
   const Diagnostic diagnostic{.code = code, .message = std::string(trim(read_bytes(reply, 4000)))};
   if (reply.status() == 400) throw Error(diagnostic);
   throw EngineError(diagnostic);

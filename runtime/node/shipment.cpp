@@ -80,8 +80,11 @@ Shipment::Shipment(const StepContext& context, const RemoteNode& node, bool with
 void Shipment::prepare(ExecPlan& plan, const RemoteNode* node) {
   turn_files_into_children(plan);
   plan.sql = {};
+  route_.push_back(node);
   std::erase_if(plan.logs, [&](const LogDestination& log) {
-    return node != nullptr && !node->may_contact(log.url);
+    return std::ranges::any_of(route_, [&](const RemoteNode* on_route) {
+      return on_route != nullptr && !on_route->may_contact(log.url);
+    });
   });
   for (ExecPlan& child : plan.children) {
     if (can_be_left_to(node, plan, child)) {
@@ -90,6 +93,7 @@ void Shipment::prepare(ExecPlan& plan, const RemoteNode* node) {
       run_here_.push_back(&child);
     }
   }
+  route_.pop_back();
 }
 
 void Shipment::prepare_child(ExecPlan& child) {

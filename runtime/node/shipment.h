@@ -30,6 +30,8 @@ class Shipment {
 
   StepContext context_;
   ExecPlan plan_;
+  /// From the root to the plan in hand. Each refuses a log that it may not contact.
+  std::vector<const RemoteNode*> route_;
   std::vector<ExecPlan*> run_here_;
   std::map<std::string, std::shared_ptr<DiskFile>> parts_;
 };

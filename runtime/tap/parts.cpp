@@ -75,6 +75,13 @@ std::vector<std::set<Value>> sample_values(RowReader& rows, std::int64_t row_cou
 
 }  // namespace
 
+bool fills_top(const std::string& statement, std::int64_t rows) {
+  const Parsed parsed = parse(statement);
+  const Node* select = parsed.tree ? parsed.tree->children.at(0).child(Kind::Select) : nullptr;
+  const Node* top = select != nullptr ? select->child(Kind::Top) : nullptr;
+  return top != nullptr && parse_integer(top->text) == rows;
+}
+
 SplittableQuery::SplittableQuery(const std::string& statement) {
   const Parsed parsed = parse(statement);
   if (!parsed.tree) refuse_to_split("its ADQL is not understood");

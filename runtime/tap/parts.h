@@ -25,6 +25,9 @@ struct Range {
 /// By column. With no range it is the whole result.
 using Part = std::map<std::size_t, Range>;
 
+/// Whether the query's own TOP asks for no more rows than these, so that none can be missing.
+bool fills_top(const std::string& statement, std::int64_t rows);
+
 class SplittableQuery {
  public:
   /// Throws Error if the parts of this query would not add up to it.

@@ -160,7 +160,7 @@ class TapRows final : public RowReader {
           engine_.fetch(query_ ? query_->statement_for(part) : statement_, cancellation_);
       rows_ = result.open(table_.columns);
       check_width();
-      if (!result.overflowed) return;
+      if (!result.overflowed || fills_top(statement_, result.rows)) return;
       if (++overflows_ > most_parts) {
         throw Error("tap-overflow"_code,
                     fmt::format("the result overflows even in {} parts", most_parts));

@@ -166,6 +166,16 @@ def test_a_result_for_a_destination_does_not_reach_the_client(tmp_path):
     assert json.loads((tmp_path / "report").read_text())["rows_received"] == 0
 
 
+def test_a_log_that_only_a_child_allows(tmp_path):
+    log = f"file:{tmp_path}/log"
+    with serving(*example_tables("xray"), "--allow", log) as child:
+        with serving(*example_tables("optical"), "--allow", child.node) as parent:
+            options = [f"--archive=X={child.node}", f"--archive=O={parent.node}", f"--log={log}"]
+            query = "SELECT o.id FROM X:xray x, O:optical o WHERE XMATCH(x, o) < 3"
+            run = adqlc("run", *options, "--strategy=chain", "--order=X,O", query)
+    assert f"gave {len(run.csv) - 1} rows" in (tmp_path / "log").read_text()
+
+
 def test_a_log_that_never_answers_holds_nothing_up():
     over = threading.Event()
     with web_server(lambda request: over.wait()) as url:

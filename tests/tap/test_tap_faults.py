@@ -80,6 +80,13 @@ def test_a_result_cut_with_no_mark_is_not_trusted(adqlc):
         assert adqlc("run", "--db", url, QUERY).stdout == "id\n1\n2\n3\n4\n5\n\n"
 
 
+def test_a_top_that_equals_the_limit_is_whole(adqlc):
+    with service(lambda request: request.reply(votable([1, 2, 3, 4]))) as url:
+        assert len(adqlc("run", "--db", url, "SELECT TOP 4 id FROM xray").csv) == 5
+        cut = adqlc("run", "--db", url, "SELECT TOP 5 id FROM xray", status=1)
+    assert cut.codes == ["tap-overflow"]
+
+
 @pytest.mark.parametrize("phase", ["COMPLETED", "ERROR", "ABORTED"])
 def test_a_query_that_times_out_is_sent_as_a_job(adqlc, phase):
     seen = []

@@ -162,7 +162,7 @@ std::unique_ptr<TableReader> read_ecsv(const TableBytes& input) {
     syntax.delimiter = yaml_text(header, "delimiter") == "," ? ',' : ' ';
   } catch (const YAML::Exception& error) {
     throw Error::in_file("bad-table"_code, input.name,
-                         static_cast<std::size_t>(error.mark.line + 1),
+                         static_cast<std::size_t>(error.mark.line) + 1,
                          fmt::format("the ECSV header is not understood: {}", error.msg));
   }
   auto records = std::make_unique<RecordReader>(file->source(), input.name, syntax);
