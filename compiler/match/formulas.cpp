@@ -214,6 +214,11 @@ Truth is_absent(const Member& member) {
                         is_missing(positive(Scalar(member.sigma))), no_angle});
 }
 
+Truth is_unusable(const Member& member) {
+  if (member.sums) return is_absent(member);
+  return is_absent(member) || magnitude(Scalar(member.lat)) > 90;
+}
+
 Scalar own_chi2(const Member& member) {
   return member.sums ? Scalar(member.sums->chi2) : 0;
 }
@@ -286,7 +291,7 @@ Scalar log_odds_of(const Tally& tally, const Scalar& log_bayes) {
 Scalar chi2_of(const Members& members) {
   const Scalar earlier = sum(for_members(members, own_chi2));
   if (members.size() == 1) {
-    return Scalar(geometry::null_where(is_absent(members[0]), earlier.expr()));
+    return Scalar(geometry::null_where(is_unusable(members[0]), earlier.expr()));
   }
   if (members.size() == 2) return earlier + chi2_of_two(members);
   return earlier + (members.size() <= most_members_by_pairs ? chi2_by_pairs(members)

@@ -35,6 +35,8 @@ Vector vector_of(const Member& member);
 Vector mean_vector(const Members& members);
 /// The member has no position or no valid error.
 Truth is_absent(const Member& member);
+/// It is absent, or its latitude is a number such as -999 that stands for no position.
+Truth is_unusable(const Member& member);
 Scalar own_chi2(const Member& member);
 /// How many members it stands for, as an integer.
 bound::ExprPtr own_count(const Member& member);

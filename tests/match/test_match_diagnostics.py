@@ -130,3 +130,24 @@ def test_p_value_of_any_count(engine):
         exact = chi2.sf(value, 2 * n - 2) if n > 1 else 1
         assert p == pytest.approx(exact, rel=1e-12 if n <= 31 else 2e-5, abs=1e-210), (n, value)
         assert abs(p - exact) < 1e-6
+
+
+def test_a_member_that_leaves_its_motion_behind_is_warned_of(batch):
+    settings = ["optical.epoch=2016", "optical.motion=id,id", "xray.epoch=2000"]
+    options = [word for setting in settings for word in ("--match", setting)]
+    query = "SELECT 1 FROM (SELECT {} FROM optical) a, xray b WHERE XMATCH({}, b) < 3"
+    cases = [("*", "a"), ("ra, dec, pos_err", "a"), ("*", "a.ra, a.dec")]
+    answers = batch("check", [query.format(*case) for case in cases], *SCHEMA, *options)
+    assert [a.codes for a in answers] == [[], ["motion-not-applied"], ["motion-not-applied"]]
+
+
+def test_a_latitude_of_minus_999_is_no_position(engine):
+    engine.create_table("w", "id integer, ra double, dec double", [(1, 10, 20), (2, -999, -999)])
+    mean, alone = engine.answers(
+        [
+            "SELECT COORD2(XMEAN(w)) FROM w",
+            "SELECT a.id FROM w a, w b WHERE XMATCH(a, !b) < 3 AND b.id > 2",
+        ],
+        *("--sigma", "w=1"),
+    )
+    assert mean.rows[0][0] == pytest.approx(20) and alone.rows == [(1,)]

@@ -39,7 +39,7 @@ ExprPtr bind_xmean(Binder& binder, const Node& call) {
   const Scalar weight = equal_weights ? 1 : match::weight_of(member);
   if (equal_weights) member.sigma = bound::number(1);
   const auto total = [&](const Scalar& axis) {
-    const ExprPtr term = geometry::null_where(match::is_absent(member), (weight * axis).expr());
+    const ExprPtr term = geometry::null_where(match::is_unusable(member), (weight * axis).expr());
     return Scalar(make_aggregate(binder, {"sum", {term}, call}, Type::Double));
   };
   const auto [x, y, z] = match::vector_of(member);

@@ -49,6 +49,8 @@ class MemberBinder {
     if (written.source != nullptr && (with_sigma || with_density_)) {
       SkySource sky(binder_, *written.source);
       if (with_sigma) written.member.sigma = sky.sigma();
+      written.once_had_epoch = with_sigma && sky.once_had("epoch");
+      written.once_had_motion = with_sigma && sky.once_had("motion");
       if (with_density_) written.member.density = sky.density();
     }
     return written;
@@ -129,6 +131,8 @@ class MemberBinder {
                           sky.epoch(),
                           sky.velocity()};
     if (with_density_) written.member.density = sky.density();
+    written.once_had_epoch = sky.once_had("epoch");
+    written.once_had_motion = sky.once_had("motion");
     return written;
   }
 

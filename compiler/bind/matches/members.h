@@ -15,6 +15,9 @@ struct WrittenMember {
   std::optional<geometry::Frame> frame;
   ExprPtr epoch;
   std::optional<SkySource::Velocity> velocity;
+  /// Its table has these, though the member may not bring them.
+  bool once_had_epoch = false;
+  bool once_had_motion = false;
   bool dropout = false;
   SourceRange range;
 };

@@ -115,6 +115,12 @@ std::optional<SkySource::Velocity> SkySource::velocity() {
   return Velocity{east, north, root((square(east_error) + square(rate(match.pm_lat_error))) / 2)};
 }
 
+bool SkySource::once_had(const std::string& key) const {
+  const MatchMetadata& match = table_.match;
+  const bool has = key == "motion" ? !match.pm_lon.empty() : match.epoch || !match.epoch_column.empty();
+  return has || match.origins.contains("unselected " + key);
+}
+
 std::optional<match::Sums> SkySource::sums() {
   for (const char* key : {"position", "sigma"}) {
     const auto origin = table_.match.origins.find(key);

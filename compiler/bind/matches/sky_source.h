@@ -30,6 +30,9 @@ class SkySource {
   };
   std::optional<Velocity> velocity();
 
+  /// Whether it, or a table under it, has a "motion" or an "epoch", selected or not.
+  bool once_had(const std::string& key) const;
+
   /// If its rows are the columns of an earlier match.
   std::optional<match::Sums> sums();
 

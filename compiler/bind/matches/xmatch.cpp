@@ -55,6 +55,19 @@ void check_ellipses(const WrittenMembers& members) {
   }
 }
 
+void warn_of_lost_motions(Binder& binder, const WrittenMembers& members) {
+  if (members.size() < 2 || !std::ranges::all_of(members, &WrittenMember::once_had_epoch) ||
+      std::ranges::none_of(members, &WrittenMember::once_had_motion)) {
+    return;
+  }
+  for (const WrittenMember& written : members) {
+    if (written.epoch && written.velocity.has_value() == written.once_had_motion) continue;
+    binder.diagnostics.warning("motion-not-applied"_code, written.range,
+        "this member leaves out its table's epoch or proper motion, so positions are not moved",
+        "name a table or a subquery that selects those columns; XPOS(ra, dec, sigma) stays still");
+  }
+}
+
 /// Nothing if a member has an error that has been reported.
 std::optional<Party> bind_party(Binder& binder, const Node& xmatch) {
   if (binder.scope == nullptr)
@@ -64,6 +77,7 @@ std::optional<Party> bind_party(Binder& binder, const Node& xmatch) {
   WrittenMembers members = bind_members(binder, xmatch, named);
   if (had_errors || binder.diagnostics.has_errors()) return std::nullopt;
   check_ellipses(members);
+  warn_of_lost_motions(binder, members);
 
   Party party{.frame = common_frame_of(members, xmatch.range)};
   const geometry::Frame common = party.frame;
