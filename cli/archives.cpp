@@ -45,6 +45,18 @@ PlanOptions read_plan_options(const Arguments& arguments) {
   return options;
 }
 
+void check_order(const std::vector<std::string>& order, const Federation& federation) {
+  std::vector<std::string> names{"local"};
+  for (const Archive& archive : federation.archives) {
+    if (!archive.node.archive.empty()) names.push_back(archive.node.archive);
+  }
+  for (const std::string& name : order) {
+    if (equal_ignoring_case(name, "local") || federation.find(name) != nullptr) continue;
+    throw UsageError(fmt::format("--order names {}, which is not an archive", name),
+                     "the names are " + join(names, ", "));
+  }
+}
+
 }  // namespace
 
 Options federation_options() {
@@ -130,6 +142,7 @@ Archives::Archives(const Arguments& arguments, const DescribeOptions& describe)
     : arguments_(arguments),
       options_(read_plan_options(arguments)),
       executor_(read_federation(arguments), read_executor_options(arguments)) {
+  check_order(options_.order, executor_.federation());
   const std::vector<MatchOverride> overrides = read_overrides(arguments);
   const Cancellation deadline(nullptr, Cancellation::Seconds(arguments.number("timeout")));
   const Description description = describe_archives(executor_, describe, deadline);

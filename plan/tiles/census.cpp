@@ -130,7 +130,6 @@ Census take_census(const bound::Program& program, const JoinSide& side, bool tru
     return census;
   }
   const std::int64_t unplaced = count_in_cells(program, side, first_order, nullptr, ask, census);
-  census.any_unplaced = unplaced > 0;
   census.rows = unplaced + std::llround(Density(census.patches).total());
   return census;
 }

@@ -23,8 +23,7 @@ struct Census {
   std::vector<Density::Patch> patches;
   /// How many pass its filters, if they were counted.
   std::optional<std::int64_t> rows;
-  bool any_unplaced = true;  ///< Some may have no position.
-  double reach = 0;          ///< Degrees that this side adds to the margin.
+  double reach = 0;  ///< Degrees that this side adds to the margin.
 };
 
 /// Counts the rows in cells of the sky. With `trust_metadata`, a table whose coverage and rows are

@@ -61,6 +61,10 @@ Exprs take_apart(const Query& query, TiledJoin& join) {
   for (const ExprPtr& condition : where) {
     const ExprPtr& test = condition->op == Op::Not ? condition->args[0] : condition;
     if (test->op != Op::Exists || !test->query->from) continue;
+    if (is_grouped(*test->query)) {
+      throw_not_tiled(test->query->range, "has no grouping or aggregate inside EXISTS",
+                      "write EXISTS (SELECT * FROM ... WHERE ...)");
+    }
     join.kind = test == condition ? Kind::Exists : Kind::Dropout;
     join.sides[0].table = query.from;
     join.sides[1].table = test->query->from;

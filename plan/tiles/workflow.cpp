@@ -14,6 +14,7 @@
 #include "compiler/geometry/frames.h"
 #include "compiler/optimise/fold_constants.h"
 #include "plan/sources/identities.h"
+#include "plan/sources/table_names.h"
 #include "plan/tiles/edits.h"
 #include "plan/tiles/table_columns.h"
 #include "plan/writer/adql_writer.h"
@@ -33,6 +34,16 @@ std::int64_t bytes_of(const std::vector<Item>& items) {
   std::int64_t bytes = 0;
   for (const Item& item : items) bytes += is_numeric(item.expr->type) ? 8 : 24;
   return bytes;
+}
+
+/// By its alias, or by its table's name with or without the archive and the schema.
+bool is_named(const bound::Relation& relation, const std::string& name) {
+  const Table& table = *relation.table;
+  const std::string with_schema = planning::qualified_name(table);
+  const std::array names{relation.alias, table.name, with_schema, table.archive + ":" + table.name,
+                         table.archive + ":" + with_schema};
+  return std::ranges::any_of(
+      names, [&](const std::string& own) { return equal_ignoring_case(name, own); });
 }
 
 /// Names each point's frame, so that the meaning does not hang on metadata that may change.
@@ -81,6 +92,7 @@ class WorkflowPlanner {
   }
 
   void write(Workflow& workflow) {
+    check_given_keys();
     UniqueNames children;
     for (std::size_t i = 0; i < 2; ++i) describe_input(i, children);
     add_keys();
@@ -99,14 +111,18 @@ class WorkflowPlanner {
   std::size_t keyed_sides() const { return join_.gives_pairs() ? 2 : 1; }
 
   std::string given_key(const bound::Relation& relation) const {
-    const Table& table = *relation.table;
     for (const auto& [name, column] : options_.keys) {
-      for (const std::string& own :
-           {relation.alias, table.name, table.archive + ":" + table.name}) {
-        if (equal_ignoring_case(name, own)) return column;
-      }
+      if (is_named(relation, name)) return column;
     }
     return {};
+  }
+
+  void check_given_keys() const {
+    for (const auto& [name, column] : options_.keys) {
+      if (is_named(*join_.sides[0].table, name) || is_named(*join_.sides[1].table, name)) continue;
+      throw Error("unknown-table"_code,
+                  fmt::format("--key names {}, which is not a table of this join", name));
+    }
   }
 
   void describe_input(std::size_t i, UniqueNames& children) {
@@ -300,7 +316,7 @@ class WorkflowPlanner {
     const Density second(censuses[1].patches);
     step_.tiles = cut_tiles(first, second, join_.keeps_unmatched(), step_.margin,
                             static_cast<std::size_t>(count));
-    if (join_.keeps_unmatched() && censuses[0].any_unplaced) step_.tiles.emplace_back();
+    if (join_.keeps_unmatched()) step_.tiles.emplace_back();
     return expected_rows(join_, first, second, step_.margin);
   }
 

@@ -14,6 +14,11 @@
 namespace adql::crossmatch {
 namespace {
 
+/// Whatever has this name is dropped unasked, so it must be none that a user would choose.
+std::string scratch_name(const std::string& table) {
+  return "adqlc_new_" + table;
+}
+
 /// `adql`, naming the store's tables as the federation does.
 Node parse_for_store(const std::string& adql, const std::string& archive) {
   Node script = parse_plan_adql(adql);
@@ -60,6 +65,17 @@ JoinRecord finished_record(const Job& job) {
               "run join.xml first");
 }
 
+/// In another release, the same keys may stand for other sources.
+void check_releases(const Job& job, const JoinRecord& record) {
+  for (std::size_t i = 0; i < std::min(job.step.inputs.size(), record.releases.size()); ++i) {
+    const CrossmatchInput& input = job.step.inputs[i];
+    if (input.stored_key.empty()) continue;
+    job.require_release(
+        input, record.releases[i], "it was joined",
+        "plan and join again; or, if each key still names the same source, give the old --release");
+  }
+}
+
 /// Says which input no longer has one row for each key in the index.
 [[noreturn]] void throw_changed_input(const Job& job, const std::string& archive,
                                       std::int64_t found, std::int64_t wanted) {
@@ -100,7 +116,7 @@ std::string run_reduce(const Job& job) {
     throw Error("step-out-of-order"_code, fmt::format("the store has no table {}", name),
                 "run join.xml first");
   }
-  const std::string unfinished = name + "_reducing";
+  const std::string unfinished = scratch_name(name);
   fill(job, unfinished,
        parse_for_store(job.plan.adql, attach_store(job.executor, store.url(), job.cancellation)));
   const std::int64_t rows = store.count(unfinished, job.step.key);
@@ -130,10 +146,11 @@ std::string run_expand(const Job& job) {
     throw Error("table-exists"_code, fmt::format("the store already has a table {}", name),
                 "give --replace to rebuild it");
   }
+  check_releases(job, record);
   const std::string archive = attach_store(job.executor, store.url(), job.cancellation);
   Node script = parse_for_store(job.plan.adql, archive);
   tiles::keep_columns(script, job.step, job.options.columns);
-  const std::string unfinished = name + "_expanding";
+  const std::string unfinished = scratch_name(name);
   fill(job, unfinished, script);
 
   const std::int64_t wanted = store.count(index_name(name));

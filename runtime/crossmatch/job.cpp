@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "plan/sources/identities.h"
+#include "plan/tiles/census.h"
 #include "runtime/crossmatch/steps.h"
 #include "runtime/engines/database.h"
 #include "runtime/run.h"
@@ -40,6 +42,26 @@ ExecPlan Job::planned(const std::string& adql) const {
 std::int64_t Job::number(const std::string& adql) const {
   const ExecPlan query = planned(adql);
   return integer_in(all_rows(*executor.run(query, cancellation, report)).at(0).at(0));
+}
+
+std::string Job::current_release(const CrossmatchInput& input) const {
+  const Federation& federation = executor.federation();
+  const Catalog catalog = federated_catalog(federation);
+  for (const auto& table : catalog.tables) {
+    if (tiles::federated_name(*table) != input.table) continue;
+    if (std::string release = release_of(federation, *table); !release.empty()) return release;
+  }
+  return input.release;
+}
+
+void Job::require_release(const CrossmatchInput& input, const std::string& release,
+                          const char* when, const std::string& hint) const {
+  const std::string now = current_release(input);
+  if (release.empty() || now.empty() || now == release) return;
+  throw Error(
+      "input-changed"_code,
+      fmt::format("{} has gone from release {} to {} since {}", input.table, release, now, when),
+      hint);
 }
 
 }  // namespace adql::crossmatch

@@ -3,8 +3,6 @@
 #include <chrono>
 #include <mutex>
 
-#include "plan/sources/identities.h"
-#include "plan/tiles/census.h"
 #include "plan/tiles/edits.h"
 #include "runtime/crossmatch/parts.h"
 #include "runtime/crossmatch/steps.h"
@@ -108,22 +106,15 @@ class TileRunner {
   std::chrono::steady_clock::time_point start_;
 };
 
-/// The sources of this run know best what is being read; failing those, the plan does.
-std::string current_release(const Job& job, const CrossmatchInput& input) {
-  const Federation& federation = job.executor.federation();
-  const Catalog catalog = federated_catalog(federation);
-  for (const auto& table : catalog.tables) {
-    if (tiles::federated_name(*table) != input.table) continue;
-    if (std::string release = release_of(federation, *table); !release.empty()) return release;
-  }
-  return input.release;
-}
-
 JoinRecord new_record(const Job& job) {
   JoinRecord record{.name = job.step.table, .checksum = tiles::checksum_of(job.plan)};
   if (record.checksum == job.step.checksum) record.pairs = job.step.pairs;
-  record.releases = {current_release(job, job.step.inputs[0]),
-                     current_release(job, job.step.inputs[1])};
+  for (std::size_t i = 0; i < 2; ++i) {
+    const CrossmatchInput& input = job.step.inputs[i];
+    job.require_release(input, input.release, "the tiles were cut",
+                        "run `adqlc crossmatch plan` again");
+    record.releases[i] = job.current_release(input);
+  }
   return record;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "plan/tiles/edits.h"
 #include "plan/writer/adql_writer.h"
 
 namespace adql::crossmatch {
@@ -65,6 +66,17 @@ void Parts::check_growth(std::int64_t rows) const {
       "run `adqlc crossmatch plan` again");
 }
 
+void Parts::check_strays(std::int64_t strays) const {
+  // Only a join that keeps unmatched rows has a tile for those with no position. Its tiles were cut
+  // to hold every row of the first input, unless the user has since taken some out.
+  const bool keeps_all = !has_margin_ && map_.owner(std::nullopt).has_value();
+  if (strays == 0 || !keeps_all || tiles::checksum_of(job_.plan) != job_.step.checksum) return;
+  throw Error("input-changed"_code,
+              fmt::format("{} rows of {} lie in none of the tiles, and would be lost", strays,
+                          input_.table),
+              "run `adqlc crossmatch plan` again");
+}
+
 void Parts::prepare(const std::set<std::size_t>& finished, const Cancellation& cancellation) {
   if (input_.by_tile) {
     if (input_.rows)
@@ -74,14 +86,17 @@ void Parts::prepare(const std::set<std::size_t>& finished, const Cancellation& c
   SpoolSorter& sorted = sorted_.emplace(table_, job_.step.tiles.size());
   const std::unique_ptr<RowReader> rows = job_.executor.run(whole_, cancellation, job_.report);
   std::int64_t count = 0;
+  std::int64_t strays = 0;
   std::vector<std::size_t> found;
   for (Row row; rows->next(row); ++count) {
     find_tiles(row, found);
+    if (found.empty()) ++strays;
     for (const std::size_t tile : found) {
       if (!finished.contains(tile)) sorted.add(tile, row);
     }
   }
   check_growth(count);
+  check_strays(strays);
 }
 
 std::string Parts::adql_for(std::size_t tile) const {

@@ -29,6 +29,7 @@ class Parts {
   void find_tiles(const Row& row, std::vector<std::size_t>& found) const;
   std::string adql_for(std::size_t tile) const;
   void check_growth(std::int64_t rows) const;
+  void check_strays(std::int64_t strays) const;
 
   const Job& job_;
   const tiles::TileMap& map_;

@@ -44,6 +44,12 @@ struct Job {
   ExecPlan planned(const std::string& adql) const;
   /// The number that a query of one row and one column gives.
   std::int64_t number(const std::string& adql) const;
+
+  /// As this run's sources give it, or failing those the plan. Empty if it is not known.
+  std::string current_release(const CrossmatchInput& input) const;
+  /// Throws Error if the input is known to have left the release that it had `when` something was.
+  void require_release(const CrossmatchInput& input, const std::string& release, const char* when,
+                       const std::string& hint) const;
 };
 
 /// Throws Error, whose place is in the text of the message.

@@ -8,6 +8,7 @@
 #include "plan/sources/table_names.h"
 #include "plan/tiles/step.h"
 #include "runtime/engines/database.h"
+#include "runtime/executor/destination.h"
 #include "runtime/executor/spool.h"
 #include "runtime/run.h"
 
@@ -144,6 +145,7 @@ void Store::with_staged(RowReader& rows, const std::vector<std::string>& stateme
 }
 
 void Store::create(const std::string& table, const std::vector<Column>& columns) {
+  if (is_sqlite_) return execute(create_sqlite_table(qualified(table), columns));
   with_staged(*SpoolSorter({.columns = columns}, 1).take(0).read(),
               {fmt::format("CREATE TABLE {} AS SELECT * FROM adql_staged", qualified(table))});
 }

@@ -24,8 +24,9 @@ auto naming_the_node(const StepContext& context, const Work& work) {
     context.cancellation.check();
     Diagnostic diagnostic = error.diagnostic();
     if (!diagnostic.file.empty()) throw;
-    diagnostic.message =
-        fmt::format("at {}: {}", node_label(context.plan.node), diagnostic.message);
+    // A remote node has named itself already.
+    const std::string place = fmt::format("at {}: ", node_label(context.plan.node));
+    if (!diagnostic.message.starts_with(place)) diagnostic.message.insert(0, place);
     diagnostic.range = {};  // It is a place in the plan's ADQL, not in the user's.
     if (dynamic_cast<const EngineError*>(&error)) throw EngineError(diagnostic);
     throw Error(diagnostic);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "dialects/dialect.h"
 #include "runtime/http/client.h"
 #include "runtime/run.h"
@@ -19,15 +20,22 @@ void store_table(RowReader& rows, const Destination& destination, const Executor
   const Table staged{.name = "adql_staged", .columns = rows.table().columns};
   engine->load(staged, rows, cancellation);
 
-  std::string name = dialect.quote(destination.table.empty() ? "result" : destination.table);
+  const std::string name = dialect.quote(destination.table.empty() ? "result" : destination.table);
+  std::vector statements{fmt::format("CREATE TABLE {} AS SELECT * FROM {}", name, staged.name)};
   if (is_sqlite) {
-    engine->execute(
+    statements = {
         fmt::format("ATTACH {} AS target", dialect.text_literal(destination.url.substr(7))),
-        cancellation);
-    name = "target." + name;
+        "BEGIN", create_sqlite_table("target." + name, staged.columns),
+        fmt::format("INSERT INTO target.{} SELECT * FROM {}", name, staged.name), "COMMIT"};
   }
-  engine->execute(fmt::format("CREATE TABLE {} AS SELECT * FROM {}", name, staged.name),
-                  cancellation);
+  for (const std::string& statement : statements) engine->execute(statement, cancellation);
+}
+
+const char* declared_sqlite_type(Type type) {
+  if (type == Type::Timestamp) return "TIMESTAMP";
+  if (is_integer(type) || type == Type::Boolean) return "INTEGER";
+  if (is_floating(type)) return "REAL";
+  return type == Type::Unknown || type == Type::Number ? "" : "TEXT";
 }
 
 /// A binary VOTable, as the body of a POST.
@@ -51,6 +59,17 @@ std::optional<std::string> local_path(const std::string& url) {
   if (url.starts_with("file:")) return url.substr(url.starts_with("file://") ? 7 : 5);
   if (url.starts_with("sqlite:") || url.find("://") != std::string::npos) return std::nullopt;
   return url;
+}
+
+std::string create_sqlite_table(const std::string& quoted_name,
+                                const std::vector<Column>& columns) {
+  const Dialect& sqlite = find_dialect("sqlite");
+  std::vector<std::string> definitions;
+  definitions.reserve(columns.size());
+  for (const Column& column : columns) {
+    definitions.push_back(sqlite.quote(column.name) + " " + declared_sqlite_type(column.type));
+  }
+  return fmt::format("CREATE TABLE {} ({})", quoted_name, join(definitions, ", "));
 }
 
 void send_to_destination(RowReader& rows, const Destination& destination, const Executor& executor,

@@ -86,4 +86,5 @@ class Workflow:
             "postgres": "SELECT tablename FROM pg_tables WHERE schemaname = 'public'",
             "mysql": "SHOW TABLES",
         }[self.store.dialect]
-        return {name for name, in self.store.sql(listing) if name.startswith(self.name)}
+        ours = (self.name, "adqlc_new_")
+        return {name for name, in self.store.sql(listing) if name.startswith(ours)}

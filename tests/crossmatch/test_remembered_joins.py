@@ -102,6 +102,37 @@ def test_an_input_that_has_outgrown_its_tiles_is_refused(joined):
     assert joined.run("join", "--replace", status=1).codes == ["input-changed"]
 
 
+def test_rows_that_have_left_their_tiles_are_not_lost(joined):
+    joined.inputs.sql("DELETE FROM a WHERE dec < 45")
+    joined.plan(LEFT, "--tiles", 20)
+    joined.inputs.sql("UPDATE a SET dec = -dec")
+    refused = joined.run("join", "--replace", status=1)
+    assert refused.codes == ["input-changed"] and "none of the tiles" in refused.stderr
+
+
+def test_another_release_is_neither_joined_nor_expanded(joined):
+    joined.plan(INNER, "--release", "b=DR1")
+    assert joined.run("join", "--release", "b=DR2", status=1).codes == ["input-changed"]
+    joined.run("join", "--replace")
+    joined.run("reduce")
+    assert "DR1 to DR2" in joined.run("expand", "--release", "b=DR2", status=1).stderr
+    joined.run("expand", "--release", "b=DR1")
+
+
+def test_tables_of_similar_names_are_left_alone(joined):
+    for name in ("ab_reducing", "ab_expanding"):
+        joined.store.create_table(name, "id bigint", [(1,)])
+    joined.run("reduce")
+    joined.run("expand")
+    assert joined.rows(table="ab_reducing") == joined.rows(table="ab_expanding") == [(1,)]
+
+
+def test_stored_timestamps_stay_timestamps(joined):
+    joined.plan(f"SELECT CAST('2020-01-01T12:00:00' AS TIMESTAMP) AS t FROM a JOIN b ON {NEAR}")
+    joined.run("join", "--replace")
+    assert joined.store.query("SELECT DISTINCT 1 FROM ab WHERE t < '2020-01-01 13:00:00'") == [(1,)]
+
+
 @pytest.mark.parametrize("store", ["sqlite", "postgres", "mariadb"])
 def test_a_killed_run_resumes(tmp_path, new_database, store):
     sources = load(new_database("sqlite"))

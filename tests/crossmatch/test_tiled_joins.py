@@ -161,6 +161,7 @@ REFUSED = {
     f"SELECT a.id, RAND() FROM a JOIN b ON {NEAR}": "cannot-tile",
     f"SELECT a.id FROM a, b, b AS c WHERE {NEAR}": "cannot-tile",
     f"SELECT a.id FROM a, b WHERE {NEAR} OR a.id = b.id": "cannot-tile",
+    f"SELECT a.id FROM a WHERE EXISTS (SELECT COUNT(*) FROM b WHERE {NEAR})": "cannot-tile",
     f"SELECT a.idd FROM a JOIN b ON {NEAR}": "unknown-column",
 }
 
@@ -171,4 +172,5 @@ def test_what_cannot_be_tiled_is_refused(tmp_path, new_database, surveys):
         assert code in workflow.plan(query, status=1).codes, query
     for key in ("b=dec", "b=nothing"):
         assert workflow.plan(QUERIES["inner"][0], "--key", key, status=1).codes == ["no-key"]
+    assert workflow.plan(QUERIES["inner"][0], "--key", "c=id", status=1).codes == ["unknown-table"]
     assert not workflow.folder.exists()

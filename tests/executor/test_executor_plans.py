@@ -146,3 +146,14 @@ def test_a_database_as_destination(engine, numbers, mine, adqlc):
     adqlc(*options, JOIN)
     assert adqlc(*options, JOIN, status=3).codes == ["engine-failed"]  # The table is there now.
     assert engine.sql("SELECT * FROM result ORDER BY 1") == [(3, "three"), (5, "five")]
+
+
+def test_a_destination_keeps_timestamps(engine, numbers, adqlc):
+    query = "SELECT TOP 1 CAST('2020-01-01T12:00:00' AS TIMESTAMP) AS t FROM A:n"
+    adqlc("run", "--archive", f"A={numbers.url}", "--destination", engine.url, query)
+    assert engine.query("SELECT 1 FROM result WHERE t < '2020-01-01 13:00:00'") == [(1,)]
+
+
+def test_an_order_names_only_archives(numbers, adqlc):
+    options = ["--archive", f"A={numbers.url}", "--order", "a,local,B"]
+    assert "--order names B" in adqlc("run", *options, "SELECT * FROM A:n", status=2).stderr

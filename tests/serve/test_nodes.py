@@ -235,3 +235,8 @@ def test_a_server_that_is_no_node():
     with web_server(lambda request: request.reply("<html/>")) as url:
         failed = adqlc("run", f"--archive=A=node+{url}", "SELECT * FROM A:t", status=3)
     assert failed.codes == ["node-failed"]
+
+
+def test_a_failing_node_is_named_once(nodes):
+    failed = adqlc("run", *nodes.archives, "SELECT id * 9223372036854775807 FROM X:xray", status=1)
+    assert failed.stderr.count("at X: ") == 1
