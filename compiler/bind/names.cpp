@@ -139,7 +139,7 @@ void add_fields(Binder& binder, Source& source, bool with_merged, const Node& st
     return;
   }
   for (Field& field : source.fields) {
-    if (field.merged && !with_merged) continue;
+    if ((field.merged && !with_merged) || field.name == hidden_item) continue;
     items.push_back({located(value_of(binder, source, field), star.range), field.name});
   }
 }

@@ -221,3 +221,22 @@ def test_a_random_offset_is_drawn_once_for_each_row(engine):
     ]
     assert all(np.ptp(seen) < 1e-5 for seen in landings)
     assert len({round(seen[0], 4) for seen in landings}) > 45
+
+
+def test_rows_move_though_a_subquery_leaves_out_their_motion_and_epoch(engine):
+    columns = "id integer, ra double, dec double, east double, north double, seen double"
+    # In 16 years, 1,000 milliarcseconds a year add up to 16 arcseconds.
+    engine.create_table("p", columns, [(1, 10, 20, 0, 1000, 2016), (2, 10, 20, 0, 0, 2016)])
+    engine.create_table("o", columns, [(7, 10, 20 - 16 / 3600, None, None, 2000)])
+    options = settings("p", sigma=0.05, epoch="seen", motion="east,north")
+    options += settings("o", sigma=0.05, epoch="seen")
+    p, o = (f"SELECT id, ra, dec FROM {table}" for table in "po")
+    match = "WHERE XMATCH(a, b) < 3"
+    queries = [
+        f"SELECT a.*, b.id FROM ({p}) a, ({o}) b {match}",
+        f"SELECT a.*, b.id FROM (SELECT * FROM ({p}) q) a, o b {match}",
+        f"WITH w AS ({p}) SELECT a.*, b.id FROM w z, w a, o b {match} AND z.id = 2",
+        f"{p.replace('FROM', 'INTO #t FROM')}; SELECT a.*, b.id FROM #t a, o b {match}",
+    ]
+    for answer in engine.answers(queries, *options):
+        assert (answer.rows, answer.codes) == ([(1, 10, 20, 7)], []), answer.query

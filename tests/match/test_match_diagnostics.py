@@ -136,7 +136,7 @@ def test_a_member_that_leaves_its_motion_behind_is_warned_of(batch):
     settings = ["optical.epoch=2016", "optical.motion=id,id", "xray.epoch=2000"]
     options = [word for setting in settings for word in ("--match", setting)]
     query = "SELECT 1 FROM (SELECT {} FROM optical) a, xray b WHERE XMATCH({}, b) < 3"
-    cases = [("*", "a"), ("ra, dec, pos_err", "a"), ("*", "a.ra, a.dec")]
+    cases = [("*", "a"), ("DISTINCT ra, dec, pos_err", "a"), ("*", "a.ra, a.dec")]
     answers = batch("check", [query.format(*case) for case in cases], *SCHEMA, *options)
     assert [a.codes for a in answers] == [[], ["motion-not-applied"], ["motion-not-applied"]]
 

@@ -92,12 +92,12 @@ class DerivedTable {
     if (!rename(match.x, match.y, match.z) && !has_angles && !own_position) return false;
     if (own_position) std::tie(match.lon, match.lat) = std::tie(table_.match.lon, table_.match.lat);
     if (!match.pm_lon.empty() && !rename(match.pm_lon, match.pm_lat)) {
- match.origins["unselected motion"] = described.name;
-}
+      match.origins["unselected motion"] = described.name;
+    }
     rename(match.pm_lon_error, match.pm_lat_error);
     if (!match.epoch_column.empty() && !rename(match.epoch_column)) {
- match.origins["unselected epoch"] = described.name;
-}
+      match.origins["unselected epoch"] = described.name;
+    }
     rename(match.density_column);
     if (!std::ranges::all_of(match.error_columns, rename)) match.error_columns.clear();
     table_.match = std::move(match);

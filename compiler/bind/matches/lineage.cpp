@@ -1,11 +1,12 @@
-// A resumed match's sums cannot give `worst` or `log_odds`, which need each member. Where the
-// earlier match is made in this script, its query is given hidden items for its members. Unless
-// one of those columns is read, the optimiser drops the items again.
+// A match may need values that a subquery did not select: its table's proper motion and epoch, or
+// the members of a resumed match, for `worst` and `log_odds`. The subquery is given hidden items
+// for them. Unless they are read, the optimiser drops the items again.
 
 #include <algorithm>
 
 #include "compiler/bind/matches/matches.h"
 #include "compiler/bind/matches/members.h"
+#include "compiler/bind/matches/sky_source.h"
 #include "compiler/bound/build.h"
 
 namespace adql::binding {
@@ -18,6 +19,32 @@ void add_missing_columns(bound::Program& program, bound::Relation& relation,
   for (std::size_t i = relation.columns.size(); i < query.items.size(); ++i) {
     relation.columns.push_back(program.add_column(query.items[i].name, query.items[i].expr->type));
   }
+}
+
+/// The column of `relation` that holds `value`, for which `query` may gain an item.
+ColumnId carry_out(bound::Program& program, const ExprPtr& value, bound::Query& query,
+                   bound::Relation& relation) {
+  const auto same = [&](const bound::Item& item) { return bound::equal(item.expr, value); };
+  const auto index =
+      static_cast<std::size_t>(std::ranges::find_if(query.items, same) - query.items.begin());
+  if (index == query.items.size()) query.items.push_back({value, std::string(hidden_item)});
+  add_missing_columns(program, relation, query);
+  return relation.columns[index];
+}
+
+/// The values that move the rows of `source`.
+Exprs motion_values(Binder& binder, Source& source) {
+  const Table table = describe_source(binder, source);
+  const MatchMetadata& match = table.match;
+  Exprs values;
+  for (const std::string& name :
+       {match.pm_lon, match.pm_lat, match.pm_lon_error, match.pm_lat_error, match.epoch_column}) {
+    const auto column = std::ranges::find(table.columns, name, &Column::name);
+    if (name.empty() || column == table.columns.end()) continue;
+    const auto position = static_cast<std::size_t>(column - table.columns.begin());
+    values.push_back(value_of(binder, source, source.fields[position]));
+  }
+  return values;
 }
 
 QueryPtr& query_behind(Binder& binder, bound::Relation& relation) {
@@ -54,12 +81,7 @@ match::Members earlier_members(Binder& binder, Source& source, const match::Sums
   bound::Query query = *stored;
   const auto carry = [&](const ExprPtr& value) {
     if (!value || value->op == Op::Literal) return value;
-    const auto same = [&](const bound::Item& item) { return bound::equal(item.expr, value); };
-    const auto index =
-        static_cast<std::size_t>(std::ranges::find_if(query.items, same) - query.items.begin());
-    if (index == query.items.size()) query.items.push_back({value, std::string(hidden_item)});
-    add_missing_columns(binder.program, relation, query);
-    return bound::column(binder.program, relation.columns[index]);
+    return bound::column(binder.program, carry_out(binder.program, value, query, relation));
   };
   match::Members members = match::members_of(earlier);
   for (match::Member& member : members) {
@@ -71,6 +93,35 @@ match::Members earlier_members(Binder& binder, Source& source, const match::Sums
   stored = bound::make(std::move(query));
   binder.definitions_grew |= !relation.query;
   return members;
+}
+
+void carry_motions(Binder& binder, Source& source) {
+  bound::Relation& relation = *source.relation;
+  if (relation.table || source.open) return;
+  const MatchMetadata match = describe_source(binder, source).match;
+  if (!match.origins.contains("unselected motion") && !match.origins.contains("unselected epoch")) {
+    return;
+  }
+  bound::Query query = *query_behind(binder, relation);
+  // More items would make these other rows.
+  if (!query.from || query.distinct || bound::is_grouped(query)) return;
+
+  for (const bound::RelationPtr& leaf : bound::leaves(query.from)) {
+    const auto inner = std::ranges::find_if(
+        binder.sources, [&](const Source& other) { return other.relation == leaf; });
+    if (inner == binder.sources.end()) continue;
+    carry_motions(binder, *inner);
+    for (const ExprPtr& value : motion_values(binder, *inner)) {
+      carry_out(binder.program, value, query, relation);
+    }
+  }
+  add_missing_columns(binder.program, relation, query);
+  for (std::size_t i = source.fields.size(); i < relation.columns.size(); ++i) {
+    source.fields.push_back(
+        {.name = std::string(hidden_item), .id = relation.columns[i], .merged = true});
+  }
+  query_behind(binder, relation) = bound::make(std::move(query));
+  binder.definitions_grew |= !relation.query;
 }
 
 void widen_references(bound::Program& program) {

@@ -112,6 +112,7 @@ class MemberBinder {
       throw Error("bad-member"_code, node.range, "a match cannot be a member in its own SELECT",
                   "list all the members in one XMATCH, or select its columns in a subquery");
     }
+    carry_motions(binder_, source);
     SkySource sky(binder_, source);
     if (const auto sums = sky.sums()) {
       return {match::resume(*sums), &source, geometry::frame_named("ICRS", node.range)};

@@ -33,6 +33,8 @@ void require_sigma(const Binder& binder, WrittenMember& written);
 // lineage.cpp
 /// The members of the match that `source` resumes; none if they cannot be had.
 match::Members earlier_members(Binder& binder, Source& source, const match::Sums& sums);
+/// Makes a subquery offer the motion and epoch of its tables, if it left them out and can.
+void carry_motions(Binder& binder, Source& source);
 
 // alignment.cpp
 geometry::Frame common_frame_of(const WrittenMembers& members, SourceRange range);

@@ -117,7 +117,8 @@ std::optional<SkySource::Velocity> SkySource::velocity() {
 
 bool SkySource::once_had(const std::string& key) const {
   const MatchMetadata& match = table_.match;
-  const bool has = key == "motion" ? !match.pm_lon.empty() : match.epoch || !match.epoch_column.empty();
+  const bool has =
+      key == "motion" ? !match.pm_lon.empty() : match.epoch || !match.epoch_column.empty();
   return has || match.origins.contains("unselected " + key);
 }
 

@@ -62,7 +62,8 @@ void warn_of_lost_motions(Binder& binder, const WrittenMembers& members) {
   }
   for (const WrittenMember& written : members) {
     if (written.epoch && written.velocity.has_value() == written.once_had_motion) continue;
-    binder.diagnostics.warning("motion-not-applied"_code, written.range,
+    binder.diagnostics.warning(
+        "motion-not-applied"_code, written.range,
         "this member leaves out its table's epoch or proper motion, so positions are not moved",
         "name a table or a subquery that selects those columns; XPOS(ra, dec, sigma) stays still");
   }
