@@ -86,6 +86,7 @@ struct Dialect {
   FullJoins full_joins = FullJoins::Any;
   SetOperations set_operations = SetOperations::Any;
   bool natural_joins = true;
+  bool while_loops = false;          ///< Transact-SQL's, which stand in for recursion.
   bool shared_columns_first = true;  ///< In SELECT * of a NATURAL or USING join.
   bool with = true;
   bool offset = true;

@@ -35,6 +35,7 @@ Dialect sqlserver_dialect() {
   d.temporary_prefix = "#";
   d.create_temporary = "";
   d.target.recursion = false;
+  d.while_loops = true;
   d.drop_temporary = "DROP TABLE IF EXISTS {0}";
 
   const std::string binary = " COLLATE Latin1_General_100_BIN2";

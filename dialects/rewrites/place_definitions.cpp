@@ -54,8 +54,7 @@ void choose_temporary_tables(const Rewriting& rewriting, const UseCounts& uses) 
   for (Definition& definition : definitions) {
     const Query& query = *definition.query;
     const Expansion expansion = expansion_of(definition, expansions);
-    // The loop that stands in for recursion is Transact-SQL's.
-    if (definition.recursive && !dialect.target.recursion && !dialect.create_temporary.empty()) {
+    if (definition.recursive && !dialect.target.recursion && !dialect.while_loops) {
       rewriting.cannot_express(query.range, "GROUP BY XMATCH, which needs recursion");
     }
     if (uses.at(definition.id) > 1) {

@@ -21,6 +21,7 @@ adql::Dialect postgres_limited_as(const adql::Dialect& other) {
   d.full_joins = std::min(d.full_joins, other.full_joins);
   d.set_operations = other.set_operations;
   d.case_depth = other.case_depth;
+  d.while_loops = other.while_loops;
   using adql::Dialect;
   for (const auto capability :
        {&Dialect::natural_joins, &Dialect::with, &Dialect::offset, &Dialect::nested_limits,
