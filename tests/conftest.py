@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import tempfile
 from contextlib import ExitStack, contextmanager
 
@@ -28,6 +29,11 @@ def pytest_unconfigure(config):
     if reporter and os.environ.get("CI") == "true" and not hasattr(config, "workerinput"):
         passed, *failed = (len(reporter.stats.get(k, [])) for k in ("passed", "failed", "error"))
         reporter.write_line(f"{passed} passed, {sum(failed)} failed")
+
+
+# A shell's background job ignores Ctrl-C, and the programs that the tests interrupt would too.
+if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def fail_if_skipped(report):

@@ -224,7 +224,15 @@ class ChoiceRemover {
     if (condition->op == Op::And) return std::ranges::all_of(condition->args, is_part_known);
     if (is_truth(condition, true) || contains(known, condition)) return true;
     if (condition->op == Op::Or) return std::ranges::any_of(condition->args, is_part_known);
-    if (condition->op != Op::Not || condition->args[0]->op != Op::IsNull) return false;
+    if (condition->op != Op::Not || condition->args[0]->op != Op::IsNull) {
+      // From `condition OR x IS NULL`, where x is known not to be.
+      const auto leaves_condition = [&](const ExprPtr& arm) {
+        return equal(arm, condition) || (arm->op == Op::IsNull && is_known(negation(arm), known));
+      };
+      return std::ranges::any_of(known, [&](const ExprPtr& test) {
+        return test->op == Op::Or && std::ranges::all_of(test->args, leaves_condition);
+      });
+    }
     const ColumnId id = condition->args[0]->args[0]->column;
     return std::ranges::any_of(known, [&](const ExprPtr& test) { return needs_any(test, {id}); });
   }

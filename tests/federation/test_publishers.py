@@ -1,6 +1,7 @@
 """A table that several archives publish, whole or in part."""
 
 import json
+import re
 
 import pytest
 
@@ -100,6 +101,23 @@ def test_reported_faults_of_distributed_queries(sky, parts, shared, tmp_path):
         found = adqlc("run", *options, query.replace("FROM a", "FROM Sky:a")).csv
         assert found == adqlc("run", "--db", parts["Whole"].url, query).csv
         assert json.loads(report.read_text())["rows_shipped"] <= 12
+
+
+def test_reported_faults_of_partitioned_matches(sky, parts, shared):
+    lines = (shared / "reports" / "cases.jsonl").read_text().splitlines()
+    cases = [json.loads(line) for line in lines]
+    queries = [c["query"] for c in cases if re.match("xmatch: .*(partition|margin)", c["kind"])]
+    assert len(queries) == 5
+
+    def over(table, query):
+        aliased = re.sub(r"(FROM|JOIN) ([ab]) (?!AS)", r"\1 \2 AS \2 ", query)
+        return re.sub(r"(FROM|JOIN) [ab] AS", rf"\1 {table} AS", aliased)
+
+    whole = parts["Whole"].answers([over("a", query) for query in queries])
+    split = batch("run", [over("Sky:a", q) for q in queries], *sky("North", "South", "Lost"))
+    assert any(answer.rows for answer in whole)
+    for wanted, answer in zip(whole, split):
+        assert same_rows(wanted.rows, answer.rows), answer.query
 
 
 def test_publishers_that_add_nothing_are_left_out(sky):
