@@ -45,10 +45,7 @@ class ShapeArguments {
                        [](const ExprPtr& arg) { return is_geometry(arg->type); });
   }
 
-  ExprPtr angle() {
-    warn_if_not_degrees(binder_, call_.args[next_]);
-    return as_angle(binder_, call_.args[next_++]);
-  }
+  ExprPtr angle() { return as_angle(binder_, call_.args[next_++]); }
   ExprPtr point(bool from_coordinates) {
     if (!from_coordinates) return as_point(call_.args[next_++]);
     return shape("point", Type::Point, {angle(), angle()});
