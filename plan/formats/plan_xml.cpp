@@ -32,7 +32,9 @@ std::string saved_location(const std::string& location) {
   if (location.find("://") != std::string::npos) return without_password(location);
   const std::string scheme = location.starts_with("sqlite:") ? "sqlite:" : "";
   const std::string path = location.substr(scheme.size());
-  const bool is_no_file = path.empty() || path == "-" || path.starts_with(':');
+  // "param:" names rows that travel to a node in the same request as the plan.
+  const bool is_no_file =
+      path.empty() || path == "-" || path.starts_with(':') || path.starts_with("param:");
   return is_no_file ? location : scheme + std::filesystem::absolute(path).string();
 }
 
