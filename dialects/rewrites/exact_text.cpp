@@ -17,7 +17,7 @@ class ExactText {
 
   QueryPtr block(const QueryPtr& given) {
     if (given->set_op != SetOp::None) return set_operation(given);
-    const QueryPtr query = rewrite_block(given, [&](const ExprPtr& node) { return value(node); });
+    QueryPtr query = rewrite_block(given, [&](const ExprPtr& node) { return value(node); });
     const bool distinct = query->distinct && has_inexact_items(*query);
     if (!distinct && query->group_by.empty() && query->order_by.empty()) return query;
 
@@ -246,7 +246,7 @@ class ExactText {
   }
 
   ExprPtr value(const ExprPtr& given) {
-    const ExprPtr expr = given->query ? with_query(given, uncached(given->query)) : given;
+    ExprPtr expr = given->query ? with_query(given, uncached(given->query)) : given;
     const Op op = expr->op;
     if ((op >= Op::Equal && op <= Op::GreaterEqual) || op == Op::Between || op == Op::InList) {
       return comparison(expr);

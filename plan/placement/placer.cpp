@@ -66,7 +66,7 @@ Fragment Placer::finish(const Piece& piece, const QueryPtr& head) {
         pending.head, [&](const QueryPtr& inner) { return bring(inner, site, &moved); });
     query.from = moved.from;
     query.where = all_of(moved.where);
-    const Fragment attempt{site, make(std::move(query))};
+    Fragment attempt{site, make(std::move(query))};
     if (runs_at(space_, attempt.query, site)) return attempt;
     if (site == space_.scratch) fragment = attempt;
   }

@@ -158,7 +158,7 @@ std::string AdqlWriter::key(const Query& query, const ExprPtr& expr) {
   for (std::size_t i = 0; i < query.items.size() && (expr->is_random || expr->has_subquery); ++i) {
     if (equal(query.items[i].expr, expr)) return std::to_string(i + 1);
   }
-  const std::string text = value(expr);
+  std::string text = value(expr);
   const bool reads_as_position = text.find_first_not_of("0123456789") == std::string::npos;
   if (!reads_as_position) return text;
   const auto same = [&](const Item& item) { return equal(item.expr, expr); };

@@ -27,7 +27,7 @@ ExprPtr to_places(const ExprPtr& x, int places, bool rounds) {
   const ExprPtr step = rounds ? one_if(compare(Op::LessEqual, unscaled(k + half), size))
                               : one_if(compare(Op::Greater, unscaled(k), size));
   const ExprPtr steps = operation(rounds ? Op::Add : Op::Subtract, Type::Double, {k, step});
-  const ExprPtr result = maths("sign", {x}) * unscaled(steps);
+  ExprPtr result = maths("sign", {x}) * unscaled(steps);
   const double unchanged = places > 0 ? all_whole / unit : all_whole * unit;
   if (std::isinf(unchanged)) return result;
   return choose(compare(Op::Less, size, number(unchanged)), result, x);

@@ -146,7 +146,7 @@ ExprPtr with_typed_literals(const Rewriting& rewriting, const ExprPtr& expr) {
 }
 
 ExprPtr apply_template(const Rewriting& rewriting, const ExprPtr& given) {
-  const ExprPtr expr = with_typed_literals(rewriting, given);
+  ExprPtr expr = with_typed_literals(rewriting, given);
   switch (expr->op) {
     case Op::Function:
     case Op::Aggregate: return instance(rewriting, expr, expr->name);
@@ -164,7 +164,7 @@ ExprPtr apply_template(const Rewriting& rewriting, const ExprPtr& given) {
 }  // namespace
 
 QueryPtr templates(Rewriting& rewriting, const QueryPtr& query) {
-  const QueryPtr filled =
+  QueryPtr filled =
       rewrite_block(query, [&](const ExprPtr& expr) { return apply_template(rewriting, expr); });
   const auto is_literal = [](const Item& item) { return item.expr->op == Op::Literal; };
   if (std::ranges::none_of(filled->items, is_literal)) return filled;
