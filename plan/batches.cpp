@@ -18,11 +18,19 @@ Error bad_batching() {
           "cones (lon, lat, radius) or its keys"};
 }
 
-bool can_be_asked_for(const Row& row) {
-  return std::ranges::none_of(row, [](const Value& value) {
+bool is_infinite(const Value& value) {
+  const auto* real = std::get_if<double>(&value);
+  return real && std::isinf(*real);
+}
+
+/// NULL equals nothing, and a cone with no centre holds nothing.
+bool matches_nothing(const Row& row) {
+  const auto is_missing = [](const Value& value) {
     const auto* real = std::get_if<double>(&value);
-    return is_null(value) || (real && !std::isfinite(*real));
-  });
+    return is_null(value) || (real && std::isnan(*real));
+  };
+  return std::ranges::any_of(row, is_missing) ||
+         (row.size() == 3 && (is_infinite(row[0]) || is_infinite(row[1])));
 }
 
 std::string cone_condition(const Batching& batching, const Row& cone) {
@@ -48,15 +56,23 @@ std::string batch_condition(const ExecPlan& plan, const std::vector<Row>& rows) 
   if (columns.size() != (cones ? 3 : 1) || batching.targets.size() != (cones ? 2 : 1)) {
     throw bad_batching();
   }
-  std::vector<std::string> parts;
+  std::vector<std::string> tests;
+  std::vector<std::string> keys;
   for (const Row& row : rows) {
-    if (!can_be_asked_for(row)) continue;
-    parts.push_back(cones ? cone_condition(batching, row)
-                          : planning::adql_literal(row[0], columns[0].type));
+    if (matches_nothing(row)) continue;
+    if (cones) {
+      tests.push_back(cone_condition(batching, row));
+    } else if (is_infinite(row[0])) {
+      // No literal is infinite. A finite key that also passes is dropped by the parent's join.
+      const char* test = std::get<double>(row[0]) > 0 ? "> 1e38" : "< -1e38";
+      tests.push_back(fmt::format("({}) {}", batching.targets[0], test));
+    } else {
+      keys.push_back(planning::adql_literal(row[0], columns[0].type));
+    }
   }
-  if (parts.empty()) return "1 = 0";
-  return cones ? join(parts, " OR ")
-               : fmt::format("({}) IN ({})", batching.targets[0], join(parts, ", "));
+  if (!keys.empty())
+    tests.push_back(fmt::format("({}) IN ({})", batching.targets[0], join(keys, ", ")));
+  return tests.empty() ? "1 = 0" : join(tests, " OR ");
 }
 
 void throw_first_error(const Diagnostics& diagnostics) {

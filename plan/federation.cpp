@@ -7,8 +7,8 @@
 
 #include "base/passwords.h"
 #include "base/text.h"
-#include "plan/signature/standing.h"
 #include "plan/sources/identities.h"
+#include "plan/sources/published_tables.h"
 #include "plan/sources/table_names.h"
 #include "schema/match_metadata.h"
 #include "schema/merge.h"
@@ -30,17 +30,6 @@ std::string dialect_at(const std::string& url) {
               "start it with postgresql://, mysql://, sqlite:, tap+https:// or node+http://");
 }
 
-std::shared_ptr<const Table> required_table(const Catalog& catalog, const Archive& archive,
-                                            const std::string& name) {
-  if (auto table = planning::find_table(catalog, archive.node.archive, name)) return table;
-  std::vector<std::string> names;
-  names.reserve(archive.catalog.tables.size());
-  for (const auto& table : archive.catalog.tables) names.push_back(table->name);
-  throw Error("bad-federation"_code,
-              fmt::format("{} has no table {}", node_label(archive.node), name),
-              did_you_mean(name, names));
-}
-
 Catalog catalog_of(const Archive& archive) {
   Catalog catalog = archive.catalog;
   for (auto& table : catalog.tables) {
@@ -49,29 +38,14 @@ Catalog catalog_of(const Archive& archive) {
     table = std::move(named);
   }
   for (const TableSetting& setting : archive.settings) {
-    const auto place =
-        std::ranges::find(catalog.tables, required_table(catalog, archive, setting.table));
+    const auto place = std::ranges::find(catalog.tables,
+                                         planning::required_table(catalog, archive, setting.table));
     if (is_identity(setting)) continue;
     auto changed = std::make_shared<Table>(**place);
     set_match_metadata(*changed, setting.key, setting.value, setting.origin);
     *place = std::move(changed);
   }
   return catalog;
-}
-
-/// A published table is described by its first publisher, less what is true only of that one.
-void add_published_table(Catalog& catalog, const Archive& archive, const Publication& publication) {
-  Table table = *required_table(catalog, archive, publication.table);
-  if (planning::find_table(catalog, publication.archive, publication.name)) return;
-  table.archive = publication.archive;
-  table.schema.clear();
-  table.name = publication.name;
-  table.indexes.clear();
-  table.sky_indexes.clear();
-  table.row_count.reset();
-  table.match.coverage.clear();
-  std::erase_if(table.columns, [](const Column& column) { return is_event_column(column.name); });
-  catalog.tables.push_back(std::make_shared<Table>(std::move(table)));
 }
 
 }  // namespace
@@ -128,12 +102,7 @@ Catalog federated_catalog(const Federation& federation) {
   for (const Archive& archive : federation.archives) {
     if (!archive.catalog.tables.empty()) append_catalog(catalog, catalog_of(archive));
   }
-  for (const Archive& archive : federation.archives) {
-    if (archive.catalog.tables.empty()) continue;
-    for (const Publication& publication : archive.publications) {
-      add_published_table(catalog, archive, publication);
-    }
-  }
+  planning::add_published_tables(catalog, federation);
   return catalog;
 }
 

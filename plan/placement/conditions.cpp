@@ -90,8 +90,8 @@ std::optional<Proximity> proximity_in(const Program& program, const ExprPtr& con
   const auto reads = [](const geometry::Spot& spot) { return free_columns(spot.lon + spot.lat); };
   if (const auto cone = geometry::cone_in(program, condition)) {
     if (!comes_from(reads(cone->spot), columns)) return std::nullopt;
-    return Proximity{cone->spot.lon, cone->spot.lat, cone->centre.lon.expr(),
-                     cone->centre.lat.expr(), number(cone->radius)};
+    return Proximity{cone->spot.lon,          cone->spot.lat,       cone->centre.lon.expr(),
+                     cone->centre.lat.expr(), number(cone->radius), cone->spot.frame};
   }
   auto link = geometry::link_in(program, condition);
   if (!link) return std::nullopt;
@@ -102,7 +102,7 @@ std::optional<Proximity> proximity_in(const Program& program, const ExprPtr& con
       touches(free_columns(reach), columns)) {
     return std::nullopt;
   }
-  return Proximity{own.lon, own.lat, other.lon, other.lat, cast(reach, Type::Double)};
+  return Proximity{own.lon, own.lat, other.lon, other.lat, cast(reach, Type::Double), own.frame};
 }
 
 bool links(const ExprPtr& condition, const ColumnSet& one, const ColumnSet& other) {

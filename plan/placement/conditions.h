@@ -5,6 +5,7 @@
 
 #include "compiler/bound/tree.h"
 #include "compiler/bound/walk.h"
+#include "compiler/geometry/frames.h"
 
 // What conditions say about the tables that they are on.
 
@@ -29,6 +30,7 @@ struct Proximity {
   bound::ExprPtr lon, lat;
   bound::ExprPtr other_lon, other_lat;
   bound::ExprPtr radius;
+  geometry::Frame frame;  ///< Of the first position.
 };
 
 /// What a test of a distance, or of a point in a shape, implies. The first position is the one

@@ -28,6 +28,8 @@ bool misses_coverage(const Program& program, const Query& block, const RelationP
         !is_stored_column(program, near->lat, metadata.lat)) {
       return false;
     }
+    // The query may name a frame for a table that states none, but a MOC is always in ICRS.
+    if (near->frame.is_known() && near->frame.system != geometry::Frame::System::Icrs) return false;
     const auto lon = constant_number(near->other_lon);
     const auto lat = constant_number(near->other_lat);
     const auto radius = constant_number(near->radius);

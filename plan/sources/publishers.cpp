@@ -12,6 +12,7 @@
 #include "plan/placement/conditions.h"
 #include "plan/sources/implication.h"
 #include "plan/sources/lost_rows.h"
+#include "plan/sources/published_tables.h"
 #include "plan/sources/table_names.h"
 #include "plan/writer/adql_writer.h"
 
@@ -78,8 +79,8 @@ Exprs facts_from(const Program& program, const ExprPtr& condition, const ColumnS
 /// Chooses for one use of a published table.
 class PublisherChoice {
  public:
-  PublisherChoice(Workspace& space, const Query& block, RelationPtr leaf)
-      : space_(space), program_(space.program), leaf_(std::move(leaf)) {
+  PublisherChoice(Workspace& space, const Query& block, RelationPtr leaf, bool has_match)
+      : space_(space), program_(space.program), leaf_(std::move(leaf)), has_match_(has_match) {
     for (const ColumnId id : leaf_->columns) columns_[program_.info(id).column.name] = id;
     for (const ExprPtr& condition : conditions_over(block, leaf_)) {
       for (ExprPtr& fact : facts_from(program_, condition, columns_in(leaf_))) {
@@ -172,21 +173,31 @@ class PublisherChoice {
     return fold(substitute(view->result->where, ours));
   }
 
+  void refuse_conflict(const Publisher& publisher, const std::string& conflict) const {
+    if (conflict.empty()) return;
+    throw Error("bad-federation"_code, leaf_->range,
+                fmt::format("{} publishes {}, but {}", publisher.site->node.archive,
+                            leaf_->table->name, conflict),
+                "give its publishers the same metadata, or query their own tables");
+  }
+
   /// The publisher's rows that pass, with the columns of the leaf.
   QueryPtr select_from(const Publisher& publisher, const Exprs& conditions) {
     Relation from{.alias = leaf_->alias, .range = leaf_->range, .table = publisher.table};
+    const Table& published = *leaf_->table;
+    if (columns_.contains(published.match.lon) || columns_.contains(published.match.lat) ||
+        has_match_) {
+      refuse_conflict(publisher, position_conflict(published, *publisher.table, has_match_));
+    }
     Substitution theirs;
     for (const auto& [name, id] : columns_) {
       const auto& stored = publisher.table->columns;
       const auto found = std::ranges::find_if(stored, [&, &wanted = name](const Column& one) {
         return equal_ignoring_case(one.name, wanted);
       });
-      if (found == stored.end()) {
-        throw Error("bad-federation"_code, leaf_->range,
-                    fmt::format("{} publishes {}, but without its column {}",
-                                publisher.site->node.archive, leaf_->table->name, name));
-      }
+      if (found == stored.end()) refuse_conflict(publisher, "without its column " + name);
       const Column wanted = program_.info(id).column;
+      refuse_conflict(publisher, column_conflict(published, wanted, *found));
       ColumnInfo info{*found};
       if (info.column.frame.empty()) info.column.frame = wanted.frame;
       from.columns.push_back(program_.add_column(std::move(info)));
@@ -228,6 +239,7 @@ class PublisherChoice {
   Workspace& space_;
   Program& program_;
   RelationPtr leaf_;
+  bool has_match_;                           ///< Anywhere in the query.
   std::map<std::string, ColumnId> columns_;  ///< Those that the query or a view uses.
   Exprs facts_;
   Exprs filters_;
@@ -239,12 +251,17 @@ void choose_publishers(Workspace& space) {
   const auto publishes = [](const Archive& archive) { return !archive.publications.empty(); };
   if (std::ranges::none_of(space.federation.archives, publishes)) return;
   const std::set<RelationPtr> sensitive = tables_sensitive_to_loss(space.program);
+  bool has_match = false;
+  rewrite_expressions(space.program, [&](const ExprPtr& node) {
+    has_match |= match::is_match(node);
+    return node;
+  });
   rewrite_queries(space.program, [&](const QueryPtr& block) {
     Query query = *block;
     query.from = rewrite(block->from, [&](const RelationPtr& leaf) {
       const Publishers all = leaf->table ? publishers_of(space, leaf->table) : Publishers{};
       if (all.empty()) return leaf;
-      return PublisherChoice(space, *block, leaf).choose(all, sensitive.contains(leaf));
+      return PublisherChoice(space, *block, leaf, has_match).choose(all, sensitive.contains(leaf));
     });
     return query.from == block->from ? block : make(std::move(query));
   });

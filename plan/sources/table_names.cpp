@@ -1,5 +1,9 @@
 #include "plan/sources/table_names.h"
 
+#include <fmt/core.h>
+
+#include <vector>
+
 #include "base/text.h"
 
 namespace adql::planning {
@@ -19,6 +23,17 @@ std::shared_ptr<const Table> find_table(const Catalog& catalog, std::string_view
     if (fits && (!best || (table->in_default_schema && !best->in_default_schema))) best = table;
   }
   return best;
+}
+
+std::shared_ptr<const Table> required_table(const Catalog& catalog, const Archive& archive,
+                                            const std::string& name) {
+  if (auto table = find_table(catalog, archive.node.archive, name)) return table;
+  std::vector<std::string> names;
+  names.reserve(archive.catalog.tables.size());
+  for (const auto& table : archive.catalog.tables) names.push_back(table->name);
+  throw Error("bad-federation"_code,
+              fmt::format("{} has no table {}", node_label(archive.node), name),
+              did_you_mean(name, names));
 }
 
 }  // namespace adql::planning

@@ -70,6 +70,17 @@ def test_the_rest_of_the_query_keeps_its_rows(query, rows, mine, tmp_path):
     assert sorted(batch("run", [query.format(near=near)], *options)[0].rows) == rows
 
 
+def test_a_region_in_another_frame_skips_nothing(tmp_path):
+    options = absent_archive(tmp_path, "0/0-3")[:2]
+    query = (
+        "SELECT id FROM A:t WHERE CONTAINS(POINT('{0}', ra, dec), CIRCLE('{0}', 10, -40, 1)) = 1"
+    )
+    assert "skip-archive" in adqlc("plan", *options, "--explain", query.format("ICRS")).stderr
+    assert (
+        "skip-archive" not in adqlc("plan", *options, "--explain", query.format("GALACTIC")).stderr
+    )
+
+
 @pytest.mark.parametrize("coverage", ["0/12", "30/1", "1/5-2", "4 1/2"])
 def test_a_bad_moc_is_refused(coverage, tmp_path):
     options = absent_archive(tmp_path, coverage)

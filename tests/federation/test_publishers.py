@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from support.federations import archive, element, nodes, plan_of, write_federation
+from support.federations import archive, element, nodes, plan_of, table, write_federation
 from support.program import adqlc, batch
 from support.random_queries import same_rows
 
@@ -181,3 +181,72 @@ def test_a_bad_view_is_named(parts, tmp_path, view):
     federation = write_federation(tmp_path / "federation.xml", only)
     refused = adqlc("plan", "--federation", federation, "SELECT id FROM A:a", status=1)
     assert refused.codes == ["bad-federation"] and view in refused.stderr
+
+
+def halves(parts, tmp_path, north, south):
+    """North and South as publishers of Sky:a, each with these settings."""
+    archives = [
+        archive(
+            name,
+            parts[name].url,
+            table("a", **settings),
+            element("publishes", table="a", as_="Sky:a", where=PARTS[name][1]),
+        )
+        for name, settings in (("North", north), ("South", south))
+    ]
+    return ["--federation", write_federation(tmp_path / "federation.xml", *archives)]
+
+
+@pytest.mark.parametrize(
+    "north, south, query",
+    [
+        ({"unit": "mag:Jy"}, {"unit": "mag:mJy"}, "SELECT mag FROM Sky:a x"),
+        ({}, {"unit": "ra:rad"}, "SELECT ra FROM Sky:a x"),
+        ({"frame": "ICRS"}, {"frame": "FK4"}, "SELECT ra FROM Sky:a x"),
+        ({"sigma": 1}, {"sigma": 2}, "SELECT x.id FROM Sky:a x JOIN North:a y ON XMATCH(x, y) < 3"),
+        (
+            {"sigma": 1},
+            {"epoch": 2016},
+            "SELECT x.id FROM Sky:a x JOIN North:a y ON XMATCH(x, y) < 3",
+        ),
+    ],
+)
+def test_publishers_that_disagree_are_refused_where_it_matters(
+    parts, tmp_path, north, south, query
+):
+    options = halves(parts, tmp_path, north, south)
+    refused = adqlc("run", *options, query + " WHERE x.dec > -99", status=1)
+    assert refused.codes == ["bad-federation"] and "South publishes a" in refused.stderr
+    adqlc("run", *options, query + " WHERE x.dec > 20")
+
+
+def test_the_published_table_holds_the_values_of_every_publisher(new_database, tmp_path):
+    archives = []
+    for name, view, columns, row in [
+        ("A", "id = 1", "id bigint, n integer NOT NULL, x real", (1, 2, 0.5)),
+        ("B", "id <> 1", "id bigint, n double precision, x double precision", (2, None, 0.1)),
+    ]:
+        database = new_database("postgres")
+        database.sql(f"CREATE TABLE t ({columns})")
+        database.insert("t", [row] + [(3, 2.5, 0.123456789012)] * (name == "B"))
+        publishes = element("publishes", table="t", as_="Sky:t", where=view)
+        archives.append(archive(name, database.url, publishes))
+    federation = write_federation(tmp_path / "federation.xml", *archives)
+    query = "SELECT n, x FROM Sky:t WHERE id > 0 ORDER BY id"
+    (answer,) = batch("run", [query], "--federation", federation)
+    assert answer.rows == [(2, 0.5), (None, 0.1), (2.5, 0.123456789012)]
+
+
+def test_the_settings_of_a_publisher_that_does_not_answer_still_hold(parts, tmp_path):
+    publishes = element("publishes", table="a", as_="Sky:a")
+    query = (
+        "SELECT COUNT(*) FROM Sky:a WHERE CONTAINS(POINT(ra, dec), CIRCLE('ICRS', 0, 0, 60)) = 1"
+    )
+    counts = []
+    for url in (parts["Whole"].url, f"sqlite:{tmp_path}/absent.db"):
+        first = archive("First", url, table("a", frame="GALACTIC"), publishes, distance=0)
+        second = archive("Second", parts["Whole"].url, publishes)
+        federation = write_federation(tmp_path / "federation.xml", first, second)
+        counts.append(adqlc("run", "--federation", federation, query).csv)
+    as_icrs = adqlc("run", "--db", parts["Whole"].url, query.replace("Sky:", "")).csv
+    assert counts[0] == counts[1] != as_icrs
