@@ -24,6 +24,7 @@ inline Json number_json(double number, Type type) {
 
 inline Json cell_json(const Value& cell, Type type) {
   if (const auto* integer = std::get_if<std::int64_t>(&cell)) return *integer;
+  if (const auto* huge = std::get_if<std::uint64_t>(&cell)) return *huge;
   if (const auto* number = std::get_if<double>(&cell)) return number_json(*number, type);
   if (const auto* text = std::get_if<std::string>(&cell)) return *text;
   return nullptr;

@@ -1,5 +1,8 @@
 #include "base/value.h"
 
+#include <charconv>
+#include <utility>
+
 namespace adql {
 
 std::string_view to_string(Type type) {
@@ -11,8 +14,10 @@ std::string_view to_string(Type type) {
     case Type::SmallInt: return "SMALLINT";
     case Type::Integer: return "INTEGER";
     case Type::BigInt: return "BIGINT";
+    case Type::HugeInt: return "HUGEINT";
     case Type::Real: return "REAL";
     case Type::Double: return "DOUBLE PRECISION";
+    case Type::Decimal: return "DECIMAL";
     case Type::Number: return "NUMBER";
     case Type::Text: return "VARCHAR";
     case Type::Timestamp: return "TIMESTAMP";
@@ -23,6 +28,35 @@ std::string_view to_string(Type type) {
     case Type::Opaque: return "ARRAY";
   }
   return {};
+}
+
+Value from_unsigned(std::uint64_t number) {
+  if (std::in_range<std::int64_t>(number)) return static_cast<std::int64_t>(number);
+  return number;
+}
+
+std::optional<Value> parse_integer(std::string_view text) {
+  const char* const end = text.data() + text.size();
+  const auto reads_as = [&](auto& number) {
+    const auto [stop, error] = std::from_chars(text.data(), end, number);
+    return stop == end && error == std::errc();
+  };
+  if (std::int64_t number = 0; reads_as(number)) return number;
+  if (std::uint64_t number = 0; reads_as(number)) return number;
+  return std::nullopt;
+}
+
+std::optional<std::string> integer_text(const Value& value) {
+  if (const auto* number = std::get_if<std::int64_t>(&value)) return std::to_string(*number);
+  if (const auto* number = std::get_if<std::uint64_t>(&value)) return std::to_string(*number);
+  return std::nullopt;
+}
+
+std::optional<double> nearest_double(const Value& value) {
+  if (const auto* number = std::get_if<double>(&value)) return *number;
+  if (const auto* number = std::get_if<std::int64_t>(&value)) return static_cast<double>(*number);
+  if (const auto* number = std::get_if<std::uint64_t>(&value)) return static_cast<double>(*number);
+  return std::nullopt;
 }
 
 }  // namespace adql

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -16,9 +17,11 @@ enum class Type {
   SmallInt,
   Integer,
   BigInt,
+  HugeInt,  ///< From -2^63 to 2^64 - 1, so that it holds unsigned ids. Arithmetic is a BigInt's.
   Real,
   Double,
-  Number,  ///< Numeric, but not known to be an integer or a double.
+  Decimal,  ///< SQL's unconstrained NUMERIC: each value is a HugeInt if it can be, else a Double.
+  Number,   ///< Numeric, but not known to be an integer or a double.
   Text,
   Timestamp,
   Point,
@@ -32,7 +35,7 @@ enum class Type {
 std::string_view to_string(Type type);
 
 constexpr bool is_integer(Type type) {
-  return type >= Type::Boolean && type <= Type::BigInt;
+  return type >= Type::Boolean && type <= Type::HugeInt;
 }
 constexpr bool is_floating(Type type) {
   return type == Type::Real || type == Type::Double;
@@ -40,17 +43,30 @@ constexpr bool is_floating(Type type) {
 constexpr bool is_numeric(Type type) {
   return type >= Type::Boolean && type <= Type::Number;
 }
+/// Its values may be integers that neither a BigInt nor a Double holds.
+constexpr bool may_be_huge(Type type) {
+  return type == Type::HugeInt || type == Type::Decimal;
+}
 constexpr bool is_geometry(Type type) {
   return type >= Type::Point && type <= Type::Region;
 }
 
 /// A constant or a cell: NULL, an integer, a double or UTF-8 text. Booleans are integers. A
 /// timestamp is ISO 8601 text; shapes and arrays are text too, as numbers separated by blanks.
-using Value = std::variant<std::monostate, std::int64_t, double, std::string>;
+/// An integer is a std::uint64_t only from 2^63 up, so each has one form.
+using Value = std::variant<std::monostate, std::int64_t, double, std::string, std::uint64_t>;
 using Row = std::vector<Value>;
 
 inline bool is_null(const Value& value) {
   return value.index() == 0;
 }
+
+Value from_unsigned(std::uint64_t number);
+/// The integer that all of `text` spells, if it is from -2^63 to 2^64 - 1.
+std::optional<Value> parse_integer(std::string_view text);
+/// The digits of a value that is an integer.
+std::optional<std::string> integer_text(const Value& value);
+/// The double nearest to a value that is a number.
+std::optional<double> nearest_double(const Value& value);
 
 }  // namespace adql

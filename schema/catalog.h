@@ -25,6 +25,8 @@ struct Column {
   /// The engine holds it as something that behaves otherwise (a decimal, a padded or case-blind
   /// text, a boolean published as an integer), so SQL must convert it before use.
   bool needs_conversion = false;
+  /// False if the column is known to hold no NaN, which SQL would have to take for NULL.
+  bool may_hold_nan = true;
 };
 
 struct Index {
