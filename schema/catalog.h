@@ -11,6 +11,14 @@
 
 namespace adql {
 
+/// A cell such as ">20" that makes a file's column of numbers a column of text.
+struct StrayText {
+  std::string text;
+  std::string place;  ///< "stars.csv:4"
+  /// No number can be spelt in two ways, as "12" and "12.0" are, so equal text means equal value.
+  bool has_unique_spellings = false;
+};
+
 struct Column {
   std::string name;  ///< As stored, with no quotes.
   Type type = Type::Unknown;
@@ -27,6 +35,8 @@ struct Column {
   bool needs_conversion = false;
   /// False if the column is known to hold no NaN, which SQL would have to take for NULL.
   bool may_hold_nan = true;
+  /// If set, a query may not sort or compare the column, since that would go by spelling.
+  std::shared_ptr<const StrayText> stray_text;
 };
 
 struct Index {
