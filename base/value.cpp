@@ -35,7 +35,7 @@ Value from_unsigned(std::uint64_t number) {
   return number;
 }
 
-std::optional<Value> parse_integer(std::string_view text) {
+std::optional<Value> parse_wide_integer(std::string_view text) {
   const char* const end = text.data() + text.size();
   const auto reads_as = [&](auto& number) {
     const auto [stop, error] = std::from_chars(text.data(), end, number);

@@ -63,7 +63,7 @@ inline bool is_null(const Value& value) {
 
 Value from_unsigned(std::uint64_t number);
 /// The integer that all of `text` spells, if it is from -2^63 to 2^64 - 1.
-std::optional<Value> parse_integer(std::string_view text);
+std::optional<Value> parse_wide_integer(std::string_view text);
 /// The digits of a value that is an integer.
 std::optional<std::string> integer_text(const Value& value);
 /// The double nearest to a value that is a number.
