@@ -1,9 +1,12 @@
 #include "plan/exec_plan.h"
+#include "schema/overrides.h"
 
 namespace adql {
 
 Table input_table(const ExecPlan& child) {
-  return {.name = child.name,
+  const Table named = table_named(child.name);  // A file that is sent to a node keeps its schema.
+  return {.schema = named.schema,
+          .name = named.name,
           .columns = child.columns,
           .row_count = child.estimate.rows,
           .temporary = true};

@@ -11,6 +11,7 @@
 #include "runtime/read_ahead.h"
 #include "schema/loaded_names.h"
 #include "schema/match_metadata.h"
+#include "schema/overrides.h"
 
 namespace adql {
 namespace {
@@ -19,7 +20,9 @@ namespace {
 class ChosenColumns : public RowReader {
  public:
   ChosenColumns(TableReader& source, const Table& whole, std::vector<std::size_t> positions)
-      : source_(source), table_{.name = whole.name}, positions_(std::move(positions)) {
+      : source_(source),
+        table_{.name = loaded_table_name(whole)},
+        positions_(std::move(positions)) {
     for (const std::size_t position : positions_) table_.columns.push_back(whole.columns[position]);
     source.want_only(positions_);
   }
@@ -57,7 +60,7 @@ std::vector<std::size_t> positions_to_load(const Table& table, const TableUse& u
 void check_distinct_names(const std::vector<TableInput>& inputs) {
   std::set<std::string> names;
   for (const TableInput& input : inputs) {
-    if (!names.insert(to_lower(input.name)).second) {
+    if (!names.insert(to_lower(loaded_table_name(table_named(input.name)))).second) {
       throw Error("table-given-twice"_code, fmt::format("two files are named {}", input.name));
     }
   }
@@ -81,9 +84,11 @@ std::vector<std::unique_ptr<TableReader>> open_inputs(const std::vector<TableInp
 
 Table local_table(const std::string& name, const TableReader& reader) {
   Table table = reader.table();
-  table.schema.clear();
-  table.name = name;
-  table.temporary = table.in_default_schema = true;
+  const Table named = table_named(name);
+  table.schema = named.schema;
+  table.name = named.name;
+  table.temporary = true;
+  table.in_default_schema = table.schema.empty();
   discover_match_metadata(table);
   return table;
 }
@@ -107,7 +112,7 @@ void LocalTables::load(const std::vector<TableUse>& uses, Engine& engine, bool s
                        const Cancellation& cancellation, Report& report) {
   for (const TableUse& use : uses) {
     const auto entry = std::ranges::find_if(entries_, [&](const Entry& candidate) {
-      return use.table->schema.empty() && candidate.table.name == use.table->name;
+      return candidate.table.schema == use.table->schema && candidate.table.name == use.table->name;
     });
     if (entry == entries_.end()) continue;
     if (entry->failure) std::rethrow_exception(entry->failure);

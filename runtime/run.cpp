@@ -49,7 +49,8 @@ class RunningQuery : public RowReader {
 
 void add_file_table(Catalog& catalog, Table file) {
   std::erase_if(catalog.tables, [&](const auto& table) {
-    return (table->in_default_schema || table->schema.empty()) &&
+    return (equal_ignoring_case(table->schema, file.schema) ||
+            (file.schema.empty() && table->in_default_schema)) &&
            equal_ignoring_case(table->name, file.name);
   });
   catalog.tables.push_back(std::make_shared<const Table>(std::move(file)));

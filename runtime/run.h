@@ -19,7 +19,7 @@
 
 namespace adql {
 
-/// A file hides the table that its bare name would find, as a temporary table does in SQL.
+/// A file hides the table that its name would find, as a temporary table does in SQL.
 void add_file_table(Catalog& catalog, Table file);
 
 struct Sources {

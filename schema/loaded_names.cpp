@@ -41,8 +41,14 @@ std::string loaded_column_name(const Table& table, const std::string& name) {
   return fmt::format("c_{}_{:x}", start, std::hash<std::string>()(distinct));
 }
 
+std::string loaded_table_name(const Table& table) {
+  return table.schema.empty() ? table.name : table.schema + "__" + table.name;
+}
+
 Table as_loaded(const Table& table) {
   Table loaded = table;
+  loaded.name = loaded_table_name(table);
+  loaded.schema.clear();
   for (Column& column : loaded.columns) column.name = loaded_column_name(table, column.name);
   for (Index& index : loaded.indexes) {
     for (std::string& name : index.columns) name = loaded_column_name(table, name);

@@ -10,6 +10,9 @@ namespace adql {
 /// would refuse its own, or take it for an earlier one, as most take `B` for `b`.
 std::string loaded_column_name(const Table& table, const std::string& name);
 
+/// A temporary table has no schema in the engine, so the one that it was given joins its name.
+std::string loaded_table_name(const Table& table);
+
 /// The table with those names.
 Table as_loaded(const Table& table);
 

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/diagnostic.h"
 #include "schema/catalog.h"
 
 // What a user says about a table, by its name, over what its metadata says.
@@ -15,6 +16,18 @@ namespace adql {
 struct MatchOverride {
   std::string table, key, value, origin;
 };
+
+/// The table that an option names as `table` or `schema.table`. A dot inside double quotes is part
+/// of the name. Throws Error.
+Table table_named(const std::string& text);
+/// Whether `text`, read in that way, is this table's whole name.
+bool has_full_name(const Table& table, const std::string& text);
+
+/// The error for a name such as `Gaya:source`, where `archives` are the names that would do.
+Error unknown_archive(const std::string& name, std::vector<std::string> archives,
+                      SourceRange range = {});
+/// Throws that unless a table of the catalog is in the archive.
+void require_archive(const Catalog& catalog, const std::string& name, SourceRange range = {});
 
 /// `name` may have a schema or an archive before it.
 bool is_called(const Table& table, std::string_view name);

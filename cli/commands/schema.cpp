@@ -15,7 +15,8 @@ std::string sky_index_script(const Catalog& catalog, const std::string& dialect)
     const MatchMetadata& match = table->match;
     if (match.lon.empty() || match.lat.empty()) continue;
     const auto ddl = zone_index_ddl(*table, match.lon, match.lat, dialect);
-    statements.setup.insert(statements.setup.end(), ddl.begin(), ddl.end());
+    // Partitions go first. PostgreSQL then adopts their indexes, where it would make second ones.
+    statements.setup.insert(statements.setup.begin(), ddl.begin(), ddl.end());
   }
   if (statements.setup.empty()) {
     throw Error("nothing-to-index"_code, "there is no table whose position columns are known",

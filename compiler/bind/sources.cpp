@@ -8,6 +8,7 @@
 #include "compiler/bind/binder.h"
 #include "compiler/bound/build.h"
 #include "schema/lists.h"
+#include "schema/overrides.h"
 
 namespace adql::binding {
 namespace {
@@ -77,7 +78,7 @@ TablePtr find_table(const Catalog& catalog, const TableName& wanted, SourceRange
     }
   };
   prefer([](const TablePtr& table) { return table->archive.empty(); });
-  prefer([](const TablePtr& table) { return table->temporary; });
+  prefer([](const TablePtr& table) { return table->temporary && table->schema.empty(); });
   prefer([](const TablePtr& table) { return table->in_default_schema || table->schema.empty(); });
   prefer([&](const TablePtr& table) { return table->name == wanted.name.text; });
   if (found.size() > 1) {
@@ -89,6 +90,7 @@ TablePtr find_table(const Catalog& catalog, const TableName& wanted, SourceRange
 }
 
 void report_unknown_table(Binder& binder, const TableName& wanted, SourceRange range) {
+  if (wanted.archive != nullptr) require_archive(binder.catalog(), wanted.archive->text, range);
   std::vector<std::string> names;
   std::string hint;
   for (const TablePtr& table : binder.catalog().tables) {

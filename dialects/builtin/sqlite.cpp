@@ -58,10 +58,15 @@ Dialect sqlite_dialect() {
       "THEN CAST({n} + SIGN({n}) * 0.49999999999999994 AS INTEGER) "
       "ELSE JSON_TYPE('0', 'integer overflow') END";
   // The shell's .import stores an empty cell as text, which is greater than any number.
-  const auto read_as = [](const std::string& type) {
-    return "CASE WHEN CAST({0} AS NUMERIC) = {0} THEN CAST({0} AS " + type +
-           ") WHEN UPPER(TRIM({0})) NOT IN ('', 'NAN', 'NULL') "
-           "THEN JSON_TYPE('0', 'text among numbers: ' || {0}) END";
+  const std::string blank_or_error =
+      " WHEN UPPER(TRIM({0})) NOT IN ('', 'NAN', 'NULL') "
+      "THEN JSON_TYPE('0', 'text among numbers: ' || {0}) END";
+  const auto read_as = [&](const std::string& type) {
+    return "CASE WHEN CAST({0} AS NUMERIC) = {0} THEN CAST({0} AS " + type + ")" + blank_or_error;
+  };
+  // The CAST changes no number. It keeps the column's affinity, which an automatic index needs.
+  const auto read_cell = [&](const std::string& affinity) {
+    return "CAST(CASE WHEN {0} < '' THEN {0}" + blank_or_error + " AS " + affinity + ")";
   };
   d.define({
       {"random", "(RANDOM() & 9007199254740991) / 9007199254740992.0"},
@@ -77,6 +82,9 @@ Dialect sqlite_dialect() {
       {"checked double", "CASE WHEN ABS({0}) = 9e999 THEN JSON_TYPE('0', 'overflow') ELSE {0} END"},
       {"read bigint", read_as("INTEGER")},
       {"read double", read_as("REAL")},
+      {"read integer cell", read_cell("NUMERIC")},
+      {"read double cell", read_cell("REAL")},
+      {"read untyped cell", read_as("NUMERIC")},
       {"acos or null", ""},
       {"asin or null", ""},
       {"ln or null", ""},
@@ -114,7 +122,9 @@ Dialect sqlite_dialect() {
       {"timestamp to text", "{0}"},
       // One from PostgreSQL may be 'infinity' or '-infinity', which sort rightly as they are.
       {"read timestamp",
-       "t := RTRIM(REPLACE({0}, ' ', 'T'), 'Z'); CASE WHEN LENGTH({0}) < 10 THEN {0} ELSE " +
+       "t := RTRIM(REPLACE({0}, ' ', 'T'), 'Z'); CASE WHEN UPPER(TRIM({0})) IN ('', 'NULL') THEN "
+       "NULL "
+       "WHEN LENGTH({0}) < 10 THEN {0} ELSE " +
            padded + " END"},
       {"text to timestamp",
        "t := RTRIM(REPLACE(TRIM({0}), ' ', 'T'), 'Z'); p := " + padded +

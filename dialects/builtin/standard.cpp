@@ -9,6 +9,7 @@
 //
 // And these are only for engines that need them:
 //   double literal, bigint literal, read timestamp, read bigint, read double, read zoned timestamp,
+//   read integer cell, read double cell, read untyped cell (all or none: text_among_numbers.cpp),
 //   read padded text, trimmed key,
 //   condition to integer, checked integer,
 //   checked number, checked double, divide numbers, divide sums, double to real, real to text,

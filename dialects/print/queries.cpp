@@ -63,7 +63,8 @@ std::string Printer::table_name(const Relation& relation) const {
     return folds && dialect_.folds_to_lower_case ? to_lower(name) : name;
   };
   const std::string name = spelled(table.name, relation.name_folds_case);
-  if (table.temporary && table.schema.empty()) return temporary_name(name);
+  if (table.temporary)
+    return temporary_name(table.schema.empty() ? name : loaded_table_name(table));
   // A replica may keep the same table in a database of another name.
   if (table.schema.empty() || table.in_default_schema) return dialect_.quote(name);
   const std::string schema = spelled(table.schema, relation.schema_folds_case);

@@ -19,9 +19,9 @@ void rewrite_for_engine(Rewriting& rewriting) {
 
   // Each of these may build on those after it, and none on those before.
   apply_to_blocks(rewriting,
-                  {read_columns, set_operations, offsets, constant_rows, subqueries,
-                   shield_subqueries, aggregates, signed_zeros, sort_keys, exact_text, group_keys,
-                   long_calls, values, templates, long_chains, share_operands});
+                  {text_among_numbers, read_columns, set_operations, offsets, constant_rows,
+                   subqueries, shield_subqueries, aggregates, signed_zeros, sort_keys, exact_text,
+                   group_keys, long_calls, values, templates, long_chains, share_operands});
   fence_growth(rewriting);
   apply_to_blocks(rewriting, {optional_constants, nested_queries});
   place_definitions(rewriting);

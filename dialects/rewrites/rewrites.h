@@ -16,6 +16,7 @@ void apply_to_blocks(Rewriting& rewriting, std::initializer_list<BlockRewrite> r
 QueryPtr join_subqueries(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr full_joins(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr distinct_order(Rewriting& rewriting, const QueryPtr& query);
+QueryPtr text_among_numbers(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr read_columns(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr constant_rows(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr subqueries(Rewriting& rewriting, const QueryPtr& query);

@@ -10,6 +10,7 @@
 #include "plan/limits.h"
 #include "plan/placement/node_metadata.h"
 #include "plan/writer/adql_writer.h"
+#include "schema/overrides.h"
 
 namespace adql::planning {
 
@@ -184,7 +185,7 @@ class Assembler {
     for (std::string& url : plan.node.replicas) url = without_password(url);
     std::erase_if(plan.node.files, [&](const TableFile& file) {
       return std::ranges::none_of(plan.metadata.tables, [&](const auto& table) {
-        return equal_ignoring_case(table->name, file.table);
+        return has_full_name(*table, file.table);
       });
     });
     for (TableFile& file : plan.node.files) file.location = without_password(file.location);

@@ -1,8 +1,10 @@
 #include "plan/sources/identities.h"
 
+#include <algorithm>
 #include "base/text.h"
 #include "compiler/syntax/search.h"
 #include "plan/sources/table_names.h"
+#include "schema/overrides.h"
 
 namespace adql {
 namespace {
@@ -16,6 +18,22 @@ void name_table(Node& node, const Archive& archive, const Table& table) {
   parts.push_back(part(Kind::Name, table.name));
   if (const Node* alias = node.child(Kind::Alias)) parts.push_back(*alias);
   node.children = std::move(parts);
+}
+
+/// The binder sees only the archives that were asked for their tables, so it cannot list them all.
+void require_known_archives(const Node& script, const Federation& federation) {
+  std::vector<std::string> names;
+  for (const Archive& archive : federation.archives) {
+    names.push_back(archive.node.archive);
+    for (const Publication& published : archive.publications) names.push_back(published.archive);
+  }
+  for (const Node* prefix : find_all(script, Kind::Archive)) {
+    const auto is_meant = [&](const std::string& name) {
+      return equal_ignoring_case(name, prefix->text);
+    };
+    if (std::ranges::none_of(names, is_meant))
+      throw unknown_archive(prefix->text, names, prefix->range);
+  }
 }
 
 }  // namespace
@@ -50,6 +68,7 @@ Node with_table_names(Node script, const Federation& federation) {
       });
     }
   }
+  require_known_archives(script, federation);
   return script;
 }
 

@@ -11,6 +11,7 @@ import numpy as np
 from astropy.table import Column, MaskedColumn, Table
 from astropy.time import Time
 from astropy.units import Unit
+from astropy.utils import iers
 
 from . import _core
 from ._errors import AdqlError, as_utf8
@@ -84,11 +85,12 @@ def _without_objects(data: Any) -> Any:
 
 def _timestamps(name: str, times: Time) -> Any:
     try:
-        return _masked(times.datetime64)
+        with iers.conf.set_temp("auto_download", False):  # astropy's own leap seconds serve.
+            return _masked((times if times.scale == "local" else times.utc).datetime64)
     except ValueError as error:
         raise AdqlError(
             f"column {name} has a time that no TIMESTAMP can hold, such as a leap second; "
-            "give it in the TAI scale, or as MJD"
+            "give it as MJD"
         ) from error
 
 

@@ -32,21 +32,34 @@ std::string_view server_name(MYSQL* connection) {
                        mysql_error(connection));
 }
 
+void choose_tls(MYSQL* handle, const MysqlAddress& address) {
+  const SslMode mode = address.ssl_mode;
+  const bool is_socket =
+      !address.socket.empty() ||
+      (address.port == 0 && (address.host.empty() || address.host == "localhost"));
+  // A socket is private already, so there MySQL's client uses TLS only if it must.
+  if (mode == SslMode::Disabled || (mode == SslMode::Preferred && is_socket)) return;
+  // The library verifies the certificate's issuer if, and only if, it is given a CA.
+  mysql_ssl_set(handle, or_null(address.ssl_key), or_null(address.ssl_cert),
+                mode >= SslMode::VerifyCa ? address.ssl_ca.c_str() : nullptr, nullptr, nullptr);
+  const auto checks_name = static_cast<my_bool>(mode == SslMode::VerifyIdentity);
+  mysql_options(handle, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &checks_name);
+  // Despite its name, MYSQL_OPT_SSL_ENFORCE logs in without TLS if the server has none. With a
+  // fingerprint the library refuses before it sends the password, and an empty one fits any server.
+  if (mode >= SslMode::Required) mysql_options(handle, MARIADB_OPT_TLS_PEER_FP, "");
+}
+
 /// Gives an open connection, or one with an error. A `read_timeout` of 0 is none.
 MysqlConnection dial(const MysqlAddress& address, unsigned connect_timeout, unsigned read_timeout) {
   [[maybe_unused]] static const int initialised = mysql_library_init(0, nullptr, nullptr);
   MysqlConnection connection(mysql_init(nullptr), mysql_close);
   MYSQL* handle = connection.get();
   const unsigned off = 0;
-  const my_bool on = 1;
   mysql_options(handle, MYSQL_OPT_CONNECT_TIMEOUT, &connect_timeout);
   mysql_options(handle, MYSQL_OPT_READ_TIMEOUT, &read_timeout);
   mysql_options(handle, MYSQL_OPT_LOCAL_INFILE, &off);  // Else a server may ask for our files.
   mysql_options(handle, MYSQL_SET_CHARSET_NAME, "utf8mb4");
-  if (!address.ssl_ca.empty()) {
-    mysql_options(handle, MYSQL_OPT_SSL_CA, address.ssl_ca.c_str());
-    mysql_options(handle, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &on);
-  }
+  choose_tls(handle, address);
   // "localhost" alone means the default socket, which would ignore the port.
   const unsigned tcp = MYSQL_PROTOCOL_TCP;
   if (address.port != 0 && address.socket.empty()) mysql_options(handle, MYSQL_OPT_PROTOCOL, &tcp);

@@ -1,9 +1,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
+#include <optional>
 
 #include "base/passwords.h"
+#include "base/text.h"
 #include "runtime/engines/mysql.h"
 #include "runtime/http/client.h"
 
@@ -25,7 +28,16 @@ bool read_unsigned(std::string_view text, unsigned& number, int base) {
 
 [[noreturn]] void throw_bad_mysql_url(const std::string& url, std::string_view fault) {
   throw Error("bad-url"_code, fmt::format("'{}' has {}", without_password(url), fault),
-              "write mysql://user@host:port/database, with the parameters socket and ssl-ca");
+              "write mysql://user@host:port/database, with the parameters socket, ssl-mode, "
+              "ssl-ca, ssl-cert and ssl-key");
+}
+
+SslMode read_ssl_mode(const std::string& url, const std::string& text) {
+  constexpr std::array names{"DISABLED", "PREFERRED", "REQUIRED", "VERIFY_CA", "VERIFY_IDENTITY"};
+  const auto* const found = std::ranges::find(names, to_upper(text));
+  if (found != names.end()) return static_cast<SslMode>(found - names.begin());
+  throw Error("bad-url"_code, fmt::format("'{}' has an unknown ssl-mode", without_password(url)),
+              "it is one of " + join({names.begin(), names.end()}, ", "));
 }
 
 }  // namespace
@@ -55,6 +67,7 @@ MysqlAddress parse_mysql_url(const std::string& url) {
     throw_bad_mysql_url(url, "a bad port");
   }
 
+  std::optional<SslMode> ssl_mode;
   while (!parameters.empty()) {
     std::string_view name = parameters;
     parameters = split_off(name, '&');
@@ -63,11 +76,22 @@ MysqlAddress parse_mysql_url(const std::string& url) {
       address.socket = value;
     } else if (name == "ssl-ca") {
       address.ssl_ca = value;
+    } else if (name == "ssl-cert") {
+      address.ssl_cert = value;
+    } else if (name == "ssl-key") {
+      address.ssl_key = value;
+    } else if (name == "ssl-mode") {
+      ssl_mode = read_ssl_mode(url, value);
     } else if (name == "password") {
       address.password = value;
     } else {
       throw_bad_mysql_url(url, "an unknown parameter");
     }
+  }
+  address.ssl_mode =
+      ssl_mode.value_or(address.ssl_ca.empty() ? SslMode::Preferred : SslMode::VerifyIdentity);
+  if (address.ssl_mode >= SslMode::VerifyCa && address.ssl_ca.empty()) {
+    throw_bad_mysql_url(url, "no ssl-ca to verify the server with");
   }
   return address;
 }

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <map>
-#include <tuple>
 #include <utility>
 
 #include "dialects/sky_index.h"
@@ -11,15 +10,18 @@ namespace {
 
 using TablesByOid = std::map<std::int64_t, Table>;
 
+// Partitions come after the tables that they are part of.
 constexpr const char* postgres_tables = R"(
 SELECT c.oid::int8, n.nspname, c.relname, obj_description(c.oid, 'pg_class'),
        pg_table_is_visible(c.oid),
        CASE WHEN c.reltuples > 0 THEN c.reltuples::int8 END,
        c.relkind = 'r' AND c.relhassubclass
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-WHERE c.relkind IN ('r', 'v', 'm', 'f', 'p') AND NOT c.relispartition
+WHERE c.relkind IN ('r', 'v', 'm', 'f', 'p')
   AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
-  AND has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT'))";
+  AND has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT')
+ORDER BY CASE WHEN c.relispartition THEN (SELECT count(*) FROM pg_partition_ancestors(c.oid))
+              ELSE 0 END, n.nspname, c.relname)";
 
 // A domain counts as the type beneath it. 16384 is the first number that a user's table can have.
 constexpr const char* postgres_columns = R"(
@@ -130,8 +132,6 @@ Catalog read_postgres_catalog(Database& database) {
     }
     catalog.tables.push_back(std::make_shared<const Table>(std::move(table)));
   }
-  std::ranges::sort(catalog.tables, {},
-                    [](const auto& table) { return std::tie(table->schema, table->name); });
   for (const char* query :
        {"SELECT extname FROM pg_extension ORDER BY 1", postgres_case_collation}) {
     for (const Row& row : database.select(query, 1)) catalog.extensions.push_back(text_in(row[0]));

@@ -120,15 +120,8 @@ class Sqlite final : public Database {
 
   std::string dialect() const override { return "sqlite"; }
 
-  Catalog catalog_for(const std::string& query, const Cancellation& cancellation) override {
-    only_query_ = query;
-    return catalog(cancellation);
-  }
-
  private:
-  Catalog read_catalog() override {
-    return read_sqlite_catalog(*this, connection_.get(), std::exchange(only_query_, ""));
-  }
+  Catalog read_catalog() override { return read_sqlite_catalog(*this, connection_.get()); }
 
   void run(const std::string& statement) override {
     const char* rest = statement.c_str();
@@ -193,7 +186,6 @@ class Sqlite final : public Database {
   void interrupt() override { sqlite3_interrupt(connection_.get()); }
 
   SqliteConnection connection_;
-  std::string only_query_;
 };
 
 }  // namespace

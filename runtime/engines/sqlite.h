@@ -12,8 +12,7 @@ namespace adql {
 /// Opens a file to read, or for the empty path a new private database.
 std::unique_ptr<Engine> open_sqlite(const std::string& path);
 
-/// It samples the rows of the tables that `query` mentions, or of all if that is empty.
-Catalog read_sqlite_catalog(Database& database, sqlite3* connection, const std::string& query);
+Catalog read_sqlite_catalog(Database& database, sqlite3* connection);
 
 /// Replaces lower() and upper(), which know only ASCII.
 void add_sqlite_functions(sqlite3* connection);

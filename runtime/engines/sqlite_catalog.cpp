@@ -46,36 +46,45 @@ bool compares_exactly(sqlite3* connection, const Table& table, const Column& col
          equal_ignoring_case(collation, "BINARY");
 }
 
+/// Text sorts above every number, so the index that starts with this column finds it at once.
+bool holds_text(Database& database, const Table& table, const Column& column) {
+  const std::string query = fmt::format("SELECT 1 FROM main.{} WHERE {} >= '' LIMIT 1",
+                                        sqlite_name(table.name), sqlite_name(column.name));
+  return !database.select(query, 1).empty();
+}
+
 void read_sqlite_columns(Database& database, sqlite3* connection, Table& table) {
   Index key{.unique = true, .primary = true};
-  const std::string columns = "pragma_table_xinfo(" + sqlite_string(table.name) + ")";
-  for (const Row& row : database.select(
-           "SELECT name, type, \"notnull\" FROM " + columns + " WHERE hidden <> 1", 3)) {
-    Column column = sqlite_column(text_in(row[1]));
-    column.name = text_in(row[0]);
-    column.nullable = integer_in(row[2]) == 0;
-    column.needs_conversion |=
-        column.type == Type::Text && !compares_exactly(connection, table, column);
-    table.columns.push_back(std::move(column));
-  }
+  const std::string name = sqlite_string(table.name);
+  const std::string columns = "pragma_table_xinfo(" + name + ")";
   for (const Row& row :
        database.select("SELECT name FROM " + columns + " WHERE pk ORDER BY pk", 1)) {
     key.columns.push_back(text_in(row[0]));
   }
-  if (key.columns.empty()) return;
-
   // SQLite lets a primary key hold NULL, unless it is the row's number, which has no index.
-  const bool is_row_number = database
-                                 .select("SELECT 1 FROM pragma_index_list(" +
-                                             sqlite_string(table.name) + ") WHERE origin = 'pk'",
-                                         1)
-                                 .empty();
-  for (Column& column : table.columns) {
-    if (std::ranges::count(key.columns, column.name) == 0) continue;
-    column.nullable &= !is_row_number;
-    key.primary &= !column.nullable;
+  const bool is_row_number =
+      database.select("SELECT 1 FROM pragma_index_list(" + name + ") WHERE origin = 'pk'", 1)
+          .empty();
+
+  for (const Row& row : database.select(
+           "SELECT name, type, \"notnull\" FROM " + columns + " WHERE hidden <> 1", 3)) {
+    Column column = sqlite_column(text_in(row[1]));
+    column.name = text_in(row[0]);
+    column.needs_conversion |=
+        column.type == Type::Text && !compares_exactly(connection, table, column);
+    const bool is_key = std::ranges::count(key.columns, column.name) > 0;
+    column.nullable = integer_in(row[2]) == 0 && !(is_key && is_row_number);
+    // NOT NULL does not keep out blank text, which we read as NULL.
+    if (is_key && column.name == key.columns[0] && is_numeric(column.type)) {
+      column.nullable = column.nullable || holds_text(database, table, column);
+    }
+    if (is_key) key.primary &= !column.nullable;
+    if (key.columns.empty() || column.name != key.columns[0]) {
+      column.nullable |= column.type != Type::Text && column.type != Type::Opaque;
+    }
+    table.columns.push_back(std::move(column));
   }
-  table.indexes.push_back(std::move(key));
+  if (!key.columns.empty()) table.indexes.push_back(std::move(key));
 }
 
 void read_sqlite_indexes(Database& database, Table& table) {
@@ -91,31 +100,6 @@ void read_sqlite_indexes(Database& database, Table& table) {
       index.columns.push_back(text_in(key[0]));
     }
     if (std::ranges::count(index.columns, "") == 0) table.indexes.push_back(std::move(index));
-  }
-}
-
-/// An imported CSV file leaves its empty cells as text in columns of numbers. Guarding every column
-/// would cost its indexes, so those are guarded that have text in the table's first rows.
-void guard_numbers_with_text(Database& database, Table& table) {
-  constexpr std::size_t most_cells = 500'000;
-  std::vector<Column*> numbers;
-  std::vector<std::string> tests;
-  for (Column& column : table.columns) {
-    if (column.type != Type::BigInt && column.type != Type::Double) continue;
-    numbers.push_back(&column);
-    tests.push_back(fmt::format("max(typeof({}) = 'text')", sqlite_name(column.name)));
-  }
-  if (numbers.empty()) return;
-  const Row has_text = database.select(
-      fmt::format("SELECT {} FROM (SELECT * FROM main.{} LIMIT {})", join(tests, ", "),
-                  sqlite_name(table.name), most_cells / table.columns.size()),
-      tests.size())[0];
-  for (std::size_t i = 0; i < numbers.size(); ++i) {
-    if (integer_in(has_text[i]) == 0) continue;
-    numbers[i]->needs_conversion = numbers[i]->nullable = true;
-    std::erase_if(table.indexes, [&](const Index& index) {
-      return std::ranges::count(index.columns, numbers[i]->name) > 0;
-    });
   }
 }
 
@@ -146,8 +130,7 @@ bool is_readable(sqlite3* connection, const std::string& table) {
 
 }  // namespace
 
-Catalog read_sqlite_catalog(Database& database, sqlite3* connection, const std::string& query) {
-  const std::string lower_query = to_lower(query);
+Catalog read_sqlite_catalog(Database& database, sqlite3* connection) {
   Catalog catalog;
   for (const Row& row :
        database.select("SELECT name, type FROM sqlite_master WHERE type IN ('table', 'view') "
@@ -158,9 +141,6 @@ Catalog read_sqlite_catalog(Database& database, sqlite3* connection, const std::
     read_sqlite_columns(database, connection, table);
     if (text_in(row[1]) == "table") {
       read_sqlite_indexes(database, table);
-      if (query.empty() || lower_query.find(to_lower(table.name)) != std::string::npos) {
-        guard_numbers_with_text(database, table);
-      }
       table.row_count = estimate_sqlite_rows(database, table);
     }
     catalog.tables.push_back(std::make_shared<const Table>(std::move(table)));

@@ -6,11 +6,14 @@
 #include <optional>
 #include <utility>
 
+#include "base/text.h"
 #include "plan/batches.h"
 #include "runtime/executor/log.h"
 #include "runtime/node/shipment.h"
 #include "runtime/read_ahead.h"
 #include "runtime/sky/sky_functions.h"
+#include "schema/loaded_names.h"
+#include "schema/overrides.h"
 
 namespace adql {
 namespace {
@@ -128,7 +131,7 @@ class Attempt : public RowReader {
     cancellation_.cancel();
     ahead_.reset();
     rows_.reset();
-    for (const Table& table : loaded_) engine_->unload(table);
+    for (const Table& table : loaded_) engine_->unload(as_loaded(table));
   }
 
   void start(const std::vector<Spool>& inputs) {
@@ -187,9 +190,13 @@ class Attempt : public RowReader {
   void load_files(const std::vector<TableUse>& uses) {
     std::vector<TableInput> inputs;
     for (const TableFile& file : plan_.node.files) {
-      const auto is_file = [&](const TableUse& use) { return use.table->name == file.table; };
-      if (std::ranges::any_of(uses, is_file))
-        inputs.push_back(context_.executor.files().input(file));
+      for (const TableUse& use : uses) {
+        if (!has_full_name(*use.table, file.table)) continue;
+        TableInput& input = inputs.emplace_back(context_.executor.files().input(file));
+        if (use.table->schema.empty())
+          input.name = '"' + replace_all(use.table->name, "\"", "\"\"") + '"';
+        break;
+      }
     }
     const bool is_embedded = plan_.node.replicas.empty();
     LocalTables files(inputs, false);
@@ -205,7 +212,7 @@ class Attempt : public RowReader {
           fmt::format("{} rows are to be uploaded, but the node takes {}", rows.size(), most),
           "narrow the query, or try --strategy fetch");
     }
-    const Table table = input_table(child);
+    const Table table = as_loaded(input_table(child));
     if (!plan_.node.replicas.empty()) loaded_.push_back(table);
     Report::Timer timer(context_.report, at_node("load " + child.name));
     const std::unique_ptr<RowReader> reader = rows.read();

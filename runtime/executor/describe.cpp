@@ -57,6 +57,8 @@ Description describe_archive(Executor& executor, Archive& archive, const Describ
     }
   } catch (const EngineError& error) {
     cancellation.check();
+    // Without the user's own database, a bare name could find an archive's table instead.
+    if (!archive.catalog.complete && archive.node.archive.empty()) throw;
     if (!archive.catalog.complete) description.failures.push_back(error);
   }
 

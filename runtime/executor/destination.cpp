@@ -14,13 +14,13 @@ namespace {
 void store_table(RowReader& rows, const Destination& destination, const Executor& executor,
                  const Cancellation& cancellation) {
   WritableDatabase database(destination.url, executor, cancellation);
+  const Table table = table_named(destination.table.empty() ? "result" : destination.table);
+  const std::string name = database.name_of(table);
   const Table staged{.name = "adql_staged", .columns = rows.table().columns};
   database.load(staged, rows);
 
-  const std::string table = destination.table.empty() ? "result" : destination.table;
-  const std::string name = database.name_of(table);
   if (database.is_sqlite()) {
-    database.transact({database.create_sqlite_table(table, staged.columns),
+    database.transact({database.create_sqlite_table(table.name, staged.columns),
                        fmt::format("INSERT INTO {} SELECT * FROM {}", name, staged.name)});
   } else {
     database.execute(fmt::format("CREATE TABLE {} AS SELECT * FROM {}", name, staged.name));

@@ -39,6 +39,13 @@ std::string WritableDatabase::name_of(const std::string& table) const {
   return (is_sqlite() ? "target." : "") + dialect_.quote(table);
 }
 
+std::string WritableDatabase::name_of(const Table& table) const {
+  if (table.schema.empty() || (is_sqlite() && table.schema == "main")) return name_of(table.name);
+  if (!is_sqlite()) return dialect_.quote(table.schema) + "." + dialect_.quote(table.name);
+  throw Error("bad-table-name"_code, fmt::format("a SQLite file has no schema {}", table.schema),
+              "leave the schema out, or put a name that has a dot in double quotes");
+}
+
 std::string WritableDatabase::create_sqlite_table(const std::string& table,
                                                   const std::vector<Column>& columns) const {
   std::vector<std::string> definitions;

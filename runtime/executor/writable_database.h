@@ -21,6 +21,7 @@ class WritableDatabase {
   bool is_sqlite() const { return dialect_.name == "sqlite"; }
   /// A stored table's name in SQL.
   std::string name_of(const std::string& table) const;
+  std::string name_of(const Table& table) const;
   /// The statement that makes an empty SQLite table. Unlike CREATE TABLE AS, it marks timestamps,
   /// which would otherwise be read back as text.
   std::string create_sqlite_table(const std::string& table,

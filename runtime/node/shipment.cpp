@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/text.h"
+#include "plan/writer/adql_writer.h"
 #include "runtime/node/protocol.h"
 #include "runtime/parallel.h"
 #include "runtime/run.h"
+#include "schema/overrides.h"
 
 namespace adql {
 namespace {
@@ -17,15 +18,15 @@ namespace {
 void turn_files_into_children(ExecPlan& plan) {
   for (const TableFile& file : std::exchange(plan.node.files, {})) {
     auto& tables = plan.metadata.tables;
-    const auto found = std::ranges::find_if(
-        tables, [&](const auto& table) { return table->temporary && table->name == file.table; });
+    const auto found = std::ranges::find_if(tables, [&](const auto& table) {
+      return table->temporary && has_full_name(*table, file.table);
+    });
     if (found == tables.end()) continue;
-    plan.children.push_back(
-        {.name = file.table,
-         .node = {.files = {file}},
-         .adql = fmt::format("SELECT * FROM \"{}\"", replace_all(file.table, "\"", "\"\"")),
-         .metadata = {.tables = {*found}, .complete = true},
-         .columns = (*found)->columns});
+    plan.children.push_back({.name = file.table,
+                             .node = {.files = {file}},
+                             .adql = "SELECT * FROM " + planning::adql_name(**found),
+                             .metadata = {.tables = {*found}, .complete = true},
+                             .columns = (*found)->columns});
     tables.erase(found);
   }
 }

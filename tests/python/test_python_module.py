@@ -49,8 +49,8 @@ def test_a_leap_second_is_refused_by_name():
     leap = Time(["2016-12-31T23:59:60"])
     with pytest.raises(module.AdqlError, match="column seen .* leap second"):
         module.run("SELECT * FROM t", {"t": Table({"seen": leap})})
-    atomic = Table({"seen": Time(["2017-01-01T00:00:36"], scale="tai")})
-    assert module.run("SELECT * FROM t", {"t": atomic})["seen"][0] == "2017-01-01T00:00:36"
+    atomic = Table({"seen": Time(["2017-01-01T00:00:40"], scale="tai")})
+    assert module.run("SELECT * FROM t", {"t": atomic})["seen"][0] == "2017-01-01T00:00:03"
 
 
 def test_text_that_is_not_utf8_is_refused_by_name(tmp_path):
