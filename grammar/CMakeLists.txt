@@ -9,12 +9,13 @@ set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 # Clang refuses one header of ANTLR 4.9, which no parser needs, so we include all but that one.
 file(READ ${ANTLR4_INCLUDE_DIR}/antlr4-runtime.h all_headers)
 string(REPLACE "#include \"misc/InterpreterDataReader.h\"" "" all_headers "${all_headers}")
+string(APPEND all_headers "\n#include \"grammar/recogniser.h\"\n")
 file(CONFIGURE OUTPUT ${generated}/antlr4-runtime.h CONTENT "@all_headers@" @ONLY)
 
 add_custom_command(
   OUTPUT ${generated}/AdqlParser.cpp ${generated}/AdqlParser.h
   COMMAND ${ANTLR4_TOOL} -Dlanguage=Cpp -Werror -no-listener -package adql_grammar
-          -o ${generated} Adql.g4
+          -DsuperClass=Recogniser -o ${generated} Adql.g4
   COMMAND ${CMAKE_COMMAND} -DPARSER=${generated}/AdqlParser.cpp -P RequireLl1.cmake
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   DEPENDS Adql.g4 RequireLl1.cmake

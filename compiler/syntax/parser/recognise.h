@@ -6,15 +6,11 @@
 #include <vector>
 
 #include "compiler/syntax/parser/token.h"
+#include "grammar/match.h"
 
 namespace adql::parser {
 
-/// A rule of the grammar that matched the tokens from `first` up to `end`.
-struct Match {
-  std::uint32_t rule = 0;
-  std::uint32_t first = 0;
-  std::uint32_t end = 0;
-};
+using adql_grammar::Match;
 
 struct Mismatch {
   std::size_t token = 0;
