@@ -50,7 +50,7 @@ Statements emit(bound::Program program, const Dialect& dialect, Context& context
   for (const std::string& name : rewriting.settings) {
     const auto& [set, reset] = dialect.settings.at(name);
     statements.setup.insert(statements.setup.begin(), set);
-    statements.cleanup.push_back(reset);
+    if (!reset.empty()) statements.cleanup.push_back(reset);
   }
   return statements;
 }

@@ -52,12 +52,16 @@ void describe_column(Column& column, const Column& published) {
   prefer(column.ucd, published.ucd);
   prefer(column.description, published.description);
   prefer(column.frame, published.frame);
+  column.may_hold_nan = column.may_hold_nan && published.may_hold_nan;
   if (published.type == Type::Unknown || published.type == column.type) return;
 
   // Within one family the stored width stands, since a narrower one could lose digits.
   const auto is_counting = [](Type type) { return is_integer(type) && type != Type::Boolean; };
   if ((is_counting(column.type) && is_counting(published.type)) ||
       (is_floating(column.type) && is_floating(published.type)) ||
+      // VOTable has no type for these, so a tableset can only come near.
+      (may_be_huge(column.type) &&
+       published.type == (column.type == Type::Decimal ? Type::Double : Type::Text)) ||
       (is_geometry(column.type) && is_geometry(published.type))) {
     return;
   }

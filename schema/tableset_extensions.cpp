@@ -131,6 +131,7 @@ void write_column_extensions(const Column& column, const Column& plain, XmlEleme
   }
   element.set_if_any(ours("frame"), column.frame)
       .set_if_any(ours("not_null"), true_if(!column.nullable))
+      .set_if_any(ours("no_nan"), true_if(!column.may_hold_nan))
       .set_if_any(ours("needs_conversion"), true_if(column.needs_conversion));
 }
 
@@ -171,7 +172,7 @@ void read_extensions(const XmlElement& element, Table& table) {
 }
 
 void read_extensions(const XmlElement& element, Column& column) {
-  check_attributes(element, {"type", "frame", "not_null", "needs_conversion"});
+  check_attributes(element, {"type", "frame", "not_null", "no_nan", "needs_conversion"});
   if (const std::string* type = element.attribute("type", tableset_namespace)) {
     column.type = type_named(*type);
     if (column.type == Type::Unknown) {
@@ -180,6 +181,7 @@ void read_extensions(const XmlElement& element, Column& column) {
   }
   column.frame = element.get("frame", tableset_namespace);
   column.nullable = !element.boolean("not_null", tableset_namespace).value_or(false);
+  column.may_hold_nan = !element.boolean("no_nan", tableset_namespace).value_or(false);
   column.needs_conversion = element.boolean("needs_conversion", tableset_namespace).value_or(false);
 }
 

@@ -28,7 +28,7 @@ bool can_cast(Type from, Type to) {
 
 std::int64_t cast_length(const Node& node, Type type) {
   const ExprPtr length = read_number(node.text);
-  if (type != Type::Text || !length || !is_integer(length->type) ||
+  if (type != Type::Text || !length || length->type > Type::BigInt ||
       std::get<std::int64_t>(length->value) < 1) {
     throw Error("bad-cast"_code, node.range, "only CHAR and VARCHAR take a length, of 1 or more");
   }

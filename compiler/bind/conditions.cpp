@@ -40,13 +40,21 @@ ExprPtr bind_in(Binder& binder, const Node& node) {
   const Node& last = node.children.back();
   if (last.kind != Kind::Query) return comparison(binder, Op::InList, bind_values(binder, node));
 
-  const ExprPtr value = bind_value(binder, node.children.front());
-  const QueryPtr query = bind_one_column(binder, last);
+  ExprPtr value = bind_value(binder, node.children.front());
+  QueryPtr query = bind_one_column(binder, last);
+  const Type members = bound::items_of(*query).front().expr->type;
+  if (value->type == Type::Real) query = with_real_constants(query);
+  if (members == Type::Real) {
+    Exprs pair{value, bound::scalar(query)};
+    round_constants_to_real(pair);
+    value = pair.front();
+  }
   const Type type = common_type({value, bound::items_of(*query).front().expr});
   if (is_geometry(type) || type == Type::Opaque) throw_wrong_type(value, "a number or text");
   // Numbers compare as they are, so that 64-bit integers never pass through a double.
-  const bool as_they_are = is_numeric(value->type) && is_numeric(bound::scalar(query)->type);
-  const Type compared = is_numeric(type) ? Type::Number : type;
+  const bool as_doubles = is_floating(type) && (may_be_huge(value->type) || may_be_huge(members));
+  const bool as_they_are = is_numeric(value->type) && is_numeric(members) && !as_doubles;
+  const Type compared = is_numeric(type) && !as_doubles ? Type::Number : type;
   return bound::make(
       bound::Expr{.op = Op::InQuery,
                   .type = Type::Condition,
@@ -90,7 +98,18 @@ ExprPtr comparison(Binder& binder, Op op, Exprs operands) {
     std::for_each(operands.begin(), operands.end(), check_ordered);
   }
   make_comparable(binder, operands);
-  return bound::operation(op, Type::Condition, std::move(operands));
+  if (round_constants_to_real(operands)) {
+    return bound::operation(op, Type::Condition, std::move(operands));
+  }
+  if (op == Op::Between) {
+    return bound::all_of({comparison(binder, Op::GreaterEqual, {operands[0], operands[1]}),
+                          comparison(binder, Op::LessEqual, {operands[0], operands[2]})});
+  }
+  Exprs equalities;
+  for (std::size_t i = 1; i < operands.size(); ++i) {
+    equalities.push_back(comparison(binder, Op::Equal, {operands[0], operands[i]}));
+  }
+  return bound::any_of(equalities);
 }
 
 ExprPtr bind_predicate(Binder& binder, const Node& node) {

@@ -150,6 +150,7 @@ Column describe(const Binder& binder, const bound::Item& item) {
   column.unit = UnitFinder(binder, false)(expr);
   column.nullable = true;
   column.needs_conversion = false;
+  column.may_hold_nan = true;
   return column;
 }
 

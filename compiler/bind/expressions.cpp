@@ -139,7 +139,11 @@ QueryPtr bind_one_column(Binder& binder, const Node& node) {
 }
 
 ExprPtr arithmetic(Binder& binder, Op op, Exprs operands) {
-  const Type type = unify_numbers(binder, operands);
+  Type type = unify_numbers(binder, operands);
+  if (op == Op::Divide && type == Type::Decimal) {
+    type = Type::Double;
+    for (ExprPtr& operand : operands) operand = bound::cast(operand, type);
+  }
   return bound::operation(op, type, std::move(operands));
 }
 

@@ -42,6 +42,15 @@ ExprPtr of_numbers(Binder& binder, Call call) {
 }
 
 ExprPtr of_one_type(Binder& binder, Call call) {
+  // NULLIF is a comparison, and gives its first operand as it is.
+  const auto compares_apart = [](const ExprPtr& arg) {
+    return arg->type == Type::Real || may_be_huge(arg->type);
+  };
+  if (call.name == "nullif" && std::ranges::any_of(call.args, compares_apart) &&
+      is_numeric(call.args[0]->type)) {
+    const ExprPtr& value = call.args[0];
+    return bound::choose(comparison(binder, Op::Equal, call.args), bound::null(value->type), value);
+  }
   const Type type = unify(binder, call.args);
   if (call.name != "coalesce" && (call.name != "nullif" || !is_geometry(type)))
     std::for_each(call.args.begin(), call.args.end(), check_ordered);

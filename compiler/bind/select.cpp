@@ -31,7 +31,7 @@ class EnteredScope : public Scope {
 
 std::int64_t row_count(const Node& node) {
   const ExprPtr count = read_number(node.text);
-  if (!count || !is_integer(count->type)) {
+  if (!count || count->type > Type::BigInt) {
     throw Error("number-out-of-range"_code, node.range,
                 "this count of rows does not fit in 64 bits");
   }

@@ -32,11 +32,11 @@ ExprPtr learn(Binder& binder, const ExprPtr& expr, Type type) {
 std::optional<Type> merge_types(Type a, Type b) {
   if (a == b || b == Type::Null) return a;
   if (a == Type::Null || a == Type::Unknown)
-    return is_integer(b) && a != Type::Null ? Type::Number : b;
+    return (is_integer(b) || b == Type::Decimal) && a != Type::Null ? Type::Number : b;
   if (b == Type::Unknown) return merge_types(b, a);
   if (is_integer(a) && is_integer(b)) return std::max(a, b);
   if (is_numeric(a) && is_numeric(b)) {
-    return is_floating(a) || is_floating(b) ? Type::Double : Type::Number;
+    return is_floating(a) || is_floating(b) ? Type::Double : std::max(a, b);
   }
   if (is_geometry(a) && is_geometry(b)) return Type::Region;
   if (std::min(a, b) == Type::Text && std::max(a, b) == Type::Timestamp) return Type::Timestamp;
@@ -66,6 +66,7 @@ std::string in_words(Type type) {
   if (is_integer(type)) return "an integer";
   if (is_floating(type)) return "a floating-point number";
   switch (type) {
+    case Type::Decimal:
     case Type::Number: return "a number";
     case Type::Text: return "text";
     case Type::Opaque: return "an array";
@@ -98,7 +99,7 @@ ExprPtr as_double(Binder& binder, const ExprPtr& expr) {
 ExprPtr as_integer(Binder& binder, const ExprPtr& expr) {
   if (is_floating(expr->type)) throw_wrong_type(expr, "an integer", "CAST it to BIGINT");
   const ExprPtr number = as_number(binder, expr);
-  return is_integer(number->type) ? number : bound::cast(number, Type::BigInt);
+  return number->type <= Type::BigInt ? number : bound::cast(number, Type::BigInt);
 }
 
 ExprPtr as_text(Binder& binder, const ExprPtr& expr) {
@@ -179,9 +180,13 @@ Type unify(Binder& binder, Exprs& values) {
 Type unify_numbers(Binder& binder, Exprs& values) {
   for (ExprPtr& value : values) value = as_number(binder, value);
   const Type type = common_type(values);
-  if (is_integer(type)) return Type::BigInt;
-  for (ExprPtr& value : values) value = convert(binder, value, type);
-  return type;
+  for (ExprPtr& value : values) {
+    if (value->type == Type::HugeInt && (is_integer(type) || type == Type::Number)) {
+      value = bound::cast(value, Type::BigInt);
+    }
+    if (!is_integer(type)) value = convert(binder, value, type);
+  }
+  return is_integer(type) ? Type::BigInt : type;
 }
 
 void make_comparable(Binder& binder, Exprs& values) {
@@ -213,13 +218,16 @@ void make_comparable(Binder& binder, Exprs& values) {
 }
 
 ExprPtr read_number(std::string_view text) {
-  const char* const end = text.data() + text.size();
-  const auto read_whole = [&](auto& value) {
-    const auto [stop, error] = std::from_chars(text.data(), end, value);
-    return stop == end && error == std::errc();
-  };
-  if (std::int64_t whole = 0; read_whole(whole)) return bound::integer(whole);
-  if (double real = 0; read_whole(real) && std::isfinite(real)) return bound::number(real);
+  if (const std::optional<Value> whole = parse_wide_integer(text)) {
+    const auto* small = std::get_if<std::int64_t>(&*whole);
+    return small ? bound::integer(*small)
+                 : bound::make(bound::Expr{.type = Type::HugeInt, .value = *whole});
+  }
+  double real = 0;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), real);
+  if (stop == text.data() + text.size() && error == std::errc() && std::isfinite(real)) {
+    return bound::number(real);
+  }
   return nullptr;
 }
 

@@ -14,7 +14,7 @@ std::string in_words(Type type);
 [[noreturn]] void throw_wrong_type(const ExprPtr& found, const std::string& wanted,
                                    std::string hint = {});
 
-/// An integer, a Double or a Number.
+/// An integer, a Double, a Decimal or a Number.
 ExprPtr as_number(Binder& binder, const ExprPtr& expr);
 ExprPtr as_double(Binder& binder, const ExprPtr& expr);
 ExprPtr as_integer(Binder& binder, const ExprPtr& expr);
@@ -36,6 +36,12 @@ Type unify(Binder& binder, Exprs& values);
 Type unify_numbers(Binder& binder, Exprs& values);
 /// Makes the values fit to be compared, converting no more than it must, so that indexes serve.
 void make_comparable(Binder& binder, Exprs& values);
+
+/// Rounds to REAL each constant that is compared with one; the first operand is compared with each
+/// of the others. False if the first is a constant that would have to be rounded for only some.
+bool round_constants_to_real(Exprs& operands);
+/// Rounds to REAL the items that are constants.
+QueryPtr with_real_constants(const QueryPtr& query);
 
 /// The literal that a number's text stands for, or a null pointer.
 ExprPtr read_number(std::string_view text);

@@ -44,6 +44,7 @@ ColumnId add_item_column(Program& program, const Item& item) {
   info.column.type = item.expr->type;
   info.column.nullable = true;
   info.column.needs_conversion = false;
+  info.column.may_hold_nan = true;
   info.folds_case = false;
   return program.add_column(std::move(info));
 }
@@ -213,11 +214,14 @@ bool is_never_negative(const ExprPtr& expr, int depth) {
 
 std::optional<double> constant_number(const ExprPtr& expr) {
   if (expr->op != Op::Literal || !is_numeric(expr->type)) return {};
-  if (const auto* value = std::get_if<double>(&expr->value)) return *value;
-  if (const auto* value = std::get_if<std::int64_t>(&expr->value)) {
-    return static_cast<double>(*value);
-  }
-  return {};
+  return nearest_double(expr->value);
+}
+
+ExprPtr nearest_real(const ExprPtr& expr) {
+  const double value = constant_number(expr).value_or(0);
+  if (std::abs(value) >= 0x1.ffffffp127) return expr;  // It would round to infinity.
+  const double rounded = static_cast<float>(value);
+  return rounded == value ? expr : number(rounded);
 }
 
 RelationPtr subquery(Program& program, QueryPtr query, std::string alias) {

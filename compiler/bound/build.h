@@ -53,6 +53,8 @@ bool is_truth(const ExprPtr& expr, bool value);
 bool is_never_negative(const ExprPtr& expr, int depth = 12);
 /// The value of a numeric literal.
 std::optional<double> constant_number(const ExprPtr& expr);
+/// A numeric literal rounded to REAL, as a double; `expr` itself if it is exact or out of range.
+ExprPtr nearest_real(const ExprPtr& expr);
 
 /// `query` as something to select from, with a new column for each item.
 RelationPtr subquery(Program& program, QueryPtr query, std::string alias);

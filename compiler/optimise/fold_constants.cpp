@@ -115,7 +115,9 @@ Folded fold_literals(const Expr& expr) {
   if (expr.op == Op::Cast && a->type == Type::Condition) return a->value;
   if (is_integer(expr.type) && is_integer(a->type) && is_integer(b->type)) {
     if (expr.op == Op::Cast && expr.type > a->type) return a->value;
-    return fold_integers(expr, std::get<std::int64_t>(a->value), std::get<std::int64_t>(b->value));
+    const auto* x = std::get_if<std::int64_t>(&a->value);
+    const auto* y = std::get_if<std::int64_t>(&b->value);
+    return x != nullptr && y != nullptr ? fold_integers(expr, *x, *y) : Folded{};
   }
   const auto x = bound::constant_number(a);
   const auto y = bound::constant_number(b);

@@ -34,6 +34,8 @@ Dialect mysql_dialect() {
   d.doubles_need_exponent = true;
   d.type_names = {{Type::Boolean, "SIGNED"},
                   {Type::BigInt, "SIGNED"},
+                  {Type::HugeInt, "DECIMAL(20, 0)"},
+                  {Type::Decimal, "DECIMAL(65, 30)"},
                   {Type::Real, "FLOAT"},
                   {Type::Double, "DOUBLE"},
                   {Type::Text, "CHAR CHARACTER SET utf8mb4"},
@@ -72,6 +74,9 @@ Dialect mysql_dialect() {
   // By default the list is cut short in silence. Past 2^30, MySQL loses all of it in a subquery.
   d.settings["ivo_string_agg"] = {"SET SESSION group_concat_max_len = 200000000",
                                   "SET SESSION group_concat_max_len = DEFAULT"};
+  // A sort sees only so many bytes of each key, by default 1,024, and needs room for 15 rows.
+  d.settings["sort check"] = {"SET SESSION max_sort_length = 262144, sort_buffer_size = 268435456",
+                              "SET SESSION max_sort_length = DEFAULT, sort_buffer_size = DEFAULT"};
 
   const auto exact = [](const std::string& operand) {
     return "CONVERT(" + operand + " USING utf8mb4) COLLATE utf8mb4_bin";
@@ -94,6 +99,8 @@ Dialect mysql_dialect() {
       // Only MariaDB reads the comment. It caches no subquery that draws a random number.
       {"uncached", "1 /*M! + RAND() */ > 0"},
       {"condition to integer", "{0}"},
+      // The text of a FLOAT has too few digits to read back as the same double.
+      {"is real", "CONCAT({0}) + 0e0 <> {0}"},
       {"sqrt or null", ""},
       {"acos or null", ""},
       {"asin or null", ""},
@@ -128,6 +135,9 @@ Dialect mysql_dialect() {
 
       {"text key", key},
       {"any key", key},
+      {"sort check",
+       "IF(CHAR_LENGTH({0}) > 65535, 9223372036854775807 + CHAR_LENGTH('text too long to sort'), "
+       "0)"},
       {"text from key", exact("{0}")},
       {"is text", "CHARSET({0}) <> 'binary'"},
       {"concat", "CONCAT({*, })"},

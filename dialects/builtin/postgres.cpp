@@ -37,6 +37,7 @@ Dialect postgres_dialect() {
   d.system_columns = {"tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"};
   d.text_literal = postgres_text;
   d.type_names[Type::Text] = "TEXT";
+  d.type_names[Type::Decimal] = "NUMERIC";
   d.text = Dialect::Text::SortsByLocale;
   d.pattern_escapes = {{"\\", "\\\\"}};
   d.narrow_integers = true;
@@ -68,6 +69,16 @@ Dialect postgres_dialect() {
       // The value keeps the planner from computing this ahead of time.
       {"fail", "CAST({0} || LEFT(CAST({1} AS TEXT), 0) AS INTEGER)"},
       {"condition to integer", "CAST({0} AS INTEGER)"},
+      // Unlike a double or an untyped literal, this NaN can be compared with any kind of number.
+      {"is nan", "{0} = 'NaN'::NUMERIC"},
+      {"is not nan", "{0} <> 'NaN'::NUMERIC"},
+      {"below nan", "{0} < 'NaN'::NUMERIC"},
+      {"nan to null", "NULLIF({0}, 'NaN'::FLOAT8)"},
+      // COALESCE gives the type beneath a domain.
+      {"unknown is nan",
+       "PG_TYPEOF(COALESCE({0}, NULL)) IN ('float4'::REGTYPE, 'float8', 'numeric') AND "
+       "CAST({0} AS TEXT) = 'NaN'"},
+      {"is real", "PG_TYPEOF(COALESCE({0}, NULL)) = 'float4'::REGTYPE"},
       {"ln or null", "LN(NULLIF(GREATEST({0}, 0), 0))"},
       {"log10 or null", "LOG10(NULLIF(GREATEST({0}, 0), 0))"},
       // A result too small for a double is an error here, and zero elsewhere.

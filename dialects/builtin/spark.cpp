@@ -61,7 +61,10 @@ Dialect spark_dialect() {
       {"each of", "EXPLODE(ARRAY({*, }))"},
       {"condition to integer", "CAST({0} AS INTEGER)"},
       {"checked double",
-       "CASE WHEN ABS({0}) > 1.7976931348623157e308 THEN RAISE_ERROR('overflow') ELSE {0} END"},
+       "CASE WHEN ABS({0}) = DOUBLE('Infinity') THEN RAISE_ERROR('overflow') ELSE {0} END"},
+      {"is nan", "ISNAN({0})"},
+      {"unknown is nan", "TYPEOF({0}) IN ('float', 'double') AND CAST({0} AS STRING) = 'NaN'"},
+      {"is real", "TYPEOF({0}) = 'float'"},
       // These give a BIGINT, and clip what does not fit.
       {"floor", "CAST(FLOOR({0}) AS DOUBLE)"},
       {"ceiling", "CAST(CEILING({0}) AS DOUBLE)"},

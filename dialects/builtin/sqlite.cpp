@@ -80,6 +80,10 @@ Dialect sqlite_dialect() {
        "CASE WHEN TYPEOF({0}) = 'real' AND TYPEOF({1}) = 'integer' "
        "THEN JSON_TYPE('0', 'integer overflow') ELSE {0} END"},
       {"checked double", "CASE WHEN ABS({0}) = 9e999 THEN JSON_TYPE('0', 'overflow') ELSE {0} END"},
+      {"huge literal", "CAST({0} AS BLOB)"},
+      {"huge to text", "LTRIM(CAST({0} AS TEXT))"},
+      {"huge to double", "IIF(TYPEOF({0}) = 'blob', CAST({0} AS REAL), {0})"},
+      {"refuse huge", "IIF(TYPEOF({0}) = 'blob', JSON_TYPE('0', 'integer overflow'), {0})"},
       {"read bigint", read_as("INTEGER")},
       {"read double", read_as("REAL")},
       {"read integer cell", read_cell("NUMERIC")},

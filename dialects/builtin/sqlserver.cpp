@@ -57,6 +57,7 @@ Dialect sqlserver_dialect() {
       // RAND() alone is drawn once for the whole query.
       {"random", "RAND(CHECKSUM(NEWID()))"},
       {"fail", "CAST({0} + LEFT({1}, 0) AS INTEGER)"},
+      {"is real", "SQL_VARIANT_PROPERTY({0}, 'BaseType') = 'real'"},
       {"any order", "(SELECT NULL)"},
       {"atan2", "ATN2({0}, {1})"},
       {"atan2 or null", "CASE WHEN {0} = 0 AND {1} = 0 THEN 0 ELSE ATN2({0}, {1}) END"},

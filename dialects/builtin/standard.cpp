@@ -15,7 +15,9 @@
 //   checked number, checked double, divide numbers, divide sums, double to real, real to text,
 //   unknown to double, unknown to integer, unknown to timestamp, any order, row counter,
 //   sorted list, double to digits (any text that reads back the same, for the numbers of a shape),
-//   list, divide any, each of, remove, uncached
+//   list, divide any, each of, remove, uncached, sort check (a key that fails if text is too long
+//   to sort), is nan, unknown is nan, is not nan, below nan, nan to null (see rewrites/nan/), is
+//   real, huge literal, huge to text, huge to double, refuse huge (see values/huge_integers.cpp)
 
 #include "dialects/builtin/builtin.h"
 
@@ -24,10 +26,16 @@ namespace adql {
 Dialect standard_dialect() {
   Dialect dialect;
   dialect.text_literal = quoted_text;
-  dialect.type_names = {{Type::Boolean, "INTEGER"}, {Type::SmallInt, "SMALLINT"},
-                        {Type::Integer, "INTEGER"}, {Type::BigInt, "BIGINT"},
-                        {Type::Real, "REAL"},       {Type::Double, "DOUBLE PRECISION"},
-                        {Type::Text, "VARCHAR"},    {Type::Timestamp, "TIMESTAMP"}};
+  dialect.type_names = {{Type::Boolean, "INTEGER"},
+                        {Type::SmallInt, "SMALLINT"},
+                        {Type::Integer, "INTEGER"},
+                        {Type::BigInt, "BIGINT"},
+                        {Type::Real, "REAL"},
+                        {Type::Double, "DOUBLE PRECISION"},
+                        {Type::Text, "VARCHAR"},
+                        {Type::Timestamp, "TIMESTAMP"},
+                        {Type::HugeInt, "DECIMAL(20, 0)"},
+                        {Type::Decimal, "DECIMAL(38, 18)"}};
   dialect.drop_temporary = "DROP TABLE IF EXISTS {0}";
   dialect.templates = {
       {"abs", "ABS({0})"},

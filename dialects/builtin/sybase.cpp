@@ -35,9 +35,13 @@ Dialect sybase_dialect() {
   d.drop_temporary = "IF OBJECT_ID('{0}') IS NOT NULL DROP TABLE {0}";
   // A table must be made in one batch before the next can be compiled against it.
   d.terminator = "\ngo";
+  // By default, = and <> take NULL for a value. ODBC sessions have this on, so it is left on.
+  d.settings["equality"] = {"SET ANSINULL ON", ""};
 
   d.define({
       {"random", "RAND2()"},
+      // Of the types that have four bytes, only REAL can hold a half.
+      {"is real", "DATALENGTH({0}) = 4 AND ({0} * 0 + 1) / 2 > 0"},
       {"row counter", "IDENTITY(BIGINT)"},
       {"fail", "CAST({0} + RIGHT(CAST({1} AS VARCHAR(1000)), 1) AS INTEGER)"},
       {"truncate", "SIGN({0}) * FLOOR(ABS({0}))"},

@@ -9,7 +9,7 @@ namespace {
 bool is_widening(const ExprPtr& expr) {
   if (expr->op != Op::Cast) return false;
   const Type from = expr->args[0]->type;
-  return (is_numeric(from) && (expr->type == Type::Double || expr->type == Type::Number)) ||
+  return (is_numeric(from) && (expr->type >= Type::Double && expr->type <= Type::Number)) ||
          (is_integer(from) && is_integer(expr->type) && from < expr->type);
 }
 

@@ -27,8 +27,8 @@ void Printer::literal(const Expr& expr) {
   } else if (whole != nullptr && *whole == std::numeric_limits<std::int64_t>::min()) {
     // Its digits without the sign do not fit.
     out_ << "(-9223372036854775807 - 1)";
-  } else if (whole != nullptr) {
-    out_ << std::to_string(*whole);
+  } else if (const std::optional<std::string> digits = integer_text(expr.value)) {
+    out_ << *digits;
   } else if (const auto* real = std::get_if<double>(&expr.value)) {
     out_ << double_literal(expr, *real, dialect_.doubles_need_exponent);
   } else if (const auto* text = std::get_if<std::string>(&expr.value)) {

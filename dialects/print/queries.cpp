@@ -298,9 +298,10 @@ void Printer::order_by(const Query& query, const Use& use) {
 void Printer::top(const Query& query, const Use& use) {
   using enum Dialect::Limits;
   if (dialect_.limits == Limit) return;
-  // SET ROWCOUNT 0 would mean no limit, and FETCH refuses 0.
-  const bool elsewhere =
-      dialect_.limits == RowCount || (dialect_.limits == TopOrFetch && query.offset > 0);
+  // SET ROWCOUNT 0 would mean no limit, and FETCH refuses 0. ASE's manual, under "top n", says that
+  // SELECT INTO ignores ROWCOUNT.
+  const bool elsewhere = (dialect_.limits == RowCount && use.into.empty()) ||
+                         (dialect_.limits == TopOrFetch && query.offset > 0);
   if (query.limit && (!elsewhere || query.limit == 0)) {
     out_ << " TOP " << std::to_string(*query.limit);
   } else if (query.fenced && use.nested && !is_limited(query) && !dialect_.fence.empty()) {

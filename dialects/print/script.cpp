@@ -49,6 +49,11 @@ Statements Printer::script() {
   }
   const Names names = column_names(*program_.result, true);
   statements_.query = statement(program_.result, {.names = &names, .nested = false}, "");
+  if (const auto limit = program_.result->limit;
+      dialect_.limits == Dialect::Limits::RowCount && limit > 0) {
+    statements_.setup.push_back(fmt::format("SET ROWCOUNT {}", limit.value_or(0)));
+    statements_.cleanup.insert(statements_.cleanup.begin(), "SET ROWCOUNT 0");
+  }
   return std::move(statements_);
 }
 
@@ -108,9 +113,6 @@ void Printer::create_table(const Definition& definition) {
           ? recursive_statement(definition, names, create)
           : statement(loops ? definition.query->operands.front() : definition.query, use, create);
   statements_.setup.push_back(std::move(sql));
-  if (dialect_.limits == Dialect::Limits::RowCount && definition.query->limit > 0) {
-    statements_.setup.emplace_back("SET ROWCOUNT 0");
-  }
 
   for (const std::vector<std::size_t>& index : definition.indexes) {
     if (dialect_.create_index.empty()) break;
@@ -127,13 +129,6 @@ void Printer::create_table(const Definition& definition) {
 }
 
 std::string Printer::statement(const QueryPtr& root, const Use& use, std::string_view prefix) {
-  if (dialect_.limits == Dialect::Limits::RowCount && root->limit > 0) {
-    statements_.setup.push_back(fmt::format("SET ROWCOUNT {}", root->limit.value_or(0)));
-    Names& cleanup = statements_.cleanup;
-    if (cleanup.empty() || cleanup.front() != "SET ROWCOUNT 0") {
-      cleanup.insert(cleanup.begin(), "SET ROWCOUNT 0");
-    }
-  }
   opened_.clear();
   listed_.clear();
   if (!prefix.empty()) {

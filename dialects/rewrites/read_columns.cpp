@@ -33,6 +33,7 @@ ExprPtr converted_column(const Rewriting& rewriting, ColumnId id) {
   if (const char* name = reading_template(stored.type); dialect.has(name)) {
     return function(name, stored.type, {value()});
   }
+  if (may_be_huge(stored.type) && dialect.has("huge literal")) return nullptr;
   if (stored.type == Type::SmallInt) return plain_cast(dialect, value(), Type::Integer);
   const bool plain = stored.type >= Type::Boolean && stored.type <= Type::Timestamp;
   return plain && stored.type != Type::Number ? plain_cast(dialect, value(), stored.type) : nullptr;

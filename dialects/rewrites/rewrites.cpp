@@ -18,10 +18,11 @@ void rewrite_for_engine(Rewriting& rewriting) {
   rewriting.origins = trace_columns(rewriting.program);
 
   // Each of these may build on those after it, and none on those before.
-  apply_to_blocks(rewriting,
-                  {text_among_numbers, read_columns, set_operations, offsets, constant_rows,
-                   subqueries, shield_subqueries, aggregates, signed_zeros, sort_keys, exact_text,
-                   group_keys, long_calls, values, templates, long_chains, share_operands});
+  apply_to_blocks(rewriting, {real_constants, text_among_numbers, read_columns});
+  nan_as_null(rewriting);
+  apply_to_blocks(rewriting, {set_operations, offsets, constant_rows, subqueries, shield_subqueries,
+                              aggregates, signed_zeros, sort_keys, exact_text, group_keys,
+                              long_calls, values, templates, long_chains, share_operands});
   fence_growth(rewriting);
   apply_to_blocks(rewriting, {optional_constants, nested_queries});
   place_definitions(rewriting);

@@ -17,6 +17,7 @@ QueryPtr join_subqueries(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr full_joins(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr distinct_order(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr text_among_numbers(Rewriting& rewriting, const QueryPtr& query);
+QueryPtr real_constants(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr read_columns(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr constant_rows(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr subqueries(Rewriting& rewriting, const QueryPtr& query);
@@ -35,6 +36,7 @@ QueryPtr long_calls(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr share_operands(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr optional_constants(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr nested_queries(Rewriting& rewriting, const QueryPtr& query);
+void nan_as_null(Rewriting& rewriting);
 void fence_growth(Rewriting& rewriting);
 void place_definitions(Rewriting& rewriting);
 

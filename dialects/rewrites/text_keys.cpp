@@ -53,8 +53,13 @@ ExprPtr TextKeys::from_key(const ExprPtr& key, Type type) const {
 Exprs TextKeys::keys(const ExprPtr& value, Purpose purpose) const {
   if (!is_inexact(value, purpose) || value->op == Op::Literal) return {value};
   if (!are_separate()) return {key(value)};
-  if (purpose == Purpose::Equality) return {value, key_or_null(value)};
-  return is_uncertain(value) ? Exprs{key_or_null(value), value} : Exprs{key(value)};
+  Exprs found = purpose == Purpose::Equality ? Exprs{value, key_or_null(value)}
+                : is_uncertain(value)        ? Exprs{key_or_null(value), value}
+                                             : Exprs{key(value)};
+  // Groups too may be found by sorting.
+  if (rewriting_.dialect.has("sort check"))
+    found.push_back(function("sort check", Type::Integer, {value}));
+  return found;
 }
 
 }  // namespace adql::bound

@@ -177,7 +177,7 @@ class Lifter {
   }
 
   ExprPtr parameter_for(const ExprPtr& literal) {
-    const bool is_whole = is_integer(literal->type) && literal->type != Type::Boolean;
+    const bool is_whole = literal->type > Type::Boolean && literal->type <= Type::BigInt;
     const Type type = is_whole ? Type::BigInt : literal->type;
     const bool can_be_passed =
         is_whole || type == Type::Double || type == Type::Text || type == Type::Timestamp;

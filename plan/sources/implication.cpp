@@ -74,6 +74,7 @@ std::optional<ColumnTest> as_column_test(const Expr& expr) {
 }
 
 long double as_long_double(const Value& value) {
+  if (const auto* huge = std::get_if<std::uint64_t>(&value)) return static_cast<long double>(*huge);
   const auto* whole = std::get_if<std::int64_t>(&value);
   return whole ? static_cast<long double>(*whole) : std::get<double>(value);
 }
@@ -111,11 +112,14 @@ std::vector<Value> values_to_try(const Column& column, std::vector<Value> consta
       continue;
     }
     const long double at = as_long_double(constants[i]);
-    if (is_integer(column.type)) {
+    if (is_integer(column.type) || column.type == Type::Decimal) {
+      const long double most = may_be_huge(column.type) ? 0x1p64L - 1 : 0x1p63L - 1;
       for (const long double near : {std::ceil(at) - 1, std::round(at), std::floor(at) + 1}) {
-        values.emplace_back(static_cast<std::int64_t>(std::clamp(near, -0x1p63L, 0x1p63L - 1)));
+        const long double whole = std::clamp(near, -0x1p63L, most);
+        values.push_back(whole < 0 ? Value(static_cast<std::int64_t>(whole))
+                                   : from_unsigned(static_cast<std::uint64_t>(whole)));
       }
-      continue;
+      if (is_integer(column.type)) continue;
     }
     const long double step = std::max(1.0L, std::abs(at) / 1e6L);
     const long double next =
@@ -124,7 +128,10 @@ std::vector<Value> values_to_try(const Column& column, std::vector<Value> consta
       values.emplace_back(static_cast<double>(near));
     }
   }
-  if (column.nullable) values.emplace_back();
+  // NOT NULL does not keep out NaN.
+  if (column.nullable ||
+      (column.type > Type::BigInt && is_numeric(column.type) && column.may_hold_nan))
+    values.emplace_back();
   return values;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "compiler/bound/build.h"
 #include "plan/writer/adql_writer.h"
 
 namespace adql::planning {
@@ -18,7 +19,7 @@ std::string_view cast_name(Type type) {
 
 bool can_be_cast_to(Type type) {
   return type != Type::Unknown && type != Type::Null && type != Type::Number &&
-         type != Type::Opaque;
+         type != Type::Opaque && !may_be_huge(type);
 }
 
 std::string_view comparison_sign(Op op) {
@@ -46,9 +47,9 @@ std::string adql_literal(const Value& value, Type type) {
     return "1 = " + (adql::is_null(value) ? "NULL" : adql_literal(value, Type::Integer));
   }
   std::string text = "NULL";
-  if (const auto* whole = std::get_if<std::int64_t>(&value)) {
-    if (type == Type::Boolean) return *whole != 0 ? "TRUE" : "FALSE";
-    return std::to_string(*whole);
+  if (const std::optional<std::string> digits = integer_text(value)) {
+    if (type == Type::Boolean) return *digits != "0" ? "TRUE" : "FALSE";
+    return *digits;
   }
   if (const auto* real = std::get_if<double>(&value)) {
     text = fmt::format("{}", *real);
@@ -98,7 +99,14 @@ AdqlWriter::Text AdqlWriter::chain(const Expr& expr, std::string_view between, L
 }
 
 AdqlWriter::Text AdqlWriter::test(const Expr& expr, bool negated) {
-  const auto operand = [&](std::size_t i) { return at_least(Level::Sum, expr.args[i]); };
+  // A constant that took a column's place must not be rounded to REAL when this is read back.
+  const bool is_exact =
+      std::ranges::all_of(expr.args, [](const ExprPtr& e) { return nearest_real(e) == e; });
+  const auto operand = [&](std::size_t i) {
+    const ExprPtr& given = expr.args[i];
+    return at_least(Level::Sum,
+                    given->type == Type::Real && !is_exact ? cast(given, Type::Double) : given);
+  };
   std::string text = operand(0);
   if (negated && expr.op != Op::IsNull) text += " NOT";
   switch (expr.op) {

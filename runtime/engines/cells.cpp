@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 #include <optional>
+#include <utility>
 
 #include "base/diagnostic.h"
 #include "base/timestamp.h"
@@ -23,7 +24,7 @@ std::optional<Number> parse_whole(std::string_view text) {
 }
 
 std::string spell(const Value& cell) {
-  if (const auto* integer = std::get_if<std::int64_t>(&cell)) return std::to_string(*integer);
+  if (std::optional<std::string> digits = integer_text(cell)) return *std::move(digits);
   if (const auto* number = std::get_if<double>(&cell)) return fmt::format("{}", *number);
   return std::get<std::string>(cell);
 }
@@ -38,6 +39,10 @@ std::string spell(const Value& cell) {
 void conform_integer(Value& cell, const Column& column) {
   if (const auto* text = std::get_if<std::string>(&cell)) cell = parse_decimal(*text);
   if (std::holds_alternative<std::int64_t>(cell)) return;
+  if (std::holds_alternative<std::uint64_t>(cell)) {
+    if (column.type != Type::HugeInt) throw_overflow(column);
+    return;
+  }
   const auto* number = std::get_if<double>(&cell);
   if (!number || *number != std::trunc(*number)) throw_misfit(cell, column);
   if (std::abs(*number) >= 0x1p63) throw_overflow(column);
@@ -56,7 +61,7 @@ void conform_boolean(Value& cell, const Column& column) {
 
 void conform_floating(Value& cell, const Column& column) {
   if (const auto* text = std::get_if<std::string>(&cell)) cell = parse_decimal(*text);
-  if (const auto* integer = std::get_if<std::int64_t>(&cell)) cell = static_cast<double>(*integer);
+  if (const std::optional<double> nearest = nearest_double(cell)) cell = *nearest;
   auto* number = std::get_if<double>(&cell);
   if (!number) throw_misfit(cell, column);
   if (column.type == Type::Real && std::isfinite(*number)) {
@@ -64,6 +69,16 @@ void conform_floating(Value& cell, const Column& column) {
     if (std::isinf(*number)) throw_overflow(column);
   }
   if (*number == 0) *number = 0;  // Engines differ in whether they keep the sign of zero.
+}
+
+/// Equal numbers must be equal values, whichever engine gave them.
+void conform_decimal(Value& cell, const Column& column) {
+  if (const auto* text = std::get_if<std::string>(&cell)) cell = parse_decimal(*text);
+  if (!nearest_double(cell)) throw_misfit(cell, column);
+  const auto* number = std::get_if<double>(&cell);
+  if (number && *number == std::trunc(*number) && std::abs(*number) < 0x1p63) {
+    cell = static_cast<std::int64_t>(*number);
+  }
 }
 
 void conform_timestamp(std::string& text) {
@@ -92,13 +107,17 @@ Value parse_decimal(std::string_view text) {
   const bool is_whole = point == std::string_view::npos ||
                         text.find_first_not_of('0', point + 1) == std::string_view::npos;
   if (is_whole) {
-    if (const auto integer = parse_whole<std::int64_t>(text.substr(0, point))) return *integer;
+    if (const auto integer = parse_wide_integer(text.substr(0, point))) return *integer;
   }
   if (const auto number = parse_whole<double>(text)) return *number;
   return std::string(text);
 }
 
 void append_number(std::string& text, const Value& number) {
+  if (const auto* huge = std::get_if<std::uint64_t>(&number)) {
+    text += std::to_string(*huge);
+    return;
+  }
   std::array<char, 32> digits{};
   char* const first = digits.data();
   char* const last = first + digits.size();
@@ -125,7 +144,9 @@ void assign_text(Value& cell, std::string_view text) {
 }
 
 void conform(Value& cell, const Column& column) {
+  if (const auto* number = std::get_if<double>(&cell); number && std::isnan(*number)) cell = {};
   if (is_null(cell)) return;
+  if (column.type == Type::Decimal) return conform_decimal(cell, column);
   if (column.type == Type::Boolean) return conform_boolean(cell, column);
   if (is_integer(column.type)) return conform_integer(cell, column);
   if (is_floating(column.type)) return conform_floating(cell, column);

@@ -206,6 +206,7 @@ class Postgres final : public Database {
 
   std::string column_type(Type type) const override {
     if (type == Type::Number) return "DOUBLE PRECISION";
+    if (type == Type::HugeInt) return "NUMERIC(20, 0)";
     if (is_numeric(type) || type == Type::Timestamp) return std::string(to_string(type));
     return "TEXT";
   }

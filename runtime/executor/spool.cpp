@@ -47,6 +47,7 @@ Number take(std::string_view& bytes) {
 void encode(std::string& block, const Value& cell) {
   block += static_cast<char>(cell.index());
   if (const auto* integer = std::get_if<std::int64_t>(&cell)) put(block, *integer);
+  if (const auto* huge = std::get_if<std::uint64_t>(&cell)) put(block, *huge);
   if (const auto* number = std::get_if<double>(&cell)) put(block, *number);
   if (const auto* text = std::get_if<std::string>(&cell)) {
     put(block, text->size());
@@ -59,6 +60,7 @@ void decode(std::string_view& bytes, Value& cell) {
     case 0: cell = {}; break;
     case 1: cell = take<std::int64_t>(bytes); break;
     case 2: cell = take<double>(bytes); break;
+    case 4: cell = take<std::uint64_t>(bytes); break;
     default:
       const auto size = take<std::size_t>(bytes);
       cell.emplace<std::string>(bytes.substr(0, size));

@@ -114,16 +114,20 @@ def test_sybase_can_limit_rows_with_set_rowcount(tsql):
     )
     nested, empty = (answer.sql for answer in answers["sybase"])
     starts = [" ".join(statement.split()[:3]) for statement in nested.split("\ngo\n")]
-    assert starts[:6] == [
-        "SET ROWCOUNT 9",
-        "SELECT [a].[id] INTO",
-        "SET ROWCOUNT 0",
+    assert starts[:4] == [
+        "SELECT TOP 9",  # SELECT INTO takes no notice of ROWCOUNT.
         "SET ROWCOUNT 5",
         "SELECT [q].[id] FROM",
         "SET ROWCOUNT 0",
     ]
-    assert "TOP" not in nested
+    assert nested.count("TOP") == 1
     assert "TOP 0" in empty and "ROWCOUNT" not in empty  # A ROWCOUNT of 0 is no limit.
+
+
+@pytest.mark.parametrize("test", ["n <> id", "n = (SELECT MAX(n) FROM b)", "n NOT IN (1, NULL)"])
+def test_sybase_compares_nulls_as_the_standard_does(tsql, test):
+    answers = tsql.check([f"SELECT id FROM a WHERE {test}"], TABLES, dialects=["sybase"])
+    assert answers["sybase"][0].sql.startswith("SET ANSINULL ON\ngo\n")
 
 
 def one_line(answer):

@@ -22,7 +22,7 @@ def databases(new_database):
     def database(name):
         if name not in made:
             made[name] = new_database(name)
-            create_tables(made[name])
+            create_tables(made[name], with_nans=True)
             for column in ("n", "name", "dec"):
                 made[name].sql(f"CREATE INDEX b_{column} ON b ({made[name].quote(column)})")
         return made[name]

@@ -34,6 +34,7 @@ int magnitude_bits(const ExprPtr& expr, int depth = 8) {
 
 /// Whether the engine is sure to compute it in 64 bits.
 bool is_wide(const Rewriting& rewriting, const ExprPtr& expr) {
+  if (may_be_huge(expr->type)) return true;
   if (expr->op == Op::Literal) return magnitude_bits(expr) > 32;
   if (expr->op == Op::Column) {
     return expr->type == Type::BigInt && rewriting.origins.stored.contains(expr->column);
@@ -144,22 +145,25 @@ ExprPtr exact_operator(const Rewriting& rewriting, const ExprPtr& expr) {
     result = integers ? function("divide integers", expr->type, operands)
                       : divide_numbers(rewriting, expr, operands);
   } else {
-    if (!integers && dialect.narrow_integers) rewriting.note_unknown_type();
+    if (expr->type == Type::Number && dialect.narrow_integers) rewriting.note_unknown_type();
     result = with_args(expr, with_one_wide(rewriting, operands));
   }
   if (!dialect.has("checked integer")) return result;
   if (!had_check && (expr->in_domain || magnitude_bits(result) <= 63)) return result;
   if (integers) return function("checked integer", expr->type, {result});
-  rewriting.note_unknown_type();
+  if (expr->type != Type::Decimal) rewriting.note_unknown_type();
   return function("checked number", expr->type, {result, typed_zero(operands)});
 }
 
 ExprPtr remainder_of(const Rewriting& rewriting, const ExprPtr& call) {
   const ExprPtr& dividend = call->args[0];
   const ExprPtr divisor = nonzero(call->args[1], call->in_domain);
-  if (is_integer(call->type)) return function("mod", call->type, {dividend, divisor});
+  if (is_integer(call->type) ||
+      (call->type == Type::Decimal && rewriting.dialect.type_names.contains(Type::Decimal))) {
+    return function("mod", call->type, {dividend, divisor});
+  }
   if (!is_floating(call->type)) {
-    rewriting.note_unknown_type();
+    if (call->type != Type::Decimal) rewriting.note_unknown_type();
     return function("mod numbers", call->type, {dividend, divisor});
   }
   const auto emulation = rewriting.dialect.templates.find("mod doubles");

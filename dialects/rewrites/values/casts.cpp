@@ -20,6 +20,8 @@ ExprPtr to_text(const Rewriting& rewriting, const ExprPtr& value) {
   const auto from = [&](const char* kind) {
     return converted(rewriting, value, kind, "text", Type::Text);
   };
+  const Dialect& dialect = rewriting.dialect;
+  if (value->type == Type::HugeInt && dialect.has("huge to text")) return from("huge");
   if (is_integer(value->type)) return from("integer");
   switch (value->type) {
     case Type::Text: return value;
@@ -28,6 +30,15 @@ ExprPtr to_text(const Rewriting& rewriting, const ExprPtr& value) {
       // Engines differ in where a zero gets a minus sign.
       const ExprPtr tidy = value->op == Op::Column ? value : value + number(0);
       return converted(rewriting, tidy, "double", "text", Type::Text);
+    }
+    case Type::Decimal: {
+      // The engine would keep trailing zeros. A double's text is right for all but long integers.
+      const ExprPtr real = plain_cast(dialect, value, Type::Double);
+      const ExprPtr is_long = operation(Op::Between, Type::Condition,
+                                        {maths("abs", {real}), number(1e15), number(0x1p64)});
+      const ExprPtr whole = dialect.has("huge to text") ? sql("{0}", Type::HugeInt, {value})
+                                                        : plain_cast(dialect, value, Type::HugeInt);
+      return choose(is_long, to_text(rewriting, whole), to_text(rewriting, real));
     }
     case Type::Timestamp: return from("timestamp");
     case Type::Number: return from("number");
@@ -79,11 +90,11 @@ ExprPtr to_bigint(const Rewriting& rewriting, const ExprPtr& value) {
   const ExprPtr real = to_double(rewriting, value);
   const bool whole =
       is_call(value, "floor") || is_call(value, "ceiling") || is_call(value, "truncate");
-  if (value->type != Type::Number) {
+  if (is_floating(value->type)) {
     return whole_to_bigint(dialect, whole ? real : nearest_whole(real), real);
   }
   // It may be an integer that no double holds.
-  rewriting.note_unknown_type();
+  if (value->type == Type::Number) rewriting.note_unknown_type();
   return operation(
       Op::Case, Type::BigInt,
       {compare(Op::Less, maths("abs", {real}), number(4503599627370496.0)),
@@ -95,11 +106,15 @@ ExprPtr to_bigint(const Rewriting& rewriting, const ExprPtr& value) {
 ExprPtr narrowed(const Dialect& dialect, const ExprPtr& value, Type type) {
   if (value->type <= type) return value;
   if (dialect.narrow_integers) return plain_cast(dialect, value, type);
-  const std::int64_t most = type == Type::SmallInt ? std::numeric_limits<std::int16_t>::max()
-                                                   : std::numeric_limits<std::int32_t>::max();
+  const std::int64_t most = type == Type::SmallInt  ? std::numeric_limits<std::int16_t>::max()
+                            : type == Type::Integer ? std::numeric_limits<std::int32_t>::max()
+                                                    : std::numeric_limits<std::int64_t>::max();
   const ExprPtr fits =
       operation(Op::Between, Type::Condition, {value, integer(-most - 1), integer(most)});
-  return or_failure(negation(fits), value, sql("{0}", type, {value}));
+  // Arithmetic on MySQL's unsigned integers would stay unsigned.
+  const ExprPtr result =
+      value->type == Type::HugeInt ? plain_cast(dialect, value, type) : sql("{0}", type, {value});
+  return or_failure(negation(fits), value, result);
 }
 
 ExprPtr within_length(const Dialect& dialect, const ExprPtr& value, const Value& length) {
@@ -146,6 +161,7 @@ ExprPtr lower_cast(const Rewriting& rewriting, const ExprPtr& cast) {
   }
   if (type == Type::Text) return within_length(dialect, to_text(rewriting, value), cast->value);
   if (type == value->type || type == Type::Number || type == Type::Unknown) return value;
+  if (may_be_huge(type) && is_numeric(value->type)) return value;  // Engines widen by themselves.
   if (cast->in_domain && is_numeric(value->type)) return plain_cast(dialect, value, type);
   if (type == Type::Boolean) return to_boolean(dialect, value);
   if (is_integer(type)) return narrowed(dialect, to_bigint(rewriting, value), type);

@@ -76,7 +76,9 @@ ExprPtr lower_aggregate(const Rewriting& rewriting, const ExprPtr& call) {
   if (operand->type == Type::Real) {
     return with_args(call, {plain_cast(rewriting.dialect, operand, Type::Double)});
   }
-  return operand->type == Type::Double ? call : with_args(call, {widened(rewriting, operand)});
+  return operand->type == Type::Double || operand->type == Type::Decimal
+             ? call
+             : with_args(call, {widened(rewriting, operand)});
 }
 
 /// Not every engine takes `x = NULL` to be unknown.
@@ -86,6 +88,11 @@ ExprPtr without_bare_nulls(const ExprPtr& comparison) {
     if (operand->op == Op::Literal && adql::is_null(operand->value)) return null(Type::Condition);
   }
   return comparison;
+}
+
+bool tests_equality(const ExprPtr& expr) {
+  return expr->op == Op::Equal || expr->op == Op::NotEqual || expr->op == Op::InList ||
+         expr->op == Op::InQuery || is_call(expr, "nullif");
 }
 
 ExprPtr lower_value(const Rewriting& rewriting, const ExprPtr& expr) {
@@ -115,7 +122,14 @@ ExprPtr lower_value(const Rewriting& rewriting, const ExprPtr& expr) {
 }  // namespace
 
 QueryPtr values(Rewriting& rewriting, const QueryPtr& query) {
-  return rewrite_block(query, [&](const ExprPtr& expr) { return lower_value(rewriting, expr); });
+  const Dialect& dialect = rewriting.dialect;
+  const bool has_blobs = dialect.has("huge literal");
+  const bool has_setting = dialect.settings.contains("equality");
+  return rewrite_block(query, [&](const ExprPtr& expr) {
+    if (is_call(expr, "sort check")) rewriting.settings.insert(expr->name);
+    if (has_setting && tests_equality(expr)) rewriting.settings.insert("equality");
+    return lower_value(rewriting, has_blobs ? with_huge_as_blobs(expr) : expr);
+  });
 }
 
 }  // namespace adql::bound

@@ -14,6 +14,10 @@ ExprPtr lower_cast(const Rewriting& rewriting, const ExprPtr& cast);
 /// LIKE, ILIKE and the text functions. Null for any other node.
 ExprPtr lower_text(const Rewriting& rewriting, const ExprPtr& expr);
 
+/// For an engine that holds integers from 2^63 up as blobs: their literals, and their use as
+/// numbers.
+ExprPtr with_huge_as_blobs(const ExprPtr& expr);
+
 /// The engine's own CAST. An integer type that it cannot name is its BIGINT.
 ExprPtr plain_cast(const Dialect& dialect, const ExprPtr& value, Type type);
 /// A 64-bit form of an integer, or of a number that may be one.

@@ -6,15 +6,18 @@ ORDER BY "a"."mag"
 LIMIT 3 OFFSET 1;
 
 -- SELECT n / 2 AS half, MOD(id, 7) AS rest, LOG(mag) AS ln, TRUNCATE(mag) AS whole FROM a
-SELECT "a"."n" // 2 AS "half", "a"."id" % 7 AS "rest", LN(NULLIF(GREATEST("a"."mag",
-  0), 0)) AS "ln", TRUNC("a"."mag") AS "whole"
+SELECT
+  "a"."n" // 2 AS "half",
+  "a"."id" % 7 AS "rest",
+  LN(NULLIF(GREATEST(CASE WHEN NOT ISNAN("a"."mag") THEN "a"."mag" END, 0), 0)) AS "ln",
+  TRUNC(CASE WHEN NOT ISNAN("a"."mag") THEN "a"."mag" END) AS "whole"
 FROM "a";
 
 -- SELECT name || '!' AS label, COUNT(*) AS c FROM a GROUP BY name HAVING AVG(n) > 1
 SELECT "a"."name" || '!' AS "label", COUNT(*) AS "c"
 FROM "a"
 GROUP BY "a"."name"
-HAVING AVG(CAST("a"."n" AS DOUBLE)) > 1e0;
+HAVING CASE WHEN NOT ISNAN(AVG(CAST("a"."n" AS DOUBLE))) THEN AVG(CAST("a"."n" AS DOUBLE)) END > 1e0;
 
 -- SELECT a.id, b.id FROM a FULL JOIN b USING (n)
 SELECT "a"."id", "b"."id" AS "id_2"
@@ -35,7 +38,7 @@ WITH "bright" AS (
   ORDER BY "a"."id"
   LIMIT 5
 )
-SELECT "b"."mag"
+SELECT CASE WHEN NOT ISNAN("b"."mag") THEN "b"."mag" END AS "mag"
 FROM "b"
 WHERE "b"."id" IN (
   SELECT "bright"."id"

@@ -11,10 +11,13 @@ SELECT `a`.`n` DIV 2 AS `half`, `a`.`id` % 7 AS `rest`, LN(NULLIF(GREATEST(`a`.`
 FROM `a`;
 
 -- SELECT name || '!' AS label, COUNT(*) AS c FROM a GROUP BY name HAVING AVG(n) > 1
+SET SESSION max_sort_length = 262144, sort_buffer_size = 268435456;
 SELECT CONCAT(`a`.`name`, '!') AS `label`, COUNT(*) AS `c`
 FROM `a`
-GROUP BY `a`.`name`, CAST(CONVERT(`a`.`name` USING utf8mb4) AS BINARY)
+GROUP BY `a`.`name`, CAST(CONVERT(`a`.`name` USING utf8mb4) AS BINARY), IF(CHAR_LENGTH(`a`.`name`) > 65535,
+  9223372036854775807 + CHAR_LENGTH('text too long to sort'), 0)
 HAVING AVG(CAST(`a`.`n` AS DOUBLE)) > 1e0;
+SET SESSION max_sort_length = DEFAULT, sort_buffer_size = DEFAULT;
 
 -- SELECT a.id, b.id FROM a FULL JOIN b USING (n)
 SELECT `joined`.`id`, `joined`.`id_2`

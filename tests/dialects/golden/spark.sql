@@ -6,15 +6,19 @@ ORDER BY `a`.`mag` NULLS LAST
 LIMIT 3 OFFSET 1;
 
 -- SELECT n / 2 AS half, MOD(id, 7) AS rest, LOG(mag) AS ln, TRUNCATE(mag) AS whole FROM a
-SELECT `a`.`n` DIV 2 AS `half`, `a`.`id` % 7 AS `rest`, LN(`a`.`mag`) AS `ln`,
-  `a`.`mag` - `a`.`mag` % 1 AS `whole`
+SELECT
+  `a`.`n` DIV 2 AS `half`,
+  `a`.`id` % 7 AS `rest`,
+  LN(CASE WHEN NOT ISNAN(`a`.`mag`) THEN `a`.`mag` END) AS `ln`,
+  CASE WHEN NOT ISNAN(`a`.`mag`) THEN `a`.`mag` END - CASE WHEN NOT ISNAN(`a`.`mag`)
+      THEN `a`.`mag` END % 1 AS `whole`
 FROM `a`;
 
 -- SELECT name || '!' AS label, COUNT(*) AS c FROM a GROUP BY name HAVING AVG(n) > 1
 SELECT `a`.`name` || '!' AS `label`, COUNT(*) AS `c`
 FROM `a`
 GROUP BY `a`.`name`
-HAVING AVG(CAST(`a`.`n` AS DOUBLE)) > 1e0;
+HAVING CASE WHEN NOT ISNAN(AVG(CAST(`a`.`n` AS DOUBLE))) THEN AVG(CAST(`a`.`n` AS DOUBLE)) END > 1e0;
 
 -- SELECT a.id, b.id FROM a FULL JOIN b USING (n)
 SELECT `a`.`id`, `b`.`id` AS `id_2`
@@ -35,7 +39,7 @@ WITH `bright` AS (
   ORDER BY `a`.`id` NULLS LAST
   LIMIT 5
 )
-SELECT `b`.`mag`
+SELECT CASE WHEN NOT ISNAN(`b`.`mag`) THEN `b`.`mag` END AS `mag`
 FROM `b`
 WHERE `b`.`id` IN (
   SELECT `bright`.`id`

@@ -29,6 +29,8 @@ HAVING AVG(CAST([a].[n] AS DOUBLE PRECISION)) > 1e0
 go
 
 -- SELECT a.id, b.id FROM a FULL JOIN b USING (n)
+SET ANSINULL ON
+go
 SELECT [joined].[id], [joined].[id_2]
 FROM (
   SELECT [a].[n], [a].[id], [b].[n] AS [n_2], [b].[id] AS [id_2]
@@ -43,6 +45,8 @@ FROM (
 go
 
 -- SELECT n FROM a EXCEPT ALL SELECT n FROM b
+SET ANSINULL ON
+go
 SELECT [q].[n] + 0 AS [n], [q].[side] + 0 AS [side], [number] = IDENTITY(BIGINT)
 INTO #tmp_sides
 FROM (
@@ -70,6 +74,8 @@ IF OBJECT_ID('#tmp_sides') IS NOT NULL DROP TABLE #tmp_sides
 go
 
 -- WITH bright AS (SELECT TOP 5 id FROM a ORDER BY id) SELECT mag FROM b WHERE id IN (SELECT id FROM bright)
+SET ANSINULL ON
+go
 SELECT TOP 5 [a].[id]
 INTO #tmp_bright
 FROM [a]
@@ -100,6 +106,8 @@ IF OBJECT_ID('#tmp_rows') IS NOT NULL DROP TABLE #tmp_rows
 go
 
 -- SELECT id INTO #t FROM a WHERE n = 1; SELECT p.id FROM #t AS p JOIN #t AS q ON p.id = q.id + 1
+SET ANSINULL ON
+go
 SELECT [a].[id]
 INTO #tmp_t
 FROM [a]

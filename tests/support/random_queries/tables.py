@@ -49,9 +49,15 @@ def make_rows(seed, count):
 TABLES = {"a": make_rows(1, 22), "b": make_rows(2, 16), "c": make_rows(3, 7)}
 
 
-def create_tables(database, names=tuple(TABLES)):
+def create_tables(database, names=tuple(TABLES), with_nans=False):
     for name in names:
         database.create_table(name, COLUMNS, TABLES[name])
+        if (
+            with_nans and database.dialect == "postgres"
+        ):  # It can store NaN, which must pass for NULL.
+            for column in ("ra", "dec", "mag", "flux"):
+                where = f"{column} IS NULL AND id % 3 > 0"
+                database.sql(f"UPDATE {name} SET {column} = 'NaN' WHERE {where}")
 
 
 def same_rows(one, other, ordered=False):

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "dialects/rewrites/rewriting.h"
+
+// ADQL takes NaN for NULL. PostgreSQL, DuckDB and Spark take it for a number that equals itself and
+// is greater than all others.
+//
+// Wrapping each column in NULLIF would be right, but no index would serve. So a value keeps its NaN
+// through arithmetic and subqueries, which pass it on as they would a NULL. It is tested for only
+// where the two would differ, and not at all if an earlier condition has removed such rows.
+
+namespace adql::bound {
+
+ExprPtr is_nan(const Rewriting& rewriting, const ExprPtr& value);
+ExprPtr is_not_nan(const Rewriting& rewriting, const ExprPtr& value);
+ExprPtr nan_to_null(const Rewriting& rewriting, const ExprPtr& value);
+
+/// Whether it gives NaN for a NaN operand, and NULL for a NULL one, on every engine.
+bool propagates_nan(const ExprPtr& expr);
+
+/// Finds the columns that cannot be NULL where a condition is true.
+class NullRejection {
+ public:
+  const ColumnSet& columns_of(const ExprPtr& condition);
+
+ private:
+  ColumnSet find(const ExprPtr& expr);
+
+  std::unordered_map<ExprPtr, ColumnSet> known_;
+};
+
+/// Reshapes a query of only MIN and MAX so that an index still finds each. It is for a query whose
+/// NaNs are yet to be dealt with.
+QueryPtr with_indexable_extremes(const Rewriting& rewriting, const QueryPtr& query);
+/// Reshapes `TOP n ... ORDER BY nan_to_null(first), ...` so that an index on `first` still serves.
+Query with_indexable_top(const Rewriting& rewriting, Query query, const ExprPtr& first);
+
+}  // namespace adql::bound

@@ -1,0 +1,88 @@
+"""A constant is rounded to REAL before it is compared with one."""
+
+import numpy as np
+import pytest
+from astropy.table import Table
+from support.program import batch
+
+# As a REAL, 17.1 is a little more than it seems, and 17.3 a little less.
+ROWS = [(1, 17.0, 17.0), (2, 17.1, 17.1), (3, 17.3, 17.3), (4, 18.0, 18.0), (5, None, None)]
+CASES = {
+    "{} <= 17.1": [1, 2],
+    "{} < 17.3": [1, 2],
+    "{} > 17.1": [3, 4],
+    "{} >= 17.3": [3, 4],
+    "17.1 >= {}": [1, 2],
+    "{} = 17.1": [2],
+    "{} = '17.1'": [2],
+    "{} <> 17.1": [1, 3, 4],
+    "NOT ({} <= 17.1)": [3, 4],
+    "{} <= 17 + 0.1": [1, 2],
+    "{} < 1e300": [1, 2, 3, 4],
+    "{} BETWEEN 17.3 AND 17.3": [3],
+    "{} NOT BETWEEN 0 AND 17.1": [3, 4],
+    "17.1 BETWEEN {} AND id + 15.5": [2],
+    "{} IN (17.1, 17.3, 18)": [2, 3, 4],
+    "{} NOT IN (17.1, 17.3)": [1, 4],
+    "CASE {} WHEN 17.1 THEN 1 END = 1": [2],
+    "NULLIF({}, 17.1) IS NULL": [2, 5],
+    "id IN (SELECT id FROM (SELECT id, {} AS m FROM t) AS q WHERE m = 17.1)": [2],
+    "id IN (SELECT id FROM t GROUP BY id HAVING MAX({}) = 17.1)": [2],
+    "(SELECT MIN(u.{}) FROM t AS u WHERE u.id = t.id) = 17.3": [3],
+    "id IN (SELECT a.id FROM t AS a JOIN t AS b ON a.id = b.id AND b.{} = 17.1)": [2],
+}
+NEED_TYPES = {
+    "{} = ROUND(17.14, 1)": [2],
+    "COALESCE({}, 17.3) = 17.3": [3, 5],
+    "17.1 IN (SELECT u.{} FROM t AS u WHERE u.id = t.id)": [2],
+    "{} IN (SELECT 17.1 FROM t)": [2],
+    "{} = (SELECT TOP 1 17.1 FROM t)": [2],
+}
+
+
+def cases(listed):
+    """A double that prints the same must give the same rows."""
+    return {
+        f"SELECT id FROM t WHERE {test.format(column)} ORDER BY id": [(i,) for i in ids]
+        for test, ids in listed.items()
+        for column in ("mag", "exact")
+    }
+
+
+@pytest.fixture(scope="module")
+def database(module_engine):
+    module_engine.create_table("t", "id integer, mag real, exact double", ROWS)
+    return module_engine
+
+
+def test_on_each_engine(database):
+    wanted = cases(CASES | NEED_TYPES)
+    assert {a.query: a.rows for a in database.answers(list(wanted))} == wanted
+
+
+def test_with_no_schema(database):
+    wanted = cases({test: ids for test, ids in CASES.items() if "'" not in test})
+    translations = batch("translate", list(wanted), "-d", database.dialect)
+    assert {a.query: database.sql(a.sql) for a in translations} == wanted
+
+
+@pytest.mark.parametrize("option", ["-t", "--archive"])
+def test_in_a_file(tmp_path, new_database, option):
+    ids, mags, exact = np.array(ROWS, float).T
+    path = tmp_path / "t.fits"
+    Table({"id": ids.astype("i4"), "mag": mags.astype("f4"), "exact": exact}).write(path)
+    wanted = cases(CASES | NEED_TYPES)
+    options = ["-t", f"t={path}"]
+    if option == "--archive":  # A plan holds ADQL, which is compiled again.
+        options += ["--archive", f"A={new_database('sqlite').url}"]
+    assert {a.query: a.rows for a in batch("run", list(wanted), *options)} == wanted
+
+
+def test_a_double_column_is_not_rounded(new_database):
+    database = new_database("postgres")
+    database.create_table("t", "id integer, mag real, exact double", ROWS)
+    queries = [
+        "SELECT COUNT(*) FROM t WHERE mag = exact",
+        "SELECT COUNT(*) FROM t WHERE CAST(mag AS DOUBLE PRECISION) IN (17, 17.1, 18)",
+    ]
+    assert [answer.rows for answer in database.answers(queries)] == [[(2,)], [(2,)]]
