@@ -1,7 +1,43 @@
 #include "plan/exec_plan.h"
 #include "schema/overrides.h"
 
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "compiler/compile.h"
+#include "dialects/embedded.h"
+
 namespace adql {
+namespace {
+
+Translation translate_for(const ExecPlan& plan, const Dialect& dialect) {
+  if (!is_bound(plan)) return translate(plan.adql, dialect, compile_options(plan));
+  bound::Program program = plan.tree->program;
+  Context context{plan.tree->options};
+  optimise(program, context);
+  Statements statements = emit(std::move(program), dialect, context);
+  std::string sql = script_text(statements, dialect);
+  return {std::move(sql), std::move(statements), plan.columns, std::move(context.diagnostics)};
+}
+
+}  // namespace
+
+void take_batch_targets(BoundQuery& query, std::size_t count) {
+  bound::Query result = *query.program.result;
+  const std::size_t kept = result.items.size() - count;
+  for (std::size_t i = kept; i < result.items.size(); ++i) {
+    query.batch_targets.push_back(result.items[i].expr);
+  }
+  result.items.resize(kept);
+  query.program.result = bound::make(std::move(result));
+}
+
+const Dialect& dialect_of(const PlanNode& node) {
+  const Dialect& embedded = embedded_dialect();
+  return node.replicas.empty() && node.dialect == embedded.name ? embedded
+                                                                : find_dialect(node.dialect);
+}
 
 Table input_table(const ExecPlan& child) {
   const Table named = table_named(child.name);  // A file that is sent to a node keeps its schema.
@@ -23,12 +59,26 @@ CompileOptions compile_options(const ExecPlan& plan) {
 
 Translation translate(const ExecPlan& plan) {
   try {
-    return translate(plan.adql, find_dialect(plan.node.dialect), compile_options(plan));
+    return translate_for(plan, find_dialect(plan.node.dialect));
   } catch (const Error& error) {
     Translation failure;
     failure.diagnostics.add(error.diagnostic());
     return failure;
   }
+}
+
+Statements statements_to_run(const ExecPlan& plan) {
+  if (is_bound(plan) && !plan.sql.query.empty()) return plan.sql;
+  Translation translation = translate_for(plan, dialect_of(plan.node));
+  for (const Diagnostic& diagnostic : translation.diagnostics) {
+    if (diagnostic.severity == Severity::Error) throw Error(diagnostic);
+  }
+  if (translation.columns.size() != plan.columns.size()) {
+    throw Error("plan-columns"_code,
+                fmt::format("plan {} lists {} columns, but its query gives {}", plan.name,
+                            plan.columns.size(), translation.columns.size()));
+  }
+  return std::move(translation.statements);
 }
 
 std::string node_label(const PlanNode& node) {

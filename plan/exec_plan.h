@@ -2,12 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "dialects/translate.h"
-#include "plan/tiles/step.h"
+#include "plan/crossmatch_step.h"
 #include "schema/catalog.h"
 
 // An ExecPlan is one node's share of a query, and the plans that make its inputs. To run one:
@@ -17,8 +18,7 @@
 //      replica, open an embedded SQLite. Load `node.files`, each as a table of that name.
 //   3. Run each child in the same way, as `child_order` says, and load its rows into the temporary
 //      table that input_table(child) describes. With `batching`, see plan/batches.h instead.
-//   4. Run the statements of translate(plan). `sql` holds the same for people to read, but the
-//      ADQL is what counts, since a plan may have been edited or have come from a stranger.
+//   4. Run statements_to_run(plan).
 //   5. The rows are `columns`, by position. Send them to `destination`, or else to the caller.
 
 namespace adql {
@@ -67,7 +67,8 @@ struct Batching {
   /// The child's columns are lon, lat and radius in degrees; or one key.
   enum class Kind { Cones, Keys };
   Kind kind = Kind::Cones;
-  std::vector<std::string> targets;  ///< In ADQL: the lon and lat, or the key, to test.
+  /// The lon and lat, or the key, to test. Like ExecPlan::adql, it is text only in a loaded plan.
+  std::vector<std::string> targets;
   std::int64_t size = 50;
 };
 
@@ -82,11 +83,26 @@ struct Destination {
   std::string table;  ///< In a database.
 };
 
+/// A node's query as the planner made it.
+struct BoundQuery {
+  bound::Program program;
+  CompileOptions options;      ///< For optimise() and emit().
+  bound::Exprs batch_targets;  ///< See Batching::targets.
+};
+
+/// Moves the last `count` items of the query's result to its `batch_targets`.
+void take_batch_targets(BoundQuery& query, std::size_t count);
+
 struct ExecPlan {
   std::string name;  ///< Its parent reads its rows as #name.
   PlanNode node;
-  /// Ours, with extensions. It names the tables of `metadata`, and its children as #name.
+  /// What the node computes, in a plan that comes from the planner. Text in `adql` overrides it.
+  std::shared_ptr<const BoundQuery> tree;
+  /// The same as ADQL, in a plan that was loaded, written by hand or given by with_adql(). It names
+  /// the tables of `metadata`, and its children as #name.
   std::string adql;
+  /// Emitted from `tree`. Beside `adql` it is only for reading, since a saved plan may have been
+  /// edited or have come from a stranger.
   Statements sql;
   Catalog metadata;  ///< What `adql` needs to know of the node's own tables and functions.
   std::vector<Column> columns;
@@ -105,14 +121,24 @@ struct ExecPlan {
   std::vector<ExecPlan> children;
 };
 
+/// True if the node's query is its `tree`, and false if it is its `adql`.
+inline bool is_bound(const ExecPlan& plan) {
+  return plan.tree && plan.adql.empty();
+}
+
+/// The dialect in which a node runs: its own, or that of the embedded SQLite. Throws Error.
+const Dialect& dialect_of(const PlanNode& node);
+
 /// The temporary table in which a parent finds this plan's rows.
 Table input_table(const ExecPlan& child);
 
 /// What the plan's ADQL is compiled against: its metadata and its inputs.
 CompileOptions compile_options(const ExecPlan& plan);
 
-/// Compiles this node's ADQL, and not its children's, for its dialect.
+/// Compiles this node's query, and not its children's, for the dialect that it names.
 Translation translate(const ExecPlan& plan);
+/// The SQL that the planner emitted; or for a loaded plan, that of its ADQL. Throws Error.
+Statements statements_to_run(const ExecPlan& plan);
 
 /// "SDSS", or "local".
 std::string node_label(const PlanNode& node);

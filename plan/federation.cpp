@@ -7,10 +7,6 @@
 
 #include "base/passwords.h"
 #include "base/text.h"
-#include "plan/sources/identities.h"
-#include "plan/sources/published_tables.h"
-#include "plan/sources/table_names.h"
-#include "schema/match_metadata.h"
 #include "schema/merge.h"
 
 namespace adql {
@@ -28,24 +24,6 @@ std::string dialect_at(const std::string& url) {
   }
   throw Error("bad-federation"_code, "an archive's URL has a scheme that is not known",
               "start it with postgresql://, mysql://, sqlite:, tap+https:// or node+http://");
-}
-
-Catalog catalog_of(const Archive& archive) {
-  Catalog catalog = archive.catalog;
-  for (auto& table : catalog.tables) {
-    auto named = std::make_shared<Table>(*table);
-    named->archive = archive.node.archive;
-    table = std::move(named);
-  }
-  for (const TableSetting& setting : archive.settings) {
-    const auto place = std::ranges::find(catalog.tables,
-                                         planning::required_table(catalog, archive, setting.table));
-    if (is_identity(setting)) continue;
-    auto changed = std::make_shared<Table>(**place);
-    set_match_metadata(*changed, setting.key, setting.value, setting.origin);
-    *place = std::move(changed);
-  }
-  return catalog;
 }
 
 }  // namespace
@@ -94,16 +72,6 @@ Federation gather_federation(const FederationParts& parts) {
   append_catalog(own.catalog, catalog);
   own.node.files.insert(own.node.files.end(), parts.own_files.begin(), parts.own_files.end());
   return federation;
-}
-
-Catalog federated_catalog(const Federation& federation) {
-  Catalog catalog{.complete = true};
-  // One that was not needed, or did not answer, has no tables, and must not hold up the others.
-  for (const Archive& archive : federation.archives) {
-    if (!archive.catalog.tables.empty()) append_catalog(catalog, catalog_of(archive));
-  }
-  planning::add_published_tables(catalog, federation);
-  return catalog;
 }
 
 }  // namespace adql

@@ -51,6 +51,10 @@ struct Federation {
   /// Null if there is none. Letter case is ignored.
   Archive* find(std::string_view name);
   const Archive* find(std::string_view name) const;
+  /// True if there is only the archive with no name: one database, or files.
+  bool is_own_archive_alone() const {
+    return archives.size() == 1 && archives[0].node.archive.empty();
+  }
 };
 
 /// --archive NAME=URL, or with an empty name --db URL. The same name again adds a replica. The URL

@@ -8,6 +8,10 @@
 
 namespace adql {
 
+/// The plan with each node's bound tree written out as ADQL, as in a plan that was loaded. Every
+/// format below does this for itself. Throws Error.
+ExecPlan with_adql(const ExecPlan& plan);
+
 /// Follows schema/xsd/plan.xsd. Any sub-plan can be written alone. The paths of tables are made
 /// absolute, so that it runs from any folder. No format shows a password.
 std::string plan_to_xml(const ExecPlan& plan);

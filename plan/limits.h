@@ -8,7 +8,5 @@ namespace adql::limits {
 /// With a tableset inside the last plan, this is the 256 levels that an XML document may have.
 constexpr std::size_t plan_depth = 250;
 constexpr std::size_t plan_steps = 5'000;
-/// The tables, and conditions with a subquery, of one SELECT that no single archive can run.
-constexpr std::size_t placed_parts = 250;
 
 }  // namespace adql::limits

@@ -9,7 +9,7 @@
 
 #include "plan/exec_plan.h"
 #include "plan/federation.h"
-#include "plan/tiles/join_index.h"
+#include "plan/join_index.h"
 
 namespace adql {
 

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "base/text.h"
+#include "dialects/embedded.h"
 #include "runtime/read_ahead.h"
-#include "runtime/sky/sky_functions.h"
 #include "schema/merge.h"
 
 namespace adql {

@@ -1,3 +1,7 @@
 add_executable(translate_loop EXCLUDE_FROM_ALL)
-adql_add_sources(translate_loop)
+adql_add_sources(translate_loop translate_loop.cpp)
 target_link_libraries(translate_loop PRIVATE adql_dialects)
+
+add_executable(plan_loop EXCLUDE_FROM_ALL)
+adql_add_sources(plan_loop plan_loop.cpp)
+target_link_libraries(plan_loop PRIVATE adql_plan)

@@ -150,7 +150,7 @@ class PlanDrawing {
 }  // namespace
 
 std::string plan_to_svg(const ExecPlan& plan) {
-  return PlanDrawing().draw(plan);
+  return PlanDrawing().draw(with_adql(plan));
 }
 
 }  // namespace adql

@@ -28,7 +28,7 @@ void append_plan(std::string& text, const ExecPlan& plan, const std::string& bra
 
 std::string plan_to_text(const ExecPlan& plan) {
   std::string text;
-  append_plan(text, plan, "", "");
+  append_plan(text, with_adql(plan), "", "");
   return text;
 }
 

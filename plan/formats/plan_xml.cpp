@@ -219,14 +219,14 @@ ExecPlan read_plan(const XmlElement& element, std::size_t level = 1) {
 
 std::string plan_to_xml(const ExecPlan& plan) {
   if (stack_is_short()) return on_large_stack([&] { return plan_to_xml(plan); });
-  ExecPlan saved = plan;
+  ExecPlan saved = with_adql(plan);
   make_paths_absolute(saved);
   return write_xml(plan_element(saved));
 }
 
 std::string plan_to_request(const ExecPlan& plan) {
   if (stack_is_short()) return on_large_stack([&] { return plan_to_request(plan); });
-  return write_xml(plan_element(plan));
+  return write_xml(plan_element(with_adql(plan)));
 }
 
 ExecPlan parse_plan(std::string_view xml, const std::string& file) {

@@ -122,4 +122,24 @@ bool links(const ExprPtr& condition, const ColumnSet& one, const ColumnSet& othe
          });
 }
 
+JoinGraph::JoinGraph(const Exprs& conditions) {
+  for (const ExprPtr& condition : conditions) {
+    ColumnSet read = free_columns(condition);
+    for (const ColumnId id : read) readers_[id].push_back(edges_.size());
+    edges_.emplace_back(condition, std::move(read));
+  }
+}
+
+bool JoinGraph::links(const ColumnSet& one, const ColumnSet& other) const {
+  std::set<std::size_t> candidates;
+  for (const ColumnId id : other) {
+    const auto found = readers_.find(id);
+    if (found != readers_.end()) candidates.insert(found->second.begin(), found->second.end());
+  }
+  return std::ranges::any_of(candidates, [&](std::size_t place) {
+    const auto& [condition, read] = edges_[place];
+    return touches(read, one) && planning::links(condition, one, other);
+  });
+}
+
 }  // namespace adql::planning

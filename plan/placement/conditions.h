@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "compiler/bound/tree.h"
@@ -11,7 +13,7 @@
 
 namespace adql::planning {
 
-/// It needs no other columns, and may be evaluated early or twice.
+/// True if it reads only these columns, and is not random, so that it may be tested early or twice.
 bool can_be_tested_on(const bound::ExprPtr& condition, const bound::ColumnSet& columns);
 
 /// An inner join that may be taken apart, and done in any order.
@@ -39,8 +41,21 @@ std::optional<Proximity> proximity_in(const bound::Program& program,
                                       const bound::ExprPtr& condition,
                                       const bound::ColumnSet& columns);
 
-/// Whether the condition pairs a row of one side with only a few of the other.
+/// True for a join condition: one that pairs a row of one side with only a few of the other.
 bool links(const bound::ExprPtr& condition, const bound::ColumnSet& one,
            const bound::ColumnSet& other);
+
+/// Conditions, indexed by the columns that they read, so that a join of many tables is ordered
+/// without trying every condition on every pair.
+class JoinGraph {
+ public:
+  explicit JoinGraph(const bound::Exprs& conditions);
+  /// True if some condition links() the two. `other` should be the smaller.
+  bool links(const bound::ColumnSet& one, const bound::ColumnSet& other) const;
+
+ private:
+  std::map<bound::ColumnId, std::vector<std::size_t>> readers_;  ///< Places in `edges_`.
+  std::vector<std::pair<bound::ExprPtr, bound::ColumnSet>> edges_;
+};
 
 }  // namespace adql::planning

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "plan/placement/pieces.h"
+#include "plan/placement/placed_relation.h"
 
 // Choosing where each condition is tested.
 
 namespace adql::planning {
 
-/// Applies the conditions that the piece's site can test with little help from others.
-void absorb(Workspace& space, Piece& piece, bound::Exprs& conditions);
-/// Applies the first pending condition, wherever that takes the piece.
-Piece apply_first(Workspace& space, const Piece& piece, Pending& pending);
+/// Moves into the relation those conditions that its site can test with few rows from elsewhere.
+void push_down_filters(Workspace& space, PlacedRelation& placed, bound::Exprs& conditions);
+/// Applies all the pending conditions, moving the relation to wherever each is cheapest to test.
+PlacedRelation apply_pending(Workspace& space, PlacedRelation placed, Pending& pending);
 
 }  // namespace adql::planning

@@ -1,15 +1,17 @@
 #pragma once
 
-#include "plan/placement/pieces.h"
+#include "plan/placement/placed_relation.h"
 
 // Ordering the tables of a FROM clause, and choosing where each join runs.
 
 namespace adql::planning {
 
-/// Applies all of `own`, and takes from `offered` what can be applied without a journey.
-Piece place_from(Workspace& space, const bound::RelationPtr& from, Pending& own,
-                 bound::Exprs& offered);
-/// A table, a subquery or an outer join, with those of `conditions` that it can take.
-Piece place_part(Workspace& space, const bound::RelationPtr& part, bound::Exprs& conditions);
+/// Places a FROM clause and all the conditions of `own`. Those of `offered` belong to an enclosing
+/// join: it takes the ones that it can apply without moving any rows, and leaves the rest.
+PlacedRelation place_from(Workspace& space, const bound::RelationPtr& from, Pending& own,
+                          bound::Exprs& offered);
+/// Places a table, a subquery or an outer join, and takes the `conditions` that it can apply.
+PlacedRelation place_part(Workspace& space, const bound::RelationPtr& part,
+                          bound::Exprs& conditions);
 
 }  // namespace adql::planning

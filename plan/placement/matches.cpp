@@ -16,7 +16,7 @@ using namespace bound;
 
 namespace {
 
-/// The sums are six columns, and two members are never more.
+/// The sums take six columns, so they save nothing on two members of three columns each.
 constexpr std::size_t fewest_members_to_sum = 3;
 
 QueryPtr as_one_query(const Pending& pending) {
@@ -53,7 +53,10 @@ void replace_match(Pending& pending, const ExprPtr& before, const ExprPtr& after
 
 MatchRole role_of(const Workspace& space, const match::Member& member, const ExprPtr& limit) {
   const auto in_adql = [&](const ExprPtr& expr) {
-    return expr->has_subquery ? "a subquery" : AdqlWriter(space.program).value(expr);
+    constexpr std::uint64_t longest = 500;
+    if (expr->has_subquery) return std::string("a subquery");
+    if (expr->is_random || expr->size > longest) return std::string("an expression");
+    return AdqlWriter(space.program).value(expr);
   };
   MatchRole role{.sigma = in_adql(member.sigma), .limit = in_adql(limit)};
   if (const double sigma = constant_number(member.sigma).value_or(0); sigma > 0) {
@@ -139,6 +142,7 @@ void carry_sums(Workspace& space, Fragment& fragment, std::vector<ColumnId>& col
 }
 
 void find_match_roles(Workspace& space) {
+  space.roles.clear();
   std::set<const Query*> vetoes;
   rewrite_expressions(space.program, [&](const ExprPtr& node) {
     if (node->op == Op::Not && node->args[0]->op == Op::Exists) {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "plan/placement/pieces.h"
+#include "plan/placement/placed_relation.h"
 
 // A match that is spread over sites.
 

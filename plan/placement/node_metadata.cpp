@@ -19,7 +19,7 @@ std::shared_ptr<const Table> cut_table(const Table& whole, FramesByColumn kept) 
     }
   }
   for (const SkyIndex& index : whole.sky_indexes) kept.insert({{index.lon, ""}, {index.lat, ""}});
-  if (kept.empty()) kept.emplace(whole.columns.front().name, "");
+  if (kept.empty() && !whole.columns.empty()) kept.emplace(whole.columns.front().name, "");
 
   Table table{.schema = whole.schema,
               .name = whole.name,
@@ -58,34 +58,55 @@ std::vector<UserFunction> overloads_in(const Catalog& catalog, const std::string
 
 }  // namespace
 
-Catalog metadata_for(const Workspace& space, const std::vector<QueryPtr>& statements, Site site) {
+CompileOptions options_for(const Workspace& space, const Program& program, Site site) {
+  const CompileOptions& asked = space.options.compile;
+  const bool is_own_database = site->node.archive.empty() && !site->node.replicas.empty();
+  CompileOptions options{.catalog = {.complete = true, .extensions = site->catalog.extensions},
+                         .spatial = is_own_database && asked.spatial != Spatial::Auto
+                                        ? asked.spatial
+                                        : site->node.spatial,
+                         .optimise = asked.optimise,
+                         .dropouts = asked.dropouts};
+  if (space.context.options.catalog.functions.empty()) return options;
+  std::set<std::string> called = functions_called(program.result);
+  for (const Definition& each : program.definitions) called.merge(functions_called(each.query));
+  std::vector<UserFunction>& functions = options.catalog.functions;
+  for (const std::string& name : called) {
+    std::vector<UserFunction> overloads = overloads_in(site->catalog, name);
+    if (overloads.empty()) overloads = overloads_in(space.context.options.catalog, name);
+    functions.insert(functions.end(), overloads.begin(), overloads.end());
+  }
+  return options;
+}
+
+Catalog metadata_for(const BoundQuery& query) {
+  const Program& program = query.program;
   std::vector<std::pair<const Table*, FramesByColumn>> tables;
-  std::set<std::string> called;
-  for (const QueryPtr& statement : statements) {
-    called.merge(functions_called(statement));
-    for (const RelationPtr& leaf : all_leaves(statement)) {
+  const auto add_tables = [&](const Query& block) {
+    for (const RelationPtr& leaf : leaves(block.from)) {
       if (!leaf->table || is_input(*leaf)) continue;
       auto entry =
           std::ranges::find(tables, leaf->table.get(), [](auto& one) { return one.first; });
       if (entry == tables.end()) entry = tables.insert(entry, {leaf->table.get(), {}});
       for (const ColumnId id : leaf->columns) {
-        const Column& column = space.program.info(id).column;
+        const Column& column = program.info(id).column;
         entry->second[column.name] = column.frame;
       }
     }
-  }
+  };
+  for (const Definition& each : program.definitions) visit_queries(each.query, add_tables);
+  visit_queries(program.result, add_tables);
 
-  Catalog catalog{.complete = true, .extensions = site->catalog.extensions};
+  Catalog catalog = query.options.catalog;
   for (const auto& [table, kept] : tables) catalog.tables.push_back(cut_table(*table, kept));
-  for (const std::string& name : called) {
-    std::vector<UserFunction> overloads = overloads_in(site->catalog, name);
-    if (overloads.empty()) overloads = overloads_in(space.context.options.catalog, name);
-    catalog.functions.insert(catalog.functions.end(), overloads.begin(), overloads.end());
-  }
   return catalog;
 }
 
 bool has_functions_for(const Workspace& space, const QueryPtr& query, Site site) {
+  // With one database, whatever function the query calls is taken to be there.
+  if (space.federation.is_own_archive_alone() && site == &space.federation.archives[0]) return true;
+  const Catalog& known = space.context.options.catalog;
+  if (known.complete && known.functions.empty()) return true;
   return std::ranges::all_of(functions_called(query), [&](const std::string& name) {
     if (!overloads_in(site->catalog, name).empty()) return true;
     // What the user declares with no SQL is taken to be in any real database.

@@ -1,16 +1,13 @@
 #include "plan/placement/placer.h"
 
-#include <fmt/core.h>
-
 #include <limits>
 
 #include "compiler/bound/build.h"
-#include "plan/limits.h"
-#include "plan/placement/assembly.h"
+#include "plan/placement/capabilities.h"
+#include "plan/placement/cardinality.h"
 #include "plan/placement/conditions.h"
 #include "plan/placement/joins.h"
-#include "plan/placement/narrowing.h"
-#include "plan/placement/sizes.h"
+#include "plan/placement/semi_join.h"
 #include "plan/writer/adql_writer.h"
 
 namespace adql::planning {
@@ -25,88 +22,81 @@ bool reads_definitions(const QueryPtr& query) {
   });
 }
 
-/// Each part is tried by compiling it with all those before it.
-void check_parts(const Query& block) {
-  const auto subqueries = std::ranges::count_if(conjuncts(block.where), &Expr::has_subquery);
-  if (leaves(block.from).size() + static_cast<std::size_t>(subqueries) > limits::placed_parts) {
-    throw Error("plan-too-large"_code, block.range,
-                fmt::format("across archives, one SELECT may have {} tables and subqueries",
-                            limits::placed_parts));
-  }
-}
-
-/// Where the items must be computed elsewhere, the rows that TOP will drop need not travel.
-Piece with_top(Workspace& space, const Piece& piece, const Query& head) {
+/// Applies TOP before the rows travel to the site that computes the items, if this site can.
+PlacedRelation with_top(Workspace& space, const PlacedRelation& placed, const Query& head) {
   const auto stays_here = [](const SortKey& key) {
     return key.expr->has_subquery || key.expr->is_random;
   };
   if (!head.limit || head.distinct || is_grouped(head) ||
       *head.limit > std::numeric_limits<std::int64_t>::max() - head.offset ||
       std::ranges::any_of(head.order_by, stays_here)) {
-    return piece;
+    return placed;
   }
-  std::vector<ColumnId> columns = provided_columns(piece.from);
+  std::vector<ColumnId> columns = provided_columns(placed.from);
   const ColumnSet used = used_columns(head);
   std::erase_if(columns, [&](ColumnId id) { return !used.contains(id); });
-  const RelationPtr rows = enclose(space.program, piece.from, columns, {}, all_of(piece.where));
+  const RelationPtr rows = enclose(space.program, placed.from, columns, {}, all_of(placed.where));
   Query first = *rows->query;
   first.order_by = head.order_by;
   first.limit = *head.limit + head.offset;
-  Piece top{with_query(rows, make(std::move(first))), piece.site};
-  top.size = size_of(space, top.from);
-  return runs_at(space, top.from->query, top.site) ? top : piece;
+  PlacedRelation top{with_query(rows, make(std::move(first))), placed.site};
+  top.size = estimate(space, top.from);
+  return runs_at(space, top.from->query, top.site) ? top : placed;
 }
 
-Fragment finish(Workspace& space, const Piece& piece, const QueryPtr& head) {
+/// Chooses the site that computes a SELECT's items, groups and order from its joined rows.
+Fragment place_head(Workspace& space, const PlacedRelation& placed, const QueryPtr& head) {
   Fragment fragment;
-  for (const Site site : sites_to_try(space, piece, expressions_of(*head))) {
+  for (const Site site : sites_to_try(space, placed, expressions_of(*head))) {
     Pending pending{{}, head};
-    const Piece moved =
-        move_to(space, site == piece.site ? piece : with_top(space, piece, *head), site, pending);
-    Query query = *map_subqueries(
-        pending.head, [&](const QueryPtr& inner) { return bring(space, inner, site, &moved); });
+    const PlacedRelation moved = move_to(
+        space, site == placed.site ? placed : with_top(space, placed, *head), site, pending);
+    Query query = *map_subqueries(pending.head, [&](const QueryPtr& inner) {
+      return ship_inputs(space, inner, site, &moved);
+    });
     query.from = moved.from;
     query.where = all_of(moved.where);
     Fragment attempt{site, make(std::move(query))};
     if (runs_at(space, attempt.query, site)) return attempt;
-    if (site == space.scratch) fragment = attempt;
+    if (site == space.coordinator) fragment = attempt;
   }
   return fragment;
 }
 
-/// The block itself runs at `site`, over each of its tables as filtered where that lies.
-QueryPtr bring_tables(Workspace& space, const QueryPtr& query, Site site, const Piece* outer) {
+/// Keeps a whole SELECT at `site`. Its tables that lie elsewhere are filtered there and sent.
+QueryPtr with_tables_shipped(Workspace& space, const QueryPtr& query, Site site,
+                             const PlacedRelation* outer) {
   Query block = *query;
   Exprs where = conjuncts(query->where);
   block.from = rewrite(query->from, [&](const RelationPtr& leaf) {
     if (!leaf->table || is_input(*leaf) || space.site_of(*leaf->table) == site) return leaf;
     Pending pending{conditions_on(*query, leaf)};
-    const Piece piece = place_part(space, leaf, pending.conditions);
-    std::erase_if(where, [&](const ExprPtr& one) { return std::ranges::count(piece.where, one); });
-    return fetch(space, piece, site, {outer, conditions_over(*query, leaf)}, pending).from;
+    const PlacedRelation placed = place_part(space, leaf, pending.conditions);
+    std::erase_if(where, [&](const ExprPtr& one) { return std::ranges::count(placed.where, one); });
+    return fetch(space, placed, site, {outer, conditions_over(*query, leaf)}, pending).from;
   });
   block.where = all_of(where);
-  return map_subqueries(make(std::move(block)),
-                        [&](const QueryPtr& inner) { return bring(space, inner, site, outer); });
+  return map_subqueries(make(std::move(block)), [&](const QueryPtr& inner) {
+    return ship_inputs(space, inner, site, outer);
+  });
 }
 
 Fragment place_anew(Workspace& space, const QueryPtr& query) {
-  const Size size = size_of(space, query);
+  const Cardinality size = estimate(space, query);
   const std::set<Site> sites = space.sites_of(query);
-  const Site only = sites.empty() ? space.scratch : *sites.begin();
+  const Site only = sites.empty() ? space.coordinator : *sites.begin();
   if (sites.size() <= 1 && runs_at(space, query, only)) return {only, query, size};
 
   if (query->set_op != SetOp::None) {
-    return {space.scratch, bring_tables(space, query, space.scratch, nullptr), size};
+    return {space.coordinator, with_tables_shipped(space, query, space.coordinator, nullptr), size};
   }
-  check_parts(*query);
   Query head = *query;
   head.from = nullptr;
   head.where = nullptr;
   Pending pending{conjuncts(query->where), make(std::move(head))};
   Exprs none;
-  const Piece piece = place_from(space, query->from, pending, none);
-  Fragment fragment = finish(space, piece, pending.head);
+  const PlacedRelation placed = place_from(space, query->from, pending, none);
+  Fragment fragment = place_head(space, placed, pending.head);
   fragment.size = size;
   return fragment;
 }
@@ -119,21 +109,22 @@ Fragment place(Workspace& space, const QueryPtr& query) {
   return space.placed[query] = place_anew(space, query);
 }
 
-QueryPtr bring(Workspace& space, const QueryPtr& query, Site site, const Piece* outer) {
+QueryPtr ship_inputs(Workspace& space, const QueryPtr& query, Site site,
+                     const PlacedRelation* outer) {
   const std::set<Site> sites = space.sites_of(query);
   if (sites.empty()) return query;
   const bool is_here = sites.size() == 1 && sites.contains(site);
   if (!free_columns(query).empty() || gives_computed_shapes(query)) {
-    return is_here ? query : bring_tables(space, query, site, outer);
+    return is_here ? query : with_tables_shipped(space, query, site, outer);
   }
   const Fragment fragment = place(space, query);
   if (fragment.site == site || reads_definitions(fragment.query)) return fragment.query;
   return space.read(fragment);
 }
 
-ExprPtr bring(Workspace& space, const ExprPtr& expr, Site site, const Piece* outer) {
+ExprPtr ship_inputs(Workspace& space, const ExprPtr& expr, Site site, const PlacedRelation* outer) {
   return rewrite(expr, [&](const ExprPtr& node) {
-    return node->query ? with_query(node, bring(space, node->query, site, outer)) : node;
+    return node->query ? with_query(node, ship_inputs(space, node->query, site, outer)) : node;
   });
 }
 
@@ -147,7 +138,7 @@ RowsBySite rows_read_by(Workspace& space, const Exprs& exprs) {
     }
     for (const RelationPtr& leaf : leaves(query->from)) {
       if (!leaf->table || is_input(*leaf)) continue;
-      rows[space.site_of(*leaf->table)] += size_of(space, leaf).rows;
+      rows[space.site_of(*leaf->table)] += estimate(space, leaf).rows;
     }
     return map_subqueries(query, add);
   };
@@ -160,12 +151,12 @@ RowsBySite rows_read_by(Workspace& space, const Exprs& exprs) {
   return rows;
 }
 
-std::vector<Site> sites_to_try(Workspace& space, const Piece& piece, const Exprs& exprs) {
-  if (!can_move(space, piece)) return {space.scratch};
+std::vector<Site> sites_to_try(Workspace& space, const PlacedRelation& placed, const Exprs& exprs) {
+  if (!can_move(space, placed)) return {space.coordinator};
   RowsBySite rows = rows_read_by(space, exprs);
-  std::vector<Site> sites{piece.site, space.scratch};
+  std::vector<Site> sites{placed.site, space.coordinator};
   for (const Archive& archive : space.federation.archives) {
-    if (rows.contains(&archive) && &archive != piece.site) sites.push_back(&archive);
+    if (rows.contains(&archive) && &archive != placed.site) sites.push_back(&archive);
   }
   const Strategy strategy = space.options.strategy;
   if (strategy == Strategy::Chain) {
@@ -173,10 +164,10 @@ std::vector<Site> sites_to_try(Workspace& space, const Piece& piece, const Exprs
                           [&](Site site) { return rows.contains(site); });
   } else if (strategy == Strategy::Auto) {
     // What is at a site need not travel, but the result must then come back.
-    rows[piece.site] += piece.size.rows;
-    rows[space.scratch] += piece.size.rows;
+    rows[placed.site] += placed.size.rows;
+    rows[space.coordinator] += placed.size.rows;
     std::ranges::stable_sort(sites, std::greater(), [&](Site site) { return rows[site]; });
-  } else if (rows.size() > rows.count(piece.site)) {
+  } else if (rows.size() > rows.count(placed.site)) {
     std::swap(sites[0], sites[1]);
   }
   return sites;

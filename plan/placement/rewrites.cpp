@@ -4,8 +4,8 @@
 
 #include "compiler/bound/build.h"
 #include "compiler/optimise/rules.h"
+#include "plan/placement/cardinality.h"
 #include "plan/placement/conditions.h"
-#include "plan/placement/sizes.h"
 
 namespace adql::planning {
 
@@ -14,7 +14,7 @@ using namespace bound;
 namespace {
 
 constexpr std::uint64_t largest_to_copy = 2000;
-/// About 30 subqueries, since a node's ADQL is under the same limits as the user's.
+/// About 30 nested subqueries. A saved plan is parsed again, under the same limits as any query.
 constexpr std::uint32_t deepest_to_inline = 160;
 
 bool can_be_inlined(const Workspace& space, const Definition& definition, int uses) {
@@ -24,22 +24,24 @@ bool can_be_inlined(const Workspace& space, const Definition& definition, int us
          (definition.query->size <= largest_to_copy && is_repeatable(space, definition.query));
 }
 
+/// True for a UNION ALL whose operands lie at several sites.
 bool is_scattered(const Workspace& space, const QueryPtr& query) {
   return query && query->set_op == SetOp::Union && !query->distinct &&
          space.sites_of(query).size() > 1;
 }
 
-/// The UNION ALL among a block's inner joins to which it pays to send what it is joined with.
+/// A UNION ALL of several sites that the block joins to a much smaller table; null if there is
+/// none.
 RelationPtr union_worth_visiting(const Workspace& space, const Query& block) {
   Exprs conditions = conjuncts(block.where);
   const std::vector<RelationPtr> parts = inner_join_parts(block.from, conditions);
   for (const RelationPtr& whole : parts) {
     if (!is_scattered(space, whole->query)) continue;
     const double share =
-        size_of(space, whole).rows / static_cast<double>(whole->query->operands.size());
+        estimate(space, whole).rows / static_cast<double>(whole->query->operands.size());
     const auto is_small_partner = [&](const RelationPtr& other) {
       const bool is_small =
-          space.options.strategy == Strategy::Chain || size_of(space, other).rows * 10 < share;
+          space.options.strategy == Strategy::Chain || estimate(space, other).rows * 10 < share;
       return other != whole && is_small && std::ranges::any_of(conditions, [&](const ExprPtr& on) {
                return links(on, columns_in(whole), columns_in(other));
              });
@@ -80,6 +82,8 @@ QueryPtr split_top(const Program& program, const Query& block, const QueryPtr& w
   return make(std::move(outer));
 }
 
+/// Two-phase aggregation: each operand of a UNION ALL aggregates its own rows, and the block around
+/// combines those partial results. AVG, say, becomes SUM(sums) / SUM(counts).
 class AggregateSplitter {
  public:
   explicit AggregateSplitter(Program& program) : program_(program) {}
@@ -126,7 +130,7 @@ class AggregateSplitter {
     }
     if (node->op != Op::Aggregate) return nullptr;
     const auto total = [&](const ExprPtr& part) {
-      return aggregate("sum", is_integer(part->type) ? Type::BigInt : Type::Double, {share(part)});
+      return aggregate("sum", part->type, {share(part)});
     };
     if (node->name == "min" || node->name == "max") {
       return aggregate(node->name, node->type, {share(node)});

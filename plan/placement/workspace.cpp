@@ -1,6 +1,7 @@
 #include "plan/placement/workspace.h"
 
 #include <cctype>
+#include <cmath>
 
 #include "base/text.h"
 #include "compiler/bound/build.h"
@@ -25,20 +26,22 @@ std::string portable_name(const std::string& alias, const std::string& column) {
 
 Site Workspace::site_of(const Table& table) const {
   const Site site = federation.find(table.archive);
-  return site ? site : scratch;
+  return site ? site : coordinator;
 }
 
 std::set<Site> Workspace::sites_of(const QueryPtr& query) const {
   std::set<Site> sites;
   for (const RelationPtr& leaf : all_leaves(query)) {
-    if (leaf->kind == Relation::Kind::Reference) sites.insert(scratch);
+    if (leaf->kind == Relation::Kind::Reference) sites.insert(coordinator);
     if (leaf->table && !is_input(*leaf)) sites.insert(site_of(*leaf->table));
   }
   return sites;
 }
 
 RelationPtr Workspace::input(Fragment fragment, const std::vector<ColumnId>& columns) {
-  auto table = std::make_shared<Table>(Table{.archive = std::string(input_archive)});
+  auto table = std::make_shared<Table>(Table{.archive = std::string(input_archive),
+                                             .row_count = std::llround(fragment.size.rows),
+                                             .temporary = true});
   UniqueNames names;
   for (const ColumnId id : columns) {
     const Column& column = program.info(id).column;
@@ -64,6 +67,23 @@ std::vector<RelationPtr> all_leaves(const QueryPtr& query) {
   visit_queries(query, [&](const Query& block) {
     for (RelationPtr& leaf : leaves(block.from)) found.push_back(std::move(leaf));
   });
+  return found;
+}
+
+std::vector<Definition> definitions_for(const Program& program, const QueryPtr& query) {
+  std::vector<Definition> found;
+  if (program.definitions.empty()) return found;
+  std::set<DefinitionId> needed;
+  const auto note_references = [&](const QueryPtr& statement) {
+    for (const RelationPtr& leaf : all_leaves(statement)) needed.insert(leaf->definition);
+  };
+  note_references(query);
+  for (auto each = program.definitions.rbegin(); each != program.definitions.rend(); ++each) {
+    if (!needed.contains(each->id)) continue;
+    note_references(each->query);
+    found.push_back(*each);
+  }
+  std::ranges::reverse(found);
   return found;
 }
 

@@ -13,8 +13,9 @@
 #include "compiler/bound/walk.h"
 #include "plan/plan.h"
 
-// What the planner's steps share. They cut a bound program into fragments: each is a query for one
-// site, in which the rows of other fragments stand as input tables that keep their columns' ids.
+// The state that the planner's steps share. They cut a bound program into fragments. A fragment is
+// a query for one site, in which the rows of other fragments stand as tables called inputs. An
+// input's columns keep their ids, so the expressions that read them need no change.
 
 namespace adql::planning {
 
@@ -23,7 +24,8 @@ using Site = const Archive*;
 constexpr std::int64_t cones_in_a_batch = 50;
 constexpr std::int64_t keys_in_a_batch = 500;
 
-struct Size {
+/// An estimated number of rows.
+struct Cardinality {
   double rows = 0;
   Estimate::Basis basis = Estimate::Basis::Probe;
 };
@@ -31,12 +33,12 @@ struct Size {
 struct Fragment {
   Site site = nullptr;
   bound::QueryPtr query;
-  Size size;
+  Cardinality size;
   bool is_prunable = false;  ///< Items can be dropped without changing which rows there are.
-  std::string skipped;
+  std::string skipped;       ///< As in ExecPlan.
   std::vector<std::pair<std::string, std::string>> steps;  ///< For --explain: names and details.
   /// For batches: the fragment that gives the cones or keys, and what they are tested against.
-  std::shared_ptr<const Fragment> driver;
+  std::shared_ptr<const Fragment> reducer;
   bound::Exprs targets;
 };
 
@@ -46,30 +48,38 @@ struct Workspace {
   const PlanOptions& options;
   Context& context;
 
-  Site scratch = nullptr;         ///< Where anything can be finished: SQLite, or a node.
-  bool definitions_stay = false;  ///< They are computed once, in the scratch database.
-  std::map<std::shared_ptr<const Table>, Fragment> inputs;
-  std::map<bound::QueryPtr, Fragment> placed;  ///< What place() has answered.
+  /// The site that does whatever no archive can: an embedded SQLite, or the user's own node.
+  Site coordinator = nullptr;
+  /// The sites whose dialects have refused a fragment of this query. See runs_at().
+  std::set<Site> limited_sites;
+  /// Set once the program is split: its WITH queries are then computed once, at the coordinator.
+  bool definitions_stay = false;
+
+  std::map<std::shared_ptr<const Table>, Fragment> inputs;  ///< What fills each input.
+  std::map<bound::QueryPtr, Fragment> placed;               ///< The cached answers of place().
   /// The rows that each stored table has left after the conditions on it alone.
-  std::map<bound::RelationPtr, Size> sizes;
-  /// Remembered, since each definition of a chain may read the one before twice.
-  mutable std::map<bound::QueryPtr, Size> definition_sizes;
+  std::map<bound::RelationPtr, Cardinality> table_sizes;
+  /// Cached: without this, a chain of WITH queries takes exponential time.
+  mutable std::map<bound::QueryPtr, Cardinality> definition_sizes;
   std::map<bound::ColumnId, std::string> aliases;  ///< Of the table that each column is from.
   std::map<bound::ColumnId, std::vector<MatchRole>> roles;  ///< By a column of the member.
-  std::vector<std::string> partial;
+  std::vector<std::string> partial;                         ///< As in ExecPlan.
 
   Site site_of(const Table& table) const;
-  /// Where the tables are that a query reads. Inputs are anywhere, and definitions in the scratch.
+  /// The sites of the tables that a query reads. An input has none, since it can go anywhere.
   std::set<Site> sites_of(const bound::QueryPtr& query) const;
-  /// The fragment's rows as a table with these columns.
+  /// The fragment's rows as an input with these columns.
   bound::RelationPtr input(Fragment fragment, const std::vector<bound::ColumnId>& columns);
-  /// A query for the fragment's rows, that can run anywhere.
+  /// SELECT * FROM such an input.
   bound::QueryPtr read(const Fragment& fragment);
 };
 
 /// The leaves of every block of a query, at any depth.
 std::vector<bound::RelationPtr> all_leaves(const bound::QueryPtr& query);
-/// Whether a second run is sure to give the same rows.
+/// The definitions of the program that a query reads, directly or not, in order.
+std::vector<bound::Definition> definitions_for(const bound::Program& program,
+                                               const bound::QueryPtr& query);
+/// True if a second run is sure to give the same rows.
 bool is_repeatable(const Workspace& space, const bound::QueryPtr& query);
 
 inline bool takes_uploads(Site site) {

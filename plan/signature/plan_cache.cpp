@@ -8,6 +8,7 @@
 #include "compiler/compile.h"
 #include "compiler/optimise/fold_constants.h"
 #include "compiler/optimise/rules.h"
+#include "plan/formats.h"
 #include "plan/signature/metadata_key.h"
 #include "plan/signature/parameters.h"
 #include "plan/sources/identities.h"
@@ -70,7 +71,9 @@ Planning plan_signature(const Signature& signature, const Federation& federation
     for (const std::string& name : dialect_names()) function.templates[name] = function.name + "()";
     options.compile.catalog.functions.push_back(std::move(function));
   }
-  return plan(signature.text, federation, options);
+  Planning planning = plan(signature.text, federation, options);
+  planning.plan = with_adql(planning.plan);
+  return planning;
 }
 
 }  // namespace

@@ -240,11 +240,6 @@ std::string cursor_item(std::size_t use) {
   return fmt::format("adql_cursor_{}", use + 1);
 }
 
-bool is_event_column(std::string_view name) {
-  return name == "watch_row" || name == "watch_sequence" || name == "watch_source" ||
-         name == "watch_name";
-}
-
 std::optional<StandingQuery> prepare_standing(std::string_view query,
                                               const std::vector<Stream>& streams,
                                               Context& context) {

@@ -56,7 +56,4 @@ std::optional<StandingQuery> prepare_standing(std::string_view query,
 /// The name of the item that holds a use's cursor.
 std::string cursor_item(std::size_t use);
 
-/// One of those that a table of events has besides its query's.
-bool is_event_column(std::string_view name);
-
 }  // namespace adql

@@ -72,4 +72,15 @@ Node with_table_names(Node script, const Federation& federation) {
   return script;
 }
 
+std::optional<bound::Program> bind_in_federation(const Node& script, const Federation& federation,
+                                                 Context& context) {
+  for (const Archive& archive : federation.archives) {
+    if (std::ranges::count(archive.settings, "identifier", &TableSetting::key) > 0) {
+      return bind(with_table_names(script, federation), context);
+    }
+  }
+  require_known_archives(script, federation);
+  return bind(script, context);
+}
+
 }  // namespace adql

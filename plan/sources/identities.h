@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
+#include "compiler/compile.h"
 #include "compiler/syntax/node.h"
 #include "plan/federation.h"
 
@@ -16,5 +18,8 @@ std::string release_of(const Federation& federation, const Table& table);
 
 /// `script`, with each table that is named by its IVOA identifier named as Archive:table.
 Node with_table_names(Node script, const Federation& federation);
+/// Binds that, but saves the copy of the tree where no table has an identifier. Throws Error.
+std::optional<bound::Program> bind_in_federation(const Node& script, const Federation& federation,
+                                                 Context& context);
 
 }  // namespace adql

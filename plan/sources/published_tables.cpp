@@ -9,7 +9,7 @@
 
 #include "base/text.h"
 #include "compiler/geometry/frames.h"
-#include "plan/signature/standing.h"
+#include "plan/event_columns.h"
 #include "plan/sources/identities.h"
 #include "plan/sources/table_names.h"
 #include "schema/match_metadata.h"

@@ -247,24 +247,27 @@ class PublisherChoice {
 
 }  // namespace
 
-void choose_publishers(Workspace& space) {
+bool choose_publishers(Workspace& space) {
   const auto publishes = [](const Archive& archive) { return !archive.publications.empty(); };
-  if (std::ranges::none_of(space.federation.archives, publishes)) return;
+  if (std::ranges::none_of(space.federation.archives, publishes)) return false;
   const std::set<RelationPtr> sensitive = tables_sensitive_to_loss(space.program);
   bool has_match = false;
   rewrite_expressions(space.program, [&](const ExprPtr& node) {
     has_match |= match::is_match(node);
     return node;
   });
+  bool changed = false;
   rewrite_queries(space.program, [&](const QueryPtr& block) {
     Query query = *block;
     query.from = rewrite(block->from, [&](const RelationPtr& leaf) {
       const Publishers all = leaf->table ? publishers_of(space, leaf->table) : Publishers{};
       if (all.empty()) return leaf;
+      changed = true;
       return PublisherChoice(space, *block, leaf, has_match).choose(all, sensitive.contains(leaf));
     });
     return query.from == block->from ? block : make(std::move(query));
   });
+  return changed;
 }
 
 }  // namespace adql::planning

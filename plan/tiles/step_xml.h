@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/tiles/step.h"
+#include "plan/crossmatch_step.h"
 #include "schema/xml/xml.h"
 
 namespace adql::tiles {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "plan/tiles/step.h"
+#include "plan/crossmatch_step.h"
 #include "schema/healpix.h"
 #include "schema/moc.h"
 

@@ -19,6 +19,9 @@ constexpr std::string_view input_archive = "#";
 
 bool is_input(const bound::Relation& relation);
 
+/// Throws `needs-schema` if the program reads a table whose columns are not known.
+void require_columns(const bound::Program& program);
+
 /// In quotes, unless it is sure to be read back as this very name without.
 std::string adql_name(std::string_view name);
 /// With its archive, if it has one.
@@ -31,7 +34,7 @@ class UniqueNames {
   std::string take(const std::string& wish);
 
  private:
-  std::set<std::string> taken_;
+  std::map<std::string, int> taken_;  ///< In lower case, with the last suffix tried for each.
 };
 
 /// Writes bound trees as extended ADQL that binds to the same meaning, with no archive's name and

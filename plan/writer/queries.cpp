@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "compiler/bound/table_uses.h"
 #include "compiler/bound/walk.h"
 #include "compiler/syntax/parser/reserved.h"
 #include "plan/writer/adql_writer.h"
@@ -55,6 +56,15 @@ bool is_input(const Relation& relation) {
   return relation.table && relation.table->archive == input_archive;
 }
 
+void require_columns(const Program& program) {
+  for (const TableUse& use : table_uses(program)) {
+    if (!use.table->columns.empty()) continue;
+    throw Error("needs-schema"_code,
+                fmt::format("a plan needs to know the columns of {}", use.table->name),
+                "give its archive a tableset that lists them");
+  }
+}
+
 std::string adql_name(std::string_view name) {
   static const std::set<std::string_view> extensions{"best", "limit", "nulls", "xmatch"};
   const bool bare = quote_if_irregular(name) == name && to_lower(name) == name &&
@@ -68,10 +78,12 @@ std::string adql_name(const Table& table) {
 }
 
 std::string UniqueNames::take(const std::string& wish) {
-  std::string name = wish;
-  for (int number = 2; !taken_.insert(to_lower(name)).second; ++number) {
-    name = fmt::format("{}_{}", wish, number);
-  }
+  const auto [entry, is_new] = taken_.emplace(to_lower(wish), 1);
+  if (is_new) return wish;
+  std::string name;
+  do {
+    name = fmt::format("{}_{}", wish, ++entry->second);
+  } while (!taken_.emplace(to_lower(name), 1).second);
   return name;
 }
 

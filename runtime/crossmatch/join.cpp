@@ -3,11 +3,11 @@
 #include <chrono>
 #include <mutex>
 
+#include "dialects/embedded.h"
 #include "plan/tiles/edits.h"
 #include "runtime/crossmatch/parts.h"
 #include "runtime/crossmatch/steps.h"
 #include "runtime/parallel.h"
-#include "runtime/sky/sky_functions.h"
 
 namespace adql::crossmatch {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/passwords.h"
+#include "plan/crossmatch_step.h"
 #include "plan/sources/table_names.h"
-#include "plan/tiles/step.h"
 #include "plan/urls.h"
 #include "runtime/executor/spool.h"
 #include "runtime/run.h"

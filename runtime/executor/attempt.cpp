@@ -11,7 +11,6 @@
 #include "runtime/executor/log.h"
 #include "runtime/node/shipment.h"
 #include "runtime/read_ahead.h"
-#include "runtime/sky/sky_functions.h"
 #include "schema/loaded_names.h"
 #include "schema/overrides.h"
 
@@ -42,21 +41,6 @@ auto naming_the_node(const StepContext& context, const Work& work) {
   }
 }
 
-Statements statements_of(const ExecPlan& plan) {
-  const Translation translation =
-      plan.node.replicas.empty() ? translate(plan.adql, embedded_dialect(), compile_options(plan))
-                                 : translate(plan);
-  for (const Diagnostic& diagnostic : translation.diagnostics) {
-    if (diagnostic.severity == Severity::Error) throw Error(diagnostic);
-  }
-  if (translation.columns.size() != plan.columns.size()) {
-    throw Error("plan-columns"_code,
-                fmt::format("plan {} lists {} columns, but its query gives {}", plan.name,
-                            plan.columns.size(), translation.columns.size()));
-  }
-  return translation.statements;
-}
-
 /// The rows of a plan's statements, or of each of its batches in turn.
 class NodeRows : public RowReader {
  public:
@@ -67,7 +51,9 @@ class NodeRows : public RowReader {
         engine_(engine),
         cancellation_(cancellation),
         table_{.columns = plan.columns},
-        keys_(std::move(keys)) {}
+        keys_(std::move(keys)) {
+    if (keys_) batches_.emplace(plan);
+  }
 
   void start(const Statements& statements) {
     rows_ = run_statements(engine_, statements, plan_.columns, cancellation_);
@@ -83,24 +69,23 @@ class NodeRows : public RowReader {
         continue;
       }
       ++count_;
-      if (!keys_ || filter_.admit(row)) return true;
+      if (!batches_ || batches_->admit(row)) return true;
     }
     return false;
   }
 
  private:
   bool start_batch() {
-    if (!keys_ || !plan_.batching) return false;
+    if (!batches_ || !plan_.batching) return false;
     const auto size = static_cast<std::size_t>(std::max<std::int64_t>(plan_.batching->size, 1));
     std::vector<Row> lot;
     for (Row key; lot.size() < size && keys_->next(key);) lot.push_back(key);
-    if (!lot.empty()) start(batch_statements(plan_, lot));
+    if (!lot.empty()) start(batches_->start(lot));
     return !lot.empty();
   }
 
   void finish_statement() {
     rows_.reset();
-    filter_.finish_batch();
     if (count_ != plan_.node.row_limit) return;
     throw Error(
         "row-limit"_code,
@@ -113,7 +98,7 @@ class NodeRows : public RowReader {
   const Cancellation& cancellation_;
   Table table_;
   std::unique_ptr<RowReader> keys_;
-  BatchFilter filter_;
+  std::optional<Batches> batches_;
   std::unique_ptr<RowReader> rows_;
   std::int64_t count_ = 0;
 };
@@ -172,7 +157,7 @@ class Attempt : public RowReader {
   }
 
   void start_here(const std::vector<Spool>& inputs) {
-    const Statements statements = statements_of(plan_);
+    const Statements statements = statements_to_run(plan_);
     load_files(statements.tables);
     if (plan_.batching && !inputs.empty()) {
       start_timer();

@@ -8,7 +8,6 @@
 #include <span>
 #include <system_error>
 
-#include "dialects/dialect.h"
 #include "runtime/sky/point_index.h"
 
 namespace adql {
@@ -175,17 +174,6 @@ void add_sky_functions(sqlite3* connection) {
   sqlite3_create_function(connection, "sky_index", sky_arguments, SQLITE_UTF8 | SQLITE_DIRECTONLY,
                           indexes, nullptr, add_to_index, finish_index);
   sqlite3_trace_v2(connection, SQLITE_TRACE_STMT, forget_indexes, indexes);
-}
-
-const Dialect& embedded_dialect() {
-  static const Dialect dialect = [] {
-    Dialect sqlite = find_dialect("sqlite");
-    sqlite.target.memory_index = true;
-    sqlite.define({{"sky_index", "sky_index({*, })"},
-                   {"sky_near", "{0} IN (SELECT found FROM main.sky_near({1}, {2}, {3}, {4}))"}});
-    return sqlite;
-  }();
-  return dialect;
 }
 
 }  // namespace adql

@@ -6,6 +6,7 @@
 
 #include "base/passwords.h"
 #include "base/text.h"
+#include "plan/event_columns.h"
 #include "runtime/watch/listed_rows.h"
 
 namespace adql::watch {

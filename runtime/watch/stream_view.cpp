@@ -13,6 +13,7 @@
 #include <limits>
 
 #include "base/text.h"
+#include "plan/event_columns.h"
 #include "plan/sources/table_names.h"
 #include "plan/writer/adql_writer.h"
 

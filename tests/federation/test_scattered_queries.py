@@ -4,11 +4,12 @@ ADQLC_SCATTERED_QUERIES and ADQLC_RANDOM_SEED make a longer or a different run.
 """
 
 import os
+import xml.etree.ElementTree as ET
 
 import pytest
 
 from support.federations import archive, table, write_federation
-from support.program import batch
+from support.program import adqlc, batch
 from support.random_queries import create_tables, generate, same_rows
 
 COUNT = int(os.environ.get("ADQLC_SCATTERED_QUERIES", 40))
@@ -66,3 +67,30 @@ def test_same_rows_as_one_database(way, together, apart, tmp_path):
     ]
     assert not reports, f"{len(reports)} disagree:\n" + "\n".join(sorted(reports, key=len)[:4])
     assert sum(bool(answer.rows) for answer in found) > COUNT / 4
+
+
+@pytest.mark.parametrize("strategy", ["chain", "fan"])
+def test_a_saved_plan_gives_the_rows_of_its_query(strategy, apart, tmp_path):
+    options = [f"--archive={name.upper()}={database.url}" for name, database in apart.items()]
+    queries = [query.text for query in generate(SEED * 100 + 50 + len(strategy), COUNT // 2, NAMES)]
+    plans = batch("plan", queries, *options, "--strategy", strategy)
+    for query, plan in zip(queries, plans):
+        (tmp_path / "plan.xml").write_text(plan.reply["text"])
+        saved = adqlc("run", *options, "--plan", tmp_path / "plan.xml").csv
+        fresh = adqlc("run", *options, "--strategy", strategy, query).csv
+        assert sorted(saved) == sorted(fresh), query
+
+
+@pytest.mark.parametrize("engine", ENGINES.values())
+def test_a_plan_for_one_database_holds_the_sql_of_translate(engine, new_database):
+    database = new_database(engine)
+    create_tables(database)
+    queries = [query.text for query in generate(SEED, COUNT * 2)]
+    translations = batch("translate", queries, "--db", database.url)
+    plans = batch("plan", queries, "--db", database.url)
+    assert sum(translation.ok for translation in translations) > COUNT
+    for translation, answer in zip(translations, plans):
+        if translation.ok:
+            plan = ET.fromstring(answer.reply["text"])
+            assert plan.find("plan") is None, answer.query
+            assert plan.findtext("sql/query") in translation.sql, answer.query

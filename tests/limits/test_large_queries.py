@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.federations import plan_of, route
 from support.large_inputs import (
     DIALECTS,
     LARGE,
@@ -10,6 +11,7 @@ from support.large_inputs import (
     TABLE_ROWS,
     chained,
     nested,
+    repeated,
 )
 from support.random_queries import same_rows
 
@@ -87,6 +89,28 @@ def test_a_plan_grows_in_step_with_a_chain_of_with_queries(adqlc, federation, st
         for query in queries
     )
     assert whole < 3 * half
+
+
+def test_many_subqueries_at_another_archive_take_one_journey(federation):
+    tests = repeated("EXISTS (SELECT 1 FROM Q:a AS y WHERE y.n < x.n + {i})", " AND ", 1000)
+    plan = plan_of(f"SELECT id FROM P:a AS x WHERE {tests}", "--federation", federation)
+    assert route(plan) == "Q(P)" and plan["adql"].count("EXISTS") == 1000
+
+
+def test_many_subqueries_across_archives_run(batch, new_database):
+    options = []
+    for name in "PQR":
+        database = new_database("sqlite")
+        database.create_table("a", TABLE_COLUMNS, TABLE_ROWS)
+        options += ["--archive", f"{name}={database.url}"]
+    tests = repeated(
+        "NOT EXISTS (SELECT 1 FROM Q:a AS y WHERE y.id = x.id + 4 + {i})"
+        " AND NOT EXISTS (SELECT 1 FROM R:a AS y WHERE y.id = x.id - 5 - {i})",
+        " AND ",
+        150,
+    )
+    (answer,) = batch("run", [f"SELECT id FROM P:a AS x WHERE {tests} ORDER BY id"], *options)
+    assert answer.rows == [(2,), (3,), (4,)]
 
 
 def test_with_queries_that_read_the_last_many_times(adqlc, schema):

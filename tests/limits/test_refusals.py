@@ -67,8 +67,7 @@ def test_the_deepest_plan_runs_and_a_deeper_one_is_refused(adqlc, tmp_path):
     assert adqlc("run", "--plan", path, status=1).codes == ["plan-too-large"]
 
 
-def test_too_many_subqueries_across_archives(adqlc, federation):
-    tests = repeated("EXISTS (SELECT 1 FROM Q:a AS y WHERE y.n = x.n + {i})", " AND ", 250)
-    query = f"SELECT id FROM P:a AS x WHERE {tests}"
-    assert adqlc("plan", "--federation", federation, query, status=1).codes == ["plan-too-large"]
-    adqlc("plan", "--federation", federation, query.replace("Q:", "P:"))
+def test_a_plan_of_too_many_steps_is_refused(adqlc, federation):
+    query = repeated("SELECT id FROM P:a UNION ALL SELECT id FROM Q:a", " UNION ALL ", 2501)
+    finished = adqlc("plan", "--federation", federation, stdin=query, status=1)
+    assert finished.codes == ["plan-too-large"]

@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from support.federations import nodes, plan_of, route
+from support.federations import archive, nodes, plan_of, route, tableset, write_federation
 from support.program import adqlc
 
 THREE = "SELECT l.id FROM Large:t l, Small:t s, Medium:t m WHERE XMATCH(l, s, m) < 4"
@@ -111,6 +111,23 @@ def test_a_service_gets_only_what_adql_can_say(offline):
     assert route(plan) == "local(Service)"
     sent = plan["children"][0]["sql"]["query"]
     assert "TOP 3" in sent and "< 9" in sent and "REPLACE" not in sent
+
+
+def test_a_service_tests_all_the_conditions_that_it_can(offline):
+    tests = (f"mag <> {i} AND REPLACE(name, 'a', 'b') <> '{i}'" for i in range(40))
+    plan = plan_of("SELECT id FROM Service:t WHERE " + " AND ".join(tests), *offline)
+    assert route(plan) == "local(Service)"
+    assert plan["children"][0]["adql"].count("<>") == plan["adql"].count("REPLACE") == 40
+
+
+def test_a_fault_is_not_taken_for_what_a_node_cannot_do(tmp_path):
+    tables = tableset(t="id long, ra double, dec double")
+    wrong = archive("A", "mysql://a.invalid/sky", tables, spatial="q3c")
+    path = write_federation(tmp_path / "federation.xml", wrong, archive("B", "sqlite:b.db", tables))
+    for joined in ("A:t a", "A:t a JOIN B:t b ON a.id = b.id"):
+        query = f"SELECT a.id FROM {joined} WHERE DISTANCE(a.ra, a.dec, 1, 2) < 3"
+        refused = adqlc("plan", "--federation", path, query, status=1)
+        assert refused.codes == ["no-spatial-extension"]
 
 
 def test_a_random_table_is_drawn_once(offline):

@@ -113,10 +113,9 @@ TEST_CASE("The deepest trees are compiled and planned on a stack of 512 KB") {
 
     Federation federation;
     add_replica(federation, "", "postgresql://sky.invalid/sky").catalog = options.catalog;
-    // A node's ADQL has a few more levels than the query, and is under the same limits.
-    for (const Diagnostic& problem : plan(tree, federation).diagnostics) {
-      CHECK((problem.severity != Severity::Error || problem.code == "query-too-deep"));
-    }
+    const Planning planning = plan(tree, federation);
+    CHECK(planning.ok());
+    CHECK(plan_to_text(planning.plan).starts_with("result at local"));
   });
 }
 

@@ -72,7 +72,7 @@ Json plan_json(const ExecPlan& plan) {
 
 std::string plan_to_json(const ExecPlan& plan) {
   if (stack_is_short()) return on_large_stack([&] { return plan_to_json(plan); });
-  return plan_json(plan).dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return plan_json(with_adql(plan)).dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 }  // namespace adql

@@ -1,4 +1,4 @@
-#include "plan/placement/sizes.h"
+#include "plan/placement/cardinality.h"
 
 #include <fmt/core.h>
 
@@ -31,7 +31,7 @@ bool is_key(const Program& program, const Table& table, const ExprPtr& expr) {
 
 double rows_passing(const Program& program, const RelationPtr& leaf, const ExprPtr& condition,
                     double rows) {
-  // A cone is as large wherever its centre is, and in a kept plan that is a parameter.
+  // In a cached plan a cone's centre is a parameter. Any centre gives the same estimate.
   const ExprPtr placed = replace(condition, [](const ExprPtr& node) {
     return node->op == Op::UserFunction && node->args.empty() ? number(0) : nullptr;
   });
@@ -48,10 +48,11 @@ double rows_passing(const Program& program, const RelationPtr& leaf, const ExprP
                   is_key(program, *leaf->table, condition->args[0]) ? values : values * rows / 10);
 }
 
-Size size_from_metadata(const Program& program, const RelationPtr& leaf, const Exprs& conditions) {
+Cardinality estimate_from_metadata(const Program& program, const RelationPtr& leaf,
+                                   const Exprs& conditions) {
   const Table& table = *leaf->table;
-  Size size{table.archive.empty() ? guess_for_own_table : guess_for_archive,
-            Estimate::Basis::Guess};
+  Cardinality size{table.archive.empty() ? guess_for_own_table : guess_for_archive,
+                   Estimate::Basis::Guess};
   if (table.row_count) size = {static_cast<double>(*table.row_count), Estimate::Basis::Metadata};
   for (const ExprPtr& condition : conditions) {
     size.rows = std::max(rows_passing(program, leaf, condition, size.rows), 1.0);
@@ -67,9 +68,7 @@ std::optional<ExecPlan> probe_for(Workspace& space, const RelationPtr& leaf,
                                    .limit = probe_limit});
   const QueryPtr count = make(Query{.items = {{aggregate("count", Type::BigInt, {}), "n"}},
                                     .from = subquery(space.program, rows, "t")});
-  const Site site = space.site_of(*leaf->table);
-  if (!runs_at(space, count, site)) return std::nullopt;
-  return assemble_alone(space, {site, count, {1}});
+  return assemble_probe(space, {space.site_of(*leaf->table), count, {1}});
 }
 
 void take_counts(Workspace& space, const std::vector<RelationPtr>& asked,
@@ -77,7 +76,7 @@ void take_counts(Workspace& space, const std::vector<RelationPtr>& asked,
   for (std::size_t i = 0; i < std::min(counts.size(), asked.size()); ++i) {
     const std::optional<std::int64_t> count = counts[i];
     if (!count) continue;
-    Size& size = space.sizes[asked[i]];
+    Cardinality& size = space.table_sizes[asked[i]];
     const bool is_whole = *count < probe_limit;
     if (is_whole || size.rows < probe_limit) size = {static_cast<double>(*count)};
     space.context.explain("probe", fmt::format("{} has {}{} rows that pass", asked[i]->alias,
@@ -85,21 +84,21 @@ void take_counts(Workspace& space, const std::vector<RelationPtr>& asked,
   }
 }
 
-Size size_of_definition(const Workspace& space, DefinitionId id) {
+Cardinality estimate_definition(const Workspace& space, DefinitionId id) {
   const QueryPtr& query = space.program.definition(id).query;
   const auto known = space.definition_sizes.find(query);
   if (known != space.definition_sizes.end()) return known->second;
-  return space.definition_sizes[query] = size_of(space, query);
+  return space.definition_sizes[query] = estimate(space, query);
 }
 
-Size size_of_part(const Workspace& space, const RelationPtr& part) {
+Cardinality estimate_part(const Workspace& space, const RelationPtr& part) {
   switch (part->kind) {
-    case Relation::Kind::Subquery: return size_of(space, part->query);
-    case Relation::Kind::Reference: return size_of_definition(space, part->definition);
+    case Relation::Kind::Subquery: return estimate(space, part->query);
+    case Relation::Kind::Reference: return estimate_definition(space, part->definition);
     case Relation::Kind::Table:
       if (is_input(*part)) return space.inputs.at(part->table).size;
-      return space.sizes.contains(part) ? space.sizes.at(part)
-                                        : size_from_metadata(space.program, part, {});
+      return space.table_sizes.contains(part) ? space.table_sizes.at(part)
+                                              : estimate_from_metadata(space.program, part, {});
     default: break;
   }
   const ColumnSet left = columns_in(part->left);
@@ -107,25 +106,26 @@ Size size_of_part(const Workspace& space, const RelationPtr& part) {
   const bool linked =
       part->best_by || std::ranges::any_of(conjuncts(part->on),
                                            [&](const auto& on) { return links(on, left, right); });
-  return size_of_join(size_of(space, part->left), size_of(space, part->right), part->join, linked);
+  return estimate_join(estimate(space, part->left), estimate(space, part->right), part->join,
+                       linked);
 }
 
 }  // namespace
 
-void measure_tables(Workspace& space, const Prober& prober) {
-  space.sizes.clear();
+void estimate_tables(Workspace& space, const Prober& prober) {
+  space.table_sizes.clear();
   space.definition_sizes.clear();
   std::vector<RelationPtr> asked;
   std::vector<ExecPlan> probes;
-  const bool has_choices = space.sites_of(space.program.result).size() > 1;
+  const bool has_choices = prober && space.sites_of(space.program.result).size() > 1;
   rewrite_queries(space.program, [&](const QueryPtr& block) {
     for (const RelationPtr& leaf : leaves(block->from)) {
       for (const ColumnId id : leaf->columns) space.aliases.emplace(id, leaf->alias);
-      if (!leaf->table || is_input(*leaf) || space.sizes.contains(leaf)) continue;
+      if (!leaf->table || is_input(*leaf) || space.table_sizes.contains(leaf)) continue;
       const Exprs conditions = conditions_on(*block, leaf);
-      space.sizes[leaf] = size_from_metadata(space.program, leaf, conditions);
+      space.table_sizes[leaf] = estimate_from_metadata(space.program, leaf, conditions);
       const bool is_known = conditions.empty() && leaf->table->row_count;
-      if (!prober || !has_choices || is_known) continue;
+      if (!has_choices || is_known) continue;
       if (std::optional<ExecPlan> probe = probe_for(space, leaf, conditions)) {
         asked.push_back(leaf);
         probes.push_back(*std::move(probe));
@@ -136,44 +136,44 @@ void measure_tables(Workspace& space, const Prober& prober) {
   if (!probes.empty()) take_counts(space, asked, prober(probes));
 }
 
-Size size_of_join(Size left, Size right, JoinKind kind, bool linked) {
+Cardinality estimate_join(Cardinality left, Cardinality right, JoinKind kind, bool linked) {
   double rows = linked ? std::min(left.rows, right.rows) : left.rows * right.rows;
   if (kind == JoinKind::Left || kind == JoinKind::Full) rows = std::max(rows, left.rows);
   if (kind == JoinKind::Right || kind == JoinKind::Full) rows = std::max(rows, right.rows);
   return {std::min(rows, most_rows), std::max(left.basis, right.basis)};
 }
 
-Size size_of(const Workspace& space, const RelationPtr& from, Exprs conditions) {
-  std::vector<std::pair<Size, ColumnSet>> parts;
+Cardinality estimate(const Workspace& space, const RelationPtr& from, Exprs conditions) {
+  std::vector<std::pair<Cardinality, ColumnSet>> parts;
   for (const RelationPtr& part : inner_join_parts(from, conditions)) {
-    parts.emplace_back(size_of_part(space, part), columns_in(part));
+    parts.emplace_back(estimate_part(space, part), columns_in(part));
   }
   auto [size, joined] = parts.front();
   parts.erase(parts.begin());
+  if (parts.empty()) return size;
+  const JoinGraph graph(conditions);
   while (!parts.empty()) {
     auto next = std::ranges::find_if(parts, [&, &so_far = joined](const auto& part) {
-      return std::ranges::any_of(conditions, [&](const ExprPtr& condition) {
-        return links(condition, so_far, part.second);
-      });
+      return graph.links(so_far, part.second);
     });
     const bool linked = next != parts.end();
     if (!linked) next = parts.begin();
-    size = size_of_join(size, next->first, JoinKind::Inner, linked);
+    size = estimate_join(size, next->first, JoinKind::Inner, linked);
     joined.merge(next->second);
     parts.erase(next);
   }
   return size;
 }
 
-Size size_of(const Workspace& space, const QueryPtr& query) {
-  Size size;
+Cardinality estimate(const Workspace& space, const QueryPtr& query) {
+  Cardinality size;
   for (const QueryPtr& operand : query->operands) {
-    const Size more = size_of(space, operand);
+    const Cardinality more = estimate(space, operand);
     const bool adds = query->set_op == SetOp::Union || operand == query->operands.front();
     size = {size.rows + (adds ? more.rows : 0), std::max(size.basis, more.basis)};
   }
   if (!query->from) return size;
-  size = size_of(space, query->from, conjuncts(query->where));
+  size = estimate(space, query->from, conjuncts(query->where));
   if (is_grouped(*query)) size.rows = query->group_by.empty() ? 1 : std::ceil(size.rows / 10);
   if (query->limit) size.rows = std::min(size.rows, static_cast<double>(*query->limit));
   return size;

@@ -1,19 +1,23 @@
 #include "plan/plan.h"
 
-#include <fmt/core.h>
+#include <algorithm>
+#include <utility>
 
 #include "base/passwords.h"
 #include "base/stack.h"
+#include "compiler/bound/table_uses.h"
 #include "compiler/compile.h"
 #include "compiler/optimise/rules.h"
 #include "plan/placement/assembly.h"
+#include "plan/placement/capabilities.h"
+#include "plan/placement/cardinality.h"
 #include "plan/placement/matches.h"
 #include "plan/placement/placer.h"
 #include "plan/placement/rewrites.h"
-#include "plan/placement/sizes.h"
 #include "plan/sources/coverage.h"
 #include "plan/sources/identities.h"
 #include "plan/sources/publishers.h"
+#include "plan/tiles/join_index.h"
 #include "plan/writer/adql_writer.h"
 #include "schema/merge.h"
 
@@ -22,30 +26,13 @@ namespace {
 
 using namespace planning;
 
-std::vector<bound::RelationPtr> stored_tables(const bound::Program& program) {
-  std::vector<bound::RelationPtr> tables = all_leaves(program.result);
-  for (const bound::Definition& definition : program.definitions) {
-    for (bound::RelationPtr& leaf : all_leaves(definition.query)) tables.push_back(std::move(leaf));
-  }
-  std::erase_if(tables, [](const auto& leaf) { return !leaf->table || is_input(*leaf); });
-  return tables;
-}
-
-void require_columns(const bound::Program& program) {
-  for (const bound::RelationPtr& leaf : stored_tables(program)) {
-    if (!leaf->table->columns.empty()) continue;
-    throw Error("needs-schema"_code, leaf->range,
-                fmt::format("a plan needs to know the columns of {}", leaf->table->name),
-                "give its archive a tableset that lists them");
-  }
-}
-
-/// The site that can run the whole program as it stands, if there is one.
+/// The site that can run the whole program as it stands; null if there is none.
 Site only_site(const Workspace& space) {
-  std::set<Site> sites;
-  for (const auto& leaf : stored_tables(space.program)) sites.insert(space.site_of(*leaf->table));
-  const Site site = sites.empty() ? space.scratch : *sites.begin();
-  return sites.size() <= 1 && runs_at(space, space.program.result, site) ? site : nullptr;
+  Site site = space.coordinator;
+  for (const TableUse& use : table_uses(space.program)) {
+    if (use.table->archive != input_archive) site = space.site_of(*use.table);
+  }
+  return runs_at(space, space.program.result, site) ? site : nullptr;
 }
 
 /// Removes the subqueries and columns that the planner's own rewrites have left over.
@@ -55,33 +42,66 @@ void tidy(Workspace& space) {
   prune_columns(space.program);
 }
 
+/// The common case, which costs little more than translate(): one site takes the program as it is.
+std::optional<ExecPlan> plan_whole(Workspace& space) {
+  const std::vector<TableUse> uses = table_uses(space.program);
+  const auto has_coverage = [](const auto& table) { return !table->match.coverage.empty(); };
+  const Site site = only_site(space);
+  if (!site || std::ranges::any_of(uses, has_coverage, &TableUse::table)) return std::nullopt;
+  estimate_tables(space, nullptr);
+  find_match_roles(space);
+  try {
+    return assemble_whole(space, site, estimate(space, space.program.result));
+  } catch (const DialectRefusal&) {
+    const auto is_undescribed = [](const auto& table) { return table->columns.empty(); };
+    if (site == space.coordinator || std::ranges::any_of(uses, is_undescribed, &TableUse::table)) {
+      throw;  // Splitting the query cannot help.
+    }
+    space.limited_sites.insert(site);
+    return std::nullopt;
+  }
+}
+
 Fragment place_program(Workspace& space) {
   bound::Program& program = space.program;
-  choose_publishers(space);
-  tidy(space);
+  space.placed.clear();
+  space.definitions_stay = false;
+  if (const Site site = only_site(space)) {
+    return {site, program.result, estimate(space, program.result)};
+  }
+  space.definitions_stay = true;
+  for (bound::Definition& definition : program.definitions) {
+    definition.query = ship_inputs(space, definition.query, space.coordinator);
+  }
+  return place(space, program.result);
+}
+
+ExecPlan plan_in_fragments(Workspace& space) {
+  require_columns(space.program);
   if (!only_site(space)) {
     inline_definitions(space);
-    measure_tables(space, nullptr);
+    estimate_tables(space, nullptr);
     join_each_operand(space);
     split_over_unions(space);
     send_distinct_keys(space);
     tidy(space);
   }
   skip_uncovered_tables(space);
-  measure_tables(space, space.options.prober);
+  estimate_tables(space, space.options.prober);
   find_match_roles(space);
-  if (const Site site = only_site(space)) {
-    return {site, program.result, size_of(space, program.result)};
-  }
 
-  space.definitions_stay = true;
-  for (bound::Definition& definition : program.definitions) {
-    definition.query = bring(space, definition.query, space.scratch);
+  // Each site can send the planner round again only once.
+  const std::vector<bound::Definition> definitions = space.program.definitions;
+  for (;; space.program.definitions = definitions) {
+    try {
+      return assemble(space, place_program(space));
+    } catch (const DialectRefusal& refusal) {
+      if (!space.limited_sites.insert(refusal.site).second) throw;
+    }
   }
-  return place(space, program.result);
 }
 
-/// Every node logs, and every sub-plan stands alone.
+/// Each plan of the tree names the logs, so that it can be cut out and run alone.
 void give_logs(ExecPlan& plan, const std::vector<LogDestination>& logs) {
   plan.logs = logs;
   for (ExecPlan& child : plan.children) give_logs(child, logs);
@@ -89,7 +109,6 @@ void give_logs(ExecPlan& plan, const std::vector<LogDestination>& logs) {
 
 ExecPlan plan_program(bound::Program program, const Federation& federation,
                       const PlanOptions& options, Context& context) {
-  require_columns(program);
   use_join_indexes(program, options.join_indexes, federation, context);
   optimise(program, context);
   const Archive embedded;
@@ -98,9 +117,15 @@ ExecPlan plan_program(bound::Program program, const Federation& federation,
   // A node of ours can finish anything too, and then no rows need come here on the way.
   const bool can_finish =
       own && (own->node.replicas.empty() || own->node.replicas[0].starts_with("node+"));
-  space.scratch = can_finish ? own : &embedded;
+  space.coordinator = can_finish ? own : &embedded;
 
-  ExecPlan plan = assemble(space, place_program(space));
+  std::optional<ExecPlan> whole;
+  if (choose_publishers(space)) {
+    tidy(space);
+  } else {
+    whole = plan_whole(space);
+  }
+  ExecPlan plan = whole ? *std::move(whole) : plan_in_fragments(space);
   plan.partial = space.partial;
   plan.destination = options.destination;
   if (plan.destination) plan.destination->url = without_password(plan.destination->url);
@@ -118,20 +143,13 @@ Planning plan(const Node& script, const Federation& federation, const PlanOption
   Planning planning;
   CompileOptions compile = options.compile;
   Context context{compile};
-  bool is_bound = false;
   try {
     compile.catalog.tables.clear();
     append_catalog(compile.catalog, federated_catalog(federation));
-    if (std::optional<bound::Program> program =
-            bind(with_table_names(script, federation), context)) {
-      is_bound = true;
-      planning.plan = plan_program(*std::move(program), federation, options, context);
-    }
+    std::optional<bound::Program> program = bind_in_federation(script, federation, context);
+    if (program) planning.plan = plan_program(*std::move(program), federation, options, context);
   } catch (const Error& error) {
-    // A fault that a node found has no place in the user's text, but one that `check` finds has.
-    const bool may_be_placed = is_bound && error.diagnostic().range.line == 0;
-    if (may_be_placed) context.diagnostics.add(check(script, compile));
-    if (!context.diagnostics.has_errors()) context.diagnostics.add(error.diagnostic());
+    context.diagnostics.add(error.diagnostic());
   }
   planning.diagnostics = std::move(context.diagnostics);
   planning.explanation = std::move(context.explanation);
