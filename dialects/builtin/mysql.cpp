@@ -74,6 +74,9 @@ Dialect mysql_dialect() {
   // By default the list is cut short in silence. Past 2^30, MySQL loses all of it in a subquery.
   d.settings["ivo_string_agg"] = {"SET SESSION group_concat_max_len = 200000000",
                                   "SET SESSION group_concat_max_len = DEFAULT"};
+  // A TIMESTAMP column is read in the session's zone.
+  d.settings["timestamp"] = {"SET @adqlc_zone = @@time_zone, time_zone = '+00:00'",
+                             "SET time_zone = @adqlc_zone"};
   // A sort sees only so many bytes of each key, by default 1,024, and needs room for 15 rows.
   d.settings["sort check"] = {"SET SESSION max_sort_length = 262144, sort_buffer_size = 268435456",
                               "SET SESSION max_sort_length = DEFAULT, sort_buffer_size = DEFAULT"};

@@ -68,6 +68,14 @@ Dialect sqlite_dialect() {
   const auto read_cell = [&](const std::string& affinity) {
     return "CAST(CASE WHEN {0} < '' THEN {0}" + blank_or_error + " AS " + affinity + ")";
   };
+  // The shell's UPPER and LOWER know only ASCII. Those that `adqlc run` adds know all of Unicode.
+  // `letters` takes in all others that the function would change.
+  const auto change_case = [](const std::string& function, const std::string& letters) {
+    return "IIF(UPPER('é') = 'é' AND {0} GLOB '*[" + letters +
+           "\ua640-\uabbf\uff21-\uff5a\U00010400-\U0001e943]*', "
+           "JSON_TYPE('0', 'this SQLite changes the case of ASCII alone'), " +
+           function + "({0}))";
+  };
   d.define({
       {"random", "(RANDOM() & 9007199254740991) / 9007199254740992.0"},
       // A query has no RAISE, but this error shows its text.
@@ -112,6 +120,9 @@ Dialect sqlite_dialect() {
       {"text key", "{0} COLLATE BINARY"},
       {"any key", "{0} COLLATE BINARY"},
       {"text from key", "{0}"},
+      {"lower", change_case("LOWER", "À-ÞĀ-ΫϏ-ЯѠ-\u2d2d")},
+      {"upper", change_case("UPPER", "µà-\u2d2d")},
+      {"lower ascii", "LOWER({0})"},
       {"length", "LENGTH({0})"},
       {"like", "{0} GLOB {1}"},
       {"replace or null", "CASE WHEN {2} IS NOT NULL THEN REPLACE({0}, {1}, {2}) END"},

@@ -97,11 +97,13 @@ Dialect sqlserver_dialect() {
       {"literal key", "{0} + NCHAR(0)"},
       {"text from key", "REPLACE({0}" + binary + ", NCHAR(0), N'')" + usual},
       {"is text", "SQL_VARIANT_PROPERTY({0}, 'Collation') IS NOT NULL"},
-      {"concat", "{* + }"},
+      // Unless one part is of a MAX type, the result is cut at 4,000 characters.
+      {"concat", "CAST(N'' AS NVARCHAR(MAX)) + {* + }"},
       {"length", "LEN({0} + N'.') - 1"},
       {"like", "(N'' + {0})" + binary + " LIKE {1}" + binary},
       {"position", "CHARINDEX({0}" + binary + ", {1}" + binary + ") + 1 - SIGN(DATALENGTH({0}))"},
-      {"replace", "REPLACE({0}" + binary + ", {1}" + binary + ", {2}" + binary + ")" + usual},
+      {"replace", "REPLACE(CAST({0} AS NVARCHAR(MAX))" + binary + ", {1}" + binary + ", {2}" +
+                      binary + ")" + usual},
       {"substring", "SUBSTRING({0}, {1}, {2})"},
       {"substring to end", "SUBSTRING({0}, {1}, 1000000000)"},
       {"trim", "LTRIM(RTRIM({0}))"},

@@ -15,9 +15,10 @@
 //   checked number, checked double, divide numbers, divide sums, double to real, real to text,
 //   unknown to double, unknown to integer, unknown to timestamp, any order, row counter,
 //   sorted list, double to digits (any text that reads back the same, for the numbers of a shape),
-//   list, divide any, each of, remove, uncached, sort check (a key that fails if text is too long
-//   to sort), is nan, unknown is nan, is not nan, below nan, nan to null (see rewrites/nan/), is
-//   real, huge literal, huge to text, huge to double, refuse huge (see values/huge_integers.cpp)
+//   list, divide any, each of, remove, uncached, lower ascii, sort check (a key that fails if text
+//   is too long to sort), is nan, unknown is nan, is not nan, below nan, nan to null (see
+//   rewrites/nan/), is real, huge literal, huge to text, huge to double, refuse huge (see
+//   values/huge_integers.cpp)
 
 #include "dialects/builtin/builtin.h"
 

@@ -62,6 +62,7 @@ Dialect sybase_dialect() {
       {"text from key", "STR_REPLACE({0}, CHAR(1), NULL)"},
       // RTRIM makes NULL of nothing but blanks.
       {"read padded text", "CASE WHEN {0} = '' THEN '' ELSE RTRIM({0}) END"},
+      {"concat", "{* + }"},
       {"length", "CHAR_LENGTH({0})"},
       {"like", "{0} LIKE {1}"},
       {"position", "CHARINDEX({0}, {1})"},

@@ -1,5 +1,5 @@
-// SELECT mag FROM t WHERE n = 7  ->  SELECT checked(mag) FROM t WHERE checked(n) IS NOT NULL AND n
-// = 7
+//     SELECT mag FROM t WHERE n = 7
+//  -> SELECT checked(mag) FROM t WHERE checked(n) IS NOT NULL AND n = 7
 //
 // SQLite lets text into a column of numbers, and sorts it above every number. Its shell's .import
 // stores an empty cell in that way. So each such column is checked where it is read: a blank is
@@ -8,15 +8,13 @@
 // See https://sqlite.org/datatype3.html.
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
-#include <map>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "compiler/sky/sky.h"
+#include "dialects/rewrites/null_rejection.h"
 #include "dialects/rewrites/rewrites.h"
 
 namespace adql::bound {
@@ -32,7 +30,8 @@ bool is_cell_check(const ExprPtr& expr) {
 }
 
 ExprPtr checked_cell(const ExprPtr& bare) {
-  const std::string_view name = is_integer(bare->type)    ? integer_check
+  const std::string_view name = is_integer(bare->type) || bare->type == Type::Decimal
+                                    ? integer_check
                                 : is_floating(bare->type) ? double_check
                                                           : untyped_check;
   return function(std::string(name), bare->type, {bare});
@@ -53,58 +52,15 @@ bool may_hold_text(const Table& table, const Column& stored) {
     return index.primary && index.columns.size() == 1 && has_it(index);
   };
   // read_columns.cpp checks a column as it converts it, except where it compares an indexed one.
-  return is_numeric(stored.type) && std::ranges::none_of(table.indexes, is_only_key) &&
+  return is_numeric(stored.type) && stored.type != Type::HugeInt &&
+         std::ranges::none_of(table.indexes, is_only_key) &&
          (!stored.needs_conversion || std::ranges::any_of(table.indexes, has_it));
 }
 
-/// Finds the checked columns whose being NULL makes a value NULL, or keeps a condition from being
-/// true. It may miss some, which costs only speed.
-class NullRejection {
- public:
-  const ColumnSet& of(const ExprPtr& expr) {
-    const auto known = found_.find(expr);
-    return known != found_.end() ? known->second : found_[expr] = find(expr);
-  }
-
- private:
-  static bool passes_nulls_on(const ExprPtr& expr) {
-    constexpr auto maths = std::to_array<std::string_view>(
-        {"abs", "sin", "cos", "asin", "acos", "atan2", "sqrt", "power", "floor", "ln", "log10"});
-    return (expr->op >= Op::Add && expr->op <= Op::GreaterEqual) || expr->op == Op::And ||
-           expr->op == Op::Between || expr->op == Op::Cast ||
-           (expr->op == Op::Function && std::ranges::count(maths, expr->name) > 0);
-  }
-
-  ColumnSet find(const ExprPtr& expr) {
-    const Exprs& args = expr->args;
-    if (is_cell_check(expr) && !is_call(expr, untyped_check)) return {args[0]->column};
-    if (expr->op == Op::InList || expr->op == Op::InQuery) return of(args[0]);
-    // A condition that is used as a value may be false rather than NULL.
-    if (expr->op == Op::Cast && args[0]->type == Type::Condition) return {};
-    if (passes_nulls_on(expr)) return in_any(args);
-    if (expr->op != Op::Or && expr->op != Op::Case) return {};
-
-    // Each way to a result must reject the column: an operand of OR, or a WHEN with its THEN.
-    const std::size_t step = expr->op == Op::Or ? 1 : 2;
-    std::optional<ColumnSet> common;
-    for (std::size_t i = 0; i < args.size(); i += step) {
-      const ExprPtr& result = args[std::min(i + step, args.size()) - 1];
-      if (is_null_literal(result)) continue;
-      const ColumnSet own = in_any({args[i], result});
-      if (!common) common = own;
-      std::erase_if(*common, [&](ColumnId id) { return !own.contains(id); });
-    }
-    return common.value_or(ColumnSet{});
-  }
-
-  ColumnSet in_any(const Exprs& exprs) {
-    ColumnSet all;
-    for (const ExprPtr& expr : exprs) all.insert(of(expr).begin(), of(expr).end());
-    return all;
-  }
-
-  std::map<ExprPtr, ColumnSet> found_;
-};
+ColumnId checked_column(const ExprPtr& expr) {
+  return is_cell_check(expr) && !is_call(expr, untyped_check) ? expr->args[0]->column
+                                                              : ColumnId::None;
+}
 
 /// One block, with its columns checked.
 class CheckedBlock {
@@ -304,7 +260,7 @@ class CheckedBlock {
   Program& program_;
   Query block_;
   Substitution checks_;
-  NullRejection rejection_;
+  NullRejection rejection_{checked_column};
   ColumnSet later_keys_;  ///< Those that an index has after its first key.
 };
 

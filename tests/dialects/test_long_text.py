@@ -29,6 +29,12 @@ def test_long_text_sorts_and_groups(engine, length):
     assert engine.client(script) == [[i] for i in "314205"]
 
 
+def test_sql_server_does_not_cut_joined_text(tsql):
+    queries = ["SELECT s || s FROM t", "SELECT REPLACE(s, 'a', 'bb') FROM t"]
+    answers = tsql.check(queries, {"t": "s text"}, dialects=["sqlserver"])["sqlserver"]
+    assert all("AS NVARCHAR(MAX))" in answer.sql for answer in answers)
+
+
 @pytest.mark.parametrize("name", ["mariadb", "mysql"])
 def test_text_too_long_to_sort_is_an_error(new_database, name):
     database = new_database(name)

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <unordered_map>
-
 #include "dialects/rewrites/rewriting.h"
 
 // ADQL takes NaN for NULL. PostgreSQL, DuckDB and Spark take it for a number that equals itself and
@@ -19,17 +17,6 @@ ExprPtr nan_to_null(const Rewriting& rewriting, const ExprPtr& value);
 
 /// Whether it gives NaN for a NaN operand, and NULL for a NULL one, on every engine.
 bool propagates_nan(const ExprPtr& expr);
-
-/// Finds the columns that cannot be NULL where a condition is true.
-class NullRejection {
- public:
-  const ColumnSet& columns_of(const ExprPtr& condition);
-
- private:
-  ColumnSet find(const ExprPtr& expr);
-
-  std::unordered_map<ExprPtr, ColumnSet> known_;
-};
 
 /// Reshapes a query of only MIN and MAX so that an index still finds each. It is for a query whose
 /// NaNs are yet to be dealt with.

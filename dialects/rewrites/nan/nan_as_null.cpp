@@ -6,9 +6,14 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
+#include <map>
+#include <unordered_map>
 #include <utility>
+#include <vector>
 
 #include "dialects/rewrites/nan/nan.h"
+#include "dialects/rewrites/null_rejection.h"
 #include "dialects/rewrites/rewrites.h"
 
 namespace adql::bound {
@@ -48,13 +53,18 @@ bool stores_nan(const Column& column) {
   return column.may_hold_nan && (has_nan(column.type) || converted);
 }
 
+bool may_be_infinite(const ExprPtr& value) {
+  return value->op != Op::Literal && (value->op != Op::Cast || !is_integer(value->args[0]->type));
+}
+
 /// Infinity minus infinity is NaN, and so is infinity times zero.
 bool makes_nan(const ExprPtr& expr) {
   const auto varies = [](const ExprPtr& operand) {
     return constant_number(operand).value_or(0) == 0;
   };
   return expr->op >= Op::Add && expr->op <= Op::Divide && !expr->in_domain &&
-         expr->type == Type::Double && std::ranges::all_of(expr->args, varies);
+         expr->type == Type::Double && std::ranges::all_of(expr->args, varies) &&
+         std::ranges::any_of(expr->args, may_be_infinite);
 }
 
 /// Whether a NaN as this operand would make a test true, if those before it are as given.
@@ -128,11 +138,11 @@ class NanRewriter {
 
   Scope& where_true(Scope& scope, const ExprPtr& condition) {
     if (scope.rows != nullptr || scope.columns.empty()) return scope;
-    return scope_without(scope.columns, rejection_.columns_of(condition));
+    return scope_without(scope.columns, rejection_.of(condition));
   }
 
   void add_rejected(ColumnSet& rejected, const ExprPtr& condition, const ColumnSet& among) {
-    for (const ColumnId id : rejection_.columns_of(condition)) {
+    for (const ColumnId id : rejection_.of(condition)) {
       if (among.contains(id)) rejected.insert(id);
     }
   }
@@ -278,7 +288,9 @@ class NanRewriter {
       Scope& rows = scope.rows != nullptr ? *scope.rows : scope;
       if (expr->name == "min") return passing_on(expr, rows);
       // Infinities of both signs add up to NaN.
-      return {on_plain_operands(expr, rows), expr->name != "max" && expr->type == Type::Double};
+      const bool adds_doubles =
+          expr->name != "max" && expr->type == Type::Double && may_be_infinite(expr->args[0]);
+      return {on_plain_operands(expr, rows), adds_doubles};
     }
     // Such a cast reads the value's text, in which NaN is no number.
     if (expr->op == Op::Cast && expr->args[0]->type == Type::Unknown && is_numeric(expr->type)) {
@@ -419,7 +431,7 @@ class NanRewriter {
   std::map<ColumnSet, Scope> scopes_;
   std::map<std::pair<QueryPtr, NanItems>, NanRows> subqueries_;
   std::unordered_map<ExprPtr, ExprPtr> replaced_;
-  NullRejection rejection_;
+  NullRejection rejection_{[](const ExprPtr& expr) { return expr->column; }};
 };
 
 }  // namespace

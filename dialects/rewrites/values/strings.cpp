@@ -35,8 +35,13 @@ ExprPtr lower_like(const Dialect& dialect, const ExprPtr& like) {
                   ? text(replace_all(*characters, from, to))
                   : function("replace", Type::Text, {pattern, text(from), text(to)});
   }
-  return function("like", Type::Condition,
-                  {folds ? lowered(like->args[0]) : like->args[0], pattern});
+  ExprPtr subject = like->args[0];
+  if (folds) {
+    // If the pattern is still a literal it is all ASCII, so the case of other letters is no matter.
+    const bool is_ascii = pattern->op == Op::Literal && dialect.has("lower ascii");
+    subject = is_ascii ? function("lower ascii", Type::Text, {subject}) : lowered(subject);
+  }
+  return function("like", Type::Condition, {subject, pattern});
 }
 
 ExprPtr concatenation(const Dialect& dialect, const Exprs& operands) {

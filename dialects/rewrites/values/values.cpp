@@ -90,9 +90,14 @@ ExprPtr without_bare_nulls(const ExprPtr& comparison) {
   return comparison;
 }
 
-bool tests_equality(const ExprPtr& expr) {
-  return expr->op == Op::Equal || expr->op == Op::NotEqual || expr->op == Op::InList ||
-         expr->op == Op::InQuery || is_call(expr, "nullif");
+/// The name in Dialect::settings of what this node's meaning may depend on.
+const char* setting_for(const ExprPtr& expr) {
+  if (expr->op == Op::Column && expr->type == Type::Timestamp) return "timestamp";
+  if (is_call(expr, "sort check")) return "sort check";
+  const bool tests_equality = expr->op == Op::Equal || expr->op == Op::NotEqual ||
+                              expr->op == Op::InList || expr->op == Op::InQuery ||
+                              is_call(expr, "nullif");
+  return tests_equality ? "equality" : nullptr;
 }
 
 ExprPtr lower_value(const Rewriting& rewriting, const ExprPtr& expr) {
@@ -124,10 +129,10 @@ ExprPtr lower_value(const Rewriting& rewriting, const ExprPtr& expr) {
 QueryPtr values(Rewriting& rewriting, const QueryPtr& query) {
   const Dialect& dialect = rewriting.dialect;
   const bool has_blobs = dialect.has("huge literal");
-  const bool has_setting = dialect.settings.contains("equality");
   return rewrite_block(query, [&](const ExprPtr& expr) {
-    if (is_call(expr, "sort check")) rewriting.settings.insert(expr->name);
-    if (has_setting && tests_equality(expr)) rewriting.settings.insert("equality");
+    const char* setting = dialect.settings.empty() ? nullptr : setting_for(expr);
+    if (setting != nullptr && dialect.settings.contains(setting))
+      rewriting.settings.insert(setting);
     return lower_value(rewriting, has_blobs ? with_huge_as_blobs(expr) : expr);
   });
 }

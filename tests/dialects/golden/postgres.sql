@@ -14,7 +14,7 @@ FROM "a";
 SELECT "a"."name" || '!' AS "label", COUNT(*) AS "c"
 FROM "a"
 GROUP BY "a"."name"
-HAVING NULLIF(AVG(CAST("a"."n" AS DOUBLE PRECISION)), 'NaN'::FLOAT8) > 1.0;
+HAVING AVG(CAST("a"."n" AS DOUBLE PRECISION)) > 1.0;
 
 -- SELECT a.id, b.id FROM a FULL JOIN b USING (n)
 SELECT "a"."id", "b"."id" AS "id_2"

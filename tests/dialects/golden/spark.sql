@@ -18,7 +18,7 @@ FROM `a`;
 SELECT `a`.`name` || '!' AS `label`, COUNT(*) AS `c`
 FROM `a`
 GROUP BY `a`.`name`
-HAVING CASE WHEN NOT ISNAN(AVG(CAST(`a`.`n` AS DOUBLE))) THEN AVG(CAST(`a`.`n` AS DOUBLE)) END > 1e0;
+HAVING AVG(CAST(`a`.`n` AS DOUBLE)) > 1e0;
 
 -- SELECT a.id, b.id FROM a FULL JOIN b USING (n)
 SELECT `a`.`id`, `b`.`id` AS `id_2`

@@ -11,7 +11,7 @@ SELECT [a].[n] / 2 AS [half], [a].[id] % 7 AS [rest], LOG(CASE WHEN [a].[mag] > 
 FROM [a];
 
 -- SELECT name || '!' AS label, COUNT(*) AS c FROM a GROUP BY name HAVING AVG(n) > 1
-SELECT [a].[name] + N'!' AS [label], COUNT_BIG(*) AS [c]
+SELECT CAST(N'' AS NVARCHAR(MAX)) + [a].[name] + N'!' AS [label], COUNT_BIG(*) AS [c]
 FROM [a]
 GROUP BY [a].[name], ([a].[name] + NCHAR(0)) COLLATE Latin1_General_100_BIN2
 HAVING AVG(CAST([a].[n] AS DOUBLE PRECISION)) > 1e0;
