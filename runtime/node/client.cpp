@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "plan/formats.h"
 #include "runtime/node/protocol.h"
-#include "runtime/tables/cells.h"
+#include "runtime/tables/common/cells.h"
 #include "schema/tableset.h"
 
 namespace adql {

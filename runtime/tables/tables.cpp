@@ -5,8 +5,12 @@
 #include <map>
 
 #include "base/text.h"
-#include "runtime/tables/cells.h"
-#include "runtime/tables/formats.h"
+#include "runtime/tables/common/cells.h"
+#include "runtime/tables/csv/csv.h"
+#include "runtime/tables/ecsv/ecsv.h"
+#include "runtime/tables/fits/fits.h"
+#include "runtime/tables/ipac/ipac.h"
+#include "runtime/tables/votable/votable.h"
 
 namespace adql {
 namespace {
@@ -158,7 +162,10 @@ std::unique_ptr<TableReader> open_table(std::unique_ptr<ByteSource> source, cons
   if (start.starts_with("SIMPLE  =")) return read_fits(input);
   if (trim(start).starts_with("# %ECSV")) return read_ecsv(input);
   if (starts_like_xml(trim(start))) return read_votable(std::move(input));
-  return read_csv(std::move(input));
+  if (!options.columns.empty()) return read_known_csv(std::move(input));
+  const auto file = input.as_file();
+  if (auto ipac = text_table::read_ipac(*file, input)) return ipac;
+  return read_csv(*file, input);
 }
 
 std::unique_ptr<TableWriter> create_table(const std::string& path, const Table& table,

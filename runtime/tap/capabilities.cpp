@@ -1,7 +1,7 @@
 #include "runtime/tap/capabilities.h"
 
 #include "base/text.h"
-#include "runtime/tables/cells.h"
+#include "runtime/tables/common/cells.h"
 #include "runtime/tables/tables.h"
 #include "schema/user_functions.h"
 

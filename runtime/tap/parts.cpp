@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "compiler/syntax/format.h"
 #include "compiler/syntax/parse.h"
-#include "runtime/tables/cells.h"
+#include "runtime/tables/common/cells.h"
 
 namespace adql::tap {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "base/json.h"
 #include "plan/formats.h"
-#include "runtime/tables/cells.h"
+#include "runtime/tables/common/cells.h"
 #include "schema/match_metadata.h"
 
 namespace adql::serve {

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "runtime/http/client.h"
 #include "runtime/serve/tap/resources.h"
-#include "runtime/tables/cells.h"
+#include "runtime/tables/common/cells.h"
 #include "schema/lists.h"
 
 namespace adql::serve {

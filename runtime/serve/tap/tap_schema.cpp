@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "compiler/syntax/parse.h"
-#include "runtime/tables/cells.h"
+#include "runtime/tables/common/cells.h"
 #include "runtime/tables/tables.h"
 #include "schema/lists.h"
 #include "schema/tableset.h"

@@ -9,7 +9,7 @@
 #include "runtime/serve/access.h"
 #include "runtime/serve/tap/jobs.h"
 #include "runtime/serve/tap/resources.h"
-#include "runtime/tables/cells.h"
+#include "runtime/tables/common/cells.h"
 
 namespace adql::serve {
 namespace {

@@ -6,10 +6,11 @@
 #include <utility>
 
 #include "base/text.h"
-#include "runtime/tables/binary.h"
-#include "runtime/tables/cells.h"
-#include "runtime/tables/formats.h"
-#include "runtime/tables/votable/fields.h"
+#include "runtime/tables/common/binary.h"
+#include "runtime/tables/common/cells.h"
+#include "runtime/tables/common/frames.h"
+#include "runtime/tables/fits/escapes.h"
+#include "runtime/tables/fits/fits.h"
 
 namespace adql {
 namespace {
@@ -27,13 +28,13 @@ class FitsHeader {
     add_card(fmt::format("{:<8}= {:>20}", keyword, value));
   }
 
-  /// Long text goes on in CONTINUE cards. A header is ASCII, so other bytes become '?'.
+  /// Long text goes on in CONTINUE cards.
   void add_text(const std::string& keyword, std::string_view text) {
     if (text.empty()) return;
     std::string card = fmt::format("{:<8}= '", keyword);
-    for (const char c : text) {
+    for (const char c : fits::escape(text)) {
       if (card.size() >= fits_card - 4) add_card(std::exchange(card, "CONTINUE  '") + "&'");
-      card.append(c == '\'' ? 2 : 1, c >= ' ' && c <= '~' ? c : '?');
+      card.append(c == '\'' ? 2 : 1, c);
     }
     add_card(fmt::format("{:<19}'", card));
   }
@@ -56,7 +57,8 @@ struct FitsField {
   CellShape shape;
   std::size_t most_bytes = 0;
   bool has_null = false;
-  std::set<std::int64_t> lowest;  ///< The values in use among those that might stand for NULL.
+  /// TNULL will be the least integer that no cell has. These are the ones near it that cells have.
+  std::set<std::int64_t> lowest;
 
   bool is_integer() const {
     return shape.is_scalar() && shape.primitive >= Primitive::Short &&
@@ -91,10 +93,16 @@ class FitsWriter final : public TableWriter {
   FitsWriter(std::unique_ptr<ByteSink> sink, Table table)
       : sink_(std::move(sink)), table_(std::move(table)) {
     if (table_.columns.size() > 999) {
-      throw Error("unwritable-value"_code, "a FITS table cannot have more than 999 columns");
+      throw Error("unwritable-value"_code, "a FITS table cannot have more than 999 columns",
+                  "select fewer, or write VOTable or ECSV");
     }
     name_columns(table_.columns);
     for (const Column& column : table_.columns) {
+      if (fits::escape(column.name) != column.name || column.name.ends_with(' ')) {
+        throw Error("unwritable-value"_code,
+                    fmt::format("FITS cannot hold the column name {}", quote_cell(column.name)),
+                    "give it an ASCII name with AS, or write VOTable or ECSV");
+      }
       const VotableType type = stored_type(column);
       fields_.push_back(
           {column, type, cell_shape(type.datatype, type.arraysize).value_or(CellShape{})});
@@ -190,6 +198,11 @@ class FitsWriter final : public TableWriter {
   static void describe(const FitsField& field, const std::string& number, FitsHeader& header) {
     header.add_text("TTYPE" + number, field.column.name);
     header.add_text("TFORM" + number, field.form());
+    if (field.shape.has_several_axes && !field.shape.varies && !field.shape.is_text()) {
+      const std::string axes = replace_all(field.type.arraysize, "x", ",");
+      header.add_text("TDIM" + number, (field.shape.is_complex ? "(2," : "(") + axes + ")");
+    }
+    header.add_text("TFRAM" + number, field.column.frame);
     header.add_text("TUNIT" + number, field.column.unit);
     header.add_text("TUCD" + number, field.column.ucd);
     header.add_text("TXTYP" + number, field.type.xtype);
@@ -204,7 +217,7 @@ class FitsWriter final : public TableWriter {
     header.add("TNULL" + number, field.null());
   }
 
-  /// A header has room for one equatorial frame.
+  /// The standard has keywords for one equatorial frame. TFRAMn, for each column, is our own.
   void describe_frame(FitsHeader& header) const {
     std::set<std::string> frames;
     for (const Column& column : table_.columns) {
@@ -213,7 +226,7 @@ class FitsWriter final : public TableWriter {
     if (frames.size() != 1) return;
     const auto words = split_words(*frames.begin());
     header.add_text("RADESYS", words[0]);
-    if (const auto year = votable::parse_year(words.back()))
+    if (const auto year = parse_year(words.back()))
       header.add("EQUINOX", fmt::format("{:.3f}", *year));
   }
 

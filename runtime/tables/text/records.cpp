@@ -7,8 +7,8 @@
 
 #include "base/diagnostic.h"
 #include "base/text.h"
-#include "runtime/tables/cells.h"
-#include "runtime/tables/formats.h"
+#include "runtime/tables/common/cells.h"
+#include "runtime/tables/common/format.h"
 
 namespace adql::text_table {
 namespace {
@@ -24,7 +24,7 @@ bool is_line_end(char c) {
 }  // namespace
 
 RecordReader::RecordReader(std::unique_ptr<ByteSource> source, std::string name, Syntax syntax,
-                           Bookmark start)
+                           FilePosition start)
     : source_(std::move(source)),
       name_(std::move(name)),
       syntax_(std::move(syntax)),

@@ -28,7 +28,7 @@ struct Syntax {
 };
 
 /// A place in a file from which reading can start again.
-struct Bookmark {
+struct FilePosition {
   std::size_t offset = 0;
   std::size_t line = 1;
 };
@@ -38,7 +38,7 @@ class RecordReader {
  public:
   /// `start` is where in its file the source begins.
   RecordReader(std::unique_ptr<ByteSource> source, std::string name, Syntax syntax,
-               Bookmark start = {});
+               FilePosition start = {});
 
   /// Returns false at the end.
   bool next();
@@ -48,8 +48,8 @@ class RecordReader {
   bool is_blank() const;
   /// The line on which the record starts.
   std::size_t line() const { return line_; }
-  Bookmark start() const { return {start_offset_, line_}; }
-  Bookmark end() const { return next_; }
+  FilePosition start() const { return {start_offset_, line_}; }
+  FilePosition end() const { return next_; }
 
   Syntax& syntax() { return syntax_; }
   const std::string& name() const { return name_; }
@@ -84,7 +84,7 @@ class RecordReader {
   std::size_t inner_lines_ = 0;
   std::size_t line_ = 0;
   std::size_t start_offset_ = 0;
-  Bookmark next_;
+  FilePosition next_;
 };
 
 }  // namespace adql::text_table

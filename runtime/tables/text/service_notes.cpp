@@ -4,11 +4,11 @@
 
 #include "base/diagnostic.h"
 #include "base/text.h"
-#include "runtime/tables/cells.h"
+#include "runtime/tables/common/cells.h"
 
 namespace adql::text_table {
 
-void ServiceNotes::hear(std::string_view comment, const RecordReader& reader) {
+void ServiceNotes::read(std::string_view comment, const RecordReader& reader) {
   has_new_table |= comment.starts_with("#Table\t") ||
                    (comment.starts_with("#Table") && parse_integer(trim(comment.substr(6))));
   if (!comment.starts_with("#INFO\t")) return;

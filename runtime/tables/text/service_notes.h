@@ -12,7 +12,7 @@ struct ServiceNotes {
   bool is_marked_overflow = false;
 
   /// Throws Error if the comment says that the query failed.
-  void hear(std::string_view comment, const RecordReader& reader);
+  void read(std::string_view comment, const RecordReader& reader);
 };
 
 }  // namespace adql::text_table

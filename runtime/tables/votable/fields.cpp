@@ -1,12 +1,9 @@
 #include "runtime/tables/votable/fields.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <charconv>
 #include <codecvt>
 #include <locale>
-#include <map>
 
 #include "base/text.h"
 #include "schema/xml/xml.h"
@@ -48,32 +45,8 @@ bool parse_element(std::string_view text, Primitive primitive, Value& element) {
   return error == std::errc() && end == text.data() + text.size();
 }
 
-/// Joins an array's elements. One with no value at all is NULL.
-class ArrayText {
- public:
-  explicit ArrayText(const Field& field)
-      : type_(element_type(field.shape.primitive)), null_(field.null) {}
-
-  void add(const Value& element) {
-    if (!text_.empty()) text_ += ' ';
-    if (is_missing(element) || element == null_) {
-      text_ += type_ == Type::Boolean ? "?" : "NaN";
-    } else {
-      has_value_ = true;
-      append_cell(text_, element, type_);
-    }
-  }
-  Value finish() { return has_value_ ? Value(std::move(text_)) : Value(); }
-
- private:
-  Type type_;
-  Value null_;
-  std::string text_;
-  bool has_value_ = false;
-};
-
 bool decode_array(const Field& field, std::string_view text, Value& cell) {
-  ArrayText array(field);
+  ArrayText array(element_type(field.shape.primitive), field.null);
   Value element;
   for (const std::string_view word : split_words(text)) {
     // Bits need no blanks between them.
@@ -87,7 +60,7 @@ bool decode_array(const Field& field, std::string_view text, Value& cell) {
   return true;
 }
 
-bool settle(const Field& field, bool is_decoded, std::string_view text, Value& cell) {
+bool finish_cell(const Field& field, bool is_decoded, std::string_view text, Value& cell) {
   if (!is_decoded) {
     set_text(cell, text);
   } else if (is_missing(cell) || (!is_null(field.null) && cell == field.null)) {
@@ -106,7 +79,7 @@ bool decode_characters(const Field& field, std::string_view text, bool empty_is_
     cell = std::monostate{};
     return true;
   }
-  return settle(field, parse_cell(text, field.column.type, field.notation, cell), text, cell);
+  return finish_cell(field, parse_cell(text, field.column.type, field.notation, cell), text, cell);
 }
 
 void encode_characters(const Field& field, const Value& cell, std::string& out) {
@@ -156,7 +129,7 @@ bool decode_text(const Field& field, std::string_view text, Value& cell) {
   if (field.shape.is_text()) return decode_characters(field, text, true, cell);
   const bool is_decoded = field.shape.is_scalar() ? parse_element(text, field.shape.primitive, cell)
                                                   : decode_array(field, text, cell);
-  return settle(field, is_decoded, text, cell);
+  return finish_cell(field, is_decoded, text, cell);
 }
 
 bool decode_binary(const Field& field, const char* bytes, std::size_t count, bool empty_is_null,
@@ -173,11 +146,11 @@ bool decode_binary(const Field& field, const char* bytes, std::size_t count, boo
     cell =
         primitive == Primitive::Bit ? std::int64_t{*bytes != 0} : load_number(bytes, primitive, 0);
   } else {
-    ArrayText array(field);
+    ArrayText array(element_type(field.shape.primitive), field.null);
     for (std::size_t i = 0; i < count; ++i) array.add(load_number(bytes, primitive, i));
     cell = array.finish();
   }
-  return settle(field, true, {}, cell);
+  return finish_cell(field, true, {}, cell);
 }
 
 Value decode_null(Field field, std::string_view text) {
@@ -205,45 +178,6 @@ void encode_binary(const Field& field, const Value& cell, std::string& out) {
   const std::size_t count = append_numbers(numbers, cell, shape, field.column);
   if (shape.varies) append_big_endian(out, static_cast<std::uint32_t>(count / shape.count));
   out += numbers;
-}
-
-std::string frame_of_system(std::string_view system, std::string_view equinox) {
-  static const std::map<std::string, std::string> frames{
-      {"icrs", "ICRS"},        {"eq_fk5", "FK5"},       {"fk5", "FK5"},
-      {"eq_fk4", "FK4"},       {"fk4", "FK4"},          {"galactic", "GALACTIC"},
-      {"ecl_fk5", "ECLIPTIC"}, {"ecliptic", "ECLIPTIC"}};
-  const auto found = frames.find(to_lower(system));
-  if (found == frames.end()) return {};
-  const std::string& frame = found->second;
-  const auto year = parse_year(equinox);
-  const bool is_besselian = frame == "FK4";
-  if (!year || frame == "ICRS" || frame == "GALACTIC" || *year == (is_besselian ? 1950 : 2000)) {
-    return frame;
-  }
-  return fmt::format("{} {}{}", frame, is_besselian ? 'B' : 'J', *year);
-}
-
-std::string system_of_frame(std::string_view frame) {
-  static const std::map<std::string, std::string> systems{{"ICRS", "ICRS"},
-                                                          {"FK5", "eq_FK5"},
-                                                          {"FK4", "eq_FK4"},
-                                                          {"GALACTIC", "galactic"},
-                                                          {"ECLIPTIC", "ecl_FK5"}};
-  const auto words = split_words(frame);
-  const auto found = words.empty() ? systems.end() : systems.find(to_upper(words[0]));
-  if (found == systems.end()) return {};
-  std::string attributes = fmt::format("system=\"{}\"", found->second);
-  if (const auto year = words.size() > 1 ? parse_year(words[1]) : std::nullopt) {
-    attributes += fmt::format(" equinox=\"{}{}\"", found->first == "FK4" ? 'B' : 'J', *year);
-  }
-  return attributes;
-}
-
-std::optional<double> parse_year(std::string_view text) {
-  text = trim(text);
-  if (text.starts_with('J') || text.starts_with('B')) text.remove_prefix(1);
-  const auto year = parse_double(text);
-  return year && *year > 0 && *year < 3000 ? year : std::nullopt;
 }
 
 }  // namespace adql::votable

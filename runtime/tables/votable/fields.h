@@ -1,11 +1,10 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 
-#include "runtime/tables/binary.h"
-#include "runtime/tables/cells.h"
+#include "runtime/tables/common/binary.h"
+#include "runtime/tables/common/cells.h"
 
 // The cells of a VOTable's FIELD, in each serialisation.
 
@@ -34,12 +33,5 @@ Value decode_null(Field field, std::string_view text);
 
 void encode_text(const Field& field, const Value& cell, std::string& out);
 void encode_binary(const Field& field, const Value& cell, std::string& out);
-
-/// A COOSYS's frame, such as "FK5 J1975"; empty if it is not one of the sky.
-std::string frame_of_system(std::string_view system, std::string_view equinox);
-/// The attributes of a COOSYS for a frame; empty if VOTable has no name for it.
-std::string system_of_frame(std::string_view frame);
-/// Reads "J2016.0", "B1950" or "2000.".
-std::optional<double> parse_year(std::string_view text);
 
 }  // namespace adql::votable

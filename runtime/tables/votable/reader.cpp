@@ -4,10 +4,11 @@
 #include <map>
 
 #include "base/text.h"
-#include "runtime/tables/angles.h"
-#include "runtime/tables/formats.h"
+#include "runtime/tables/common/angles.h"
+#include "runtime/tables/common/frames.h"
 #include "runtime/tables/votable/events.h"
 #include "runtime/tables/votable/rows.h"
+#include "runtime/tables/votable/votable.h"
 #include "schema/type_names.h"
 
 namespace adql {
@@ -19,13 +20,17 @@ struct CoordinateSystem {
   std::optional<double> epoch;
 };
 
-/// Reads the first table of a document, and then the rest of it, which may disown the table.
+std::string name_of(const XmlElement& element) {
+  return element.get(element.attribute("name") ? "name" : "ID");
+}
+
+/// Reads the first table of a document, and then the rest, where a service may report a failure.
 class VoTableReader final : public TableReader, XmlListener {
  public:
   explicit VoTableReader(TableBytes input) : input_(std::move(input)), xml_(*this, input_.name) {
     while (!rows_ && !is_exhausted_) feed();
     if (!rows_ && !error_parameter_.empty()) fail_as_reported(error_parameter_);
-    if (!rows_) throw blame("bad-table"_code, "the VOTable holds no table");
+    if (!rows_) throw error_here("bad-table"_code, "the VOTable holds no table");
   }
 
   const Table& table() const override { return table_; }
@@ -48,7 +53,7 @@ class VoTableReader final : public TableReader, XmlListener {
   /// A table with no DATA is empty, unless the next one refers to it for its fields.
   enum class Stage { Before, Fields, NoData, Rows, After };
 
-  Error blame(Code code, std::string message, std::string hint = {}) const {
+  Error error_here(Code code, std::string message, std::string hint = {}) const {
     return Error::in_file(code, input_.name, xml_.line(), std::move(message), std::move(hint));
   }
 
@@ -83,10 +88,10 @@ class VoTableReader final : public TableReader, XmlListener {
     }
     if (name == "TD" || name == "TR") return;
     if (open_.empty() && name != "VOTABLE") {
-      throw blame("unknown-table-format"_code,
-                  fmt::format("the document is <{}>, not a VOTable", name));
+      throw error_here("unknown-table-format"_code,
+                       fmt::format("the document is <{}>, not a VOTable", name));
     }
-    if (open_.size() > 200) throw blame("bad-table"_code, "the XML is nested too deeply");
+    if (open_.size() > 200) throw error_here("bad-table"_code, "the XML is nested too deeply");
     open_.push_back({.name = std::string(name), .attributes = std::move(attributes)});
     start_element(open_.back());
   }
@@ -105,7 +110,9 @@ class VoTableReader final : public TableReader, XmlListener {
     } else if (name == "TABLE" && !is_in_metadata()) {
       start_table(element);
     } else if (name == "DATA" && stage_ == Stage::After && !is_in_metadata()) {
-      input_.warn("several-tables"_code, xml_.line(), "only the file's first table is read");
+      input_.report_other_table(xml_.line(), later_names_ == names_);
+    } else if (name == "FIELD" && stage_ == Stage::After) {
+      later_names_.push_back(name_of(element));
     } else if (name == "VALUES" && stage_ <= Stage::Fields) {
       add_values(element);
     } else if (stage_ == Stage::Fields) {
@@ -117,11 +124,13 @@ class VoTableReader final : public TableReader, XmlListener {
   }
 
   void start_table(const XmlElement& table) {
+    const bool shares_fields = !table_id_.empty() && table.get("ref") == table_id_;
+    later_names_ = shares_fields ? names_ : std::vector<std::string>();
     if (stage_ == Stage::Before) {
       stage_ = Stage::Fields;
       table_.name = table.get("name");
       table_id_ = table.get("ID");
-    } else if (stage_ == Stage::NoData && !table_id_.empty() && table.get("ref") == table_id_) {
+    } else if (stage_ == Stage::NoData && shares_fields) {
       stage_ = Stage::Fields;
     } else if (stage_ == Stage::NoData) {
       begin_rows(Stage::After);
@@ -141,8 +150,8 @@ class VoTableReader final : public TableReader, XmlListener {
   }
 
   [[noreturn]] void refuse_serialisation() const {
-    throw blame("unknown-table-format"_code,
-                "only plain TABLEDATA, and BINARY or BINARY2 as inline base64, can be read");
+    throw error_here("unknown-table-format"_code,
+                     "only plain TABLEDATA, and BINARY or BINARY2 as inline base64, can be read");
   }
 
   void text(std::string_view piece) override {
@@ -150,8 +159,8 @@ class VoTableReader final : public TableReader, XmlListener {
     if (!keeps_text_) return;
     text_ += piece;
     if (text_.size() > most_row_bytes) {
-      throw blame("bad-row"_code,
-                  fmt::format("a cell is longer than {} MB", most_row_bytes >> 20U));
+      throw error_here("bad-row"_code,
+                       fmt::format("a cell is longer than {} MB", most_row_bytes >> 20U));
     }
   }
 
@@ -186,7 +195,7 @@ class VoTableReader final : public TableReader, XmlListener {
 
   /// DALI's QUERY_STATUS, and the older habits of cone searches and VizieR.
   void note_status(const XmlElement& info) {
-    const std::string name = to_upper(info.get(info.attribute("name") ? "name" : "ID"));
+    const std::string name = to_upper(name_of(info));
     const std::string value = info.get("value");
     const std::string status = name == "QUERY_STATUS" ? to_upper(value) : "";
     is_truncated_ |= status == "OVERFLOW" || (name == "WARNING" && value.starts_with("truncated"));
@@ -195,22 +204,23 @@ class VoTableReader final : public TableReader, XmlListener {
   }
 
   [[noreturn]] void fail_as_reported(std::string_view cause) const {
-    throw blame("error-votable"_code,
-                fmt::format("the VOTable reports an error: {}", cause.substr(0, 2000)));
+    throw error_here("error-votable"_code,
+                     fmt::format("the VOTable reports an error: {}", cause.substr(0, 2000)));
   }
 
   void add_field(const XmlElement& element) {
     const VotableType type{element.get("datatype"), element.get("arraysize"), element.get("xtype")};
-    Field field{.column = {.name = element.get(element.attribute("name") ? "name" : "ID"),
+    Field field{.column = {.name = name_of(element),
                            .unit = element.get("unit"),
                            .ucd = element.get("ucd")},
                 .id = element.get("ID"),
                 .ref = element.get("ref")};
     const auto shape = cell_shape(type.datatype, type.arraysize);
     if (!shape) {
-      throw blame("bad-table"_code,
-                  fmt::format("field {} has datatype '{}' and arraysize '{}', which VOTable lacks",
-                              field.column.name, type.datatype, type.arraysize));
+      throw error_here(
+          "bad-table"_code,
+          fmt::format("field {} has datatype '{}' and arraysize '{}', which VOTable lacks",
+                      field.column.name, type.datatype, type.arraysize));
     }
     field.shape = *shape;
     // The standard counts an array's numbers, as STIL does. astropy counts steps of its last axis.
@@ -220,6 +230,7 @@ class VoTableReader final : public TableReader, XmlListener {
     if (is_geometry(field.column.type) && shape->is_text()) field.column.type = Type::Region;
     if (input_.options.columns.empty())
       field.notation = adopt_sexagesimal_unit(field.column, type.xtype);
+    names_.push_back(field.column.name);
     fields_.push_back(std::move(field));
   }
 
@@ -233,12 +244,12 @@ class VoTableReader final : public TableReader, XmlListener {
   }
 
   void begin_rows(Stage stage) {
-    if (fields_.empty()) throw blame("bad-table"_code, "the table has no fields");
+    if (fields_.empty()) throw error_here("bad-table"_code, "the table has no fields");
     stage_ = stage;
     describe_table();
     rows_ = std::make_unique<RowDecoder>(
         std::move(fields_),
-        [this](Code code, std::string message) { return blame(code, std::move(message)); });
+        [this](Code code, std::string message) { return error_here(code, std::move(message)); });
   }
 
   void describe_table() {
@@ -291,6 +302,8 @@ class VoTableReader final : public TableReader, XmlListener {
   std::map<std::string, std::string> systems_of_fields_;  ///< By their IDs.
   std::map<std::string, std::string> nulls_;              ///< By the ID of their VALUES.
   std::string table_id_;
+  std::vector<std::string> names_;        ///< Of the first table's fields.
+  std::vector<std::string> later_names_;  ///< Of those of the latest table after it.
   std::vector<Field> fields_;
   Table table_;
   std::unique_ptr<RowDecoder> rows_;

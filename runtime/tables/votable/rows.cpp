@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "runtime/tables/formats.h"
+#include "runtime/tables/common/format.h"
 
 namespace adql::votable {
 
-RowDecoder::RowDecoder(std::vector<Field> fields, Blame blame)
-    : fields_(std::move(fields)), blame_(std::move(blame)) {}
+RowDecoder::RowDecoder(std::vector<Field> fields, MakeError make_error)
+    : fields_(std::move(fields)), make_error_(std::move(make_error)) {}
 
 bool RowDecoder::take(Row& row) {
   if (taken_ == ready_) return false;
@@ -38,8 +38,9 @@ void RowDecoder::add_cell(std::string_view text) {
 
 void RowDecoder::end_row() {
   if (cells_ != fields_.size()) {
-    throw blame_("bad-row"_code, fmt::format("row {} has {} cells, but the table has {} fields",
-                                             row_number_, cells_, fields_.size()));
+    throw make_error_("bad-row"_code,
+                      fmt::format("row {} has {} cells, but the table has {} fields", row_number_,
+                                  cells_, fields_.size()));
   }
   cells_ = 0;
   ++ready_;
@@ -47,13 +48,14 @@ void RowDecoder::end_row() {
 }
 
 void RowDecoder::add_base64(std::string_view text, bool has_null_flags) {
-  if (!base64_.decode(text, bytes_)) throw blame_("bad-table"_code, "the base64 data is damaged");
+  if (!base64_.decode(text, bytes_))
+    throw make_error_("bad-table"_code, "the base64 data is damaged");
   std::string_view rest = bytes_;
   while (rest.size() >= needed_) {
     needed_ = decode_row(rest, has_null_flags);
     if (needed_ == 0 || needed_ > most_row_bytes) {
-      throw blame_("bad-row"_code,
-                   fmt::format("row {} claims to be {} bytes long", row_number_, needed_));
+      throw make_error_("bad-row"_code,
+                        fmt::format("row {} claims to be {} bytes long", row_number_, needed_));
     }
     if (needed_ > rest.size()) break;
     rest.remove_prefix(needed_);
@@ -91,13 +93,13 @@ std::size_t RowDecoder::decode_row(std::string_view bytes, bool has_null_flags) 
 
 void RowDecoder::check_whole() const {
   if (bytes_.empty()) return;
-  throw blame_("bad-row"_code, fmt::format("the data stops inside row {}", row_number_));
+  throw make_error_("bad-row"_code, fmt::format("the data stops inside row {}", row_number_));
 }
 
 void RowDecoder::fail_at_cell(std::size_t column) {
   const auto& text = std::get<std::string>(open_row()[column]);
-  throw blame_("bad-cell"_code, fmt::format("in row {}, {}", row_number_,
-                                            describe_bad_cell(text, fields_[column].column)));
+  throw make_error_("bad-cell"_code, fmt::format("in row {}, {}", row_number_,
+                                                 describe_bad_cell(text, fields_[column].column)));
 }
 
 }  // namespace adql::votable

@@ -14,9 +14,9 @@ namespace adql::votable {
 class RowDecoder {
  public:
   /// Makes the error for a problem at the parser's place.
-  using Blame = std::function<Error(Code, std::string)>;
+  using MakeError = std::function<Error(Code, std::string)>;
 
-  RowDecoder(std::vector<Field> fields, Blame blame);
+  RowDecoder(std::vector<Field> fields, MakeError make_error);
 
   std::vector<Field>& fields() { return fields_; }
   /// Returns false if no row is waiting.
@@ -38,7 +38,7 @@ class RowDecoder {
   [[noreturn]] void fail_at_cell(std::size_t column);
 
   std::vector<Field> fields_;
-  Blame blame_;
+  MakeError make_error_;
   std::vector<Row> rows_;  ///< Reused, so that cells keep their memory.
   std::size_t taken_ = 0;
   std::size_t ready_ = 0;

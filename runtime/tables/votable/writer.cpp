@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <cctype>
 
-#include "runtime/tables/formats.h"
+#include "runtime/tables/common/frames.h"
 #include "runtime/tables/votable/base64.h"
 #include "runtime/tables/votable/fields.h"
+#include "runtime/tables/votable/votable.h"
 #include "schema/xml/xml.h"
 
 namespace adql {

@@ -1,0 +1,95 @@
+#include <algorithm>
+
+#include "base/text.h"
+#include "runtime/tables/common/cells.h"
+#include "runtime/tables/csv/csv.h"
+#include "runtime/tables/csv/layout.h"
+#include "runtime/tables/csv/sample.h"
+#include "runtime/tables/text/rows.h"
+
+namespace adql {
+namespace {
+
+class CsvWriter final : public TableWriter {
+ public:
+  CsvWriter(std::unique_ptr<ByteSink> sink, const Table& table, char delimiter)
+      : out_(std::move(sink)), delimiter_(delimiter) {
+    for (const Column& column : table.columns) types_.push_back(column.type);
+    for (const Column& column : table.columns) {
+      if (!out_.buffer().empty()) out_.buffer() += delimiter_;
+      const bool would_split = types_.size() == 1 && column.name.find(' ') != std::string::npos;
+      append_text(column.name, would_split || column.name.starts_with('#') ||
+                                   text_table::looks_numeric(column.name));
+    }
+    out_.buffer() += '\n';
+  }
+
+  void write(const Row& row) override {
+    std::string& out = out_.buffer();
+    for (std::size_t i = 0; i < types_.size(); ++i) {
+      if (i > 0) out += delimiter_;
+      if (const auto* text = std::get_if<std::string>(&row[i])) {
+        append_text(*text, i == 0 && text->starts_with('#'));
+      } else {
+        append_cell(out, row[i], types_[i]);
+      }
+    }
+    out += '\n';
+    out_.flush_if_full();
+  }
+
+  void finish() override { out_.close(); }
+
+ private:
+  bool needs_quotes(std::string_view text) const {
+    // With one column, only quotes show that another delimiter is not the file's.
+    const auto is_special = [&](char c) {
+      return c == delimiter_ || c == '"' || c == '\n' || c == '\r' ||
+             (types_.size() == 1 && (c == ',' || c == ';' || c == '|' || c == '\t'));
+    };
+    return text.empty() || trim(text).size() < text.size() || std::ranges::any_of(text, is_special);
+  }
+
+  void append_text(std::string_view text, bool always_quoted) {
+    std::string& out = out_.buffer();
+    if (!always_quoted && !needs_quotes(text)) {
+      out += text;
+      return;
+    }
+    out += '"';
+    for (const char c : text) out.append(c == '"' ? 2 : 1, c);
+    out += '"';
+  }
+
+  BufferedSink out_;
+  char delimiter_;
+  std::vector<Type> types_;
+};
+
+}  // namespace
+
+std::unique_ptr<TableReader> read_csv(DiskFile& file, const TableBytes& input) {
+  return text_table::read_untyped(file, text_table::find_layout(file, input), input);
+}
+
+/// A program wrote this stream, so each line after the header is a row, just as it stands.
+std::unique_ptr<TableReader> read_known_csv(TableBytes input) {
+  using namespace text_table;
+  const std::size_t width = input.options.columns.size();
+  auto records =
+      std::make_unique<RecordReader>(std::move(input.bytes), input.name, Syntax{.trims = false});
+  if (!records->next()) throw Error::in_file("bad-table"_code, input.name, 0, "there is no header");
+  if (records->fields().size() == 1 && width > 1) {
+    records->syntax().delimiter = '\t';
+  } else {
+    check_width(*records, width);
+  }
+  return read_rows(std::move(records), {.columns = std::move(input.options.columns)});
+}
+
+std::unique_ptr<TableWriter> write_csv(std::unique_ptr<ByteSink> sink, const Table& table,
+                                       char delimiter) {
+  return std::make_unique<CsvWriter>(std::move(sink), table, delimiter);
+}
+
+}  // namespace adql

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "runtime/tables/common/format.h"
+
+namespace adql {
+
+/// Text whose fields are separated by commas, tabs, semicolons, bars or blanks.
+std::unique_ptr<TableReader> read_csv(DiskFile& file, const TableBytes& input);
+/// CSV or TSV that a program wrote, with the columns that the options give.
+std::unique_ptr<TableReader> read_known_csv(TableBytes input);
+std::unique_ptr<TableWriter> write_csv(std::unique_ptr<ByteSink> sink, const Table& table,
+                                       char delimiter);
+
+}  // namespace adql

@@ -1,0 +1,100 @@
+#include "runtime/tables/text/column_statistics.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "base/text.h"
+
+namespace adql::text_table {
+namespace {
+
+using enum Spelling;
+
+bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
+Spelling spelling_of_integer(std::string_view text, std::string_view digits) {
+  if (digits.size() > 1 && digits[0] == '0') return ZeroPadded;
+  if (digits.size() < 10) return Integer;
+  const auto value = parse_integer(text);
+  if (!value) return HugeInteger;
+  if (std::in_range<std::int32_t>(*value)) return Integer;
+  constexpr std::int64_t exact = std::int64_t{1} << std::numeric_limits<double>::digits;
+  return *value >= -exact && *value <= exact ? LongInteger : Identifier;
+}
+
+/// `rest` is what follows a number's first one to three digits.
+Spelling spelling_of_groups(std::string_view rest) {
+  const char mark = rest[0];
+  const auto are_digits = [](std::string_view text) { return std::ranges::all_of(text, is_digit); };
+  int groups = 0;
+  for (; rest.size() >= 4 && rest[0] == mark && are_digits(rest.substr(1, 3)); ++groups) {
+    rest.remove_prefix(4);
+  }
+  if (groups == 0 || groups > 4) return Text;
+  if (rest.empty()) return mark == ',' ? CommaGroups : PointGroups;
+  if (rest[0] != (mark == ',' ? '.' : ',') || rest.size() == 1 || !are_digits(rest.substr(1))) {
+    return Text;
+  }
+  return mark == ',' ? CommaGroupsThenPoint : PointGroupsThenComma;
+}
+
+/// Plain integers and decimals, which are nearly all cells, are known without converting them.
+Spelling spelling_of(std::string_view text) {
+  if (text.empty()) return Missing;
+  const char* const end = text.data() + text.size();
+  const char* const first = text.data() + (text[0] == '-' || text[0] == '+' ? 1 : 0);
+  const char* const mark = std::find_if_not(first, end, is_digit);
+  if (mark == end && mark > first) return spelling_of_integer(text, {first, end});
+  const bool has_mark = mark > first && text.size() < 300 && (*mark == '.' || *mark == ',');
+  const bool may_have_groups = has_mark && mark - first <= 3 && *first != '0';
+  if (has_mark && std::all_of(mark + 1, end, is_digit)) {
+    const bool may_be_group = may_have_groups && end - mark == 4;
+    if (*mark == '.') return may_be_group ? PointOrGroup : Point;
+    return may_be_group ? CommaOrGroup : Comma;
+  }
+  if (is_missing_number(text)) return Missing;
+  if (parse_double(text)) return Point;
+  if (mark < end && *mark == ',' && parse_double(replace_all(text, ",", "."))) return Comma;
+  return may_have_groups ? spelling_of_groups({mark, end}) : Text;
+}
+
+}  // namespace
+
+Spelling ColumnStatistics::add(std::string_view text, std::size_t line) {
+  Spelling spelling = spelling_of(text);
+  // No number starts with a letter, and most text does.
+  if (spelling == Text && static_cast<signed char>(text[0]) <= '9') {
+    spelling = spelling_of(respell_number(text));
+    if (spelling == Text) spelling = spelling_of_angle(text);
+  }
+  Occurrences& seen = seen_[static_cast<std::size_t>(spelling)];
+  if (seen.count++ == 0) seen = {1, line, std::string(text)};
+  if (spelling == Missing) {
+    has_one_missing_word_ &= text == seen.text;
+  } else if (is_all_packed_) {
+    is_all_packed_ = is_packed_angle(text) && spelling_of_angle(text) == Sexagesimal;
+  }
+  return spelling;
+}
+
+Spelling ColumnStatistics::spelling_of_angle(std::string_view text) const {
+  if (heading_.notation == Notation::Plain) return Text;
+  const bool in_hours = heading_.notation == Notation::HoursMinutesSeconds;
+  if (parse_sexagesimal(text, in_hours)) return Sexagesimal;
+  return in_hours && parse_sexagesimal(text, false) ? TooManyHours : Text;
+}
+
+std::int64_t ColumnStatistics::numbers() const {
+  return count(Integer, LongInteger, Identifier, HugeInteger, ZeroPadded, Point, PointOrGroup,
+               Comma, CommaOrGroup, CommaGroups, CommaGroupsThenPoint, PointGroups,
+               PointGroupsThenComma);
+}
+
+bool ColumnStatistics::is_empty() const {
+  return std::ranges::all_of(seen_, [](const Occurrences& seen) { return seen.count == 0; });
+}
+
+}  // namespace adql::text_table

@@ -1,0 +1,169 @@
+#include "runtime/tables/text/scan.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "base/text.h"
+#include "runtime/tables/text/service_notes.h"
+#include "runtime/tables/text/type_inference.h"
+
+namespace adql::text_table {
+namespace {
+
+class TableScanner {
+ public:
+  TableScanner(const Layout& layout, const TableBytes& input)
+      : input_(input),
+        layout_(layout),
+        schema_{.columns = layout.columns, .skips = Skips::RowsWithNoValue},
+        statistics_(layout.columns.begin(), layout.columns.end()),
+        named_width_(statistics_.size()) {
+    while (named_width_ > 1 && layout.columns[named_width_ - 1].name.empty()) --named_width_;
+    name_columns(schema_.columns);
+  }
+
+  void add_row(const RecordReader& records) {
+    const std::vector<Field>& fields = records.fields();
+    const std::size_t width = std::clamp(fields.size(), named_width_, statistics_.size());
+    check_width(records, width);
+    if (repeats_header(fields)) {
+      schema_.lines_of_repeated_headers.push_back(records.line());
+      return;
+    }
+    if (layout_.syntax.is_comment) warn_of_hash(fields[0], records.line());
+    for (std::size_t i = 0; i < width; ++i) {
+      const std::string_view text = fields[i].text;
+      all_quoted_ &= fields[i].quoted;
+      if (text.empty() || statistics_[i].add(text, records.line()) != Spelling::Text) continue;
+      if (!is_valid_text(text)) {
+        throw Error::in_file("bad-cell"_code, input_.name, records.line(),
+                             describe_bad_cell(text, schema_.columns[i]), "save the file as UTF-8");
+      }
+    }
+    ++rows_;
+    last_line_ = records.line();
+  }
+
+  TextSchema finish() {
+    resolve_repeated_headers();
+    drop_margins();
+    refuse_totals();
+    infer_types(statistics_, layout_.syntax.delimiter, input_, schema_);
+    schema_.row_count = rows_;
+    // Between blanks, quotes are the only way to write an empty field.
+    schema_.quoted_empty_is_null =
+        (all_quoted_ && statistics_.size() > 1) || layout_.syntax.delimiter == ' ';
+    return std::move(schema_);
+  }
+
+  /// Files that were joined end to end have the header again among their rows.
+  bool repeats_header(const std::vector<Field>& fields) const {
+    if (fields.size() < named_width_) return false;
+    for (std::size_t i = named_width_; i-- > 0;) {
+      if (without_byte_order_mark(fields[i].text) != layout_.columns[i].name) return false;
+    }
+    return named_width_ > 1;
+  }
+
+ private:
+  /// "#M32,10.7" may be a row, or one that was commented out.
+  void warn_of_hash(const Field& first, std::size_t line) {
+    if (first.quoted || !first.text.starts_with('#') || std::exchange(has_hash_, true)) return;
+    input_.warn(
+        "hash-row"_code, line,
+        fmt::format("{} starts a row, not a comment", quote_cell(first.text)),
+        "for a comment, put a blank after the #; for a row, put the field in double quotes");
+  }
+
+  /// Only a column of numbers shows that they are not rows.
+  void resolve_repeated_headers() {
+    std::vector<std::size_t>& lines = schema_.lines_of_repeated_headers;
+    if (lines.empty()) return;
+    for (std::size_t i = 0; i < named_width_; ++i) {
+      if (statistics_[i].numbers() == 0 || statistics_[i].has(Spelling::Text)) continue;
+      input_.warn("skipped-title"_code, lines[0], "this line repeats the header, and is skipped");
+      return;
+    }
+    for (std::size_t i = 0; i < named_width_; ++i) {
+      if (!layout_.columns[i].name.empty()) statistics_[i].add(layout_.columns[i].name, lines[0]);
+    }
+    rows_ += std::ssize(std::exchange(lines, {}));
+  }
+
+  /// Spreadsheets and ruled tables have columns with no name and no values, on either side.
+  void drop_margins() {
+    while (statistics_.size() > named_width_ && statistics_.back().is_empty())
+      statistics_.pop_back();
+    schema_.columns.resize(statistics_.size());
+    std::size_t& margin = schema_.margin;
+    while (margin + 1 < named_width_ && layout_.columns[margin].name.empty() &&
+           statistics_[margin].is_empty()) {
+      ++margin;
+    }
+    const auto count = static_cast<std::ptrdiff_t>(margin);
+    statistics_.erase(statistics_.begin(), statistics_.begin() + count);
+    schema_.columns.erase(schema_.columns.begin(), schema_.columns.begin() + count);
+  }
+
+  void refuse_totals() const {
+    static const std::set<std::string> words{"total", "totals", "total:", "grand total", "sum"};
+    const ColumnStatistics::Occurrences& word = statistics_[0][Spelling::Text];
+    if (word.line == last_line_ && statistics_[0].numbers() > 0 &&
+        words.contains(to_lower(word.text))) {
+      throw Error::in_file("bad-row"_code, input_.name, word.line, "the last row holds totals",
+                           "remove it, or start its line with '# '");
+    }
+  }
+
+  const TableBytes& input_;
+  const Layout& layout_;
+  TextSchema schema_;
+  std::vector<ColumnStatistics> statistics_;
+  std::size_t named_width_;
+  std::int64_t rows_ = 0;
+  std::size_t last_line_ = 0;
+  bool all_quoted_ = true;
+  bool has_hash_ = false;
+};
+
+}  // namespace
+
+TextSchema infer_schema(RecordReader& records, const Layout& layout, const TableBytes& input) {
+  ServiceNotes notes{.is_marked_overflow = layout.is_marked_overflow};
+  if (layout.syntax.is_comment) {
+    records.syntax().is_comment = [&](std::string_view line) {
+      if (!layout.syntax.is_comment(line)) return false;
+      notes.read(line, records);
+      return true;
+    };
+  }
+  TableScanner scanner(layout, input);
+  while (records.next()) {
+    if (records.is_blank()) continue;
+    if (notes.has_new_table) {
+      input.report_other_table(records.line(), scanner.repeats_header(records.fields()));
+      break;
+    }
+    scanner.add_row(records);
+  }
+  if (notes.is_marked_overflow) input.refuse_truncated();
+  TextSchema schema = scanner.finish();
+  schema.is_truncated = notes.is_marked_overflow;
+  return schema;
+}
+
+void check_width(const RecordReader& records, std::size_t width) {
+  std::size_t count = records.fields().size();
+  while (count > width && records.fields()[count - 1].text.empty()) --count;
+  if (count == width) return;
+  throw Error::in_file(
+      "bad-row"_code, records.name(), records.line(),
+      fmt::format("the row that starts {} has {} field{}, but the header has {}",
+                  quote_cell(records.fields()[0].text), count, count == 1 ? "" : "s", width),
+      count > width ? "put a field in double quotes if it holds the delimiter" : "");
+}
+
+}  // namespace adql::text_table
