@@ -4,8 +4,9 @@ target_link_libraries(adql_runtime PUBLIC adql_plan Threads::Threads PRIVATE Lib
 pkg_check_modules(engines REQUIRED IMPORTED_TARGET GLOBAL sqlite3 libpq libmariadb libutf8proc)
 target_link_libraries(adql_runtime PRIVATE PkgConfig::engines)
 
+find_package(BZip2 REQUIRED GLOBAL)
 pkg_check_modules(tables REQUIRED IMPORTED_TARGET GLOBAL cfitsio libcurl yaml-cpp zlib)
-target_link_libraries(adql_runtime PRIVATE PkgConfig::tables)
+target_link_libraries(adql_runtime PRIVATE PkgConfig::tables BZip2::BZip2)
 
 pkg_check_modules(http_server REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
 target_link_libraries(adql_runtime PRIVATE PkgConfig::http_server nlohmann_json::nlohmann_json)

@@ -80,6 +80,7 @@ std::optional<bound::Program> bind(const Node& script, Context& context) {
       }
       check_children(script);
       binding::bind_script(*binder, script);
+      if (!binder->diagnostics.has_errors()) binding::check_stray_text(binder->program);
     } catch (const Error& error) {
       binder->diagnostics.add(error.diagnostic());
     }

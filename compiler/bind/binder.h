@@ -117,6 +117,12 @@ ExprPtr bind_function(Binder& binder, const Node& call);
 /// Reports each column that is used outside an aggregate and is not grouped on.
 void check_grouping(Binder& binder, const bound::Query& query);
 
+// stray_text.cpp
+/// Throws Error if the program sorts or compares a column that has Column::stray_text.
+void check_stray_text(const bound::Program& program);
+/// Names the cell, and says how to get the column's numbers.
+std::string stray_text_hint(const Column& column);
+
 // describe.cpp
 /// What can be said of an item's values: name, type, unit, UCD and frame.
 Column describe(const Binder& binder, const bound::Item& item);

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "compiler/bind/binder.h"
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
@@ -45,6 +47,14 @@ ExprPtr bind_cast(Binder& binder, const Node& node) {
                 fmt::format("{} cannot be cast to {}", in_words(value->type), to_string(type)));
   }
   if (type == Type::Timestamp && is_text_literal(value)) return timestamp_literal(value);
+  // This cast changes no value, but it tells check_stray_text() that spelling is what is meant.
+  const auto has_stray_text = [](const bound::ColumnInfo& info) {
+    return info.column.stray_text != nullptr;
+  };
+  if (node.children.size() == 1 && type == Type::Text && value->type == type && value->has_column &&
+      std::ranges::any_of(binder.program.columns, has_stray_text)) {
+    return located(bound::operation(Op::Cast, type, {value}), node.range);
+  }
   if (node.children.size() == 1) return located(bound::cast(value, type), node.range);
   return bound::make(bound::Expr{.op = Op::Cast,
                                  .type = type,

@@ -60,6 +60,13 @@ Type common_type_of_values(const Exprs& values) {
   return undecided ? Type::Unknown : common_type(values);
 }
 
+/// Where a number is needed, says which cell kept a file's column from being one.
+void refuse_stray_text(const Binder& binder, const ExprPtr& expr) {
+  if (expr->op != Op::Column || expr->type != Type::Text) return;
+  const Column& column = binder.program.info(expr->column).column;
+  if (column.stray_text) throw_wrong_type(expr, "a number", stray_text_hint(column));
+}
+
 }  // namespace
 
 std::string in_words(Type type) {
@@ -86,6 +93,7 @@ ExprPtr as_number(Binder& binder, const ExprPtr& expr) {
   if (expr->type == Type::Null) return bound::cast(expr, Type::Integer);
   if (expr->type == Type::Real) return bound::cast(expr, Type::Double);
   if (expr->type != Type::Unknown && !is_numeric(expr->type)) {
+    refuse_stray_text(binder, expr);
     throw_wrong_type(expr, "a number",
                      expr->type == Type::Text ? "join text with ||, or CAST it to a number" : "");
   }
@@ -197,6 +205,7 @@ void make_comparable(Binder& binder, Exprs& values) {
   if (any_is(is_numeric)) {
     // People quote long identifiers: source_id = '4295806720'.
     for (ExprPtr& value : values) {
+      refuse_stray_text(binder, value);
       if (!is_text_literal(value)) continue;
       if (const ExprPtr number = read_number(std::get<std::string>(value->value))) {
         value = located(number, value->range);

@@ -26,7 +26,15 @@ _DTYPES = {
     "DOUBLE": "float64",
 }
 _SHAPES = ("POINT", "CIRCLE", "POLYGON")
-_ARRAY_DTYPES = {"short": "int16", "int": "int32", "long": "int64", "float": "float32"}
+_ARRAY_DTYPES = {
+    "boolean": "bool",
+    "bit": "bool",
+    "short": "int16",
+    "int": "int32",
+    "long": "int64",
+    "float": "float32",
+    "double": "float64",
+}
 _masked: Any = np.ma.masked_array  # numpy gives it no types.
 _OBJECT_DTYPES: list[tuple[Any, str]] = [
     ((bool, np.bool_), "bool"),
@@ -118,7 +126,7 @@ def from_astropy(table: Table) -> tuple[list[_core.Column], list[list[Any]]]:
         column.name = name
         column.type = _core.Type.__members__["ARRAY" if data.ndim > 1 else _type_of(data.dtype)]
         if data.ndim > 1:
-            column.array_type = "double" if data.dtype.kind == "f" else "long"
+            column.array_type = {"f": "double", "b": "boolean"}.get(data.dtype.kind, "long")
             column.array_size = "x".join(map(str, reversed(data.shape[1:])))
         elif _is_ragged(data):
             column.type = _core.Type.__members__["ARRAY"]
@@ -133,15 +141,30 @@ def from_astropy(table: Table) -> tuple[list[_core.Column], list[list[Any]]]:
     return columns, values
 
 
+def _elements(column: _core.Column, words: list[str]) -> Any:
+    """One cell, in its shape. Only a float can be NaN, so other missing elements are masked."""
+    dtype = np.dtype(_ARRAY_DTYPES.get(column.array_type, "float64"))
+    array = np.array(words, dtype) if dtype.kind == "f" else _integers(words).astype(dtype)
+    faster_axes = [int(size) for size in reversed(column.array_size.split("x")[:-1])]
+    fits = words and faster_axes and all(faster_axes) and len(words) % np.prod(faster_axes) == 0
+    return array.reshape(-1, *faster_axes) if fits else array
+
+
+def _integers(words: list[str]) -> Any:
+    missing = [word in ("NaN", "?") for word in words]
+    array = np.array([0 if gone else int(word) for word, gone in zip(words, missing)], "int64")
+    return _masked(array, missing) if any(missing) else array
+
+
 def _array_of(column: _core.Column, cells: list[Any]) -> Any:
     kind = column.type.name
     if kind in _DTYPES:
         return np.array([cell or 0 for cell in cells], _DTYPES[kind])
-    if kind not in _SHAPES and column.array_type not in (*_ARRAY_DTYPES, "double"):
+    if kind not in _SHAPES and column.array_type not in _ARRAY_DTYPES:
         return np.array([cell or "" for cell in cells], str)
     arrays = np.empty(len(cells), object)
     for i, cell in enumerate(cells):
-        arrays[i] = np.array((cell or "").split(), _ARRAY_DTYPES.get(column.array_type, "float64"))
+        arrays[i] = _elements(column, (cell or "").split())
     return arrays
 
 

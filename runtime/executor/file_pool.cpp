@@ -23,7 +23,9 @@ TableInput FilePool::input(const TableFile& file) {
             if (provided_.contains(location)) return provided_[location]();
             if (auto unread = unread_.extract(location)) return std::move(unread.mapped());
             lock.unlock();
-            return open_table(on_disk(location)->source(), displayed_location(location), options_);
+            ReadOptions options = options_;
+            options.path = location;
+            return open_table(on_disk(location)->source(), displayed_location(location), options);
           }};
 }
 

@@ -32,8 +32,9 @@ std::unique_ptr<ByteSource> open_local_source(const std::string& location);
 /// What messages call it.
 std::string displayed_location(const std::string& location);
 std::unique_ptr<ByteSource> string_source(std::string bytes);
-/// Inflates gzip data; `name` is what messages call it.
+/// These decompress gzip and bzip2 data; `name` is what messages call it.
 std::unique_ptr<ByteSource> gunzip(std::unique_ptr<ByteSource> source, std::string name);
+std::unique_ptr<ByteSource> bunzip2(std::unique_ptr<ByteSource> source, std::string name);
 /// The next `most` bytes, or all that are left.
 std::string read_bytes(ByteSource& source, std::size_t most);
 void copy_bytes(ByteSource& source, ByteSink& sink);

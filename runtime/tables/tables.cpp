@@ -5,11 +5,15 @@
 #include <map>
 
 #include "base/text.h"
+#include "runtime/tables/cds/cds.h"
 #include "runtime/tables/common/cells.h"
 #include "runtime/tables/csv/csv.h"
 #include "runtime/tables/ecsv/ecsv.h"
 #include "runtime/tables/fits/fits.h"
+#include "runtime/tables/fixed_width/fixed_width.h"
 #include "runtime/tables/ipac/ipac.h"
+#include "runtime/tables/sextractor/sextractor.h"
+#include "runtime/tables/text/text_columns.h"
 #include "runtime/tables/votable/votable.h"
 
 namespace adql {
@@ -61,11 +65,15 @@ void refuse_other_formats(std::string_view start, const std::string& name) {
       {"\xd0\xcf\x11\xe0", "a spreadsheet"},
       {"PAR1\x15", "Parquet"},
       {"\x89HDF", "HDF5"},
-      {"BZh91AY", "compressed by bzip2"},
+      {"\\begin{", "LaTeX"},
+      {"\\documentclass", "LaTeX"},
+      {"READ SERR", "QDP"},
+      {"READ TERR", "QDP"},
+      {"!", "QDP"},
       {"\xfd\x37zXZ", "compressed by xz"},
       {"\x28\xb5\x2f\xfd", "compressed by zstd"},
       {"\x1f\x9d", "compressed by compress"},
-      {"\x1f\x8b", "compressed by gzip twice"},
+      {"\x1f\x8b", "compressed twice"},
       {"[{", "JSON"},
       {"{\"", "JSON"},
       {"{\n", "JSON"},
@@ -80,10 +88,24 @@ void refuse_other_formats(std::string_view start, const std::string& name) {
     if (start.starts_with(signature)) refuse(kind);
   }
   if (start.find(std::string_view("\0ustar", 6)) == 256) refuse("a tar archive");
-  if (start.starts_with("Title:") && start.find("\nAuthors:") != std::string_view::npos &&
-      start.find("\n=====") != std::string_view::npos) {
-    refuse("a journal's machine-readable table");
+  const bool is_iraf = start.starts_with("#K ") || start.starts_with("#N ");
+  if (is_iraf && start.find(" %-") != std::string_view::npos) refuse("IRAF's DAOPHOT output");
+}
+
+std::unique_ptr<TableReader> read_any_format(TableBytes input, std::string_view start) {
+  if (start.starts_with("SIMPLE  =")) return read_fits(input);
+  if (starts_like_xml(trim(start))) return read_votable(std::move(input));
+  if (const auto& filter = input.options.text_filter)
+    input.bytes = filter(std::move(input.bytes), input.name);
+  if (trim(start).starts_with("# %ECSV")) return read_ecsv(input);
+  if (!input.options.columns.empty()) return read_known_csv(std::move(input));
+  // These have no signature. Each reader looks at the first lines, and declines another's file.
+  using namespace text_table;
+  const auto file = input.as_file();
+  for (const auto read : {read_cds, read_ipac, read_sextractor, read_fixed_width}) {
+    if (auto reader = read(*file, input)) return reader;
   }
+  return read_csv(*file, input);
 }
 
 bool is_gzip_path(std::string_view path) {
@@ -146,26 +168,24 @@ std::string_view media_type(TableFormat format) {
 }
 
 std::unique_ptr<TableReader> open_table(const std::string& location, const ReadOptions& options) {
-  return open_table(open_source(location), displayed_location(location), options);
+  ReadOptions located = options;
+  if (location != "-") located.path = location;
+  return open_table(open_source(location), displayed_location(location), located);
 }
 
 std::unique_ptr<TableReader> open_table(std::unique_ptr<ByteSource> source, const std::string& name,
                                         const ReadOptions& options) {
   auto bytes = std::make_unique<PeekedSource>(std::move(source), name, options.most_bytes);
-  if (bytes->start().starts_with("\x1f\x8b")) {
-    bytes =
-        std::make_unique<PeekedSource>(gunzip(std::move(bytes), name), name, options.most_bytes);
+  const bool is_gzip = bytes->start().starts_with("\x1f\x8b");
+  if (is_gzip || (bytes->start().starts_with("BZh") && bytes->start().find("1AY&SY") == 4)) {
+    auto inflated = (is_gzip ? gunzip : bunzip2)(std::move(bytes), name);
+    bytes = std::make_unique<PeekedSource>(std::move(inflated), name, options.most_bytes);
   }
   const std::string start(without_byte_order_mark(bytes->start()));
   refuse_other_formats(start, name);
-  TableBytes input{std::move(bytes), name, options};
-  if (start.starts_with("SIMPLE  =")) return read_fits(input);
-  if (trim(start).starts_with("# %ECSV")) return read_ecsv(input);
-  if (starts_like_xml(trim(start))) return read_votable(std::move(input));
-  if (!options.columns.empty()) return read_known_csv(std::move(input));
-  const auto file = input.as_file();
-  if (auto ipac = text_table::read_ipac(*file, input)) return ipac;
-  return read_csv(*file, input);
+  auto reader = read_any_format({std::move(bytes), name, options}, start);
+  if (!options.columns.empty()) return reader;
+  return inspect_text_columns(std::move(reader), name);
 }
 
 std::unique_ptr<TableWriter> create_table(const std::string& path, const Table& table,

@@ -18,7 +18,7 @@ std::optional<TableFormat> format_named(std::string_view name);
 std::optional<TableFormat> format_of_path(std::string_view path);
 std::string_view media_type(TableFormat format);
 
-/// Opens a path, an http(s) URL or "-". The format, and gzip, are known by content.
+/// Opens a path, an http(s) URL or "-". The format and any compression are known by content.
 std::unique_ptr<TableReader> open_table(const std::string& location,
                                         const ReadOptions& options = {});
 /// The same over any bytes; `name` is what messages call them.

@@ -1,6 +1,7 @@
 """Seeds and dictionaries for the fuzz targets. As a program, it runs the fuzzers."""
 
 import argparse
+import bz2
 import gzip
 import io
 import os
@@ -77,7 +78,7 @@ def table_seeds():
             path = Path(folder, f"table.{extension}")
             adqlc("run", "-t", "o=examples/optical.csv", "-o", path, query)
             seeds.append(path.read_bytes())
-    return seeds + [gzip.compress(seeds[0], mtime=0), *fits_seeds()]
+    return seeds + [gzip.compress(seeds[0], mtime=0), bz2.compress(seeds[0]), *fits_seeds()]
 
 
 # Each target's seeds, its longest input, and the sources whose quoted words are its dictionary.

@@ -127,6 +127,20 @@ def test_other_kinds_of_column():
         module.run("SELECT * FROM t", {"t": Table({"c": SkyCoord([1], [2], unit="deg")})})
 
 
+def test_arrays_keep_their_shape_and_masks():
+    grid = np.ma.masked_equal(np.arange(12).reshape(2, 2, 3), 4)
+    table = Table({"grid": grid, "flags": [[True, False], [False, True]]})
+    result = module.run("SELECT * FROM t", {"t": table})
+    assert [cell.tolist() for cell in result["grid"]] == grid.tolist()
+    assert result["flags"][0].dtype == bool and result["flags"][0].tolist() == [True, False]
+
+
+def test_numbers_beside_a_word_are_not_sorted_by_spelling():
+    table = Table({"mag": np.array([9.5, ">20", 10.1], object)})
+    with pytest.raises(module.AdqlError, match="by spelling"):
+        module.run("SELECT MIN(mag) FROM t", {"t": table})
+
+
 def test_numbers_stay_numbers_however_numpy_holds_them():
     table = Table({"n": [10, None, 9], "x": [10.5, None, 9]})
     table["from_fits"] = np.array([2**63 - 1, 1, 2], ">u8")

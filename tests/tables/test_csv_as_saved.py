@@ -161,7 +161,7 @@ def test_a_columns_type_holds_all_its_values(saved, cells, kind, values):
 
 def test_a_type_that_changes_far_down(adqlc, saved):
     path = saved("a,b\n" + "1,2\n" * 50_000 + "1.5,2b\n")
-    run = adqlc("run", "-t", f"t={path}", "SELECT SUM(a) AS a, MAX(b) AS b FROM t")
+    run = adqlc("run", "-t", f"t={path}", "SELECT SUM(a) AS a, MAX(CAST(b AS VARCHAR)) AS b FROM t")
     assert run.csv[1] == ["50001.5", "2b"]
     assert run.codes == ["numbers-as-text"] and "t.csv:50002" in run.stderr
 
@@ -192,13 +192,13 @@ def test_quotes_and_line_ends_across_buffers(saved):
     assert read(saved("n,s\r\n" + "".join(lines))).rows == list(enumerate(texts))
 
 
-def test_a_row_may_start_with_a_hash(saved):
-    assert read(saved("c,n\nred,1\n#fff,2\n# note, here\n")).rows == [("red", 1), ("#fff", 2)]
+def test_a_row_may_start_with_a_quoted_hash(saved):
+    assert read(saved('c,n\nred,1\n"#fff",2\n# note, here\n')).rows == [("red", 1), ("#fff", 2)]
 
 
-def test_a_row_that_may_be_commented_out_is_named(adqlc, saved):
+def test_a_row_that_may_be_commented_out_is_refused(adqlc, saved):
     path = saved("name,ra\nM31,10.6\n#M32,10.7\n#M33,23.4\n")
-    run = adqlc("run", "-t", f"t={path}", "SELECT * FROM t")
+    run = adqlc("run", "-t", f"t={path}", "SELECT * FROM t", status=1)
     assert run.codes == ["hash-row"] and "t.csv:3" in run.stderr
 
 

@@ -86,8 +86,7 @@ def test_astropy_reads_what_we_write(convert, name, kind):
     table = read_with_astropy(convert(name), format=kind)
     assert rows_of(table[table.colnames[:4] + ["n"]]) == [row[:4] + row[5:6] for row in ROWS]
     assert table["ra"].unit == "deg" and list(table["ok"][::2]) == [True, False]
-    if kind != "ascii.ecsv":
-        assert list(table["list"][0]) == [1, 2, 3] and list(table["pair"][2]) == [0, -1]
+    assert list(table["list"][0]) == [1, 2, 3] and list(table["pair"][2]) == [0, -1]
 
 
 @pytest.mark.parametrize("name", ["t.vot", "t.b2vot"])

@@ -77,7 +77,7 @@ def test_a_result_cut_with_no_mark_is_not_trusted(adqlc):
         request.reply(votable(next((v for k, v in parts.items() if k in query), [1, 2, 3, 4])))
 
     with service(answer) as url:
-        assert adqlc("run", "--db", url, QUERY).stdout == "id\n1\n2\n3\n4\n5\n\n"
+        assert adqlc("run", "--db", url, QUERY).stdout == 'id\n1\n2\n3\n4\n5\n""\n'
 
 
 def test_a_top_that_equals_the_limit_is_whole(adqlc):

@@ -108,6 +108,16 @@ std::optional<double> parse_sexagesimal(std::string_view text, bool in_hours) {
   return degrees && is_negative ? -*degrees : degrees;
 }
 
+bool looks_numeric(std::string_view text) {
+  if (text.find_first_of("0123456789") == std::string_view::npos || text.ends_with(',')) {
+    return false;
+  }
+  // "24h" and "2d" are likelier to be names than angles.
+  const bool may_be_name = text.size() < 5 && text.back() > '9';
+  return parse_double(replace_all(respell_number(text), ",", ".")) ||
+         (!may_be_name && parse_sexagesimal(text, false));
+}
+
 Notation adopt_sexagesimal_unit(Column& column, std::string_view xtype) {
   const std::string unit = replace_all(to_lower(column.unit), "\"", "");
   const bool in_hours = unit == "h:m:s" || unit == "hms" || unit == "hh:mm:ss" || xtype == "hms";
@@ -129,8 +139,11 @@ AngleHeading angle_heading(Column column) {
   const auto has_word = [&](Marks wanted) {
     return std::ranges::find_first_of(words, wanted) != words.end();
   };
-  const bool is_ra = is_named(letters, {"rightascension", "ra"});
-  const bool is_dec = is_named(letters, {"declination", "decl", "dec", "de"});
+  const std::string ucd = to_lower(column.ucd.substr(0, column.ucd.find(';')));
+  const bool is_ra = is_named(letters, {"rightascension", "ra"}) || ucd == "pos.eq.ra" ||
+                     ucd.starts_with("pos_eq_ra");
+  const bool is_dec = is_named(letters, {"declination", "decl", "dec", "de"}) ||
+                      ucd == "pos.eq.dec" || ucd.starts_with("pos_eq_dec");
   const bool in_degrees = column.unit == "deg" || has_word({"deg", "d", "dd"}) ||
                           letters.ends_with("deg") || letters.ends_with("degrees") ||
                           letters.ends_with("dms");

@@ -15,6 +15,9 @@ std::optional<double> parse_sexagesimal(std::string_view text, bool in_hours);
 /// Whether it has the form of "104244.3" or "-003000".
 bool is_packed_angle(std::string_view text);
 
+/// Whether it is a number or an angle in any notation.
+bool looks_numeric(std::string_view text);
+
 /// If a text column's unit is "h:m:s" or "d:m:s", or its xtype "hms" or "dms", makes it one of
 /// degrees and says which.
 Notation adopt_sexagesimal_unit(Column& column, std::string_view xtype = {});

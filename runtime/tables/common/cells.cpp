@@ -135,10 +135,11 @@ std::string respell_number(std::string_view text) {
 }
 
 bool is_missing_number(std::string_view text) {
-  static constexpr std::array<std::string_view, 17> words{
-      "",    "nan", "-nan", "null", "none", "na", "n/a", "#n/a", "<na>",
-      "\\n", "-",   "--",   "---",  "—",    "?",  "...", "…"};
-  return text.size() <= 4 && std::ranges::any_of(words, [&](std::string_view word) {
+  static constexpr std::array<std::string_view, 14> words{"nan", "-nan", "null", "none", "na",
+                                                          "n/a", "#n/a", "<na>", "\\n",  "indef",
+                                                          "—",   "?",    "...",  "…"};
+  if (text.find_first_not_of('-') == std::string_view::npos) return true;
+  return text.size() <= 5 && std::ranges::any_of(words, [&](std::string_view word) {
            return equal_ignoring_case(text, word);
          });
 }
@@ -222,8 +223,7 @@ bool is_missing(const Value& cell) {
   return number != nullptr ? std::isnan(*number) : is_null(cell);
 }
 
-std::vector<std::string_view> split_words(std::string_view text) {
-  constexpr std::string_view separators = " \t\r\n,[]{}";
+std::vector<std::string_view> split_words(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> words;
   for (std::size_t begin = text.find_first_not_of(separators); begin != std::string_view::npos;) {
     const std::size_t end = text.find_first_of(separators, begin);

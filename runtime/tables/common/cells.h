@@ -49,8 +49,9 @@ void append_cell(std::string& out, const Value& cell, Type type);
 /// NaN counts as NULL.
 bool is_missing(const Value& cell);
 
-/// The elements of an array or a shape.
-std::vector<std::string_view> split_words(std::string_view text);
+/// By default, the elements of an array or a shape.
+std::vector<std::string_view> split_words(std::string_view text,
+                                          std::string_view separators = " \t\r\n,[]{}");
 
 /// Joins an array's elements into a cell. An array with no value at all is NULL.
 class ArrayText {

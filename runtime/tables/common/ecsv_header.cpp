@@ -7,6 +7,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "runtime/tables/common/binary.h"
 #include "runtime/tables/common/cells.h"
 #include "runtime/tables/common/frames.h"
 #include "schema/type_names.h"
@@ -68,17 +69,29 @@ void adopt_subtype(Column& column, const std::string& subtype) {
   column.array_size = subtype.find("null") == std::string::npos ? join(sizes, "x") : "*";
 }
 
+std::string subtype_of(const Column& column) {
+  std::vector<std::string> sizes;
+  for (const std::size_t size : ecsv_axes(column))
+    sizes.push_back(size == 0 ? "null" : std::to_string(size));
+  if (sizes.empty()) return {};
+  const Type element = type_named(replace_all(stored_type(column).datatype, "Complex", ""));
+  return fmt::format("{}[{}]", ecsv_datatype(element), join(sizes, ","));
+}
+
 Column described_column(const YAML::Node& entry) {
   const YAML::Node meta = yaml_child(entry, "meta");
   Column column{.name = yaml_text(entry, "name"),
                 .type = ecsv_type(yaml_text(entry, "datatype")),
                 .unit = yaml_text(entry, "unit"),
                 .ucd = yaml_text(meta, "ucd"),
-                .description = yaml_text(entry, "description")};
+                .description = yaml_text(entry, "description"),
+                .frame = yaml_text(meta, "frame")};
   adopt_subtype(column, yaml_text(entry, "subtype"));
   const Type meant = type_named(yaml_text(meta, "xtype"));
-  if (column.type == Type::Text && (meant == Type::Timestamp || is_geometry(meant))) {
+  if (is_geometry(meant) ? !is_numeric(column.type)
+                         : meant == Type::Timestamp && column.type == Type::Text) {
     column.type = meant;
+    column.array_type = column.array_size = "";
   }
   return column;
 }
@@ -138,11 +151,27 @@ EcsvHeader header_in(const YAML::Node& yaml) {
 
 EcsvHeader parse_ecsv_header(const std::string& yaml, const std::string& file) {
   try {
-    return header_in(YAML::Load(yaml));
+    EcsvHeader header = header_in(YAML::Load(yaml));
+    header.may_have_null_word = yaml.find("schema: astropy") == std::string::npos &&
+                                yaml.find("- {name: \"") == std::string::npos;
+    return header;
   } catch (const YAML::Exception& error) {
     throw Error::in_file("bad-table"_code, file, static_cast<std::size_t>(error.mark.line) + 1,
                          fmt::format("the ECSV header is not understood: {}", error.msg));
   }
+}
+
+std::vector<std::size_t> ecsv_axes(const Column& column) {
+  const VotableType type = stored_type(column);
+  const CellShape shape = cell_shape(type.datatype, type.arraysize).value_or(CellShape{});
+  if (shape.is_text() || column.type < Type::Point) return {};
+  if (shape.varies || shape.count == 0) return {0};
+  std::vector<std::size_t> axes(shape.is_complex ? 1 : 0, 2);
+  for (const std::string_view size : split_words(type.arraysize, "x ")) {
+    axes.insert(axes.begin(), static_cast<std::size_t>(parse_integer(size).value_or(1)));
+  }
+  if (axes.empty()) axes.push_back(1);
+  return axes;
 }
 
 std::string spell_ecsv_header(const Table& table) {
@@ -157,12 +186,14 @@ std::string spell_ecsv_header(const Table& table) {
     add("name", column.name);
     add("unit", column.unit);
     add("datatype", ecsv_datatype(column.type));
+    add("subtype", subtype_of(column));
     add("description", column.description);
     const std::string xtype = votable_type(column).xtype;
-    if (!column.ucd.empty() || !xtype.empty()) {
+    if (!column.ucd.empty() || !xtype.empty() || !column.frame.empty()) {
       yaml << "meta" << YAML::BeginMap;
       add("ucd", column.ucd);
       add("xtype", xtype);
+      add("frame", column.frame);
       yaml << YAML::EndMap;
     }
     yaml << YAML::EndMap;

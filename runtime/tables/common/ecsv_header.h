@@ -15,10 +15,15 @@ struct EcsvHeader {
   std::vector<std::size_t> unsigned_longs;  ///< The places of the columns of uint64.
   std::vector<Mask> masks;
   char delimiter = ' ';
+  /// Gaia's files have `null` for a missing value, even among text. astropy's and ours never do.
+  bool may_have_null_word = false;
 };
 
 /// Throws Error, which names `file`, if the YAML is not understood.
 EcsvHeader parse_ecsv_header(const std::string& yaml, const std::string& file);
+/// The axes of a column's arrays, slowest first; one of length 0 if their length varies. None if
+/// the cells are not arrays of numbers.
+std::vector<std::size_t> ecsv_axes(const Column& column);
 /// As comments, for rows that commas delimit.
 std::string spell_ecsv_header(const Table& table);
 

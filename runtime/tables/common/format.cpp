@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "runtime/tables/common/angles.h"
 #include "schema/match_metadata.h"
 
 namespace adql {
@@ -51,8 +52,15 @@ void name_columns(std::vector<Column>& columns) {
 
 void locate_table(Table& table, const std::string& file_frame) {
   name_columns(table.columns);
+  // A position may still be sexagesimal text, which inspect_text_columns() will make degrees.
+  Table numeric = table;
+  for (Column& column : numeric.columns) {
+    if (column.type == Type::Text && angle_heading(column).is_coordinate)
+      column.type = Type::Double;
+  }
   discover_match_metadata(table);
-  const MatchMetadata& match = table.match;
+  discover_match_metadata(numeric);
+  const MatchMetadata& match = table.match.lon.empty() ? numeric.match : table.match;
   if (file_frame.empty() || match.frame == "GALACTIC" || match.frame == "ECLIPTIC") return;
   // A catalogue for B1950 often has positions for J2000 added.
   const std::string lon = to_lower(match.lon);

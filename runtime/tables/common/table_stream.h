@@ -2,12 +2,15 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/diagnostic.h"
 #include "runtime/rows.h"
+#include "runtime/tables/bytes.h"
 
 namespace adql {
 
@@ -20,6 +23,11 @@ struct ReadOptions {
   std::function<void(const Diagnostic&)> warn;
   /// Refuses a table of more bytes than this, once inflated.
   std::optional<std::uint64_t> most_bytes;
+  /// The file that the bytes are from, if any. A CDS ReadMe beside it may describe its columns.
+  std::string path;
+  /// May replace the bytes of a table in lines of text, once they are decompressed.
+  std::function<std::unique_ptr<ByteSource>(std::unique_ptr<ByteSource>, const std::string& name)>
+      text_filter;
 };
 
 /// The rows of a table file. table() is complete on opening; for CSV and TSV that takes a first

@@ -1,10 +1,10 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "runtime/tables/common/angles.h"
 #include "runtime/tables/common/cells.h"
 #include "runtime/tables/csv/csv.h"
 #include "runtime/tables/csv/layout.h"
-#include "runtime/tables/csv/sample.h"
 #include "runtime/tables/text/rows.h"
 
 namespace adql {
@@ -15,19 +15,23 @@ class CsvWriter final : public TableWriter {
   CsvWriter(std::unique_ptr<ByteSink> sink, const Table& table, char delimiter)
       : out_(std::move(sink)), delimiter_(delimiter) {
     for (const Column& column : table.columns) types_.push_back(column.type);
+    while (first_number_ < types_.size() && !is_numeric(types_[first_number_])) ++first_number_;
     for (const Column& column : table.columns) {
       if (!out_.buffer().empty()) out_.buffer() += delimiter_;
       const bool would_split = types_.size() == 1 && column.name.find(' ') != std::string::npos;
-      append_text(column.name, would_split || column.name.starts_with('#') ||
-                                   text_table::looks_numeric(column.name));
+      append_text(column.name, would_split || column.name.find_first_of("#!\\") == 0 ||
+                                   looks_numeric(column.name));
     }
     out_.buffer() += '\n';
   }
 
   void write(const Row& row) override {
     std::string& out = out_.buffer();
+    // Readers skip an empty line, or bare delimiters. Among numbers "" can only mean NULL.
+    const std::size_t quoted = std::ranges::all_of(row, is_missing) ? first_number_ : types_.size();
     for (std::size_t i = 0; i < types_.size(); ++i) {
       if (i > 0) out += delimiter_;
+      if (i == quoted) out += "\"\"";
       if (const auto* text = std::get_if<std::string>(&row[i])) {
         append_text(*text, i == 0 && text->starts_with('#'));
       } else {
@@ -64,6 +68,7 @@ class CsvWriter final : public TableWriter {
   BufferedSink out_;
   char delimiter_;
   std::vector<Type> types_;
+  std::size_t first_number_ = 0;  ///< The place of the first numeric column, or the width.
 };
 
 }  // namespace

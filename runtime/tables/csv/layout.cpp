@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "runtime/tables/common/angles.h"
 #include "runtime/tables/common/cells.h"
 #include "runtime/tables/csv/sample.h"
 #include "schema/units.h"
@@ -108,6 +109,35 @@ Records past_wide_title(Records records) {
   return records;
 }
 
+/// Between blanks, a title shows only by having another number of words than the table.
+Records past_title_of_words(const Sample& sample) {
+  const Records records = sample.records;
+  const auto first =
+      std::ranges::find(records, sample.width, [](auto& r) { return r.cells.size(); });
+  return first == records.end() || first->has_bare_number ? records : Records(first, records.end());
+}
+
+/// A title may hold a number, as "Rows,3" does, but does not start with one or hold several.
+bool is_like_row(const SampledRecord& record) {
+  const auto filled = std::ssize(record.cells) - std::ranges::count(record.cells, "");
+  return filled > 1 &&
+         (looks_numeric(record.cells[0]) || std::ranges::count_if(record.cells, looks_numeric) > 1);
+}
+
+/// Below its header, an RDB table says which columns are numbers and which strings: "N", "12S".
+bool is_rdb_type(const std::string& cell) {
+  return cell.find_first_not_of("0123456789") == cell.size() - 1 &&
+         (cell.ends_with('N') || cell.ends_with('S'));
+}
+
+/// Two words that are far likelier to name one column than two.
+bool names_one_column(const std::vector<std::string>& words) {
+  static const std::set<std::string> things{"object", "source", "star", "target", "galaxy", "file"};
+  static const std::set<std::string> labels{"name", "names", "id"};
+  return words.size() == 2 && things.contains(to_lower(words[0])) &&
+         labels.contains(to_lower(words[1]));
+}
+
 /// Empty if its quotes make no sense.
 std::vector<std::string> cells_in_comment(const std::string& comment, char delimiter) {
   std::vector<std::string> cells;
@@ -126,50 +156,83 @@ class Candidate {
  public:
   explicit Candidate(Sample sample) : sample_(std::move(sample)) {
     if (sample_.records.empty()) return;
-    // Any title has blanks in it, so with those between the fields there can be none.
-    table_ = sample_.delimiter == ' ' ? sample_.records : past_wide_title(from_first_full(sample_));
+    table_ = sample_.delimiter == ' ' ? past_title_of_words(sample_)
+                                      : past_wide_title(from_first_full(sample_));
     const SampledRecord& first = table_.front();
     // With no number to tell a row by, only a lone "#name,kind" is a header.
-    const bool may_be_row = !has_numbers(table_) && std::ranges::none_of(table_, is_rule) &&
-                            first.cells.size() > 1 && first.comments_above.size() == 1 &&
-                            !reads_as_prose(first.comments_above[0], first);
+    const bool may_be_row =
+        !has_numbers(table_) && std::ranges::none_of(table_, is_rule) && first.cells.size() > 1 &&
+        first.comments_above.size() == 1 &&
+        (sample_.delimiter == ' ' || !reads_as_prose(first.comments_above[0], first));
     if (first.has_bare_number || may_be_row) take_header_from_comments(first);
     if (!first.has_bare_number && names_.empty()) {
       names_ = first.cells;
       has_header_record_ = true;
     }
+    if (names_.empty() && sample_.delimiter == ' ' && starts_with_row())
+      names_.resize(sample_.width);
   }
   Candidate(Candidate&&) = default;  // A copy would point into the original's records.
   Candidate& operator=(Candidate&&) = default;
 
-  /// The reading that splits the most rows evenly wins. Decimal commas may split them as evenly as
-  /// the delimiter does, but then fewer fields are numbers.
+  /// The candidate that splits the most rows evenly wins. Decimal commas may split them as evenly
+  /// as the delimiter does, but then fewer fields are numbers.
   auto score() const {
     const auto fitting = std::ranges::count_if(
         table_, [&](const SampledRecord& record) { return record.cells.size() == sample_.width; });
     const auto evenness = fitting - 3 * (std::ssize(table_) - fitting);
-    const double numeric = static_cast<double>(numbers_in_last_row(looks_numeric)) /
-                           static_cast<double>(sample_.width);
+    const auto numbers =
+        table_.empty() ? 0 : std::ranges::count_if(table_.back().cells, looks_numeric);
+    const double numeric = static_cast<double>(numbers) / static_cast<double>(sample_.width);
     return sample_.width > 1 ? std::tuple(true, evenness, !names_.empty(), numeric)
                              : std::tuple(false, std::ptrdiff_t{0}, false, 0.0);
   }
 
-  bool has_several_columns() const { return sample_.width > 1 && !names_.empty(); }
+  /// For the candidate that blanks split: whether it is better than the best of the others.
+  bool is_better_than(const Candidate& other) const {
+    if (names_.size() != sample_.width || table_.empty()) return false;
+    const bool is_headerless = names_[0].empty() && !has_header_record_;
+    const char delimiter = other.sample_.delimiter;
+    if (other.sample_.width > 1) {
+      const auto has_delimiter = [&](auto& name) {
+        return name.find(delimiter) != std::string::npos;
+      };
+      const auto ends_field = [&](auto& cell) { return cell.ends_with(delimiter); };
+      return is_even() && title().empty() && is_plainly_numeric(table_.back()) &&
+             std::ranges::none_of(table_.back().cells, ends_field) &&
+             (is_headerless ? !has_numbers(other.table_)
+                            : std::ranges::none_of(names_, has_delimiter));
+    }
+    if (is_headerless) return true;
+    if (sample_.width == 1 || names_one_column(names_)) return false;
+    if (!title().empty()) return std::ranges::count_if(table_.back().cells, looks_numeric) > 1;
+    return is_plainly_numeric(table_.back()) ||
+           (is_even() && (has_numbers(table_) || !has_header_record_));
+  }
 
-  /// Names such as "M 31" are one column, so blanks split only what is plainly a table of numbers.
-  bool is_table_of_numbers() const {
-    const auto has_fraction = [](std::string_view cell) {
-      return looks_numeric(cell) && cell.find('.') != std::string_view::npos;
-    };
-    return has_several_columns() && names_.size() == sample_.width &&
-           (numbers_in_last_row(looks_numeric) > 1 || numbers_in_last_row(has_fraction) > 0);
+  /// A lone column whose name has blanks may be a table that was not understood.
+  void refuse_unsplit(const Candidate& by_blanks, const std::string& name) const {
+    if (sample_.width > 1 || !has_header_record_) return;
+    const Records all = by_blanks.sample_.records;
+    const auto header =
+        std::ranges::find(all, table_[0].start.line, [](auto& r) { return r.start.line; });
+    if (header == all.end() || header->cells.size() == 1 || names_one_column(header->cells)) return;
+    const Records rows(header + 1, all.end());
+    const bool is_angle = angle_heading({.name = names_[0]}).notation != Notation::Plain &&
+                          looks_numeric(table_.back().cells[0]);
+    const auto has_blanks = [](const SampledRecord& row) { return row.cells.size() > 1; };
+    if (is_angle || std::ranges::none_of(rows, has_blanks)) return;
+    throw Error::in_file(
+        "unknown-table-format"_code, name, header->start.line,
+        "the lines have blanks in them, but it is not clear where the columns or their names are",
+        "separate the fields with commas; if this is one column, put its name in double quotes");
   }
 
   Layout layout(const TableBytes& input) const {
     refuse_unreadable(input.name);
     const std::size_t line = table_.front().start.line;
-    const auto title_lines = static_cast<std::size_t>(table_.data() - sample_.records.data());
-    if (title_lines > 0 && !sample_.records[title_lines - 1].cell(0).starts_with("sep=")) {
+    refuse_doubtful_header(input.name);
+    if (!title().empty() && !title().back().cell(0).starts_with("sep=")) {
       input.warn("skipped-title"_code, line,
                  "this line is taken for the header, and what is above it for a title");
     }
@@ -183,6 +246,9 @@ class Candidate {
       rows = rows.subspan(1);
     };
     if (has_header_record_) take_row();
+    const bool has_tabs = sample_.delimiter == '\t';
+    if (has_tabs && !rows.empty() && std::ranges::all_of(rows[0].cells, is_rdb_type)) take_row();
+    if (has_tabs) layout.syntax.closing_line = "[EOD]";  // Starbase and GAIA's tables end so.
     std::vector<std::string> units = units_;
     if (starts_with_units(rows)) {
       units = rows.front().cells;
@@ -192,6 +258,7 @@ class Candidate {
         !rows.empty() && (sample_.width > 1 || !units.empty()) && is_rule(rows[0]);
     if (is_ruled) take_row();
     layout.syntax.is_comment = comment_rule(rows, is_ruled);
+    layout.may_have_null_rows = (has_tabs || sample_.delimiter == ',') && line == 1 && !is_ruled;
 
     units.resize(names_.size());
     for (std::size_t i = 0; i < names_.size(); ++i) {
@@ -204,7 +271,59 @@ class Candidate {
   }
 
  private:
-  /// As "# note" does, and "#note, more" above "name,kind".
+  Records title() const { return {sample_.records.data(), table_.data()}; }
+
+  bool is_even() const {
+    return !sample_.error &&
+           std::ranges::all_of(table_, [&](auto& r) { return r.cells.size() == sample_.width; });
+  }
+
+  /// Names such as "M 31" have a number in them too, but not two, nor one with decimals.
+  static bool is_plainly_numeric(const SampledRecord& record) {
+    const auto has_decimals = [](std::string_view cell) {
+      return looks_numeric(cell) && cell.find('.') != std::string_view::npos;
+    };
+    return record.cells.size() > 1 && (std::ranges::count_if(record.cells, looks_numeric) > 1 ||
+                                       std::ranges::any_of(record.cells, has_decimals));
+  }
+
+  /// True if the first record has its numbers in the same columns as the records below it.
+  bool starts_with_row() const {
+    const SampledRecord& first = table_.front();
+    for (std::size_t i = 0; i < first.cells.size() && table_.size() > 1; ++i) {
+      const auto is_number = [&](const SampledRecord& record) {
+        return looks_numeric(record.cell(i));
+      };
+      const auto is_word = [&](const SampledRecord& record) {
+        return !is_number(record) && !is_missing_number(record.cell(i));
+      };
+      const Records below = table_.subspan(1);
+      const bool are_numbers = std::ranges::any_of(below, is_number);
+      const bool are_words = std::ranges::any_of(below, is_word);
+      if (is_word(first) ? are_numbers && !are_words
+                         : is_number(first) && are_words && !are_numbers)
+        return false;
+    }
+    return first.cells.size() == sample_.width;
+  }
+
+  /// Skipping a title must lose no rows, and a title must not pass for the header.
+  void refuse_doubtful_header(const std::string& name) const {
+    const auto refuse = [&](const SampledRecord& record, const char* problem) {
+      throw Error::in_file("bad-table"_code, name, record.start.line, problem,
+                           "keep one table in the file, and start each line of a title with '# '");
+    };
+    const Records above = title();
+    const auto row = std::ranges::find_if(above, is_like_row);
+    if (row != above.end() && sample_.delimiter != ' ')
+      refuse(*row, "this looks like a row, but is above the line that looks like the header");
+    if (sample_.width > 1 && table_.size() > 2 && !has_numbers(table_) &&
+        table_[1].follows_empty_line && !table_[2].follows_empty_line) {
+      refuse(table_[0], "this line stands apart from the rest, so it may be a title or the header");
+    }
+  }
+
+  /// True for "# note", and for "#note, more" above "name,kind".
   bool reads_as_prose(const std::string& comment, const SampledRecord& below) const {
     const bool is_spaced = comment.find(std::string{sample_.delimiter, ' '}) != std::string::npos;
     return comment.starts_with(' ') || (is_spaced && !below.is_spaced);
@@ -220,10 +339,6 @@ class Candidate {
       units_ = std::exchange(names_, std::move(cells));
       if (!units_.empty() || !are_units(names_, first)) return;
     }
-  }
-
-  std::ptrdiff_t numbers_in_last_row(bool (*is_number)(std::string_view)) const {
-    return table_.empty() ? 0 : std::ranges::count_if(table_.back().cells, is_number);
   }
 
   void refuse_unreadable(const std::string& name) const {
@@ -268,10 +383,9 @@ Layout find_layout(DiskFile& file, const TableBytes& input) {
     Candidate other(sample_with(delimiter, file, input.name));
     if (other.score() > best.score()) best = std::move(other);
   }
-  if (!best.has_several_columns()) {
-    Candidate by_blanks(sample_with(' ', file, input.name));
-    if (by_blanks.is_table_of_numbers()) best = std::move(by_blanks);
-  }
+  const Candidate by_blanks(sample_with(' ', file, input.name));
+  if (by_blanks.is_better_than(best)) return by_blanks.layout(input);
+  best.refuse_unsplit(by_blanks, input.name);
   return best.layout(input);
 }
 

@@ -30,14 +30,18 @@ void read_sample(RecordReader& reader, Sample& sample) {
   std::size_t title_lines = 0;
   while (sample.records.size() < sampled_rows + title_lines &&
          reader.end().offset < most_row_bytes / 16 && reader.next() && !notes.has_new_table) {
+    const std::vector<Field>& fields = reader.fields();
     if (reader.is_blank()) {
       record.follows_gap = true;
+      record.follows_empty_line = fields.size() == 1 && fields[0].text.empty();
       continue;
     }
-    const std::vector<Field>& fields = reader.fields();
+    const auto is_empty = [](const Field& field) { return field.text.empty(); };
+    if (!sample.records.empty() && std::ranges::all_of(fields, is_empty)) continue;
     for (const Field& field : fields) {
       record.cells.emplace_back(field.text);
-      record.has_bare_number |= !field.quoted && looks_numeric(field.text);
+      record.has_bare_number |= !field.quoted && (looks_numeric(field.text) ||
+                                                  (sample.delimiter == ' ' && field.text == "nan"));
     }
     record.is_spaced = fields.size() > 1 && !fields[0].quoted && !fields[1].quoted &&
                        fields[1].text.data() > fields[0].text.data() + fields[0].text.size() + 1;
@@ -80,16 +84,6 @@ Sample sample_with(char delimiter, DiskFile& file, const std::string& name) {
   }
   sample.width = width_of_table(sample.records);
   return sample;
-}
-
-bool looks_numeric(std::string_view text) {
-  if (text.find_first_of("0123456789") == std::string_view::npos || text.ends_with(',')) {
-    return false;
-  }
-  // "24h" and "2d" are likelier to be names than angles.
-  const bool may_be_name = text.size() < 5 && text.back() > '9';
-  return parse_double(replace_all(respell_number(text), ",", ".")) ||
-         (!may_be_name && parse_sexagesimal(text, false));
 }
 
 }  // namespace adql::text_table

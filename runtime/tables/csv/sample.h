@@ -13,9 +13,10 @@ namespace adql::text_table {
 
 struct SampledRecord {
   std::vector<std::string> cells;
-  bool has_bare_number = false;
-  bool is_spaced = false;    ///< A blank follows its first delimiter, as in a sentence.
-  bool follows_gap = false;  ///< The row above it has no value.
+  bool has_bare_number = false;  ///< A number with no quotes, which no header has.
+  bool is_spaced = false;        ///< A blank follows its first delimiter, as in a sentence.
+  bool follows_gap = false;      ///< The row above it has no value.
+  bool follows_empty_line = false;
   FilePosition start;
   FilePosition end;
   std::vector<std::string> comments_above;  ///< The last few, without their '#'.
@@ -35,8 +36,5 @@ struct Sample {
 };
 
 Sample sample_with(char delimiter, DiskFile& file, const std::string& name);
-
-/// Whether it is a number or an angle in any notation.
-bool looks_numeric(std::string_view text);
 
 }  // namespace adql::text_table

@@ -1,9 +1,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 
 #include "base/text.h"
 #include "runtime/tables/common/angles.h"
+#include "runtime/tables/common/binary.h"
 #include "runtime/tables/common/ecsv_header.h"
 #include "runtime/tables/csv/csv.h"
 #include "runtime/tables/ecsv/ecsv.h"
@@ -54,11 +57,50 @@ void keep_huge_integers_as_text(text_table::RecordReader& records, EcsvHeader& h
   }
 }
 
+/// JSON as Python writes it, with NaN and Infinity.
+std::string json_element(std::string_view word, const Column& column) {
+  const bool is_boolean = column.array_type == "boolean" || column.array_type == "bit";
+  const bool is_whole = is_integer(type_named(column.array_type));
+  Value number;
+  if (!parse_cell(word, is_boolean ? Type::Boolean : Type::Double, Notation::Plain, number)) {
+    fail_to_store(std::string(word), column, "it is not a number");
+  }
+  if (is_null(number)) return is_whole || word.empty() ? "null" : "NaN";
+  if (is_boolean) return number == Value(std::int64_t{0}) ? "false" : "true";
+  std::string text(is_whole ? word : "");
+  if (!is_whole) append_cell(text, number, Type::Double);
+  return replace_all(replace_all(text, "+Inf", "Inf"), "Inf", "Infinity");
+}
+
+/// astropy needs an array of a fixed shape to be written in full, even if it is NULL.
+Value json_array(const Value& cell, const Column& column, std::vector<std::size_t> axes) {
+  std::string text;
+  append_cell(text, cell, column.type);
+  std::vector<std::string_view> words = split_words(text);
+  if (axes[0] == 0 && words.empty()) return {};
+  if (axes[0] == 0) axes[0] = words.size();
+  const std::size_t count =
+      std::reduce(axes.begin(), axes.end(), std::size_t{1}, std::multiplies());
+  if (words.empty()) words.resize(count);
+  if (words.size() != count) fail_to_store(cell, column, "it has the wrong number of elements");
+  std::string json;
+  for (std::size_t i = 0; i < count; ++i) {
+    std::size_t opened = 0;
+    for (std::size_t step = 1;
+         opened < axes.size() && i % (step *= axes[axes.size() - 1 - opened]) == 0;)
+      ++opened;
+    if (i > 0) json.append(opened, ']') += ',';
+    json.append(opened, '[') += json_element(words[i], column);
+  }
+  return json.append(axes.size(), ']');
+}
+
 /// ECSV spells booleans as Python does, and drops a line that is blank.
 class EcsvWriter final : public TableWriter {
  public:
   EcsvWriter(std::unique_ptr<ByteSink> sink, Table table) : table_(std::move(table)) {
     name_columns(table_.columns);
+    for (const Column& column : table_.columns) axes_.push_back(ecsv_axes(column));
     sink->write(spell_ecsv_header(table_));
     csv_ = write_csv(std::move(sink), table_, ',');
   }
@@ -66,12 +108,13 @@ class EcsvWriter final : public TableWriter {
   void write(const Row& row) override {
     row_ = row;
     for (std::size_t i = 0; i < row.size(); ++i) {
-      if (is_missing(row[i])) {
-        if (row.size() == 1) row_[i] = std::string();
-      } else if (table_.columns[i].type == Type::Boolean) {
+      if (!axes_[i].empty()) {
+        row_[i] = json_array(row[i], table_.columns[i], axes_[i]);
+      } else if (table_.columns[i].type == Type::Boolean && !is_missing(row[i])) {
         row_[i] = row[i] == Value(std::int64_t{0}) ? "False" : "True";
       }
     }
+    if (row_.size() == 1 && is_missing(row_[0])) row_[0] = std::string();
     csv_->write(row_);
   }
 
@@ -80,6 +123,7 @@ class EcsvWriter final : public TableWriter {
  private:
   Table table_;
   std::unique_ptr<TableWriter> csv_;
+  std::vector<std::vector<std::size_t>> axes_;
   Row row_;
 };
 
@@ -97,9 +141,14 @@ std::unique_ptr<TableReader> read_ecsv(const TableBytes& input) {
     return records;
   };
   if (!header.unsigned_longs.empty()) keep_huge_integers_as_text(*past_names(), header);
-  TextSchema schema{
-      .columns = header.columns, .skips = Skips::BlankLines, .quoted_empty_is_null = true};
-  for (Column& column : schema.columns) schema.formats.push_back({adopt_sexagesimal_unit(column)});
+  // Between blanks or by itself, a missing value has to be written as "".
+  TextSchema schema{.columns = header.columns,
+                    .skips = Skips::BlankLines,
+                    .quoted_empty_is_null = header.delimiter == ' ' || header.columns.size() == 1};
+  for (Column& column : schema.columns) {
+    const bool has_word = header.may_have_null_word || column.type != Type::Text;
+    schema.formats.push_back({adopt_sexagesimal_unit(column), has_word ? "null" : ""});
+  }
   return apply_masks(read_rows(past_names(), std::move(schema)), header.masks);
 }
 

@@ -49,14 +49,16 @@ std::vector<std::string> header_cells(std::string_view line, std::string_view pa
   return cells;
 }
 
-std::vector<std::size_t> places_of_bars(std::string_view line) {
-  std::vector<std::size_t> bars;
+std::vector<Span> spans_between_bars(std::string_view line) {
+  std::vector<Span> spans;
   std::size_t place = 0;
   for (const char c : line) {
-    if (c == '|') bars.push_back(place);
+    if (c == '|' && !spans.empty()) spans.back().end = place;
     if (!is_continuation_byte(c)) ++place;
+    if (c == '|') spans.push_back({place});
   }
-  return bars;
+  spans.pop_back();
+  return spans;
 }
 
 /// Nothing for other tables that are ruled with bars: those have bars in their rows too.
@@ -67,7 +69,7 @@ std::optional<IpacHeader> read_ipac_header(DiskFile& file, const std::string& na
   while (!has_rows && lines.next()) {
     const std::string_view line = lines.fields()[0].text;
     if (line.starts_with('|') && header.lines.size() < 4 && is_valid_text(line)) {
-      if (header.lines.empty()) header.layout.syntax.bars = places_of_bars(line);
+      if (header.lines.empty()) header.layout.syntax.spans = spans_between_bars(line);
       header.lines.push_back(header_cells(line, header.lines.size() < 2 ? " -" : " "));
       header.layout.data = lines.end();
     } else if (!trim(line).empty() && !(line.starts_with('\\') && header.lines.empty())) {

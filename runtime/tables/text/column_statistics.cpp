@@ -9,13 +9,12 @@
 namespace adql::text_table {
 namespace {
 
-using enum Spelling;
-
 bool is_digit(char c) {
   return c >= '0' && c <= '9';
 }
 
 Spelling spelling_of_integer(std::string_view text, std::string_view digits) {
+  using enum Spelling;
   if (digits.size() > 1 && digits[0] == '0') return ZeroPadded;
   if (digits.size() < 10) return Integer;
   const auto value = parse_integer(text);
@@ -27,6 +26,7 @@ Spelling spelling_of_integer(std::string_view text, std::string_view digits) {
 
 /// `rest` is what follows a number's first one to three digits.
 Spelling spelling_of_groups(std::string_view rest) {
+  using enum Spelling;
   const char mark = rest[0];
   const auto are_digits = [](std::string_view text) { return std::ranges::all_of(text, is_digit); };
   int groups = 0;
@@ -43,6 +43,7 @@ Spelling spelling_of_groups(std::string_view rest) {
 
 /// Plain integers and decimals, which are nearly all cells, are known without converting them.
 Spelling spelling_of(std::string_view text) {
+  using enum Spelling;
   if (text.empty()) return Missing;
   const char* const end = text.data() + text.size();
   const char* const first = text.data() + (text[0] == '-' || text[0] == '+' ? 1 : 0);
@@ -64,6 +65,7 @@ Spelling spelling_of(std::string_view text) {
 }  // namespace
 
 Spelling ColumnStatistics::add(std::string_view text, std::size_t line) {
+  using enum Spelling;
   Spelling spelling = spelling_of(text);
   // No number starts with a letter, and most text does.
   if (spelling == Text && static_cast<signed char>(text[0]) <= '9') {
@@ -74,13 +76,17 @@ Spelling ColumnStatistics::add(std::string_view text, std::size_t line) {
   if (seen.count++ == 0) seen = {1, line, std::string(text)};
   if (spelling == Missing) {
     has_one_missing_word_ &= text == seen.text;
-  } else if (is_all_packed_) {
-    is_all_packed_ = is_packed_angle(text) && spelling_of_angle(text) == Sexagesimal;
+    return spelling;
   }
+  has_one_width_ &= text.size() == width_ || width_ == 0;
+  width_ = text.size();
+  if (is_all_packed_)
+    is_all_packed_ = is_packed_angle(text) && spelling_of_angle(text) == Sexagesimal;
   return spelling;
 }
 
 Spelling ColumnStatistics::spelling_of_angle(std::string_view text) const {
+  using enum Spelling;
   if (heading_.notation == Notation::Plain) return Text;
   const bool in_hours = heading_.notation == Notation::HoursMinutesSeconds;
   if (parse_sexagesimal(text, in_hours)) return Sexagesimal;
@@ -88,13 +94,15 @@ Spelling ColumnStatistics::spelling_of_angle(std::string_view text) const {
 }
 
 std::int64_t ColumnStatistics::numbers() const {
+  using enum Spelling;
   return count(Integer, LongInteger, Identifier, HugeInteger, ZeroPadded, Point, PointOrGroup,
                Comma, CommaOrGroup, CommaGroups, CommaGroupsThenPoint, PointGroups,
                PointGroupsThenComma);
 }
 
-bool ColumnStatistics::is_empty() const {
-  return std::ranges::all_of(seen_, [](const Occurrences& seen) { return seen.count == 0; });
+std::int64_t ColumnStatistics::values() const {
+  using enum Spelling;
+  return numbers() + count(Sexagesimal, TooManyHours, Text);
 }
 
 }  // namespace adql::text_table

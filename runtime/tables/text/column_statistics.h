@@ -54,7 +54,9 @@ class ColumnStatistics {
   bool has(std::same_as<Spelling> auto... spellings) const { return count(spellings...) > 0; }
   /// The cells that are numbers in decimal.
   std::int64_t numbers() const;
-  bool is_empty() const;
+  /// The cells that are not missing.
+  std::int64_t values() const;
+  bool is_empty() const { return values() == 0 && !has(Spelling::Missing); }
 
   const AngleHeading& heading() const { return heading_; }
   /// Whether every number is an angle such as "004244.3".
@@ -62,12 +64,17 @@ class ColumnStatistics {
   /// Whether every missing value is written alike.
   bool has_one_missing_word() const { return has_one_missing_word_; }
 
+  /// Whether every value has the same length.
+  bool has_one_width() const { return has_one_width_; }
+
  private:
   Spelling spelling_of_angle(std::string_view text) const;
 
   AngleHeading heading_;
   bool is_all_packed_;
   bool has_one_missing_word_ = true;
+  bool has_one_width_ = true;
+  std::size_t width_ = 0;
   std::array<Occurrences, static_cast<std::size_t>(Spelling::Text) + 1> seen_;
 };
 

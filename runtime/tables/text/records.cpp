@@ -63,15 +63,20 @@ bool RecordReader::is_blank() const {
   if (syntax_.delimiter == '|' && fields_.size() == 1 && !fields_[0].quoted) {
     return fields_[0].text.find_first_not_of("+-=") == std::string_view::npos;
   }
-  return std::ranges::all_of(fields_, [&](const Field& field) {
-    return field.text.empty() && !(field.quoted && fields_.size() == 1);
-  });
+  if (fields_.size() == 1) {
+    return !fields_[0].quoted &&
+           (fields_[0].text.empty() || fields_[0].text == syntax_.closing_line);
+  }
+  if (!std::ranges::all_of(fields_, [](const Field& field) { return field.text.empty(); }))
+    return false;
+  const auto quoted = std::ranges::count_if(fields_, &Field::quoted);
+  return quoted == 0 || (quoted == std::ssize(fields_) && syntax_.delimiter != ' ');
 }
 
 char* RecordReader::split_record(char* at) {
   fields_.clear();
   with_quotes_.clear();
-  if (!syntax_.splits || !syntax_.bars.empty()) return split_by_place(at);
+  if (!syntax_.splits || !syntax_.spans.empty()) return split_by_place(at);
   while (true) {
     if (syntax_.trims) at = skip_blanks(at);
     at = *at == '"' ? split_quoted(at) : split_plain(at);
@@ -97,23 +102,31 @@ char* RecordReader::split_plain(char* at) {
 char* RecordReader::split_by_place(char* at) {
   char* const line_end = std::find_if(at, end_, is_line_end);
   char* const next_line = skip_line_end(line_end);
-  if (next_line == nullptr || !syntax_.splits) {
-    fields_.push_back({{at, line_end}});
+  if (next_line == nullptr || !syntax_.splits || trim({at, line_end}) == syntax_.closing_line) {
+    fields_.push_back({syntax_.splits ? "" : std::string_view(at, line_end)});
     return next_line;
   }
   std::size_t place = 0;
-  for (const std::size_t bar : syntax_.bars) {
+  const auto take_until = [&](std::size_t end) {
     const char* const first = at;
-    for (; at < line_end && (place < bar || is_continuation_byte(*at)); ++at) {
+    for (; at < line_end && (place < end || is_continuation_byte(*at)); ++at) {
       if (!is_continuation_byte(*at)) ++place;
     }
-    if (bar > 0) fields_.push_back({trim({first, at})});
-    const bool is_last = bar == syntax_.bars.back();
-    if (at < line_end && (is_last ? skip_blanks(at) < line_end : *at != ' ')) {
-      fail(fmt::format("the row has text at character {}, where the header has a bar", bar + 1),
-           "each value lies between the bars of its column's name");
-    }
+    return std::string_view(first, at);
+  };
+  const auto skip_gap = [&](std::size_t end) {
+    const std::size_t begin = place;
+    const std::size_t text = take_until(end).find_first_not_of(syntax_.gap_characters);
+    if (text == std::string_view::npos) return;
+    fail(fmt::format("the row has text at character {}, where the header has no column",
+                     begin + text + 1),
+         "in a table of fixed width, each value stays within its column");
+  };
+  for (const Span& span : syntax_.spans) {
+    skip_gap(span.begin);
+    fields_.push_back({trim(take_until(span.end))});
   }
+  skip_gap(std::string_view::npos);
   return next_line;
 }
 
@@ -197,6 +210,15 @@ void RecordReader::undouble_quotes() {
 
 void RecordReader::fail(std::string message, std::string hint) const {
   throw Error::in_file("bad-row"_code, name_, line_, std::move(message), std::move(hint));
+}
+
+std::vector<Line> first_lines(DiskFile& file, const std::string& name, std::size_t count) {
+  std::vector<Line> lines;
+  RecordReader reader(file.source(), name, {.splits = false});
+  while (lines.size() < count && reader.end().offset < most_row_bytes / 64 && reader.next()) {
+    lines.push_back({std::string(reader.fields()[0].text), reader.end()});
+  }
+  return lines;
 }
 
 }  // namespace adql::text_table

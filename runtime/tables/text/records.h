@@ -6,13 +6,19 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/tables/bytes.h"
+#include "runtime/tables/disk_file.h"
 
 namespace adql::text_table {
 
 struct Field {
   std::string_view text;  ///< Without its quotes.
   bool quoted = false;
+};
+
+/// Where a field of fixed width lies in its line, in characters counted from 0.
+struct Span {
+  std::size_t begin = 0;
+  std::size_t end = 0;
 };
 
 struct Syntax {
@@ -23,8 +29,10 @@ struct Syntax {
   std::function<bool(std::string_view line)> is_comment;
   /// If false, each line is one field, just as it stands.
   bool splits = true;
-  /// For fields of fixed width: the characters that lie between them, counted from 0.
-  std::vector<std::size_t> bars;
+  /// The fields, from left to right, if their widths are fixed.
+  std::vector<Span> spans;
+  std::string_view gap_characters = " \t";  ///< All that may stand outside the spans.
+  std::string closing_line;  ///< A rule or a word that follows the rows, and is not one.
 };
 
 /// A place in a file from which reading can start again.
@@ -44,7 +52,8 @@ class RecordReader {
   bool next();
   /// These last until the next call of next().
   const std::vector<Field>& fields() const { return fields_; }
-  /// Whether the record has no value, as a blank line, bare delimiters and "+---+" have none.
+  /// True for an empty line, bare delimiters or a rule such as "+---+". False for `"",,`, which is
+  /// how we write a row that is all NULL.
   bool is_blank() const;
   /// The line on which the record starts.
   std::size_t line() const { return line_; }
@@ -86,5 +95,12 @@ class RecordReader {
   std::size_t start_offset_ = 0;
   FilePosition next_;
 };
+
+/// The first lines of a file, each with the position at which the next starts.
+struct Line {
+  std::string text;
+  FilePosition end;
+};
+std::vector<Line> first_lines(DiskFile& file, const std::string& name, std::size_t count);
 
 }  // namespace adql::text_table

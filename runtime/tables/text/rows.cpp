@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include "base/text.h"
 
 namespace adql::text_table {
 namespace {
@@ -14,6 +15,11 @@ class TextTableReader final : public TableReader {
         table_{.columns = schema_.columns, .row_count = schema_.row_count},
         wanted_(table_.columns.size(), 1) {
     schema_.formats.resize(table_.columns.size());
+    for (std::size_t i = 0; i < wanted_.size(); ++i) {
+      const Type type = table_.columns[i].type;
+      Value& null = null_numbers_.emplace_back();
+      if (is_numeric(type)) parse_cell(schema_.formats[i].null, type, Notation::Plain, null);
+    }
     locate_table(table_);
   }
 
@@ -42,9 +48,8 @@ class TextTableReader final : public TableReader {
         throw Error::in_file("bad-cell"_code, records_->name(), records_->line(),
                              describe_bad_cell(fields[i].text, table_.columns[i]));
       }
-      if (table_.columns[i].type == Type::Opaque) {
-        respell_array(row[i], table_.columns[i].array_type == "boolean");
-      }
+      if (!is_null(null_numbers_[i]) && row[i] == null_numbers_[i]) row[i] = std::monostate{};
+      if (table_.columns[i].type >= Type::Point) respell_array(row[i], table_.columns[i]);
     }
     return true;
   }
@@ -59,31 +64,33 @@ class TextTableReader final : public TableReader {
   }
 
   bool is_null_field(const Field& field, std::size_t column) const {
-    if (!field.text.empty()) return field.text == schema_.formats[column].null;
-    return !field.quoted || schema_.quoted_empty_is_null ||
-           table_.columns[column].type == Type::Unknown;
+    const Column& described = table_.columns[column];
+    const bool is_literal = field.quoted && described.type == Type::Text;
+    if (field.text.empty()) return !is_literal || schema_.quoted_empty_is_null;
+    if (described.stray_text && is_missing_number(field.text)) return true;
+    return !is_literal && field.text == schema_.formats[column].null;
   }
 
-  /// ECSV has arrays as JSON.
-  static void respell_array(Value& cell, bool of_booleans) {
-    auto* text = std::get_if<std::string>(&cell);
+  /// ECSV has arrays as JSON, in which Gaia writes booleans as "True" and "False".
+  static void respell_array(Value& cell, const Column& column) {
+    const auto* text = std::get_if<std::string>(&cell);
     if (text == nullptr || !text->starts_with('[')) return;
-    std::string words;
-    for (const std::string_view word : split_words(*text)) {
-      if (!words.empty()) words += ' ';
-      if (word == "null") {
-        words += of_booleans ? "?" : "NaN";
+    ArrayText array(column.array_type == "boolean" ? Type::Boolean : Type::Double);
+    for (const std::string_view word : split_words(*text, " \t\r\n,[]\"")) {
+      if (equal_ignoring_case(word, "true") || equal_ignoring_case(word, "false")) {
+        array.add(std::int64_t{word.size() == 4});
       } else {
-        words += word == "true" ? "1" : word == "false" ? "0" : word;
+        array.add(is_missing_number(word) ? Value() : replace_all(word, "Infinity", "Inf"));
       }
     }
-    *text = std::move(words);
+    cell = array.finish();
   }
 
   std::unique_ptr<RecordReader> records_;
   TextSchema schema_;
   Table table_;
   std::vector<char> wanted_;
+  Row null_numbers_;  ///< A header may say -9.9 where the rows say -9.90.
   std::int64_t rows_ = 0;
 };
 

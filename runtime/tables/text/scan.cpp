@@ -33,7 +33,7 @@ class TableScanner {
       schema_.lines_of_repeated_headers.push_back(records.line());
       return;
     }
-    if (layout_.syntax.is_comment) warn_of_hash(fields[0], records.line());
+    if (layout_.syntax.is_comment) refuse_hash(fields[0], records.line());
     for (std::size_t i = 0; i < width; ++i) {
       const std::string_view text = fields[i].text;
       all_quoted_ &= fields[i].quoted;
@@ -43,15 +43,24 @@ class TableScanner {
                              describe_bad_cell(text, schema_.columns[i]), "save the file as UTF-8");
       }
     }
-    ++rows_;
+    if (rows_++ == 0) first_line_ = records.line();
     last_line_ = records.line();
+    inner_blanks_ = blanks_;
+  }
+
+  void add_blank(const RecordReader& records) {
+    const bool is_row = records.fields().size() == layout_.columns.size();
+    ++(is_row ? blanks_.rows : blanks_.other_lines);
+    if (is_row) inner_blanks_.other_lines = blanks_.other_lines;
   }
 
   TextSchema finish() {
     resolve_repeated_headers();
     drop_margins();
     refuse_totals();
+    refuse_second_header();
     infer_types(statistics_, layout_.syntax.delimiter, input_, schema_);
+    count_null_rows();
     schema_.row_count = rows_;
     // Between blanks, quotes are the only way to write an empty field.
     schema_.quoted_empty_is_null =
@@ -70,15 +79,15 @@ class TableScanner {
 
  private:
   /// "#M32,10.7" may be a row, or one that was commented out.
-  void warn_of_hash(const Field& first, std::size_t line) {
-    if (first.quoted || !first.text.starts_with('#') || std::exchange(has_hash_, true)) return;
-    input_.warn(
-        "hash-row"_code, line,
-        fmt::format("{} starts a row, not a comment", quote_cell(first.text)),
+  void refuse_hash(const Field& first, std::size_t line) const {
+    if (first.quoted || !first.text.starts_with('#')) return;
+    throw Error::in_file(
+        "hash-row"_code, input_.name, line,
+        fmt::format("{} may start a row or a comment", quote_cell(first.text)),
         "for a comment, put a blank after the #; for a row, put the field in double quotes");
   }
 
-  /// Only a column of numbers shows that they are not rows.
+  /// Lines that repeat the header are skipped if a column of numbers shows that they are not rows.
   void resolve_repeated_headers() {
     std::vector<std::size_t>& lines = schema_.lines_of_repeated_headers;
     if (lines.empty()) return;
@@ -108,6 +117,35 @@ class TableScanner {
     schema_.columns.erase(schema_.columns.begin(), schema_.columns.begin() + count);
   }
 
+  /// ",," is a row of NULLs when a program writes it, but spacing when a spreadsheet does. It is
+  /// taken for spacing if the file has other spacing, or if a table of numbers has a column that
+  /// is filled in every other row, as an identifier is. Empty lines that end a lone column of
+  /// numbers are spacing too.
+  void count_null_rows() {
+    if (!layout_.may_have_null_rows || inner_blanks_.other_lines > 0) return;
+    const bool has_numbers = std::ranges::any_of(schema_.columns, is_numeric, &Column::type);
+    const auto is_filled = [&](const ColumnStatistics& cells) { return cells.values() == rows_; };
+    const bool is_lone = layout_.columns.size() == 1;
+    if (!is_lone && has_numbers && std::ranges::any_of(statistics_, is_filled)) return;
+    rows_ += is_lone && has_numbers ? inner_blanks_.rows : blanks_.rows;
+    schema_.skips = is_lone ? Skips::Nothing : Skips::BlankLines;
+  }
+
+  /// Units that we do not know, or the real header below a title that was taken for it.
+  void refuse_second_header() const {
+    std::set<std::string> words;
+    for (const ColumnStatistics& cells : statistics_) {
+      if (cells.numbers() == 0) continue;
+      const ColumnStatistics::Occurrences& word = cells[Spelling::Text];
+      if (word.count != 1 || word.line != first_line_) return;
+      if (word.text.find_first_of("0123456789") == std::string::npos) words.insert(word.text);
+    }
+    if (words.size() < 2) return;
+    throw Error::in_file("bad-row"_code, input_.name, first_line_,
+                         "this row has words wherever the others have numbers, as a header has",
+                         "keep one line of names, and start any other with '# '");
+  }
+
   void refuse_totals() const {
     static const std::set<std::string> words{"total", "totals", "total:", "grand total", "sum"};
     const ColumnStatistics::Occurrences& word = statistics_[0][Spelling::Text];
@@ -124,9 +162,13 @@ class TableScanner {
   std::vector<ColumnStatistics> statistics_;
   std::size_t named_width_;
   std::int64_t rows_ = 0;
+  struct {
+    std::int64_t rows = 0;  ///< With an empty field for each column.
+    std::int64_t other_lines = 0;
+  } blanks_, inner_blanks_;  ///< Records with no value: all of them, and those above some row.
+  std::size_t first_line_ = 0;
   std::size_t last_line_ = 0;
   bool all_quoted_ = true;
-  bool has_hash_ = false;
 };
 
 }  // namespace
@@ -142,7 +184,10 @@ TextSchema infer_schema(RecordReader& records, const Layout& layout, const Table
   }
   TableScanner scanner(layout, input);
   while (records.next()) {
-    if (records.is_blank()) continue;
+    if (records.is_blank()) {
+      scanner.add_blank(records);
+      continue;
+    }
     if (notes.has_new_table) {
       input.report_other_table(records.line(), scanner.repeats_header(records.fields()));
       break;

@@ -15,6 +15,8 @@ struct Layout {
   std::vector<Column> columns;  ///< With names, which may be empty, and perhaps units.
   FilePosition data;            ///< Where the rows start.
   bool is_marked_overflow = false;
+  /// The file looks as programs write CSV, so a row with no value may be data and not spacing.
+  bool may_have_null_rows = false;
 };
 
 enum class Skips { Nothing, BlankLines, RowsWithNoValue };
@@ -22,7 +24,7 @@ enum class Skips { Nothing, BlankLines, RowsWithNoValue };
 /// How a column's values are written.
 struct CellFormat {
   Notation notation = Notation::Plain;
-  std::string null;  ///< A word for NULL, beside the empty field.
+  std::string null;  ///< A word or a number that stands for NULL, as the empty field does.
 };
 
 /// What a reader must know of delimited text to turn it into rows.

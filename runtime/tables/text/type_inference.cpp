@@ -17,7 +17,7 @@ std::optional<Spelling> first_of(const ColumnStatistics& cells,
   return found == spellings.end() ? std::nullopt : std::optional(*found);
 }
 
-/// One column may settle what the commas and points of another mean.
+/// Looks at all the columns first, since one with "1,234.5" shows what "1,500" means in another.
 class TypeInference {
   using enum Spelling;
 
@@ -41,11 +41,14 @@ class TypeInference {
                              (!has_points && (delimiter != ',' || has_comma_in_coordinate));
   }
 
-  void choose(const ColumnStatistics& cells, Column& column, CellFormat& format) const {
+  void infer(const ColumnStatistics& cells, Column& column, CellFormat& format) const {
     column.type = Type::Double;
     if (const auto spelling = non_numeric_spelling(cells)) {
       column.type = Type::Text;
-      warn_of_text(cells, *spelling, column);
+      if (is_meant_as_numbers(cells, *spelling)) {
+        mark_stray_text(cells, *spelling, column);
+        warn_of_text(cells, *spelling, column);
+      }
     } else if (cells.has(Sexagesimal, TooManyHours) || cells.is_all_packed()) {
       format.notation =
           cells.has(TooManyHours) ? Notation::DegreesMinutesSeconds : cells.heading().notation;
@@ -65,8 +68,12 @@ class TypeInference {
       }
     } else if (cells.numbers() > 0) {
       column.type = type_of_integers(cells);
+      // Digits of one length sort as their numbers do.
+      if (column.type == Type::Text && !cells.has_one_width()) {
+        mark_stray_text(cells, cells.has(ZeroPadded) ? ZeroPadded : HugeInteger, column);
+      }
     } else {
-      choose_for_no_values(cells, column, format);
+      infer_from_no_values(cells, column, format);
     }
   }
 
@@ -101,17 +108,30 @@ class TypeInference {
     return first_of(cells, {Comma, CommaOrGroup});
   }
 
-  /// Unless the column is plainly meant as text.
-  void warn_of_text(const ColumnStatistics& cells, Spelling spelling, const Column& column) const {
+  /// False for a column of names or flags, of which a few happen to be numbers.
+  static bool is_meant_as_numbers(const ColumnStatistics& cells, Spelling spelling) {
     const ColumnStatistics::Occurrences& seen = cells[spelling];
     const auto has = [&](int (*is_kind)(int)) {
       return std::ranges::any_of(seen.text, [&](unsigned char c) { return is_kind(c) != 0; });
     };
     const std::int64_t numbers = cells.numbers() + cells.count(Sexagesimal);
-    const bool is_meant_as_numbers = spelling != Text || numbers >= seen.count ||
-                                     (numbers > 0 && !has(isalpha)) ||
-                                     (cells.heading().is_coordinate && has(isdigit));
-    if (!is_meant_as_numbers) return;
+    return spelling != Text || numbers >= seen.count || (numbers > 0 && !has(isalpha)) ||
+           (cells.has(Point, PointOrGroup) && 10 * numbers >= seen.count) ||
+           (cells.heading().is_coordinate && has(isdigit));
+  }
+
+  void mark_stray_text(const ColumnStatistics& cells, Spelling spelling, Column& column) const {
+    const std::int64_t whole =
+        cells.count(Integer, LongInteger, Identifier, HugeInteger, ZeroPadded);
+    column.stray_text = std::make_shared<StrayText>(
+        StrayText{.text = cells[spelling].text,
+                  .place = fmt::format("{}:{}", input_.name, cells[spelling].line),
+                  .has_unique_spellings = whole + cells.count(Text) == cells.values()});
+  }
+
+  void warn_of_text(const ColumnStatistics& cells, Spelling spelling, const Column& column) const {
+    const ColumnStatistics::Occurrences& seen = cells[spelling];
+    const std::int64_t numbers = cells.numbers() + cells.count(Sexagesimal);
     input_.warn("numbers-as-text"_code, seen.line,
                 fmt::format("column {} is read as text, since it holds {}{}", column.name,
                             quote_cell(seen.text), numbers > 0 ? " among its numbers" : ""),
@@ -128,7 +148,7 @@ class TypeInference {
   }
 
   /// "NA" may be sodium, but "NaN" and "null" are no one's data.
-  static void choose_for_no_values(const ColumnStatistics& cells, Column& column,
+  static void infer_from_no_values(const ColumnStatistics& cells, Column& column,
                                    CellFormat& format) {
     const std::string word = to_lower(cells[Missing].text);
     if (word == "nan") return;
@@ -162,7 +182,7 @@ void infer_types(std::span<const ColumnStatistics> statistics, char delimiter,
   const TypeInference inference(statistics, delimiter, input);
   schema.formats.resize(statistics.size());
   for (std::size_t i = 0; i < statistics.size(); ++i) {
-    inference.choose(statistics[i], schema.columns[i], schema.formats[i]);
+    inference.infer(statistics[i], schema.columns[i], schema.formats[i]);
   }
 }
 

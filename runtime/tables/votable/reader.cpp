@@ -271,12 +271,16 @@ class VoTableReader final : public TableReader, XmlListener {
     const bool is_equatorial = system.frame != "GALACTIC" && !system.frame.starts_with("ECLIPTIC");
     locate_table(table_, is_equatorial ? system.frame : "");
 
-    for (std::size_t i = 0; i < fields_.size(); ++i) {
-      const auto found = systems_.find(fields_[i].ref);
-      if (table_.columns[i].name == table_.match.lon && found != systems_.end())
-        system = found->second;
+    bool has_position = false;
+    for (const Field& field : fields_) {
+      const bool is_text = table_.match.lon.empty() && field.column.type == Type::Text;
+      if (is_text ? !angle_heading(field.column).is_coordinate
+                  : table_.match.lon.empty() || field.column.name != table_.match.lon)
+        continue;
+      has_position = true;
+      if (systems_.contains(field.ref)) system = systems_[field.ref];
     }
-    if (system.epoch && !table_.match.lon.empty() && table_.match.epoch_column.empty()) {
+    if (system.epoch && has_position && table_.match.epoch_column.empty()) {
       table_.match.epoch = system.epoch;
       table_.match.origins["epoch"] = "COOSYS";
     }
