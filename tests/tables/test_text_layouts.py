@@ -49,7 +49,11 @@ def test_or_else_refused(adqlc, tmp_path, kind):
         ("1.5\n2.5\n", ["col1"], [(1.5,), (2.5,)]),
         ("nan nan\n1 2\n", ["col1", "col2"], [(None, None), (1, 2)]),
         ('a 1.5 "x, y"\nb 2.5 "z, w"\n', None, [("a", 1.5, "x, y"), ("b", 2.5, "z, w")]),
-        ("n x note\n1 1.5 a,b\n2 2.5 c,d\n", ["n", "x", "note"], [(1, 1.5, "a,b"), (2, 2.5, "c,d")]),
+        (
+            "n x note\n1 1.5 a,b\n2 2.5 c,d\n",
+            ["n", "x", "note"],
+            [(1, 1.5, "a,b"), (2, 2.5, "c,d")],
+        ),
         ("Stars\nn x\n1 1.5\n", ["n", "x"], [(1, 1.5)]),
         ("name\nAlpha Cen\nGJ 551.1\n", ["name"], [("Alpha Cen",), ("GJ 551.1",)]),
         ("RA (hms)\n10 30 00.0\n", ["RA (hms)"], [(157.5,)]),
