@@ -81,7 +81,12 @@ select_list : (select_item | all_columns) (',' (select_item | all_columns))* ;
 
 /** One column of the result.
     @example SELECT 1000 / parallax AS parsecs FROM stars */
-select_item : expression alias? ;
+select_item : expression column_alias? ;
+
+/** A name for a column of the result. A name in square brackets needs AS before it, since
+    directly after a value it would look like an array's subscript.
+    @example SELECT mag AS brightness, name label FROM stars */
+column_alias : 'AS' name | REGULAR_NAME | QUOTED_NAME | TEMPORARY_NAME ;
 
 /** Every column of every table, or of the one named. ADQL 2.1 has nothing after a bare asterisk.
     @example SELECT s.* FROM stars AS s */
@@ -333,8 +338,8 @@ trim : 'TRIM' '(' (('LEADING' | 'TRAILING' | 'BOTH') 'FROM')? value ')' ;
 
 // # Names and constants
 
-/** Another name for a column or a table.
-    @example SELECT s.mag AS brightness FROM stars s */
+/** Another name for a table.
+    @example SELECT s.mag FROM stars s */
 alias : 'AS'? name ;
 
 /** The name of a table, a column, a schema or a match.

@@ -37,6 +37,10 @@ bool may_be_angle(const Column& column) {
 bool is_motion(const Column& column) {
   return degrees_per_year_in(column.unit).has_value();
 }
+/// Gaia's CSV files state no units. Its pmra and pmdec are in mas/yr.
+bool may_be_motion(const Column& column) {
+  return column.unit.empty() || is_motion(column);
+}
 bool is_unitless(const Column& column) {
   return column.unit.empty();
 }
@@ -57,6 +61,30 @@ struct SkyAxes {
 constexpr std::array<SkyAxes, 3> sky_axes{{{"pos.eq.ra", "pos.eq.dec", "ICRS"},
                                            {"pos.galactic.lon", "pos.galactic.lat", "GALACTIC"},
                                            {"pos.ecliptic.lon", "pos.ecliptic.lat", "ECLIPTIC"}}};
+
+/// The usual names of coordinates that are not equatorial, as name_letters() gives them.
+constexpr auto other_axes_by_name = std::to_array<SkyAxes>({
+    {"l", "b", "GALACTIC"},
+    {"lii", "bii", "GALACTIC"},
+    {"gl", "gb", "GALACTIC"},
+    {"glon", "glat", "GALACTIC"},
+    {"glong", "glat", "GALACTIC"},
+    {"gall", "galb", "GALACTIC"},
+    {"lgal", "bgal", "GALACTIC"},
+    {"gallon", "gallat", "GALACTIC"},
+    {"gallong", "gallat", "GALACTIC"},
+    {"ldeg", "bdeg", "GALACTIC"},
+    {"glondeg", "glatdeg", "GALACTIC"},
+    {"galacticl", "galacticb", "GALACTIC"},
+    {"galacticlon", "galacticlat", "GALACTIC"},
+    {"galacticlongitude", "galacticlatitude", "GALACTIC"},
+    {"elon", "elat", "ECLIPTIC"},
+    {"elong", "elat", "ECLIPTIC"},
+    {"ecllon", "ecllat", "ECLIPTIC"},
+    {"ecllong", "ecllat", "ECLIPTIC"},
+    {"eclipticlon", "eclipticlat", "ECLIPTIC"},
+    {"eclipticlongitude", "eclipticlatitude", "ECLIPTIC"},
+});
 
 class MatchDiscovery {
  public:
@@ -88,6 +116,7 @@ class MatchDiscovery {
       match_.origins.erase(origin);
       (values.clear(), ...);
     };
+    match_.origins.erase(unfit_motion);
     forget("position", match_.lon, match_.lat, match_.x, match_.y, match_.z);
     forget("frame", match_.frame);
     forget("sigma", match_.error_columns, match_.error_angle);
@@ -210,8 +239,10 @@ class MatchDiscovery {
   }
 
   void find_frame() {
+    // With no schema, the names are all that is known.
+    const Column named_only{.name = match_.lon};
     const Column* lon = column_named(match_.lon);
-    if (lon == nullptr) return;
+    if (lon == nullptr) lon = &named_only;
     const auto set = [&](const std::string& frame, const char* origin) {
       if (!match_.frame.empty()) return;
       match_.frame = frame;
@@ -225,6 +256,9 @@ class MatchDiscovery {
       if (ucd_words_of(*lon).contains(axes.lon)) set(axes.frame, by_ucd);
     }
     if (name.ends_with("icrs") || name.ends_with("2000")) set("ICRS", by_name);
+    for (const SkyAxes& axes : other_axes_by_name) {
+      if (name == axes.lon && name_letters(match_.lat) == axes.lat) set(axes.frame, by_name);
+    }
     if (name == "glon") set("GALACTIC", by_name);
     if (name == "elon") set("ECLIPTIC", by_name);
   }
@@ -308,16 +342,25 @@ class MatchDiscovery {
     return !plain || words.size() > 1 || name_letters(match_.lon).ends_with("2000");
   }
 
-  void find_motion() {
-    auto found = pair_with_ucds(position_axes(), {"pos.pm"}, is_motion);
-    if (!found && &position_axes() == sky_axes.data()) {
-      found = pair_with_names({{"pmra", "pmdec"}, {"pmra", "pmde"}}, is_motion);
-    }
-    take("motion", found, match_.pm_lon, match_.pm_lat);
+  std::optional<Found> equatorial_motion(Test fits) const {
+    return pair_with_names({{"pmra", "pmdec"}, {"pmra", "pmde"}, {"pmracosdec", "pmdec"}}, fits);
   }
 
+  void find_motion() {
+    auto found = pair_with_ucds(position_axes(), {"pos.pm"}, is_motion);
+    if (!found && &position_axes() == sky_axes.data()) found = equatorial_motion(may_be_motion);
+    take("motion", found, match_.pm_lon, match_.pm_lat);
+    if (found) return;
+    found = pair_with_ucds(sky_axes[0], {"pos.pm"}, is_anything);
+    if (!found) found = equatorial_motion(is_anything);
+    if (found) match_.origins[unfit_motion] = found->first;
+  }
+
+  /// Errors with no unit are taken only beside motions with none, which share their unit.
   void find_motion_errors() {
-    auto found = errors_named_after(match_.pm_lon, match_.pm_lat, is_motion);
+    const Column* motion = column_named(match_.pm_lon);
+    const Test fits = motion != nullptr && is_unitless(*motion) ? may_be_motion : is_motion;
+    auto found = errors_named_after(match_.pm_lon, match_.pm_lat, fits);
     if (!found) found = pair_with_ucds(position_axes(), {"stat.error", "pos.pm"}, is_motion);
     take("motion_error", found, match_.pm_lon_error, match_.pm_lat_error);
   }
@@ -330,6 +373,25 @@ class MatchDiscovery {
 
 void discover_match_metadata(Table& table) {
   MatchDiscovery(table).run();
+}
+
+std::string_view implied_frame(const Table& table, const Column& column) {
+  if (!holds_numbers(column) || !may_be_angle(column)) return {};
+  if (!column.ucd.empty()) {
+    UcdWords words = ucd_words_of(column);
+    words.erase("meta.main");
+    for (const SkyAxes& axes : {sky_axes[1], sky_axes[2]}) {
+      if (words == UcdWords{axes.lon} || words == UcdWords{axes.lat}) return axes.frame;
+    }
+    return {};
+  }
+  // A latitude's name, such as `b`, says too little; and a position takes its longitude's frame.
+  const std::string name = name_letters(column.name);
+  for (const SkyAxes& axes : other_axes_by_name) {
+    const auto is_latitude = [&](const Column& other) { return name_letters(other.name) == axes.lat; };
+    if (name == axes.lon && std::ranges::any_of(table.columns, is_latitude)) return axes.frame;
+  }
+  return {};
 }
 
 bool is_discovered(std::string_view origin) {

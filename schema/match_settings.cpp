@@ -25,6 +25,11 @@ std::optional<LeadingNumber> leading_number(std::string_view text) {
   return LeadingNumber{value, trim(text.substr(static_cast<std::size_t>(end - text.data())))};
 }
 
+std::optional<double> number_in(std::string_view text) {
+  const auto found = leading_number(text);
+  return found && found->rest.empty() ? std::optional(found->value) : std::nullopt;
+}
+
 /// Applies one KEY=VALUE to a table.
 class MatchSetter {
  public:
@@ -56,16 +61,12 @@ class MatchSetter {
                 hint);
   }
 
-  std::optional<double> number() const {
-    const auto found = leading_number(value_);
-    return found && found->rest.empty() ? std::optional(found->value) : std::nullopt;
-  }
+  std::optional<double> number() const { return number_in(value_); }
 
   /// "2000", "J2015.5" or "B1950".
   std::optional<double> year() const {
     const bool prefixed = value_.starts_with('J') || value_.starts_with('B');
-    const auto found = leading_number(value_.substr(prefixed ? 1 : 0));
-    return found && found->rest.empty() ? std::optional(found->value) : std::nullopt;
+    return number_in(value_.substr(prefixed ? 1 : 0));
   }
 
   double positive(std::optional<double> value) const {
@@ -98,7 +99,8 @@ class MatchSetter {
   using UnitSize = std::optional<double> (*)(std::string_view);
 
   /// The stored names of the numeric columns that the value lists.
-  std::vector<std::string> columns(std::size_t least, std::size_t most, UnitSize size) const {
+  std::vector<std::string> columns(std::size_t least, std::size_t most, UnitSize size,
+                                   bool or_numbers = false) const {
     std::vector<std::string> names;
     for (std::size_t begin = 0; begin <= value_.size();) {
       const std::size_t end = std::min(value_.find(',', begin), value_.size());
@@ -110,7 +112,7 @@ class MatchSetter {
       fail("that is the wrong number of columns");
     }
     for (std::string& name : names) {
-      const Column* column = find_column(name);
+      const Column* column = or_numbers && number_in(name) ? nullptr : find_column(name);
       if (column == nullptr) continue;
       name = column->name;
       if (!is_numeric(column->type) && column->type != Type::Unknown) {
@@ -144,10 +146,11 @@ class MatchSetter {
       match_.sigma = positive(constant->value) * (degrees ? *degrees * 3600 : 1);
       return;
     }
-    match_.error_columns = columns(1, 3, degrees_in);
+    match_.error_columns = columns(1, 3, degrees_in, std::ranges::count(value_, ',') == 2);
     if (match_.error_columns.size() < 3) return;
     match_.error_angle = match_.error_columns.back();
     match_.error_columns.pop_back();
+    for (const std::string& axis : match_.error_columns) positive(number_in(axis).value_or(1));
   }
 
   void set_frame() {
@@ -209,12 +212,16 @@ std::string number_or(std::optional<double> value, const std::string& otherwise 
 
 }  // namespace
 
+std::optional<double> constant_in_ellipse(const MatchMetadata& match, std::string_view name) {
+  return match.error_angle.empty() ? std::nullopt : number_in(name);
+}
+
 const std::vector<MatchSetting>& match_settings() {
   static const std::vector<MatchSetting> settings{
       {"position", "LON,LAT or X,Y,Z", "two angles, or a unit vector"},
       {"frame", "ICRS, FK5, FK4, GALACTIC or ECLIPTIC", "the position's frame"},
       {"equinox", "YEAR", "of an FK5, FK4 or ecliptic position"},
-      {"sigma", "NUMBER[UNIT], COLUMN or COLUMN,COLUMN", "the error; arcseconds unless stated"},
+      {"sigma", "NUMBER[UNIT], COLUMN, COLUMN,COLUMN or MAJOR,MINOR,ANGLE", "the error; arcseconds unless stated"},
       {"sigma_scale", "NUMBER", "turns the error into one sigma: 0.466 for a 90% radius"},
       {"epoch", "YEAR or COLUMN", "a column holds years, MJDs or Julian dates"},
       {"motion", "LON,LAT or none", "proper motion, with cos(lat); mas/yr unless stated"},

@@ -97,6 +97,7 @@ std::optional<bound::Program> bind(const Node& script, Context& context) {
   });
   for (Diagnostic& diagnostic : found) context.diagnostics.add(std::move(diagnostic));
   if (binder->diagnostics.has_errors()) return std::nullopt;
+  for (const std::string& moved : binder->moved_members) context.explain("proper-motion", moved);
   return std::move(binder->program);
 }
 

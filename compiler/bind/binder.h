@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "compiler/bind/scope.h"
@@ -45,7 +46,10 @@ struct Binder {
   std::map<bound::DefinitionId, std::size_t> definition_depths;
   /// The column that a subquery's column passes along unchanged.
   std::map<ColumnId, ColumnId> passed_from;
-  std::map<ExprPtr, std::string> stated_units;  ///< The results of IN_UNIT.
+  /// For each column of a subquery or a WITH query: that query, and the position of the item.
+  std::map<ColumnId, std::pair<QueryPtr, std::size_t>> selected_by;
+  std::map<ExprPtr, std::string> stated_units;  ///< The results of IN_UNIT and other conversions.
+  std::set<std::string> moved_members;          ///< What proper motions move, for --explain.
   bool definitions_grew = false;  ///< By hidden items, after references to them were bound.
 
   Source& add_source(Source source);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "compiler/bind/binder.h"
+#include "compiler/bind/declared_units.h"
 #include "compiler/bind/regions/regions.h"
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
@@ -91,8 +92,10 @@ ExprPtr comparison(Binder& binder, Op op, Exprs operands) {
     std::for_each(operands.begin(), operands.end(), check_no_truncation);
   }
   if (std::any_of(operands.begin(), operands.end(),
-                  [](const ExprPtr& operand) { return bound::is_call(operand, "distance"); })) {
-    for (const ExprPtr& operand : operands) warn_if_not_degrees(binder, operand);
+                  [&](const ExprPtr& operand) { return is_distance(binder, operand); })) {
+    for (ExprPtr& operand : operands) {
+      if (is_numeric(operand->type)) operand = in_needed_unit(binder, operand, "deg");
+    }
   }
   if (op != Op::Equal && op != Op::NotEqual) {
     std::for_each(operands.begin(), operands.end(), check_ordered);

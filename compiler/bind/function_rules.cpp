@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "compiler/bind/declared_units.h"
 #include "compiler/bind/functions.h"
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
@@ -138,7 +139,7 @@ ExprPtr in_unit(Binder& binder, Call call) {
   }
   const ExprPtr scaled =
       *factor == 1 ? value : arithmetic(binder, Op::Multiply, {value, bound::number(*factor)});
-  return binder.stated_units.emplace(located(scaled, call.node.range), to).first->first;
+  return with_stated_unit(binder, scaled, to, call.node.range);
 }
 
 ExprPtr no_case_match(Binder& binder, Call call) {

@@ -135,11 +135,7 @@ ExprPtr call_builtin(Binder& binder, const Builtin& builtin, const Node& node) {
   } else if (!counts_rows) {
     call.args = bind_values(binder, node);
   }
-  ExprPtr result = builtin.rule(binder, call);
-  if (is_geometry(result->type) || bound::is_call(result, "distance")) {
-    for (const ExprPtr& arg : call.args) warn_if_not_degrees(binder, arg);
-  }
-  return result;
+  return builtin.rule(binder, call);
 }
 
 ExprPtr pass_as(Binder& binder, const ExprPtr& argument, Type parameter) {

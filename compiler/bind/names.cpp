@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "compiler/bind/binder.h"
 #include "compiler/bound/build.h"
+#include "schema/match_metadata.h"
 
 namespace adql::binding {
 namespace {
@@ -178,6 +179,9 @@ ExprPtr value_of(Binder& binder, Source& source, Field& field) {
     const MatchMetadata& match = source.relation->table->match;
     if (info.column.frame.empty() && (field.name == match.lon || field.name == match.lat)) {
       info.column.frame = match.frame;
+    }
+    if (info.column.frame.empty()) {
+      info.column.frame = implied_frame(*source.relation->table, info.column);
     }
     field.id = add_column_to(binder, source, std::move(info));
   }

@@ -200,7 +200,7 @@ QueryPtr bind_select(Binder& binder, const Node& select, const Node* query_node)
 
   // After an error, the stand-ins for bad keys would make good columns look ungrouped.
   if (bound::is_grouped(query) && !binder.diagnostics.has_errors()) check_grouping(binder, query);
-  settle_matches(binder, query);
+  finish_matches(binder, query);
   return bound::make(std::move(query));
 }
 

@@ -118,15 +118,16 @@ std::optional<bound::DefinitionId> find_definition(const Binder& binder, const T
 }
 
 /// A source over a subquery or a definition, with a column for each of `query`'s items.
-Source& add_items_source(Binder& binder, bound::Relation relation, const bound::Query& query) {
+Source& add_items_source(Binder& binder, bound::Relation relation, const QueryPtr& query) {
   Source& source = binder.add_source(Source{.name = relation.alias});
-  for (const bound::Item& item : bound::items_of(query)) {
-    bound::ColumnInfo info{.column = describe(binder, query, relation.columns.size())};
+  for (const bound::Item& item : bound::items_of(*query)) {
+    bound::ColumnInfo info{.column = describe(binder, *query, relation.columns.size())};
     const bool passed_along = item.expr->op == Op::Column;
     info.wildcard = passed_along && binder.program.info(item.expr->column).wildcard;
     source.open |= info.wildcard;
 
     const ColumnId id = binder.program.add_column(info);
+    binder.selected_by[id] = {query, relation.columns.size()};
     relation.columns.push_back(id);
     if (passed_along) binder.passed_from[id] = item.expr->column;
     if (info.wildcard ||
@@ -178,7 +179,7 @@ Source& add_table_source(Binder& binder, const Node& table) {
                                                   .alias = wanted.name.text,
                                                   .range = table.range,
                                                   .definition = *definition},
-                                                 *binder.program.definition(*definition).query)
+                                                 binder.program.definition(*definition).query)
                               : add_stored_source(binder, wanted, table);
   if (definition) source.schema = wanted.schema_text;
   if (const Node* alias = table.child(Kind::Alias)) {
@@ -196,7 +197,7 @@ Source& add_query_source(Binder& binder, const QueryPtr& query, const std::strin
                                      .alias = name.empty() ? "t" : name,
                                      .range = query->range,
                                      .query = query},
-                                    *query);
+                                    query);
   source.name = name;
   source.range = query->range;
   return source;

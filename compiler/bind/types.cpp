@@ -8,10 +8,10 @@
 
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "compiler/bind/declared_units.h"
 #include "compiler/bound/build.h"
 #include "compiler/bound/walk.h"
 #include "compiler/optimise/fold_constants.h"
-#include "schema/units.h"
 
 namespace adql::binding {
 namespace {
@@ -131,21 +131,9 @@ void check_no_truncation(const ExprPtr& angle) {
   });
 }
 
-void warn_if_not_degrees(Binder& binder, const ExprPtr& angle) {
-  if (angle->op != Op::Column) return;
-  const Column& column = binder.program.info(angle->column).column;
-  if (column.unit.empty() || column.unit == "deg") return;
-  const auto factor = conversion_factor(column.unit, "deg");
-  if (!factor || *factor == 1) return;
-  binder.diagnostics.warning(
-      "not-degrees"_code, angle->range,
-      fmt::format("{} is in {}, but ADQL reads it here as degrees", column.name, column.unit),
-      fmt::format("write IN_UNIT({}, 'deg')", column.name));
-}
-
 ExprPtr as_angle(Binder& binder, const ExprPtr& expr) {
   check_no_truncation(expr);
-  return as_double(binder, expr);
+  return as_double(binder, in_needed_unit(binder, expr, "deg"));
 }
 
 void check_ordered(const ExprPtr& expr) {

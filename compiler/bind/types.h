@@ -19,10 +19,10 @@ ExprPtr as_number(Binder& binder, const ExprPtr& expr);
 ExprPtr as_double(Binder& binder, const ExprPtr& expr);
 ExprPtr as_integer(Binder& binder, const ExprPtr& expr);
 ExprPtr as_text(Binder& binder, const ExprPtr& expr);
-/// A double in degrees. Refuses a constant such as 1/3600, which would silently be 0.
+/// A double in degrees, converted from any other declared unit. Refuses a constant such as 1/3600,
+/// which would silently be 0.
 ExprPtr as_angle(Binder& binder, const ExprPtr& expr);
 void check_no_truncation(const ExprPtr& angle);
-void warn_if_not_degrees(Binder& binder, const ExprPtr& angle);
 /// For a value that is to be sorted or compared by size.
 void check_ordered(const ExprPtr& expr);
 

@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "compiler/bound/build.h"
-#include "compiler/geometry/scalar.h"
+#include "compiler/geometry/sphere.h"
 
 namespace adql::geometry {
 namespace {
@@ -102,7 +102,7 @@ ExprPtr healpix_index(const ExprPtr& call) {
                             : bound::function("shift_right", Type::BigInt,
                                               {nested_index(deepest_order, lon, lat),
                                                integer(2) * (integer(deepest_order) - order)});
-  return null_where(any_missing({lon.expr(), lat.expr()}) || bad_order || magnitude(lat) > 90,
+  return null_where(any_missing({lon.expr(), lat.expr()}) || bad_order || is_off_sky(lon, lat),
                     index);
 }
 

@@ -81,17 +81,17 @@ Shape around(Shape centre, Shape::Kind kind, std::vector<Scalar> sizes, SourceRa
   return centre;
 }
 
-/// The dearer a shape is to convert, the higher.
-int reluctance(const Shape& shape) {
+/// How costly it is to convert a shape to another frame.
+int conversion_cost(const Shape& shape) {
   if (shape.is(Shape::Kind::Stored)) return 3;
   if (shape.is_constant()) return 0;
   return shape.is_polygonal() ? 2 : 1;
 }
 
-Truth is_off_sky(const Shape& shape) {
+Truth has_point_off_sky(const Shape& shape) {
   std::vector<Truth> beyond;
   beyond.reserve(shape.points.size());
-  for (const Position& point : shape.points) beyond.push_back(magnitude(point.lat) > 90);
+  for (const Position& point : shape.points) beyond.push_back(is_off_sky(point.lon, point.lat));
   return any(beyond);
 }
 
@@ -201,7 +201,7 @@ Truth is_missing(const Shape& shape) {
 }
 
 Truth is_nowhere(const Shape& shape) {
-  return is_missing(shape) || is_off_sky(shape);
+  return is_missing(shape) || has_point_off_sky(shape);
 }
 
 Shape in_frame(Shape shape, const Frame& frame) {
@@ -212,7 +212,7 @@ Shape in_frame(Shape shape, const Frame& frame) {
                   fmt::format("a stored shape cannot be converted from {} to {}",
                               to_string(shape.frame), to_string(frame)));
     }
-    shape.absent = shape.absent || is_off_sky(shape);  // Converted, it would be somewhere.
+    shape.absent = shape.absent || has_point_off_sky(shape);  // Converted, it would be somewhere.
     if (shape.is(Shape::Kind::Box)) {                  // It no longer lies along the axes.
       shape.points = vertices_of(shape);
       shape.sizes.clear();
@@ -232,8 +232,8 @@ void align_frames(const std::vector<Shape*>& shapes, SourceRange range) {
     if (!shape->frame.is_known()) {
       unknown_columns = unknown_columns || shape->stored ||
                         !std::ranges::all_of(shape->points, &Position::is_constant);
-    } else if (anchor == nullptr || reluctance(*shape) > reluctance(*anchor) ||
-               (reluctance(*shape) == reluctance(*anchor) &&
+    } else if (anchor == nullptr || conversion_cost(*shape) > conversion_cost(*anchor) ||
+               (conversion_cost(*shape) == conversion_cost(*anchor) &&
                 common_frame(shape->frame, anchor->frame, range) == shape->frame)) {
       anchor = shape;
     }

@@ -58,7 +58,7 @@ std::vector<Position> vertices_of(const Shape& shape);
 bound::Exprs components_of(const Shape& shape);
 Shape with_components(Shape shape, const bound::Exprs& components);
 Truth is_missing(const Shape& shape);
-/// It is NULL, or has a latitude beyond a pole, such as a catalogue's -999.
+/// It is NULL, or has a coordinate that is off the sky, such as a catalogue's -999.
 Truth is_nowhere(const Shape& shape);
 
 Shape in_frame(Shape shape, const Frame& frame);

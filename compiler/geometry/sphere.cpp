@@ -88,6 +88,14 @@ Vector Position::north() const {
   return {down * cosine(radians(lon)), down * sine(radians(lon)), cosine(radians(lat))};
 }
 
+Truth is_off_sky(const Scalar& lon, const Scalar& lat) {
+  return magnitude(lat) > 90 || magnitude(lon) > greatest_longitude;
+}
+
+Truth is_on_sky(const Scalar& lon, const Scalar& lat) {
+  return magnitude(lat) <= 90 && magnitude(lon) <= greatest_longitude;
+}
+
 Position position_at(const Scalar& lon, const Scalar& lat) {
   const Scalar out = cosine(radians(lat));
   return {lon, lat, {out * cosine(radians(lon)), out * sine(radians(lon)), sine(radians(lat))}};

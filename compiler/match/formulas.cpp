@@ -216,14 +216,18 @@ Truth is_absent(const Member& member) {
 
 Truth is_unusable(const Member& member) {
   if (member.sums) return is_absent(member);
-  return is_absent(member) || magnitude(Scalar(member.lat)) > 90;
+  return is_absent(member) || is_off_sky(Scalar(member.lon), Scalar(member.lat));
 }
 
 ExprPtr only_on_sky(const ExprPtr& value, const Member& member) {
-  if (member.sums || !member.lat->has_column) return value;
-  // A root that is out of its domain, because plain ADQL has no CASE.
-  const ExprPtr room = (90 - magnitude(Scalar(member.lat))).expr();
-  return value + bound::number(0) * bound::function("sqrt", Type::Double, {room});
+  if (member.sums) return value;
+  // Plain ADQL has no CASE, so the NULL comes from the square root of a negative number.
+  const auto guarded = [](const ExprPtr& result, const ExprPtr& coordinate, double limit) {
+    const Scalar room = limit - magnitude(Scalar(coordinate));
+    if (room.is_constant() && room.value() >= 0) return result;
+    return result + bound::number(0) * bound::function("sqrt", Type::Double, {room.expr()});
+  };
+  return guarded(guarded(value, member.lat, 90), member.lon, geometry::greatest_longitude);
 }
 
 Scalar own_chi2(const Member& member) {

@@ -35,9 +35,9 @@ Vector vector_of(const Member& member);
 Vector mean_vector(const Members& members);
 /// The member has no position or no valid error.
 Truth is_absent(const Member& member);
-/// `value`, or NULL if the member's latitude is beyond a pole, as a catalogue's -999 is.
+/// `value`, or NULL if the member's position is off the sky, as a catalogue's -999 is.
 bound::ExprPtr only_on_sky(const bound::ExprPtr& value, const Member& member);
-/// It is absent, or its latitude is a number such as -999 that stands for no position.
+/// It is absent, or a coordinate is a number such as -999 that stands for no position.
 Truth is_unusable(const Member& member);
 Scalar own_chi2(const Member& member);
 /// How many members it stands for, as an integer.

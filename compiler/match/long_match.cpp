@@ -173,7 +173,7 @@ class Chain {
       members.front().lat = earlier["lat"];
     }
     const ExprPtr match = make_match(members, bound_.match->frame, bound_.match->range);
-    conditions.push_back(steps_.empty() ? (!is_absent(link.member)).expr()
+    conditions.push_back(steps_.empty() ? (!is_unusable(link.member)).expr()
                                         : compare(Op::LessEqual, match, bound_.limit));
     step.where = all_of(conditions);
     add_sums(link.member, members, step.items);

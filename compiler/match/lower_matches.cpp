@@ -40,7 +40,7 @@ class MatchExpander {
     return condition;
   }
 
-  /// A search passes over the rows that are nowhere on the sky; without one, the value must.
+  /// Rows that are off the sky are filtered out beside a search. Without one, they give NULL.
   ExprPtr formula_of(const ExprPtr& match, const std::string& name) const {
     const match::Members members = match::members_of(match);
     ExprPtr formula = match::column_formula(members, name);

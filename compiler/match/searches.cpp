@@ -54,9 +54,16 @@ class Searcher {
   /// Members whose tables come before `first_table` are taken to be joined already.
   Exprs searches_for(const ExprPtr& condition, int first_table = 0) {
     Exprs searches;
+    Exprs on_sky_tests;
     for (const Bound& bound : tightest_bounds(condition)) {
       Members members = members_of(bound.match);
       std::ranges::stable_sort(members, {}, [&](const Member& m) { return table_of(m); });
+      // An index on wrapped longitudes finds -999 at 81 degrees, and a search may be left out.
+      for (const Member& member : members) {
+        const Member rest = at_rest(member);
+        const Truth on_sky = member.sums ? true : is_on_sky(Scalar(rest.lon), Scalar(rest.lat));
+        if (!on_sky.is(true)) on_sky_tests.push_back(on_sky.expr());
+      }
       for (std::size_t i = 1; i < members.size(); ++i) {
         const Member* anchor = anchor_for(members, i);
         if (anchor == nullptr || table_of(members[i]) < first_table) continue;
@@ -64,7 +71,7 @@ class Searcher {
                                   i + 1 == members.size()));
       }
     }
-    return searches;
+    return conjuncts(all_of({all_of(searches), all_of(on_sky_tests)}));
   }
 
  private:
@@ -115,12 +122,7 @@ class Searcher {
     Exprs args{from.lon, from.lat, to.lon, to.lat};
     if (!last) return compare(Op::LessEqual, function("separation", Type::Double, args), radius);
     args.push_back(radius);
-    ExprPtr near = function("near", Type::Condition, args);
-    if (is_own(a.sigma, a) && is_own(b.sigma, b)) return near;
-    // With an error from a third table the search may be dropped, but -999 must still match
-    // nothing.
-    const auto on_sky = [](const Member& m) { return (magnitude(Scalar(m.lat)) <= 90).expr(); };
-    return all_of({near, on_sky(from), on_sky(to)});
+    return function("near", Type::Condition, args);
   }
 
   bool is_own(const ExprPtr& expr, const Member& member) const {

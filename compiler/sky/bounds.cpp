@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 #include <optional>
+#include "compiler/geometry/sphere.h"
 
 namespace adql::sky {
 namespace {
@@ -303,7 +304,7 @@ ExprPtr between(const ExprPtr& value, const Scalar& low, const Scalar& high) {
 }
 
 Truth is_on_the_sky(const Place& place) {
-  return magnitude(Scalar(place.lat)) <= 90 && magnitude(Scalar(place.lon)) < 1e300;
+  return geometry::is_on_sky(Scalar(place.lon), Scalar(place.lat));
 }
 
 ExprPtr without_casts(ExprPtr expr) {

@@ -3,6 +3,7 @@
 
 #include "compiler/bound/build.h"
 #include "compiler/bound/walk.h"
+#include "compiler/geometry/sphere.h"
 #include "compiler/sky/bounds.h"
 #include "compiler/sky/sky.h"
 
@@ -38,27 +39,28 @@ ExprPtr great_circle(const Exprs& args) {
 }
 
 /// Along a meridian, from a pole and along the equator the angle is a plain difference. Taking it
-/// as one keeps a point that lies on a circle's boundary inside the circle. A latitude beyond a
-/// pole is out of the domain.
+/// as one keeps a point that lies on a circle's boundary inside the circle. It is NULL for a
+/// place that is off the sky.
 ExprPtr separation_formula(const Exprs& args) {
+  using geometry::Scalar;
+  const geometry::Truth off_sky = is_off_sky(Scalar(args[0]), Scalar(args[1])) ||
+                                  is_off_sky(Scalar(args[2]), Scalar(args[3]));
+  if (off_sky.is(true)) return null(Type::Double);
   const ExprPtr gap = longitude_gap(args[0], args[2]);
   ExprPtr off_meridian = gap;
   Exprs on_equator;
-  Exprs beyond_pole;
   bool equator_possible = true;
   for (const ExprPtr& lat : {args[1], args[3]}) {
     const std::optional<double> known = constant_number(lat);
     if (!known || std::abs(*known) == 90) {
       off_meridian = off_meridian * (number(90) - maths("abs", {lat}));
     }
-    if (known && std::abs(*known) > 90) return null(Type::Double);
-    if (!known) beyond_pole.push_back(compare(Op::Greater, maths("abs", {lat}), number(90)));
     equator_possible = equator_possible && known.value_or(0) == 0;
     if (!known || on_equator.empty()) on_equator.push_back(compare(Op::Equal, lat, number(0)));
   }
   Exprs cases = {compare(Op::Equal, off_meridian, number(0)), maths("abs", {args[1] - args[3]})};
   if (equator_possible) cases.insert(cases.end(), {all_of(on_equator), gap});
-  if (!beyond_pole.empty()) cases.insert(cases.begin(), {any_of(beyond_pole), null(Type::Double)});
+  if (!off_sky.is(false)) cases.insert(cases.begin(), {off_sky.expr(), null(Type::Double)});
   cases.push_back(great_circle(args));
   return operation(Op::Case, Type::Double, cases);
 }
@@ -73,7 +75,8 @@ ExprPtr with_shortcut(const ExprPtr& test) {
   if (radius <= 0 || radius > 1 || !args[1]->has_column || !args[3]->has_column) return test;
   const ExprPtr way = maths("abs", {args[0] - args[2]}) + maths("abs", {args[1] - args[3]});
   const ExprPtr inside = all_of({compare(Op::Less, way, number(radius * 0.999999)),
-                                 compare(Op::Less, maths("abs", {args[1]}), number(89))});
+                                 compare(Op::Less, maths("abs", {args[1]}), number(89)),
+ compare(Op::Less, maths("abs", {args[0]}), number(geometry::greatest_longitude - 1))});
   return any_of({inside, test});
 }
 

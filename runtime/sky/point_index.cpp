@@ -9,6 +9,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "compiler/geometry/sphere.h"
+
 namespace adql {
 namespace {
 
@@ -18,10 +20,6 @@ constexpr int zone_bits = 17;  // 40 arcseconds
 /// Covers the rounding of two positions to whole units.
 constexpr double rounding_slack = 3 / units_per_degree;
 constexpr std::size_t worth_a_thread = 100000;
-
-bool is_position(double lon, double lat) {
-  return std::abs(lat) <= 90 && std::isfinite(lon);
-}
 
 std::uint32_t lon_units(double lon) {
   const double wrapped = std::abs(lon) <= 360 ? lon : std::fmod(lon, 360);
@@ -73,7 +71,7 @@ const Point* first_from(const Point* begin, const Point* end, std::uint32_t lon)
 }  // namespace
 
 void PointIndex::add(std::uint32_t row, double lon, double lat, double reach) {
-  if (!is_position(lon, lat)) return;
+  if (!geometry::is_sky_position(lon, lat)) return;
   const auto stored = static_cast<float>(std::clamp(reach, 0.0, 180.0) * (1 + 1e-6));
   Group& group = groups_.at(group_of(stored));
   group.unsorted.push_back({lon_units(lon), lat_units(lat), row, stored});
@@ -88,7 +86,7 @@ void PointIndex::sort() {
 
 void PointIndex::find(double lon, double lat, double radius,
                       std::vector<std::uint32_t>& rows) const {
-  if (!is_position(lon, lat)) return;
+  if (!geometry::is_sky_position(lon, lat)) return;
   const Point centre{lon_units(lon), lat_units(lat), 0, 0};
   for (const Group& group : groups_) {
     if (!group.points.empty())

@@ -78,20 +78,26 @@ match::Member align(const WrittenMember& written, const geometry::Frame& frame,
     const auto& [east, north, error] = *written.velocity;
     member.motion = {position.lon.expr(),
                      position.lat.expr(),
-                     member.sigma,
+                     member.ellipse ? match::widest_sigma(member).expr() : member.sigma,
                      root(square(east) + square(north)).expr(),
                      (error * 3600).expr(),
                      written.epoch,
                      epochs};
     position = geometry::convert(moved(start, {east, north, 0}, years), own, frame);
-    if (!error.is(0)) {
-      member.sigma =
-          root(square(match::positive(Scalar(member.sigma))) + square(error * 3600 * years)).expr();
+    const Scalar drift = error * 3600 * years;
+    const auto widen = [&](ExprPtr& sigma) {
+      if (!drift.is(0)) sigma = root(square(match::positive(Scalar(sigma))) + square(drift)).expr();
+    };
+    widen(member.sigma);
+    if (member.ellipse) {
+      widen(member.ellipse->major);
+      widen(member.ellipse->minor);
     }
   }
   member.lon = position.lon.expr();
   member.lat = position.lat.expr();
-  if (own.is_known() && frame.is_known() && own != frame) {
+  // Once moved or converted, a coordinate of -999 would be a place on the sky.
+  if (member.motion || (own.is_known() && frame.is_known() && own != frame)) {
     member.lat = match::only_on_sky(member.lat, written.member);
   }
   return member;

@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <span>
+#include <tuple>
 
 #include "base/text.h"
 #include "compiler/bind/matches/sky_source.h"
@@ -13,7 +16,7 @@
 namespace adql::binding {
 namespace {
 
-/// One description of each source, since a chain of WITH queries may read each of them twice.
+/// A cache: without it, a chain of WITH queries takes exponential time to describe.
 struct Descriptions {
   const Binder& binder;
   std::map<const Source*, Table> known;
@@ -31,6 +34,15 @@ const Source* source_providing(const Binder& binder, ColumnId id) {
 /// The column that an item passes along, perhaps as a wider number.
 ColumnId passed_column(const ExprPtr& item) {
   return item->op == Op::Cast && item->type == Type::Double ? item->args[0]->column : item->column;
+}
+
+bool had_motion(const MatchMetadata& match) {
+  return !match.pm_lon.empty() || match.origins.contains(unselected_motion) ||
+         match.origins.contains(unfit_motion);
+}
+
+bool had_epoch(const MatchMetadata& match) {
+  return match.epoch || !match.epoch_column.empty() || match.origins.contains(unselected_epoch);
 }
 
 class DerivedTable {
@@ -88,6 +100,41 @@ class DerivedTable {
     for (const Source* inner : candidates) {
       if (tried.insert(inner).second && inherit_from(*inner, computed)) return;
     }
+    if (computed) note_averaged_position();
+  }
+
+  /// AVG(ra) is still at its table's epoch, and still needs its table's motion.
+  void note_averaged_position() {
+    const auto lon = std::ranges::find(table_.columns, table_.match.lon, &Column::name);
+    const ExprPtr& item = items_[static_cast<std::size_t>(lon - table_.columns.begin())].expr;
+    if (item->op != Op::Aggregate || item->args.empty()) return;
+    const Source* inner = source_providing(binder_, passed_column(item->args[0]));
+    if (inner == nullptr) return;
+    const MatchMetadata& theirs = sources_.of(*inner).match;
+    MatchMetadata& ours = table_.match;
+    if (ours.epoch_column.empty()) ours.epoch = theirs.epoch;
+    if (had_epoch(theirs)) ours.origins[unselected_epoch] = inner->name;
+    if (had_motion(theirs)) ours.origins[unselected_motion] = inner->name;
+  }
+
+  bool is_computed(const std::string& name) const {
+    const auto column = std::ranges::find(table_.columns, name, &Column::name);
+    return !name.empty() && column != table_.columns.end() &&
+           origin_of(static_cast<std::size_t>(column - table_.columns.begin())) == nullptr;
+  }
+
+  /// `2016.0 AS ref_epoch` and `MAX(pmra) AS pmra` say what the source's metadata cannot.
+  void keep_computed_motion(MatchMetadata& inherited) const {
+    const MatchMetadata& own = table_.match;
+    if (inherited.pm_lon.empty() && is_computed(own.pm_lon)) {
+      std::tie(inherited.pm_lon, inherited.pm_lat) = std::tie(own.pm_lon, own.pm_lat);
+      std::tie(inherited.pm_lon_error, inherited.pm_lat_error) =
+          std::tie(own.pm_lon_error, own.pm_lat_error);
+    }
+    if (inherited.epoch_column.empty() && is_computed(own.epoch_column)) {
+      inherited.epoch.reset();
+      inherited.epoch_column = own.epoch_column;
+    }
   }
 
   bool inherit_from(const Source& inner, bool own_position) {
@@ -103,14 +150,22 @@ class DerivedTable {
     if (!rename(match.x, match.y, match.z) && !has_angles && !own_position) return false;
     if (own_position) std::tie(match.lon, match.lat) = std::tie(table_.match.lon, table_.match.lat);
     if (!match.pm_lon.empty() && !rename(match.pm_lon, match.pm_lat)) {
-      match.origins["unselected motion"] = described.name;
+      match.origins[unselected_motion] = described.name;
     }
     rename(match.pm_lon_error, match.pm_lat_error);
     if (!match.epoch_column.empty() && !rename(match.epoch_column)) {
-      match.origins["unselected epoch"] = described.name;
+      match.origins[unselected_epoch] = described.name;
     }
     rename(match.density_column);
-    if (!std::ranges::all_of(match.error_columns, rename)) match.error_columns.clear();
+    const auto keep_error = [&](std::string& name) {
+      return constant_in_ellipse(described.match, name) || rename(name);
+    };
+    if (!std::ranges::all_of(match.error_columns, keep_error) ||
+        (!match.error_angle.empty() && !keep_error(match.error_angle))) {
+      match.error_columns.clear();
+      match.error_angle.clear();
+    }
+    keep_computed_motion(match);
     table_.match = std::move(match);
     return true;
   }
@@ -126,6 +181,7 @@ class DerivedTable {
       if (!named_here) continue;
       table_.match.sigma.reset();
       table_.match.error_columns = {column.name};
+      table_.match.error_angle.clear();
       table_.match.error_scale = 1;
     }
   }
@@ -135,6 +191,31 @@ class DerivedTable {
   std::span<const bound::Item> items_;
   Table table_;
 };
+
+/// Where only one of two stacked tables has a motion or an epoch, the other's values in those
+/// columns serve as its own. Where they disagree, the value is marked as left out.
+void stack_motions(MatchMetadata& ours, const MatchMetadata& theirs) {
+  const auto motion = [](auto& match) { return std::tie(match.pm_lon, match.pm_lat); };
+  const auto errors = [](auto& match) { return std::tie(match.pm_lon_error, match.pm_lat_error); };
+  const bool any_motion = had_motion(ours) || had_motion(theirs);
+  if (!had_motion(ours)) {
+    motion(ours) = motion(theirs);
+    errors(ours) = errors(theirs);
+  } else if (had_motion(theirs) && motion(ours) != motion(theirs)) {
+    ours.pm_lon = ours.pm_lat = ours.pm_lon_error = ours.pm_lat_error = "";
+  }
+  if (any_motion && ours.pm_lon.empty()) ours.origins[unselected_motion] = "UNION";
+
+  const bool any_epoch = had_epoch(ours) || had_epoch(theirs);
+  if (!had_epoch(ours)) {
+    ours.epoch_column = theirs.epoch_column;
+  } else if (ours.epoch != theirs.epoch ||
+             (had_epoch(theirs) && ours.epoch_column != theirs.epoch_column)) {
+    ours.epoch.reset();
+    ours.epoch_column.clear();
+  }
+  if (any_epoch && !ours.epoch && ours.epoch_column.empty()) ours.origins[unselected_epoch] = "UNION";
+}
 
 /// Stacked tables keep only what is true of them all.
 void keep_common(MatchMetadata& ours, const MatchMetadata& theirs, SourceRange range) {
@@ -146,26 +227,33 @@ void keep_common(MatchMetadata& ours, const MatchMetadata& theirs, SourceRange r
                 "the tables that are stacked here are in different frames");
   }
   if (ours.sigma != theirs.sigma || ours.error_columns != theirs.error_columns ||
-      ours.error_scale != theirs.error_scale) {
+      ours.error_angle != theirs.error_angle || ours.error_scale != theirs.error_scale) {
+    ours.error_angle.clear();
     ours.sigma.reset();
     ours.error_columns.clear();
   }
-  if (ours.epoch != theirs.epoch || ours.epoch_column != theirs.epoch_column) {
-    ours.epoch.reset();
-    ours.epoch_column.clear();
-  }
+  stack_motions(ours, theirs);
   if (ours.density != theirs.density) ours.density.reset();
 }
 
 void check_same_units(const Table& ours, const Table& theirs, SourceRange range) {
-  std::vector<std::string> measured = ours.match.error_columns;
-  measured.insert(measured.end(), {ours.match.lon, ours.match.lat});
+  const MatchMetadata& match = ours.match;
+  std::vector<std::string> angles = match.error_columns;
+  angles.insert(angles.end(), {match.lon, match.lat, match.error_angle});
+  const std::array rates{match.pm_lon, match.pm_lat, match.pm_lon_error, match.pm_lat_error};
+  const auto rate_in = [](const std::string& unit) {
+    return degrees_per_year_in(unit.empty() ? "mas/yr" : unit);
+  };
   for (std::size_t i = 0; i < ours.columns.size(); ++i) {
     const Column& column = ours.columns[i];
-    const auto size = degrees_in(column.unit);
-    const auto other = degrees_in(theirs.columns[i].unit);
-    if (!size || !other || size == other || std::ranges::count(measured, column.name) == 0)
-      continue;
+    const bool is_rate = std::ranges::count(rates, column.name) > 0;
+    if (!is_rate && std::ranges::count(angles, column.name) == 0) continue;
+    const std::string& other_unit = theirs.columns[i].unit;
+    // A constant that stands in for a missing motion has no unit, and fits any.
+    if (is_rate && theirs.match.pm_lon.empty()) continue;
+    const auto size = is_rate ? rate_in(column.unit) : degrees_in(column.unit);
+    const auto other = is_rate ? rate_in(other_unit) : degrees_in(other_unit);
+    if (!size || !other || std::abs(*size / *other - 1) < 1e-9) continue;
     throw Error(
         "bad-member"_code, range,
         fmt::format("the tables that are stacked here have {} in different units", column.name),

@@ -71,11 +71,11 @@ void carry_motions_once(Binder& binder, Source& source, std::set<const Source*>&
   bound::Relation& relation = *source.relation;
   if (relation.table || source.open || !done.insert(&source).second) return;
   const MatchMetadata match = describe_source(binder, source).match;
-  if (!match.origins.contains("unselected motion") && !match.origins.contains("unselected epoch")) {
+  if (!match.origins.contains(unselected_motion) && !match.origins.contains(unselected_epoch)) {
     return;
   }
   bound::Query query = *query_behind(binder, relation);
-  // More items would make these other rows.
+  // Under DISTINCT, GROUP BY or a set operator, more items would change which rows there are.
   if (!query.from || query.distinct || bound::is_grouped(query)) return;
 
   for (const bound::RelationPtr& leaf : bound::leaves(query.from)) {

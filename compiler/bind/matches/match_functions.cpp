@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "compiler/bind/declared_units.h"
 #include "compiler/bind/matches/matches.h"
 #include "compiler/bind/matches/members.h"
 #include "compiler/bind/types.h"
@@ -13,6 +14,7 @@
 #include "compiler/match/chi_square.h"
 #include "compiler/match/formulas.h"
 #include "compiler/optimise/fold_constants.h"
+#include "schema/units.h"
 
 namespace adql::binding {
 namespace {
@@ -62,6 +64,16 @@ ExprPtr bind_xvalue(Binder& binder, const Node& call) {
                 reason);
   }
   return match::match_column(xmatch, name);
+}
+
+void check_unit_fits(const Binder& binder, const ExprPtr& argument, std::string_view needed) {
+  const std::string unit = describe(binder, {argument}).unit;
+  const bool fits = needed == "deg" ? degrees_in(unit).has_value()
+                                    : conversion_factor(unit, needed).has_value();
+  if (fits || argument->op != Op::Column || !is_known_unit(unit)) return;
+  throw Error("unconverted-unit"_code, argument->range,
+              fmt::format("{} is needed here, but this column is in {}", needed, unit),
+              "if that unit is wrong, set it with --match TABLE.unit=COLUMN:UNIT");
 }
 
 /// A key if there is one, else the first few columns: the same ones whatever is selected.
@@ -131,18 +143,36 @@ ExprPtr propagate_position(Binder& binder, Call call) {
                 "ivo_epoch_prop_pos takes ra, dec, [parallax,] pmra, pmdec, [radial_velocity,] and "
                 "two epochs");
   }
+  Exprs given = call.args;
+  if (given.size() == 6) {
+    const ExprPtr zero = bound::number(0);
+    given = {given[0], given[1], zero, given[2], given[3], zero, given[4], given[5]};
+  }
   std::vector<Scalar> args;
-  for (const ExprPtr& arg : call.args) args.emplace_back(as_double(binder, arg));
-  if (args.size() == 6) args = {args[0], args[1], 0, args[2], args[3], 0, args[4], args[5]};
+  for (const char* unit : {"deg", "deg", "mas", "mas/yr", "mas/yr", "km/s"}) {
+    check_unit_fits(binder, given[args.size()], unit);
+    args.emplace_back(as_double(binder, in_needed_unit(binder, given[args.size()], unit)));
+  }
+  for (const ExprPtr& epoch : {given[6], given[7]}) {
+    // A date in days counts from a day of its own, so no factor turns it into a year.
+    const std::string unit = describe(binder, {epoch}).unit;
+    if (conversion_factor(unit, "yr").value_or(1) != 1) {
+      throw Error("unconverted-unit"_code, epoch->range,
+                  fmt::format("a Julian year is needed here, but this is in {}", unit),
+                  "for a modified Julian date, write 2000 + (mjd - 51544.5) / 365.25");
+    }
+    args.emplace_back(as_double(binder, epoch));
+  }
 
   const auto rate = [&](const Scalar& mas) {
     return match::or_zero(mas / milliarcseconds_in_degree);
   };
   const Scalar outward = args[2] * args[5] / km_per_second_in_au_per_year;
-  return point_at(
+  geometry::Position end =
       moved(geometry::position_at(args[0], args[1]), {rate(args[3]), rate(args[4]), rate(outward)},
-            match::or_zero(args[7] - args[6])),
-      geometry::frame_of(binder.program, call.args[0]));
+            match::or_zero(args[7] - args[6]));
+  end.lat = Scalar(match::only_on_sky(end.lat.expr(), {args[0].expr(), args[1].expr()}));
+  return point_at(end, geometry::frame_of(binder.program, call.args[0]));
 }
 
 }  // namespace adql::binding

@@ -15,10 +15,10 @@ ExprPtr bind_inner_match(Binder& binder, const Node& xmatch);
 /// The key for GROUP BY XMATCH(a) < limit; a null pointer if `key` is anything else.
 ExprPtr bind_friends(Binder& binder, const Node& key);
 
-// settle.cpp
+// finish_matches.cpp
 /// Once a block is bound: draws the members' random numbers, turns drop-outs into NOT EXISTS, and
 /// warns of limits that lose many true matches.
-void settle_matches(Binder& binder, bound::Query& query);
+void finish_matches(Binder& binder, bound::Query& query);
 
 // lineage.cpp
 /// Gives each reference a column for each item that its definition has gained.
@@ -29,7 +29,7 @@ void widen_references(bound::Program& program);
 void check_or_trap(Binder& binder, const Node& condition);
 
 // match_functions.cpp
-/// BEST BY's value, with the columns of the right side that settle ties.
+/// BEST BY's value, with the columns of the right side that break ties.
 ExprPtr rank_partners(Binder& binder, const Node& node, const Sources& right);
 /// For the functions whose arguments are members and not values; else a null pointer.
 ExprPtr bind_member_function(Binder& binder, const Node& call);

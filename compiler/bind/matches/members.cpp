@@ -6,12 +6,12 @@
 #include <span>
 
 #include "base/text.h"
+#include "compiler/bind/declared_units.h"
 #include "compiler/bind/matches/matches.h"
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
 #include "compiler/match/formulas.h"
 #include "schema/match_metadata.h"
-#include "schema/units.h"
 
 namespace adql::binding {
 namespace {
@@ -39,7 +39,7 @@ class MemberBinder {
   }
 
   WrittenMember from_coordinates(const Node& lon, const Node& lat, bool with_sigma) {
-    WrittenMember written{.member = {measured(lon, "deg"), measured(lat, "deg")}};
+    WrittenMember written{.member = {degrees(lon), degrees(lat)}};
     const match::Member& member = written.member;
     if (member.lon->has_column || member.lat->has_column) {
       written.frame = geometry::frame_of(binder_.program, member.lon);
@@ -49,9 +49,13 @@ class MemberBinder {
     written.source = only_source_of(bound::free_columns(member.lon + member.lat));
     if (written.source != nullptr && (with_sigma || with_density_)) {
       SkySource sky(binder_, *written.source);
-      if (with_sigma) written.member.sigma = sky.sigma();
-      written.once_had_epoch = with_sigma && sky.once_had("epoch");
-      written.once_had_motion = with_sigma && sky.once_had("motion");
+      if (with_sigma) {
+        written.member.sigma = sky.sigma();
+        written.member.ellipse = sky.ellipse();
+        // Whether these coordinates are still at their table's epoch cannot be told.
+        if (sky.of_epoch() != Knowledge::None) written.of_epoch = Knowledge::Unusable;
+        if (sky.of_motion() != Knowledge::None) written.of_motion = Knowledge::Unusable;
+      }
       if (with_density_) written.member.density = sky.density();
     }
     return written;
@@ -60,7 +64,7 @@ class MemberBinder {
   /// A pair that is a table's own position is that table, so it has the table's motion too.
   WrittenMember from_pair(const Node& lon, const Node& lat) {
     WrittenMember written = from_coordinates(lon, lat, true);
-    if (!written.once_had_epoch) return written;
+    if (written.of_epoch == Knowledge::None) return written;
     const auto position = SkySource(binder_, *written.source).position();
     const bool is_own = position && bound::equal(position->lon.expr(), written.member.lon) &&
                         bound::equal(position->lat.expr(), written.member.lat);
@@ -106,16 +110,17 @@ class MemberBinder {
     return nullptr;
   }
 
-  /// An angle that the language takes to be in `unit`.
-  ExprPtr measured(const Node& node, const char* unit) {
+  ExprPtr degrees(const Node& node) { return as_angle(binder_, bind_value(binder_, node)); }
+
+  ExprPtr arcseconds(const Node& node) {
     const ExprPtr value = bind_value(binder_, node);
-    const std::string stated = value->op == Op::Column ? unit_of(binder_, value) : "";
-    if (degrees_in(stated) && degrees_in(stated) != degrees_in(unit)) {
+    if (const auto stated = other_angular_unit(binder_, value, 3600)) {
       throw Error("bad-member"_code, node.range,
-                  fmt::format("this column is in {}, but {} is needed here", stated, unit),
-                  fmt::format("write IN_UNIT(column, '{}'), or name the table alone", unit));
+                  fmt::format("this column is in {}, but arcsec is needed here", *stated),
+                  "write IN_UNIT(column, 'arcsec'), or name the table alone");
     }
-    return as_angle(binder_, value);
+    check_no_truncation(value);
+    return as_double(binder_, value);
   }
 
   WrittenMember from_table(Source& source, const Node& node) {
@@ -143,8 +148,9 @@ class MemberBinder {
                           sky.epoch(),
                           sky.velocity()};
     if (with_density_) written.member.density = sky.density();
-    written.once_had_epoch = sky.once_had("epoch");
-    written.once_had_motion = sky.once_had("motion");
+    written.member.ellipse = sky.ellipse();
+    written.of_epoch = sky.of_epoch();
+    written.of_motion = sky.of_motion();
     return written;
   }
 
@@ -157,10 +163,10 @@ class MemberBinder {
     }
     WrittenMember written = from_coordinates(args[0], args[1], args.size() == 2);
     if (framed) written.frame = geometry::frame_named(call.children.front().text, call.range);
-    if (args.size() == 3) written.member.sigma = measured(args[2], "arcsec");
+    if (args.size() == 3) written.member.sigma = arcseconds(args[2]);
     if (args.size() == 5) {
-      const match::Ellipse ellipse{measured(args[2], "arcsec"), measured(args[3], "arcsec"),
-                                   measured(args[4], "deg")};
+      const match::Ellipse ellipse{arcseconds(args[2]), arcseconds(args[3]),
+                                   degrees(args[4])};
       written.member.ellipse = ellipse;
       written.member.sigma =
           match::sigma_of_errors(geometry::Scalar(ellipse.major), geometry::Scalar(ellipse.minor))

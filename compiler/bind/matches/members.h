@@ -15,9 +15,8 @@ struct WrittenMember {
   std::optional<geometry::Frame> frame;
   ExprPtr epoch;
   std::optional<SkySource::Velocity> velocity;
-  /// Its table has these, though the member may not bring them.
-  bool once_had_epoch = false;
-  bool once_had_motion = false;
+  Knowledge of_epoch = Knowledge::None;
+  Knowledge of_motion = Knowledge::None;
   bool dropout = false;
   SourceRange range;
 };
@@ -35,6 +34,16 @@ void require_sigma(const Binder& binder, WrittenMember& written);
 match::Members earlier_members(Binder& binder, Source& source, const match::Sums& sums);
 /// Makes a subquery offer the motion and epoch of its tables, if it left them out and can.
 void carry_motions(Binder& binder, Source& source);
+
+// motions.cpp
+/// Throws Error if positions ought to move but a motion or an epoch cannot be used. Warns if a
+/// motion is unused because an epoch is not known.
+void check_motions(Binder& binder, const WrittenMembers& members);
+/// Records for --explain that `written` moves to the mean of `epochs`, if it does.
+void explain_motion(Binder& binder, const WrittenMember& written, const Exprs& epochs);
+/// For GROUP BY XMATCH: the latest epoch in the member's table, if its rows move and have epochs of
+/// their own; otherwise none.
+Exprs latest_epoch(Binder& binder, const WrittenMember& written);
 
 // alignment.cpp
 geometry::Frame common_frame_of(const WrittenMembers& members, SourceRange range);

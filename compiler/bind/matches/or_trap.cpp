@@ -68,7 +68,7 @@ void check_or_trap(Binder& binder, const Node& condition) {
     return;
   }
   if (const Node* branch = escaping_branch(condition, holds_region)) {
-    binder.diagnostics.warning("region-or-trap"_code, branch->range,
+    binder.diagnostics.error("region-or-trap"_code, branch->range,
                                "AND binds tighter than OR, so this branch has no REGION and takes "
                                "rows from the whole sky",
                                bracketing_hint(condition, holds_region));

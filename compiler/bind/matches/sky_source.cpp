@@ -67,13 +67,25 @@ geometry::Frame SkySource::frame() const {
   return geometry::frame_of(table_.match, source_.range);
 }
 
+Scalar SkySource::error(const std::string& column) {
+  const double scale = table_.match.error_scale;
+  if (const auto constant = constant_in_ellipse(table_.match, column)) return *constant * scale;
+  return measure(column, degrees_in, arcsecond, scale / arcsecond);
+}
+
+std::optional<match::Ellipse> SkySource::ellipse() {
+  const MatchMetadata& match = table_.match;
+  if (match.error_angle.empty() || match.error_columns.size() != 2) return std::nullopt;
+  const auto constant = constant_in_ellipse(match, match.error_angle);
+  const Scalar angle = constant ? *constant : measure(match.error_angle, degrees_in, 1);
+  return match::Ellipse{error(match.error_columns[0]).expr(), error(match.error_columns[1]).expr(),
+                        angle.expr()};
+}
+
 ExprPtr SkySource::sigma() {
   const MatchMetadata& match = table_.match;
   if (match.sigma) return bound::number(*match.sigma * match.error_scale);
   if (match.error_columns.empty()) return nullptr;
-  const auto error = [&](const std::string& name) {
-    return measure(name, degrees_in, arcsecond, match.error_scale / arcsecond);
-  };
   const Scalar first = error(match.error_columns.front());
   if (match.error_columns.size() == 1) return first.expr();
   return match::sigma_of_errors(first, error(match.error_columns[1])).expr();
@@ -115,11 +127,17 @@ std::optional<SkySource::Velocity> SkySource::velocity() {
   return Velocity{east, north, root((square(east_error) + square(rate(match.pm_lat_error))) / 2)};
 }
 
-bool SkySource::once_had(const std::string& key) const {
+Knowledge SkySource::of_motion() const {
   const MatchMetadata& match = table_.match;
-  const bool has =
-      key == "motion" ? !match.pm_lon.empty() : match.epoch || !match.epoch_column.empty();
-  return has || match.origins.contains("unselected " + key);
+  if (!match.pm_lon.empty()) return Knowledge::Usable;
+  const bool had = match.origins.contains(unselected_motion) || match.origins.contains(unfit_motion);
+  return had ? Knowledge::Unusable : Knowledge::None;
+}
+
+Knowledge SkySource::of_epoch() const {
+  const MatchMetadata& match = table_.match;
+  if (match.epoch || !match.epoch_column.empty()) return Knowledge::Usable;
+  return match.origins.contains(unselected_epoch) ? Knowledge::Unusable : Knowledge::None;
 }
 
 std::optional<match::Sums> SkySource::sums() {

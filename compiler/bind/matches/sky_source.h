@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -8,6 +9,16 @@
 #include "compiler/match/match.h"
 
 namespace adql::binding {
+
+enum class Knowledge : std::uint8_t {
+  None,
+  Usable,
+  Unusable,  ///< A table has it, but a subquery leaves it out or its columns do not fit.
+};
+
+/// Keys of MatchMetadata::origins that mark a value which a subquery leaves out.
+constexpr const char* unselected_motion = "unselected motion";
+constexpr const char* unselected_epoch = "unselected epoch";
 
 /// What a table, subquery or temporary table in FROM says about its rows' places on the sky, as
 /// expressions. A subquery inherits what is known of the columns that it selects.
@@ -18,9 +29,11 @@ class SkySource {
   /// Nothing if no columns are known to hold one. With no schema they are ra and dec.
   std::optional<geometry::Position> position();
   geometry::Frame frame() const;
-  /// Arcseconds. This and the next two give a null pointer if the value is not known.
+  /// Arcseconds. A null pointer if it is not known.
   ExprPtr sigma();
-  /// Julian years.
+  /// If its error is given as one.
+  std::optional<match::Ellipse> ellipse();
+  /// Julian years. Like density(), a null pointer if it is not known.
   ExprPtr epoch();
   ExprPtr density();
 
@@ -30,12 +43,14 @@ class SkySource {
   };
   std::optional<Velocity> velocity();
 
-  /// Whether it, or a table under it, has a "motion" or an "epoch", selected or not.
-  bool once_had(const std::string& key) const;
+  /// What is known of its proper motion or its epoch.
+  Knowledge of_motion() const;
+  Knowledge of_epoch() const;
 
   /// If its rows are the columns of an earlier match.
   std::optional<match::Sums> sums();
 
+  const MatchMetadata& metadata() const { return table_.match; }
   /// What to call it in a message about its metadata.
   const std::string& table_name() const { return table_.name; }
 
@@ -45,6 +60,9 @@ class SkySource {
   /// A column in the unit that `size` measures. `assumed` is the size of a unit that is not stated.
   geometry::Scalar measure(const std::string& column, UnitSize size, double assumed,
                            double scale = 1);
+
+  /// In arcseconds, as one sigma.
+  geometry::Scalar error(const std::string& column);
 
   Binder& binder_;
   Source& source_;

@@ -31,46 +31,38 @@ bool select_names_a_match(const Binder& binder) {
 }
 
 /// Members, and the frame in which they meet.
-struct Party {
+struct MemberSet {
   WrittenMembers positive;
   WrittenMembers dropouts;
   geometry::Frame frame;
 
-  ExprPtr match_at(const Exprs& epochs, SourceRange range) const {
+  ExprPtr match_at(Binder& binder, const Exprs& epochs, SourceRange range) const {
     match::Members members;
-    for (const WrittenMember& written : positive) members.push_back(align(written, frame, epochs));
+    for (const WrittenMember& written : positive) {
+      explain_motion(binder, written, epochs);
+      members.push_back(align(written, frame, epochs));
+    }
     return match::make_match(members, to_string(frame), range);
   }
 };
 
+/// Each drop-out is tested alone, so beside one positive member any number of them are pairs.
 void check_ellipses(const WrittenMembers& members) {
+  const auto positive = std::ranges::count(members, false, &WrittenMember::dropout);
   const bool is_pair =
-      members.size() <= 2 &&
+      (members.size() <= 2 || positive == 1) &&
       std::ranges::none_of(members, [](const WrittenMember& m) { return !!m.member.sums; });
   for (const WrittenMember& written : members) {
     if (!written.member.ellipse || is_pair) continue;
     throw Error("bad-member"_code, written.range,
                 "an ellipse can be matched with only one other member",
-                "give one sigma, such as SQRT((major * major + minor * minor) / 2)");
-  }
-}
-
-void warn_of_lost_motions(Binder& binder, const WrittenMembers& members) {
-  if (members.size() < 2 || !std::ranges::all_of(members, &WrittenMember::once_had_epoch) ||
-      std::ranges::none_of(members, &WrittenMember::once_had_motion)) {
-    return;
-  }
-  for (const WrittenMember& written : members) {
-    if (written.epoch && written.velocity.has_value() == written.once_had_motion) continue;
-    binder.diagnostics.warning(
-        "motion-not-applied"_code, written.range,
-        "this member leaves out its table's epoch or proper motion, so positions are not moved",
-        "name a table or a subquery that selects those columns; XPOS(ra, dec, sigma) stays still");
+                "give one sigma, such as SQRT((major * major + minor * minor) / 2), or give "
+                "--sigma the two axes alone");
   }
 }
 
 /// Nothing if a member has an error that has been reported.
-std::optional<Party> bind_party(Binder& binder, const Node& xmatch) {
+std::optional<MemberSet> bind_member_set(Binder& binder, const Node& xmatch) {
   if (binder.scope == nullptr)
     throw Error("bad-member"_code, xmatch.range, "XMATCH needs a SELECT around it");
   const bool named = select_names_a_match(binder);
@@ -78,32 +70,32 @@ std::optional<Party> bind_party(Binder& binder, const Node& xmatch) {
   WrittenMembers members = bind_members(binder, xmatch, named);
   if (had_errors || binder.diagnostics.has_errors()) return std::nullopt;
   check_ellipses(members);
-  warn_of_lost_motions(binder, members);
+  check_motions(binder, members);
 
-  Party party{.frame = common_frame_of(members, xmatch.range)};
-  const geometry::Frame common = party.frame;
-  if (named && common.is_known()) party.frame = geometry::frame_named("ICRS", xmatch.range);
+  MemberSet set{.frame = common_frame_of(members, xmatch.range)};
+  const geometry::Frame common = set.frame;
+  if (named && common.is_known()) set.frame = geometry::frame_named("ICRS", xmatch.range);
   for (WrittenMember& written : members) {
     require_sigma(binder, written);
     if (!written.frame || !written.frame->is_known()) written.frame = common;
-    (written.dropout ? party.dropouts : party.positive).push_back(std::move(written));
+    (written.dropout ? set.dropouts : set.positive).push_back(std::move(written));
   }
-  if (party.positive.empty()) {
+  if (set.positive.empty()) {
     throw Error("bad-dropout"_code, xmatch.range, "every member of this XMATCH is a drop-out",
                 "add the table whose rows are wanted, with no !");
   }
-  return party;
+  return set;
 }
 
 /// The match of one drop-out with the mean of the positive members.
-ExprPtr bind_veto(Binder& binder, const Party& party, const WrittenMember& dropout,
+ExprPtr bind_veto(Binder& binder, const MemberSet& set, const WrittenMember& dropout,
                   SourceRange range) {
   const Sources& visible = binder.scope->visible;
   const auto is_positive = [&](const WrittenMember& other) {
     return other.source == dropout.source;
   };
   if (std::ranges::count(visible, dropout.source) == 0 ||
-      std::ranges::any_of(party.positive, is_positive)) {
+      std::ranges::any_of(set.positive, is_positive)) {
     throw Error("bad-dropout"_code, dropout.range,
                 "a drop-out must be a table of its own in this FROM",
                 "list the table in FROM, under another alias if it is also a member");
@@ -114,25 +106,26 @@ ExprPtr bind_veto(Binder& binder, const Party& party, const WrittenMember& dropo
   }
 
   // Positive members that cannot move fix the epoch, as they do with no drop-out.
-  WrittenMembers all = party.positive;
+  WrittenMembers all = set.positive;
   const bool all_move =
       std::ranges::all_of(all, [](const WrittenMember& m) { return !!m.velocity; });
   if (all_move && dropout.epoch && !dropout.velocity) all.push_back(dropout);
   const Exprs epochs = target_epochs(all);
-  const ExprPtr positive = party.match_at(epochs, range);
+  const ExprPtr positive = set.match_at(binder, epochs, range);
+  if (dropout.epoch) explain_motion(binder, dropout, epochs);
   return match::make_match(
-      {match::mean_of(positive), align(dropout, party.frame, dropout.epoch ? epochs : Exprs{})},
+      {match::mean_of(positive), align(dropout, set.frame, dropout.epoch ? epochs : Exprs{})},
       positive->frame, range);
 }
 
 /// `match` with each resumed member taken apart into its own members, as far as they can be had.
-ExprPtr with_single_members(Binder& binder, const Party& party, const ExprPtr& match) {
+ExprPtr with_single_members(Binder& binder, const MemberSet& set, const ExprPtr& match) {
   if (!match::is_match(match)) return match;
   const match::Members members = match::members_of(match);
   match::Members singles;
   for (std::size_t i = 0; i < members.size(); ++i) {
     const match::Member& member = members[i];
-    Source* source = party.positive[i].source;
+    Source* source = set.positive[i].source;
     const match::Members earlier = member.sums && source != nullptr
                                        ? earlier_members(binder, *source, *member.sums)
                                        : match::Members{};
@@ -142,8 +135,8 @@ ExprPtr with_single_members(Binder& binder, const Party& party, const ExprPtr& m
   return match::make_match(singles, match->frame, match->range);
 }
 
-void add_match_columns(Binder& binder, const Party& party, const ExprPtr& match, Source& source) {
-  const ExprPtr of_singles = with_single_members(binder, party, match);
+void add_match_columns(Binder& binder, const MemberSet& set, const ExprPtr& match, Source& source) {
+  const ExprPtr of_singles = with_single_members(binder, set, match);
   for (const std::string& name : match::column_names()) {
     const ExprPtr& whole = name == "worst" || name == "log_odds" ? of_singles : match;
     if (const std::string reason = match::why_unavailable(whole, name); !reason.empty()) {
@@ -157,12 +150,12 @@ void add_match_columns(Binder& binder, const Party& party, const ExprPtr& match,
 }
 
 /// With a null `match`, which has had an error, the columns are NULLs that raise no more.
-void name_match(Binder& binder, const Node& xmatch, const Party& party, const ExprPtr& match) {
+void name_match(Binder& binder, const Node& xmatch, const MemberSet& set, const ExprPtr& match) {
   const Node* into = xmatch.child(Kind::Into);
   if (into == nullptr) return;
   Source source{.name = into->text, .in_star = false, .qualified_only = true, .range = into->range};
   if (match) {
-    add_match_columns(binder, party, match, source);
+    add_match_columns(binder, set, match, source);
   } else {
     for (const std::string& name : match::column_names()) {
       source.fields.push_back({.name = name, .value = bound::null(Type::Null)});
@@ -183,14 +176,14 @@ void name_match(Binder& binder, const Node& xmatch, const Party& party, const Ex
 template <typename Bind>
 ExprPtr bind_and_name(Binder& binder, const Node& xmatch, const Bind& bind) {
   ExprPtr match;
-  std::optional<Party> party;
+  std::optional<MemberSet> set;
   try {
-    party = bind_party(binder, xmatch);
-    if (party) match = bind(*party);
+    set = bind_member_set(binder, xmatch);
+    if (set) match = bind(*set);
   } catch (const Error& error) {
     binder.diagnostics.add(error.diagnostic());
   }
-  name_match(binder, xmatch, party.value_or(Party{}),
+  name_match(binder, xmatch, set.value_or(MemberSet{}),
              match && bound::is_call(match, "with_dropouts") ? match->args[0] : match);
   return match ? match : bound::null(Type::Null);
 }
@@ -206,16 +199,16 @@ void declare_matches(Binder& binder, const Node& node) {
 ExprPtr bind_xmatch(Binder& binder, const Node& xmatch) {
   if (binder.scope != nullptr && binder.scope->matches.contains(&xmatch))
     return binder.scope->matches[&xmatch];
-  ExprPtr result = bind_and_name(binder, xmatch, [&](const Party& party) {
-    if (party.positive.size() + party.dropouts.size() == 1 && xmatch.child(Kind::Into) == nullptr) {
+  ExprPtr result = bind_and_name(binder, xmatch, [&](const MemberSet& set) {
+    if (set.positive.size() + set.dropouts.size() == 1 && xmatch.child(Kind::Into) == nullptr) {
       throw Error(
           "bad-member"_code, xmatch.range, "this XMATCH has only one member",
           "to match a table with itself, give it two aliases or write GROUP BY XMATCH(a) < 3");
     }
-    Exprs parts{party.match_at(target_epochs(party.positive), xmatch.range)};
-    for (const WrittenMember& dropout : party.dropouts)
-      parts.push_back(bind_veto(binder, party, dropout, xmatch.range));
-    // settle_matches() takes this apart, once the conditions on the drop-outs are all known.
+    Exprs parts{set.match_at(binder, target_epochs(set.positive), xmatch.range)};
+    for (const WrittenMember& dropout : set.dropouts)
+      parts.push_back(bind_veto(binder, set, dropout, xmatch.range));
+    // finish_matches() takes this apart, once the conditions on the drop-outs are all known.
     return parts.size() == 1
                ? parts[0]
                : located(bound::function("with_dropouts", Type::Double, parts), xmatch.range);
@@ -231,11 +224,11 @@ ExprPtr bind_inner_match(Binder& binder, const Node& xmatch) {
     throw Error("bad-member"_code, xmatch.range,
                 "an XMATCH with no INTO and no drop-out is needed here");
   }
-  const std::optional<Party> party = bind_party(binder, xmatch);
+  const std::optional<MemberSet> set = bind_member_set(binder, xmatch);
   const ExprPtr zero = bound::number(0);
-  if (!party) return match::make_match({{zero, zero, zero}});
+  if (!set) return match::make_match({{zero, zero, zero}});
   return binder.scope->matches[&xmatch] =
-             party->match_at(target_epochs(party->positive), xmatch.range);
+             set->match_at(binder, target_epochs(set->positive), xmatch.range);
 }
 
 ExprPtr bind_friends(Binder& binder, const Node& key) {
@@ -251,9 +244,13 @@ ExprPtr bind_friends(Binder& binder, const Node& key) {
   }
 
   ExprPtr alone;
-  ExprPtr group = bind_and_name(binder, xmatch, [&](const Party& party) {
-    alone = party.match_at({}, xmatch.range);
-    return match::make_group_match(match::members_of(alone).front(), alone->frame, xmatch.range);
+  ExprPtr group = bind_and_name(binder, xmatch, [&](const MemberSet& set) {
+    const ExprPtr moved = set.match_at(binder, latest_epoch(binder, set.positive[0]), xmatch.range);
+    // All rows go to one epoch, so each moved position depends on its own row alone.
+    match::Member member = match::members_of(moved).front();
+    member.motion.reset();
+    alone = match::make_match({member}, moved->frame, xmatch.range);
+    return match::make_group_match(member, alone->frame, xmatch.range);
   });
   if (!alone) return group;
   binder.scope->matches[&xmatch] = alone;

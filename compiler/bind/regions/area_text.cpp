@@ -147,7 +147,7 @@ Area rectangle_area(Binder& binder, const ShapeText& text, const Node& string) {
     const geometry::Truth inside =
         p.lat >= south && p.lat <= north &&
         (eastwards(west, p.lon) <= width + 1e-13 || (polar && magnitude(p.lat) >= 90));
-    return bound::all_of({around(place), inside.expr()});
+    return place.within(around, inside);
   };
 }
 

@@ -6,9 +6,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <utility>
 
 #include "base/text.h"
+#include "compiler/bind/declared_units.h"
 #include "compiler/bind/functions.h"
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
@@ -130,6 +132,12 @@ geometry::Position RegionMember::in(const geometry::Frame& other) const {
   return convert(position_at(geometry::Scalar(lon), geometry::Scalar(lat)), frame, other);
 }
 
+ExprPtr RegionMember::within(const Area& circle, const geometry::Truth& inside) const {
+  // Off the sky the circle's test is NULL, which a false `inside` would turn into false.
+  const geometry::Truth nowhere = geometry::is_off_sky(geometry::Scalar(lon), geometry::Scalar(lat));
+  return bound::all_of({circle(*this), (inside || nowhere).expr()});
+}
+
 Area bind_area(Binder& binder, const Node& node) {
   return any_area(binder, node, false);
 }
@@ -137,12 +145,12 @@ Area bind_area(Binder& binder, const Node& node) {
 Area area_of_call(Binder& binder, AreaCall call) {
   if (std::optional<Area> turned = turned_area(binder, call)) return *turned;
   const auto rule = call.name == "circle" ? circle : call.name == "box" ? box : polygon;
-  const ExprPtr shape = rule(binder, {call.name, std::move(call.args), call.node});
-  Exprs args = shape->args;
-  for (ExprPtr& arg : args) {
-    if (arg->type == Type::Double) arg = size_in_degrees(binder, arg, call.sizes_in_degree);
+  const std::size_t sizes = call.name == "circle" ? 1 : call.name == "box" ? 2 : 0;
+  for (ExprPtr& size : std::span(call.args).last(std::min(sizes, call.args.size()))) {
+    if (size->type == Type::Text || is_geometry(size->type)) continue;  // The rule reports these.
+    size = size_in_degrees(binder, size, call.sizes_in_degree);
   }
-  return area_of_shape(bound::with_args(shape, std::move(args)));
+  return area_of_shape(rule(binder, {call.name, std::move(call.args), call.node}));
 }
 
 Area area_of_shape(const ExprPtr& shape) {
@@ -158,16 +166,15 @@ Area area_of_shape(const ExprPtr& shape) {
   };
 }
 
-ExprPtr size_in_degrees(const Binder& binder, const ExprPtr& size, double sizes_in_degree) {
-  const ExprPtr& value = size->op == Op::Cast ? size->args.front() : size;
-  const std::string stated = value->op == Op::Column ? unit_of(binder, value) : "";
-  const std::optional<double> degrees = degrees_in(stated);
-  if (degrees && std::abs(*degrees * sizes_in_degree - 1) > 1e-9) {
+ExprPtr size_in_degrees(Binder& binder, const ExprPtr& size, double sizes_in_degree) {
+  check_no_truncation(size);
+  if (const auto stated = other_angular_unit(binder, size, sizes_in_degree)) {
     throw Error("bad-region"_code, size->range,
-                fmt::format("this column is in {}, but the shape's sizes are not", stated),
-                fmt::format("end the shape with '{}', or convert the column with IN_UNIT", stated));
+                fmt::format("this column is in {}, but the shape's sizes are not", *stated),
+                fmt::format("end the shape with '{}', or convert the column with IN_UNIT", *stated));
   }
-  return (geometry::Scalar(size) / sizes_in_degree).expr();
+  const geometry::Scalar degrees = geometry::Scalar(as_double(binder, size)) / sizes_in_degree;
+  return with_stated_unit(binder, degrees.expr(), "deg", size->range);
 }
 
 void note_arcminutes(Binder& binder, SourceRange range) {

@@ -10,16 +10,21 @@
 
 namespace adql::binding {
 
+struct RegionMember;
+
+/// The first argument of REGION, as the condition that a place is inside it.
+using Area = std::function<ExprPtr(const RegionMember&)>;
+
 /// Where a member of REGION is.
 struct RegionMember {
   ExprPtr lon, lat;
   geometry::Frame frame;
 
   geometry::Position in(const geometry::Frame& other) const;
+  /// The exact test `inside`, after that of a circle around the shape, which indexes can serve.
+  /// It is NULL for a member with no position.
+  ExprPtr within(const Area& circle, const geometry::Truth& inside) const;
 };
-
-/// The first argument of REGION, as the condition that a place is inside it.
-using Area = std::function<ExprPtr(const RegionMember&)>;
 
 /// A shape's name and its bound arguments, the frame among them but not the unit.
 struct AreaCall {
@@ -35,7 +40,7 @@ Area area_of_call(Binder& binder, AreaCall call);
 /// Of a bound shape.
 Area area_of_shape(const ExprPtr& shape);
 /// Refuses a column that is known to be in another unit.
-ExprPtr size_in_degrees(const Binder& binder, const ExprPtr& size, double sizes_in_degree);
+ExprPtr size_in_degrees(Binder& binder, const ExprPtr& size, double sizes_in_degree);
 void note_arcminutes(Binder& binder, SourceRange range);
 
 // turned_areas.cpp

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <span>
 
+#include "compiler/bind/declared_units.h"
 #include "compiler/bind/regions/areas.h"
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
@@ -22,7 +23,7 @@ using geometry::Vector;
 struct TurnedArguments {
   geometry::Frame frame;
   Scalar lon, lat;
-  std::vector<Scalar> rest;
+  Exprs rest;  ///< As written, since sizes and angles have different units.
 };
 
 /// A shape in its own axes: x to its centre, z along its position angle, and y to the east of that.
@@ -50,12 +51,12 @@ TurnedArguments read_turned(Binder& binder, const AreaCall& call) {
     if (own.is_known()) frame = own;
     args = args.subspan(1);
   }
-  for (const ExprPtr& arg : args) numbers.push_back(as_angle(binder, arg));
+  for (; numbers.size() < 2 && !args.empty(); args = args.subspan(1)) {
+    numbers.push_back(as_angle(binder, args[0]));
+  }
   if (numbers.size() < 2) return {};
   if (!frame.is_known()) frame = geometry::frame_of(binder.program, numbers[0]);
-  TurnedArguments read{frame, Scalar(numbers[0]), Scalar(numbers[1])};
-  for (const ExprPtr& number : std::span(numbers).subspan(2)) read.rest.emplace_back(number);
-  return read;
+  return {frame, Scalar(numbers[0]), Scalar(numbers[1]), {args.begin(), args.end()}};
 }
 
 Outline ellipse_outline(const Scalar& major, const Scalar& minor, const Scalar& angle,
@@ -101,16 +102,16 @@ Outline field_outline(const Scalar& angle, const std::vector<Scalar>& offsets, S
   return outline_of(make_polygon(std::move(vertices), range), angle, greatest(distances));
 }
 
-Outline outline_for(const Binder& binder, const AreaCall& call, const std::vector<Scalar>& rest) {
+Outline outline_for(Binder& binder, const AreaCall& call, const Exprs& rest) {
   const SourceRange range = call.node.range;
-  const auto in_degrees = [&](const Scalar& size) {
-    return Scalar(size_in_degrees(binder, size.expr(), call.sizes_in_degree));
+  const auto in_degrees = [&](const ExprPtr& size) {
+    return Scalar(size_in_degrees(binder, size, call.sizes_in_degree));
   };
   if (call.name == "field") {
     if (rest.size() >= 7 && rest.size() % 2 == 1) {
-      std::vector<Scalar> offsets(rest.begin() + 1, rest.end());
-      for (Scalar& offset : offsets) offset = in_degrees(offset);
-      return field_outline(rest[0], offsets, range);
+      std::vector<Scalar> offsets(rest.size() - 1);
+      std::ranges::transform(std::span(rest).subspan(1), offsets.begin(), in_degrees);
+      return field_outline(Scalar(as_angle(binder, rest[0])), offsets, range);
     }
     throw Error("argument-count"_code, range,
                 "FIELD takes a centre, a position angle, and three or more pairs of offsets");
@@ -120,7 +121,7 @@ Outline outline_for(const Binder& binder, const AreaCall& call, const std::vecto
                 "ELLIPSE takes a centre, two semi-axes and a position angle");
   }
   const auto outline = call.name == "box" ? box_outline : ellipse_outline;
-  return outline(in_degrees(rest[0]), in_degrees(rest[1]), rest[2], range);
+  return outline(in_degrees(rest[0]), in_degrees(rest[1]), Scalar(as_angle(binder, rest[2])), range);
 }
 
 bool is_turned_box(const AreaCall& call) {
@@ -140,8 +141,11 @@ std::optional<Area> turned_area(Binder& binder, const AreaCall& call) {
 
   const geometry::Position centre = position_at(args.lon, args.lat);
   const Scalar radius = outline.radius + 1e-10;
-  const Exprs circle_args{bound::text(to_string(args.frame)), args.lon.expr(), args.lat.expr(),
-                          (radius.is_constant() ? geometry::least({radius, 180}) : radius).expr()};
+  const auto in_degrees = [&](const Scalar& angle) {
+    return with_stated_unit(binder, angle.expr(), "deg", call.node.range);
+  };
+  const Exprs circle_args{bound::text(to_string(args.frame)), in_degrees(args.lon), in_degrees(args.lat),
+                          in_degrees(radius.is_constant() ? geometry::least({radius, 180}) : radius)};
   const Area around = area_of_call(binder, {"circle", circle_args, 1, call.node});
   return [=](const RegionMember& place) {
     const Vector p = place.in(args.frame).vector;
@@ -150,7 +154,7 @@ std::optional<Area> turned_area(Binder& binder, const AreaCall& call) {
     const Scalar s = sine(radians(outline.angle));
     const Scalar c = cosine(radians(outline.angle));
     const Vector turned{dot(centre.vector, p), c * east - s * north, s * east + c * north};
-    return bound::all_of({around(place), outline.covers(turned).expr()});
+    return place.within(around, outline.covers(turned));
   };
 }
 

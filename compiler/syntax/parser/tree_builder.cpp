@@ -113,6 +113,7 @@ class TreeBuilder {
       case Rules::RulePosition:             make(Kind::Function, to_lower(token(0).text)); break;
       case Rules::RuleTrim:                 trim_call(); break;
       case Rules::RuleAlias:                rename(Kind::Alias); break;
+      case Rules::RuleColumn_alias:         column_alias(); break;
       case Rules::RuleName:                 name(); break;
       default:                              break;
         // clang-format on
@@ -318,6 +319,11 @@ class TreeBuilder {
   void trim_call() {
     const Token& side = token(2);
     make(Kind::Function, side.is("LEADING") ? "ltrim" : side.is("TRAILING") ? "rtrim" : "trim");
+  }
+
+  void column_alias() {
+    if (!token(0).is("AS")) name();
+    rename(Kind::Alias);
   }
 
   void name() {

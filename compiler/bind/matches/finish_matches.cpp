@@ -164,7 +164,15 @@ class Dropouts {
       return bound::with_args(bound, std::move(operands));
     };
     const Exprs& parts = bound->args[side]->args;
-    joins_.conditions.push_back(bounded(parts.front()));
+    // One row alone needs no test, and has no partner if it can match nothing. An earlier match
+    // that is resumed must still be within the limit, if it has a value.
+    const match::Members positive = match::members_of(parts.front());
+    if (positive.size() > 1) {
+      joins_.conditions.push_back(bounded(parts.front()));
+    } else if (positive.front().sums) {
+      joins_.conditions.push_back(
+          bound::any_of({bounded(parts.front()), bound::is_null(parts.front())}));
+    }
     for (std::size_t i = 1; i < parts.size(); ++i) {
       const std::size_t table = only_dropout_in(Owners(tables_), parts[i]).value_or(0);
       const ExprPtr veto = bound::all_of({bounded(parts[i]), bound::all_of(conditions_[table])});
@@ -234,7 +242,7 @@ void warn_of_tight_limits(Binder& binder, const Query& query) {
 
 }  // namespace
 
-void settle_matches(Binder& binder, Query& query) {
+void finish_matches(Binder& binder, Query& query) {
   if (binder.scope->matches.empty() || binder.diagnostics.has_errors()) return;
   if (query.where && query.where->has_aggregate) {
     throw Error("misplaced-aggregate"_code, query.where->range,
