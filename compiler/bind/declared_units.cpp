@@ -135,7 +135,11 @@ class UnitTracer {
         {"match_ra", "deg"}, {"match_dec", "deg"}, {"match_sigma", "arcsec"}};
     if (of_first.contains(call.name)) return terms_of(call.args[0]);
     if (of_any.contains(call.name)) return of_all(call.args);
-    if (const auto unit = fixed.find(call.name); unit != fixed.end()) return in_unit(unit->second);
+    if (const auto unit = fixed.find(call.name); unit != fixed.end()) {
+      // The user chose the function, so only a column's declared unit calls its use into doubt.
+      const bool degrees_wanted = wanted_ == "deg" && parts_ == 1;
+      return degrees_wanted ? in_unit(unit->second) : UnitTerms{{.opaque = true}};
+    }
     if (call.name == "sin" || call.name == "cos") return {UnitTerm{}};
     if (call.name == "sqrt") return raised(terms_of(call.args[0]), 0.5);
     if (call.name == "power") {

@@ -67,7 +67,7 @@ std::vector<Vector> meetings(const Rim& a, const Rim& b) {
   const Scalar apart = angle_between(a.centre, b.centre);
   const Scalar half = (a.radius + b.radius + apart) / 2;
   const Scalar turn = 2 * angle_of(root(greatest({sine(half - a.radius) * sine(half - apart), 0})),
-                                   root(greatest({sine(half) * sine(half - b.radius), speck})));
+                                   root(greatest({sine(half) * sine(half - b.radius), epsilon})));
   return {facing.at(turn), facing.at(-turn)};
 }
 
@@ -154,7 +154,7 @@ std::vector<Arc> arcs_of(const Shape& shape) {
   return arcs;
 }
 
-/// The circles around a part of the sky, and some points that leave no piece of it without one.
+/// The circles that bound a part of the sky, and at least one point in each piece of that part.
 struct Landmarks {
   std::vector<Rim> rims;
   std::vector<Vector> points;

@@ -41,7 +41,7 @@ class HalfPlanes {
   }
 
   std::optional<Truth> whole_ring() {
-    const Flat askew = std::polar(1.0, 1.0);  // No edge that people write lies across it.
+    const Flat askew = std::polar(1.0, 1.0);  // One radian: no usual edge is normal to it.
     const std::size_t first = farthest(0, flat_.size(), askew);
     const std::size_t opposite = farthest(first + 1, first + flat_.size(), -askew);
     const Truth test =

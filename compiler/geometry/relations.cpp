@@ -104,7 +104,7 @@ Truth polygon_in_circle(const Shape& polygon, const Shape& circle) {
 Truth shifted_edges_in(const Ring& inner, double shift, const Shape& outer) {
   const Ring boundary = ring_of(outer);
   return all(test_each(inner.edges(), [&](const Edge& edge) {
-    const Vector middle = normalised(edge.a + edge.b) + shift / (edge.chord + speck) * edge.pole;
+    const Vector middle = normalised(edge.a + edge.b) + shift / (edge.chord + epsilon) * edge.pole;
     return covers(outer, middle) && !crosses_any(edge, boundary, shift);
   }));
 }

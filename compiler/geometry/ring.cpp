@@ -102,7 +102,7 @@ Scalar Ring::signed_area() const {
   std::vector<Scalar> halves;
   halves.reserve(edges_.size());
   for (const Edge& edge : edges_) {
-    halves.push_back(angle_of(edge.side(apex_), dot(edge.a + apex_, edge.b + apex_) + speck));
+    halves.push_back(angle_of(edge.side(apex_), dot(edge.a + apex_, edge.b + apex_) + epsilon));
   }
   return 2 * sum(halves);
 }
@@ -122,7 +122,7 @@ Vector Ring::centroid() const {
   std::vector<Vector> flat;
   std::vector<Scalar> chords;
   for (const Edge& edge : edges_) {
-    exact.push_back(angle_between(edge.a, edge.b) / (length(edge.pole) + speck) * edge.pole);
+    exact.push_back(angle_between(edge.a, edge.b) / (length(edge.pole) + epsilon) * edge.pole);
     flat.push_back(dot(edge.a - origin, cross(edge.b - origin, origin)) *
                    (origin + edge.a + edge.b));
     chords.push_back(edge.chord);

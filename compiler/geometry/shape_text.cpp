@@ -98,7 +98,7 @@ Shape read_dali(const bound::ExprPtr& text, Type type, SourceRange range) {
 }
 
 std::vector<std::string> shape_words(std::string_view text, SourceRange range) {
-  // A query's limit on tokens counts the whole text as one.
+  // The text is one token of the query, so it needs a limit of its own.
   constexpr std::size_t most_words = 100'000;
   std::istringstream stream(
       replace_all(replace_all(replace_all(text, "(", " ( "), ")", " ) "), ",", " "));

@@ -61,7 +61,7 @@ Scalar length(const Vector& a) {
 }
 
 Vector normalised(const Vector& a) {
-  const Scalar size = length(a) + speck;
+  const Scalar size = length(a) + epsilon;
   return {a.x / size, a.y / size, a.z / size};
 }
 
@@ -109,10 +109,10 @@ Position position_of(const Vector& unit) {
 
 Position position_towards(const Vector& direction) {
   const auto& [x, y, z] = direction;
-  // Half a turn from the opposite direction gives 0 to 360 with no CASE. The specks keep atan2
+  // Half a turn from the opposite direction gives 0 to 360 with no CASE. The epsilons keep atan2
   // from (0, 0) at the poles, and make a longitude of exactly 0 come out as 0 rather than 360.
-  const Scalar lon = 180 - degrees(angle_of(y + speck * speck, -speck - x));
-  const Scalar lat = degrees(angle_of(z, root(square(x) + square(y)) + speck));
+  const Scalar lon = 180 - degrees(angle_of(y + epsilon * epsilon, -epsilon - x));
+  const Scalar lat = degrees(angle_of(z, root(square(x) + square(y)) + epsilon));
   return {lon, lat, normalised(direction)};
 }
 

@@ -9,7 +9,7 @@ namespace adql::geometry {
 constexpr double tolerance = 1e-14;
 /// Too small to change a length that matters, and large enough for no engine to underflow. It keeps
 /// divisions and atan2 in their domains.
-constexpr double speck = 1e-60;
+constexpr double epsilon = 1e-60;
 
 /// Which side a shape's boundary counts to.
 enum class Boundary { Inside, Outside };

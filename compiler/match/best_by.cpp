@@ -33,7 +33,7 @@ ExprPtr rank_over(const Exprs& partition, const Exprs& order) {
   return operation(Op::RowNumber, Type::BigInt, std::move(args));
 }
 
-/// The first of two rows' keys that differ is less in `a`, with NULLs last.
+/// The condition that keys `a` sort before keys `b`, with NULLs last.
 ExprPtr precedes(const Exprs& a, const Exprs& b) {
   Exprs cases;
   const auto less = [](const ExprPtr& x, const ExprPtr& y) {

@@ -16,7 +16,7 @@ using namespace bound;
 /// Keeps rounding from narrowing a limit that is derived from another.
 constexpr double limit_slack = 1.000001;
 
-/// What `low < high`, or `<=`, says.
+/// The bounds on a match that `low < high`, or `low <= high`, implies.
 std::vector<Bound> bounds_of_order(const ExprPtr& low, const ExprPtr& high, bool inclusive) {
   if (is_match(low)) return {{low, high, inclusive, true}};
   if (column_name_of(low) == "chi2" && is_match(low->args[0])) {
@@ -104,7 +104,7 @@ std::vector<Bound> all_bounds_in(const ExprPtr& condition) {
 std::vector<Bound> bounds_in(const ExprPtr& condition) {
   if (!condition) return {};
   std::vector<Bound> bounds = all_bounds_in(condition);
-  // A search cannot draw the same number as the test, nor wait for the match's own value.
+  // A limit cannot give a search its radius if it is random or uses the match's own value.
   std::erase_if(bounds, [](const Bound& bound) {
     const auto same = [&](const ExprPtr& other) { return equal(other, bound.match); };
     return bound.limit->is_random || std::ranges::any_of(matches_in(bound.limit), same);

@@ -125,11 +125,11 @@ Scalar match_log_bayes(const Members& members) {
                       total_weight(members), chi2_of(members));
 }
 
-Tally match_tally(const Members& members) {
+MemberTotals match_totals(const Members& members) {
   const Scalar weight = total_weight(members);
   const Vector mean = mean_vector(members);
   return combine(
-      for_members(members, [&](const Member& member) { return tally_of(member, weight, mean); }));
+      for_members(members, [&](const Member& member) { return totals_of(member, weight, mean); }));
 }
 
 geometry::Position mean_position(const Members& members) {
@@ -146,9 +146,9 @@ Scalar column_value(const Members& members, std::string_view name) {
   if (name == "sigma") return sigma_of_weight(total_weight(members));
   if (name == "p_value") return tail_probability(chi2_of(members), Scalar(total_count(members)));
   if (name == "log_bayes") return match_log_bayes(members);
-  if (name == "log_odds") return log_odds_of(match_tally(members), match_log_bayes(members));
+  if (name == "log_odds") return log_odds_of(match_totals(members), match_log_bayes(members));
   if (members.size() <= 2) return root(chi2_of(members));
-  return worst_of(match_tally(members), total_weight(members));
+  return worst_of(match_totals(members), total_weight(members));
 }
 
 }  // namespace
@@ -262,7 +262,7 @@ Scalar log_bayes_of(const Scalar& n, const Scalar& log_weights, const Scalar& we
   return log_weights + log_bayes_rest(n, weight, chi2);
 }
 
-Tally tally_of(const Member& member, const Scalar& weight, const Vector& mean) {
+MemberTotals totals_of(const Member& member, const Scalar& weight, const Vector& mean) {
   const Scalar own = weight_of(member);
   const Scalar light = pick(own <= weight / 2, own, 0);
   const Vector offset = vector_of(member) - mean;
@@ -275,28 +275,28 @@ Tally tally_of(const Member& member, const Scalar& weight, const Vector& mean) {
           .least_log_density = log_density};
 }
 
-Tally combine(const std::vector<Tally>& tallies) {
-  const auto parts = [&]<typename Part>(Part Tally::*part) {
+MemberTotals combine(const std::vector<MemberTotals>& all_totals) {
+  const auto parts = [&]<typename Part>(Part MemberTotals::*part) {
     std::vector<Part> values;
-    values.reserve(tallies.size());
-    for (const Tally& tally : tallies) values.push_back(tally.*part);
+    values.reserve(all_totals.size());
+    for (const MemberTotals& totals : all_totals) values.push_back(totals.*part);
     return values;
   };
-  return {greatest(parts(&Tally::light_worst)), sum(parts(&Tally::light_weight)),
-          sum(parts(&Tally::light_pull)), sum(parts(&Tally::log_densities)),
-          least(parts(&Tally::least_log_density))};
+  return {greatest(parts(&MemberTotals::light_worst)), sum(parts(&MemberTotals::light_weight)),
+          sum(parts(&MemberTotals::light_pull)), sum(parts(&MemberTotals::log_densities)),
+          least(parts(&MemberTotals::least_log_density))};
 }
 
-Scalar worst_of(const Tally& tally, const Scalar& weight) {
+Scalar worst_of(const MemberTotals& totals, const Scalar& weight) {
   // The light members have all of the weight, or less than half; of one member, none.
-  const Scalar& light = tally.light_weight;
+  const Scalar& light = totals.light_weight;
   const Scalar divisor = positive(light * pick(light < 0.75 * weight, 1 - light / weight, 0));
-  const Scalar heavy_worst = or_zero(squared_length(tally.light_pull) / divisor);
-  return root(geometry::greatest({tally.light_worst, heavy_worst}));
+  const Scalar heavy_worst = or_zero(squared_length(totals.light_pull) / divisor);
+  return root(geometry::greatest({totals.light_worst, heavy_worst}));
 }
 
-Scalar log_odds_of(const Tally& tally, const Scalar& log_bayes) {
-  return log_bayes + tally.least_log_density - tally.log_densities;
+Scalar log_odds_of(const MemberTotals& totals, const Scalar& log_bayes) {
+  return log_bayes + totals.least_log_density - totals.log_densities;
 }
 
 Scalar chi2_of(const Members& members) {

@@ -55,8 +55,8 @@ Scalar log_bayes_of(const Scalar& n, const Scalar& log_weights, const Scalar& we
                     const Scalar& chi2);
 
 /// What `worst` and `log_odds` need to know of some of a match's members. Each part is a sum, a
-/// greatest or a least, so the tallies of several sets of members combine.
-struct Tally {
+/// greatest or a least, so the totals of several sets of members combine.
+struct MemberTotals {
   // A member that has most of the weight is too close to the mean for their difference to have
   // any digits. Its distance is found from the pull of the light members, which balances its own.
   Scalar light_worst;  ///< Squared.
@@ -67,10 +67,10 @@ struct Tally {
 };
 
 /// `weight` and `mean` are those of the whole match.
-Tally tally_of(const Member& member, const Scalar& weight, const Vector& mean);
-Tally combine(const std::vector<Tally>& tallies);
-Scalar worst_of(const Tally& tally, const Scalar& weight);
-Scalar log_odds_of(const Tally& tally, const Scalar& log_bayes);
+MemberTotals totals_of(const Member& member, const Scalar& weight, const Vector& mean);
+MemberTotals combine(const std::vector<MemberTotals>& all_totals);
+Scalar worst_of(const MemberTotals& totals, const Scalar& weight);
+Scalar log_odds_of(const MemberTotals& totals, const Scalar& log_bayes);
 
 Scalar chi2_of(const Members& members);
 /// One of column_names(). It is NULL where a member is absent.

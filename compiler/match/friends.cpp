@@ -19,8 +19,8 @@ using namespace bound;
 
 constexpr int shrinking_rounds = 3;
 
-/// Scatters row numbers, one to one. Along a line of rows in order the trees would be as deep as
-/// the line is long.
+/// Maps row numbers to scattered node numbers, one to one. With consecutive numbers, a chain of
+/// linked rows would make a tree as deep as the chain is long.
 ExprPtr node_of(const ExprPtr& row) {
   return make(Expr{.op = Op::Function,
                    .type = Type::BigInt,
@@ -240,8 +240,8 @@ class FriendGroups {
                     chi2.expr(),
                     n,
                     log_bayes.expr()};
-    const Tally one = tally_of(member, Scalar(mean["weight"]), centre);
-    const Tally all{over_group("max", one.light_worst), over_group("sum", one.light_weight),
+    const MemberTotals one = totals_of(member, Scalar(mean["weight"]), centre);
+    const MemberTotals all{over_group("max", one.light_worst), over_group("sum", one.light_weight),
                     sum_over_group(one.light_pull), over_group("sum", one.log_densities),
                     over_group("min", one.least_log_density)};
 

@@ -31,7 +31,7 @@ void take_apart(const RelationPtr& relation, JoinList& joins) {
   for (const ExprPtr& condition : conjuncts(relation->on)) joins.conditions.push_back(condition);
 }
 
-/// By query and depth, since WITH queries may each read the one before many times.
+/// Cached by query and depth: without this, a chain of WITH queries takes exponential time.
 using KnownRows = std::map<std::pair<const Query*, int>, double>;
 
 double rows_of_query(const Program& program, const Query& query, int depth, KnownRows& known);

@@ -55,19 +55,19 @@ std::vector<Link> links_for(const Program& program, const JoinList& joins, const
   return links;
 }
 
-std::vector<std::pair<const char*, Scalar*>> parts_of(Tally& tally,
+std::vector<std::pair<const char*, Scalar*>> parts_of(MemberTotals& totals,
                                                       const std::set<std::string>& wanted) {
   std::vector<std::pair<const char*, Scalar*>> parts;
   if (wanted.contains("worst")) {
-    parts = {{"light_worst", &tally.light_worst},
-             {"light_weight", &tally.light_weight},
-             {"pull_x", &tally.light_pull.x},
-             {"pull_y", &tally.light_pull.y},
-             {"pull_z", &tally.light_pull.z}};
+    parts = {{"light_worst", &totals.light_worst},
+             {"light_weight", &totals.light_weight},
+             {"pull_x", &totals.light_pull.x},
+             {"pull_y", &totals.light_pull.y},
+             {"pull_z", &totals.light_pull.z}};
   }
   if (wanted.contains("log_odds")) {
-    parts.emplace_back("log_densities", &tally.log_densities);
-    parts.emplace_back("least_log_density", &tally.least_log_density);
+    parts.emplace_back("log_densities", &totals.log_densities);
+    parts.emplace_back("least_log_density", &totals.least_log_density);
   }
   return parts;
 }
@@ -88,11 +88,11 @@ class Chain {
     choose_columns();
     for (const Link& link : links_) add_step(link);
     const WorkTable::Use last = steps_.back().use("matched");
-    std::vector<Tally> tallies;
-    joins_.units.insert(joins_.units.begin(), gather(last, tallies));
+    std::vector<MemberTotals> all_totals;
+    joins_.units.insert(joins_.units.begin(), gather(last, all_totals));
     assemble_joins(joins_, query_);
     return replace_match(make(query_), bound_.match, sums_in(last),
-                         tallies.empty() ? Tally{} : combine(tallies));
+                         all_totals.empty() ? MemberTotals{} : combine(all_totals));
   }
 
  private:
@@ -130,7 +130,7 @@ class Chain {
     assemble_joins(joins_, rest);
     const ExprPtr one = number(1);
     read_afterwards_ = used_columns(
-        *replace_match(make(rest), bound_.match, {one, one, one, one, one, one, one}, Tally{}));
+        *replace_match(make(rest), bound_.match, {one, one, one, one, one, one, one}, MemberTotals{}));
     ColumnSet after = read_afterwards_;
     if (tallies_members()) after.merge(free_columns(bound_.match));
 
@@ -216,7 +216,7 @@ class Chain {
   }
 
   /// The last step, joined to tables that hold the members' columns under their own ids.
-  RelationPtr gather(const WorkTable::Use& last, std::vector<Tally>& tallies) {
+  RelationPtr gather(const WorkTable::Use& last, std::vector<MemberTotals>& all_totals) {
     const std::size_t first = first_gathered();
     const std::size_t batch =
         std::max(usual_steps_gathered, (links_.size() + most_gatherings - 1) / most_gatherings);
@@ -228,7 +228,7 @@ class Chain {
       const WorkTable::Use use = table->use("members", table->carried());
       from = join(JoinKind::Inner, from, use.relation,
                   compare(Op::Equal, use["match_row"], last["step_row"]));
-      for (const auto& [name, part] : parts_of(tallies.emplace_back(), wanted_))
+      for (const auto& [name, part] : parts_of(all_totals.emplace_back(), wanted_))
         *part = Scalar(use[name]);
       end = begin;
     }
@@ -272,11 +272,11 @@ class Chain {
     }
     const Scalar weight = weight_ ? Scalar(*weight_) : Scalar(start["weight"]);
     const Vector mean{Scalar(start["x"]), Scalar(start["y"]), Scalar(start["z"])};
-    std::vector<Tally> tallies;
+    std::vector<MemberTotals> all_totals;
     for (std::size_t i = begin; i < end; ++i)
-      tallies.push_back(tally_of(links_[i].member, weight, mean));
-    Tally tally = combine(tallies);
-    for (const auto& [name, part] : parts_of(tally, wanted_))
+      all_totals.push_back(totals_of(links_[i].member, weight, mean));
+    MemberTotals totals = combine(all_totals);
+    for (const auto& [name, part] : parts_of(totals, wanted_))
       query.items.push_back({part->expr(), name});
   }
 

@@ -55,7 +55,7 @@ Member decode_member(const ExprPtr& expr) {
   return member;
 }
 
-/// The mean of a match is a member too, but one that hides nothing.
+/// True if the member stands for several, as a resumed match does. A mean_of() counts as one.
 bool hides_members(const Member& member) {
   return member.sums && constant_number(member.sums->n) != 1.0;
 }

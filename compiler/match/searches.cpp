@@ -110,7 +110,8 @@ class Searcher {
             pick(first.sigma, anchor.sigma)};
   }
 
-  /// Before the last step no test of the match can be made, so the search itself must prune.
+  /// The match can be tested only once its last member is joined. For an earlier member the search
+  /// is therefore a condition of its own, and for the last it is only a hint.
   ExprPtr search(const Member& a, const Member& b, const ExprPtr& limit, bool last) {
     const Member from = drifts(a) ? at_rest(a) : a;
     const Member to = drifts(b) ? at_rest(b) : b;
@@ -129,7 +130,7 @@ class Searcher {
     return std::ranges::includes(owners_.of(position_columns(member)), owners_.of(expr));
   }
 
-  /// Where it has moved to depends on the epoch in another table's row.
+  /// True if the member's moved position depends on the epoch in another table's row.
   bool drifts(const Member& member) const { return member.motion && !is_own(member.lon, member); }
 
   /// The part of a search's radius that is due to one member, from its own row alone.

@@ -71,16 +71,16 @@ std::set<std::string> columns_wanted(const QueryPtr& query, const ExprPtr& match
 }
 
 QueryPtr replace_match(const QueryPtr& query, const ExprPtr& match, const Sums& sums,
-                       const Tally& tally) {
+                       const MemberTotals& totals) {
   ExprPtr resumed = make_match({resume(sums)}, match->frame, match->range);
   const ExprRewrite finish = [&](const ExprPtr& node) -> ExprPtr {
     if (equal(node, match)) return resumed;
     const auto name = column_name_of(node);
     if (!name || !equal(node->args[0], match)) return nullptr;
-    if (name == "log_odds") return log_odds_of(tally, Scalar(sums.log_bayes)).expr();
+    if (name == "log_odds") return log_odds_of(totals, Scalar(sums.log_bayes)).expr();
     if (name != "worst") return nullptr;
     return geometry::null_where(is_missing(Scalar(sums.x)),
-                                worst_of(tally, Scalar(sums.weight)).expr());
+                                worst_of(totals, Scalar(sums.weight)).expr());
   };
   return rewrite_queries(query, [&](const QueryPtr& block) {
     return map_expressions(block, [&](const ExprPtr& expr) { return replace(expr, finish); });

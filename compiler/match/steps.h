@@ -34,7 +34,8 @@ bound::QueryPtr add_searches(bound::Program& program, const bound::QueryPtr& que
 /// The distinct matches of one block.
 bound::Exprs matches_of(const bound::Query& query);
 
-/// A number for each row, in no particular order. Only a temporary table keeps it steady.
+/// A number for each row, in no particular order. Unless it is stored in a temporary table, a row
+/// may get another number each time that it is read.
 bound::ExprPtr row_number();
 
 /// Those of `columns` that `relation` provides, in its order. Throws Error if one is a wildcard,
@@ -78,6 +79,6 @@ std::set<std::string> columns_wanted(const bound::QueryPtr& query, const bound::
 
 /// Replaces a match that has been worked out elsewhere, at any depth.
 bound::QueryPtr replace_match(const bound::QueryPtr& query, const bound::ExprPtr& match,
-                              const Sums& sums, const Tally& tally);
+                              const Sums& sums, const MemberTotals& totals);
 
 }  // namespace adql::match

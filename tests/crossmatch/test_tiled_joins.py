@@ -45,7 +45,7 @@ QUERIES = {
     "left_best": (f"{BOTH} a LEFT JOIN b ON {NEAR} {BEST}", with_unmatched(nearest())),
     "dropout": (
         "SELECT a.id AS x, 0 AS y FROM a, b WHERE XMATCH(a, !b) < 3 AND b.mag < 15",
-        [(a[0], 0) for a, vetoed in zip(A[:-2], ((SIGMAS < 3) & BRIGHT).any(axis=1)) if not vetoed],
+        [(a[0], 0) for a, vetoed in zip(A, ((SIGMAS < 3) & BRIGHT).any(axis=1)) if not vetoed],
     ),
     "not_exists": (
         f"SELECT a.id AS x, 0 AS y FROM a WHERE NOT EXISTS (SELECT 1 FROM b WHERE {NEAR})",

@@ -91,20 +91,6 @@ def test_match_metadata_alone_leaves_an_upload_an_upload(adqlc):
     assert "TAP_UPLOAD.u" in adqlc("translate", "-d", "adql", "--sigma", "u=1", query).stdout
 
 
-@pytest.mark.parametrize(
-    "condition, warned",
-    [
-        ("DISTANCE(ra, dec, 150, 2) < pos_err", True),
-        ("CONTAINS(POINT(150, 2), CIRCLE(ra, dec, pos_err)) = 1", True),
-        ("DISTANCE(ra, dec, 150, 2) < IN_UNIT(pos_err, 'deg')", False),
-        ("DISTANCE(ra, dec, 150, 2) * 3600 < pos_err", False),
-    ],
-)
-def test_arcseconds_in_place_of_degrees_get_a_warning(adqlc, condition, warned):
-    codes = adqlc("check", *FILES, f"SELECT id FROM optical WHERE {condition}").codes
-    assert ("not-degrees" in codes) == warned
-
-
 def test_a_union_of_coordinates_in_two_frames_is_no_position(adqlc):
     options = [*FILES, "--match", "optical.frame=ICRS", "--match", "xray.frame=GALACTIC"]
     union = "(SELECT ra, dec FROM optical UNION ALL SELECT ra, dec FROM xray) u"

@@ -132,13 +132,14 @@ def test_p_value_of_any_count(engine):
         assert abs(p - exact) < 1e-6
 
 
-def test_a_member_that_leaves_its_motion_behind_is_warned_of(batch):
+def test_a_member_that_leaves_its_motion_behind_is_refused(batch):
     settings = ["optical.epoch=2016", "optical.motion=id,id", "xray.epoch=2000"]
     options = [word for setting in settings for word in ("--match", setting)]
     query = "SELECT 1 FROM (SELECT {} FROM optical) a, xray b WHERE XMATCH({}, b) < 3"
     cases = [("*", "a"), ("DISTINCT ra, dec, pos_err", "a"), ("*", "XPOS(a.ra, a.dec)")]
     answers = batch("check", [query.format(*case) for case in cases], *SCHEMA, *options)
     assert [a.codes for a in answers] == [[], ["motion-not-applied"], ["motion-not-applied"]]
+    assert [a.ok for a in answers] == [True, False, False]
 
 
 def test_a_latitude_of_minus_999_is_no_position(engine):
@@ -154,7 +155,7 @@ def test_a_latitude_of_minus_999_is_no_position(engine):
         ],
         *("--sigma", "w=1"),
     )
-    assert mean.rows[0][0] == pytest.approx(20) and alone.rows == [(1,)]
+    assert mean.rows[0][0] == pytest.approx(20) and sorted(alone.rows) == [(1,), (2,)]
     assert values.rows == [(None,) * 4]
     third = "w a LEFT JOIN w e ON e.id = 1 JOIN w b ON XMATCH(XPOS(a.ra, a.dec, e.id), b) < 3"
     assert engine.query(f"SELECT a.id, b.id FROM {third}", "--sigma", "w=1") == [(1, 1)]

@@ -198,7 +198,7 @@ def test_dropouts(ask, form):
             ids
             for ids in (expected(names) if len(names) > 1 else singles(names))
             if not any(
-                is_valid(row)
+                all(map(is_valid, [row, *members(names, ids)]))
                 and can_veto(row, *members(names, ids))
                 and sigmas_from_mean(row, members(names, ids)) < LIMIT
                 for row in TABLES[dropout]
@@ -206,7 +206,7 @@ def test_dropouts(ask, form):
         }
 
     def singles(name):
-        return [(row.id,) for row in TABLES[name] if is_valid(row)]
+        return [(row.id,) for row in TABLES[name]]
 
     one, star, two, relative = ask(
         "SELECT a.id FROM a JOIN c ON XMATCH(a, !c) < 3.5 AND c.mag < 12",

@@ -44,3 +44,10 @@ def assert_valid(document, schema):
         env={**os.environ, "XML_CATALOG_FILES": str(SHARED / "xsd" / "catalog.xml")},
     )
     assert check.returncode == 0, check.stderr.decode()
+
+
+def write_ecsv(path, columns, rows):
+    """`columns` is like "id, ra rad, pmra mas/yr". Gives the `-t` option, named after the file."""
+    names, units = zip(*((part.split() + [None])[:2] for part in columns.split(",")))
+    Table(rows=rows, names=names, units=units).write(path, format="ascii.ecsv")
+    return f"-t{path.stem}={path}"

@@ -20,7 +20,7 @@ Scalar years_to_mean(const Exprs& epochs, const ExprPtr& from) {
   return match::or_zero(geometry::sum(spans) / static_cast<double>(epochs.size()));
 }
 
-/// North in one frame is not north in another.
+/// A position angle in frame `from`, measured from the north of frame `to` instead.
 ExprPtr turned(const ExprPtr& angle, const Position& at, const geometry::Frame& from,
                const geometry::Frame& to) {
   const Position pole = geometry::convert(geometry::position_at(0, 90), from, to);

@@ -15,7 +15,7 @@ namespace {
 constexpr double when_inside = 0;
 constexpr double when_outside = 2;
 
-/// Its XMATCH may come after the REGION, and so not be bound yet.
+/// Searches the syntax tree too, since the XMATCH may come after the REGION and not be bound yet.
 bool is_dropout(Binder& binder, const Source* source) {
   if (std::ranges::count(binder.scope->dropouts, source) > 0) return true;
   if (binder.scope->select == nullptr) return false;
@@ -88,7 +88,7 @@ bool may_be_test(const Binder& binder, const Node& node) {
   return is_region_call(node) && !binder.strict() && binder.scope != nullptr;
 }
 
-/// Where either a shape or a number could stand.
+/// For a place that takes either a shape or a number: true if this REGION cannot be a shape.
 bool must_be_test(const Binder& binder, const Node& node) {
   return may_be_test(binder, node) &&
          (!is_region_literal(node) || is_skyquery_text(node.children.front()));
