@@ -30,6 +30,9 @@ struct UnitTerm {
   bool scaled = false;     ///< It has been multiplied by something with no unit.
   bool converted = false;  ///< One of its factors is `size`.
   bool opaque = false;     ///< It involves a unit of another kind, so nothing can be told.
+  /// Its unit is not declared, but is that of a function such as RADIANS in a subquery. Arithmetic
+  /// on such a value is the user's own business.
+  bool inferred = false;
 
   bool operator==(const UnitTerm&) const = default;
 
@@ -110,9 +113,12 @@ class UnitTracer {
   }
 
   UnitTerms of_column(ColumnId id) {
-    const UnitTerms traced = of_all(items_behind(binder_, id));
-    const bool tells = std::ranges::any_of(traced, [](const UnitTerm& t) { return t.power != 0; });
-    return tells ? traced : in_unit(binder_.program.info(id).column.unit);
+    const Exprs items = items_behind(binder_, id);
+    UnitTerms terms = of_all(items);
+    if (std::ranges::any_of(terms, [](const UnitTerm& t) { return t.power != 0; })) return terms;
+    terms = in_unit(binder_.program.info(id).column.unit);
+    terms.front().inferred = !items.empty() && terms.front().power != 0;
+    return terms;
   }
 
   UnitTerms of_all(const Exprs& operands) {
@@ -174,7 +180,7 @@ class UnitTracer {
              .factor = a.factor * b.factor,
              .scaled = a.scaled || b.scaled || a.power == 0 || b.power == 0,
              .converted = a.converted || b.converted || converts(a, b) || converts(b, a),
-             .opaque = a.opaque || b.opaque});
+             .opaque = a.opaque || b.opaque || a.inferred || b.inferred});
         if (terms.back().opaque) terms.back() = {.opaque = true};
       }
     }
@@ -191,7 +197,9 @@ const UnitTerm* first_unconverted(const UnitTerms& terms) {
   // A sum of unlike powers, such as x + x * x, is a formula whose constants carry units.
   const auto is_other_power = [](const UnitTerm& t) { return t.power != 0 && t.power != 1; };
   if (std::ranges::any_of(terms, is_other_power)) return nullptr;
-  const auto found = std::ranges::find_if(terms, &UnitTerm::is_unconverted);
+  const auto found = std::ranges::find_if(terms, [&](const UnitTerm& term) {
+    return term.is_unconverted() && (!term.inferred || terms.size() == 1);
+  });
   return found == terms.end() ? nullptr : &*found;
 }
 

@@ -28,6 +28,7 @@ FIRST_ROW_ONLY = [
     f"t WHERE {APART} < IN_UNIT(r, 'arcmin')",
     f"(SELECT id, r, {APART} AS sep FROM t) s WHERE sep < r",
     f"(SELECT DISTINCT id, ra, dec, r AS reach FROM t) s WHERE {APART} < reach",
+    f"(SELECT id, ra, RADIANS(DEGREES(dec)) AS dec FROM t) s WHERE {APART} < 0.015",
     "t WHERE REGION(CIRCLE(10, 20, 0.9, 'arcmin'), ra, dec)",
     "t WHERE REGION(CIRCLE(ra, dec, r, 'arcsec'), XPOS(10, 20))",
     "t WHERE REGION(ELLIPSE(ra, dec, r, 5, pa, 'arcsec'), XPOS(10.01, 20.01))",
