@@ -388,7 +388,9 @@ std::string_view implied_frame(const Table& table, const Column& column) {
   // A latitude's name, such as `b`, says too little; and a position takes its longitude's frame.
   const std::string name = name_letters(column.name);
   for (const SkyAxes& axes : other_axes_by_name) {
-    const auto is_latitude = [&](const Column& other) { return name_letters(other.name) == axes.lat; };
+    const auto is_latitude = [&](const Column& other) {
+      return name_letters(other.name) == axes.lat;
+    };
     if (name == axes.lon && std::ranges::any_of(table.columns, is_latitude)) return axes.frame;
   }
   return {};

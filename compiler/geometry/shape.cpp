@@ -213,7 +213,7 @@ Shape in_frame(Shape shape, const Frame& frame) {
                               to_string(shape.frame), to_string(frame)));
     }
     shape.absent = shape.absent || has_point_off_sky(shape);  // Converted, it would be somewhere.
-    if (shape.is(Shape::Kind::Box)) {                  // It no longer lies along the axes.
+    if (shape.is(Shape::Kind::Box)) {                         // It no longer lies along the axes.
       shape.points = vertices_of(shape);
       shape.sizes.clear();
       shape.kind = Shape::Kind::Polygon;

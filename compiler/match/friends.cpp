@@ -242,8 +242,8 @@ class FriendGroups {
                     log_bayes.expr()};
     const MemberTotals one = totals_of(member, Scalar(mean["weight"]), centre);
     const MemberTotals all{over_group("max", one.light_worst), over_group("sum", one.light_weight),
-                    sum_over_group(one.light_pull), over_group("sum", one.log_densities),
-                    over_group("min", one.least_log_density)};
+                           sum_over_group(one.light_pull), over_group("sum", one.log_densities),
+                           over_group("min", one.least_log_density)};
 
     Query joined = *grouped;
     joined.from = join(JoinKind::Inner, row.relation, mean.relation,

@@ -129,8 +129,8 @@ class Chain {
     Query rest = query_;
     assemble_joins(joins_, rest);
     const ExprPtr one = number(1);
-    read_afterwards_ = used_columns(
-        *replace_match(make(rest), bound_.match, {one, one, one, one, one, one, one}, MemberTotals{}));
+    read_afterwards_ = used_columns(*replace_match(
+        make(rest), bound_.match, {one, one, one, one, one, one, one}, MemberTotals{}));
     ColumnSet after = read_afterwards_;
     if (tallies_members()) after.merge(free_columns(bound_.match));
 

@@ -43,8 +43,8 @@ ExprPtr great_circle(const Exprs& args) {
 /// place that is off the sky.
 ExprPtr separation_formula(const Exprs& args) {
   using geometry::Scalar;
-  const geometry::Truth off_sky = is_off_sky(Scalar(args[0]), Scalar(args[1])) ||
-                                  is_off_sky(Scalar(args[2]), Scalar(args[3]));
+  const geometry::Truth off_sky =
+      is_off_sky(Scalar(args[0]), Scalar(args[1])) || is_off_sky(Scalar(args[2]), Scalar(args[3]));
   if (off_sky.is(true)) return null(Type::Double);
   const ExprPtr gap = longitude_gap(args[0], args[2]);
   ExprPtr off_meridian = gap;
@@ -74,9 +74,10 @@ ExprPtr with_shortcut(const ExprPtr& test) {
   const double radius = constant_number(test->args[1]).value_or(0);
   if (radius <= 0 || radius > 1 || !args[1]->has_column || !args[3]->has_column) return test;
   const ExprPtr way = maths("abs", {args[0] - args[2]}) + maths("abs", {args[1] - args[3]});
-  const ExprPtr inside = all_of({compare(Op::Less, way, number(radius * 0.999999)),
-                                 compare(Op::Less, maths("abs", {args[1]}), number(89)),
- compare(Op::Less, maths("abs", {args[0]}), number(geometry::greatest_longitude - 1))});
+  const ExprPtr inside = all_of(
+      {compare(Op::Less, way, number(radius * 0.999999)),
+       compare(Op::Less, maths("abs", {args[1]}), number(89)),
+       compare(Op::Less, maths("abs", {args[0]}), number(geometry::greatest_longitude - 1))});
   return any_of({inside, test});
 }
 

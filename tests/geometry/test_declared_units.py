@@ -11,7 +11,9 @@ from support.tables import write_ecsv
 PLACES = [(1, 10, 20.01), (2, 10, 20.02), (3, 200, -40)]
 COLUMNS = "id integer, ra double, dec double, r double, pa double, hours double"
 ROWS = [(i, *map(math.radians, place), 50.0, math.pi / 2, place[0] / 15) for i, *place in PLACES]
-UNITS = [f"--match=t.unit={unit}" for unit in ("ra:rad", "dec:rad", "r:arcsec", "pa:rad", "hours:h")]
+UNITS = [
+    f"--match=t.unit={unit}" for unit in ("ra:rad", "dec:rad", "r:arcsec", "pa:rad", "hours:h")
+]
 APART = "DISTANCE(ra, dec, 10, 20)"
 
 FIRST_ROW_ONLY = [

@@ -78,7 +78,9 @@ def test_it_is_neither_inside_nor_outside_a_shape(db):
     for answer in db.answers([f"SELECT id FROM a WHERE {test}" for test in ON_THE_SKY]):
         assert sorted(answer.rows) == [(1,), (7,), (8,), (9,)], answer.query
     assert db.query("SELECT id FROM a WHERE DISTANCE(ra, dec, 81, 10) < 0.01") == [(1,)]
-    assert db.query("SELECT MAX(n) FROM (SELECT COUNT(*) n FROM a GROUP BY XMATCH(a) < 3) g", *SIGMAS) == [(1,)]
+    assert db.query(
+        "SELECT MAX(n) FROM (SELECT COUNT(*) n FROM a GROUP BY XMATCH(a) < 3) g", *SIGMAS
+    ) == [(1,)]
 
 
 @pytest.mark.parametrize("form", ["not-exists", "anti-join"])

@@ -20,7 +20,8 @@ MOVED = [
     f"(SELECT DISTINCT {ALL} FROM g)",
     f"(SELECT {ALL} FROM g GROUP BY {ALL})",
     f"(SELECT {ALL} FROM g UNION SELECT {ALL} FROM g)",
-    "(SELECT ra, dec, MAX(pmra) AS pmra, MAX(pmdec) AS pmdec, 2016 AS ref_epoch FROM g GROUP BY 1, 2)",
+    "(SELECT ra, dec, MAX(pmra) AS pmra, MAX(pmdec) AS pmdec, 2016 AS ref_epoch"
+    " FROM g GROUP BY 1, 2)",
     f"(SELECT ra, -dec AS dec, 0 AS pmra, 0 AS pmdec, 2000 AS ref_epoch FROM o"
     f" UNION ALL SELECT {ALL} FROM g)",
 ]

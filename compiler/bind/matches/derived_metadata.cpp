@@ -214,7 +214,8 @@ void stack_motions(MatchMetadata& ours, const MatchMetadata& theirs) {
     ours.epoch.reset();
     ours.epoch_column.clear();
   }
-  if (any_epoch && !ours.epoch && ours.epoch_column.empty()) ours.origins[unselected_epoch] = "UNION";
+  if (any_epoch && !ours.epoch && ours.epoch_column.empty())
+    ours.origins[unselected_epoch] = "UNION";
 }
 
 /// Stacked tables keep only what is true of them all.

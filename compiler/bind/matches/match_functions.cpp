@@ -68,8 +68,8 @@ ExprPtr bind_xvalue(Binder& binder, const Node& call) {
 
 void check_unit_fits(const Binder& binder, const ExprPtr& argument, std::string_view needed) {
   const std::string unit = describe(binder, {argument}).unit;
-  const bool fits = needed == "deg" ? degrees_in(unit).has_value()
-                                    : conversion_factor(unit, needed).has_value();
+  const bool fits =
+      needed == "deg" ? degrees_in(unit).has_value() : conversion_factor(unit, needed).has_value();
   if (fits || argument->op != Op::Column || !is_known_unit(unit)) return;
   throw Error("unconverted-unit"_code, argument->range,
               fmt::format("{} is needed here, but this column is in {}", needed, unit),

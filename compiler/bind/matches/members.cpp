@@ -165,8 +165,7 @@ class MemberBinder {
     if (framed) written.frame = geometry::frame_named(call.children.front().text, call.range);
     if (args.size() == 3) written.member.sigma = arcseconds(args[2]);
     if (args.size() == 5) {
-      const match::Ellipse ellipse{arcseconds(args[2]), arcseconds(args[3]),
-                                   degrees(args[4])};
+      const match::Ellipse ellipse{arcseconds(args[2]), arcseconds(args[3]), degrees(args[4])};
       written.member.ellipse = ellipse;
       written.member.sigma =
           match::sigma_of_errors(geometry::Scalar(ellipse.major), geometry::Scalar(ellipse.minor))

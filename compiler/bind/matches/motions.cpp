@@ -36,12 +36,13 @@ std::string epoch_in_words(const Binder& binder, const ExprPtr& epoch) {
   const SkySource sky(binder, *written.source);
   const auto unfit = sky.metadata().origins.find(unfit_motion);
   if (unfit != sky.metadata().origins.end()) {
-    throw Error("motion-not-applied"_code, written.range,
-                fmt::format("the proper motion {} of {} cannot be applied: its unit is not an angle "
-                            "a year, or it is not in the position's frame",
-                            unfit->second, member_name(written)),
-                "set its unit with --match TABLE.unit=COLUMN:mas/yr, or give --match "
-                "TABLE.motion=LON,LAT or TABLE.motion=none");
+    throw Error(
+        "motion-not-applied"_code, written.range,
+        fmt::format("the proper motion {} of {} cannot be applied: its unit is not an angle "
+                    "a year, or it is not in the position's frame",
+                    unfit->second, member_name(written)),
+        "set its unit with --match TABLE.unit=COLUMN:mas/yr, or give --match "
+        "TABLE.motion=LON,LAT or TABLE.motion=none");
   }
   throw Error("motion-not-applied"_code, written.range,
               "this member leaves out its table's epoch or proper motion, so the positions cannot "

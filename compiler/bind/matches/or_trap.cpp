@@ -69,9 +69,9 @@ void check_or_trap(Binder& binder, const Node& condition) {
   }
   if (const Node* branch = escaping_branch(condition, holds_region)) {
     binder.diagnostics.error("region-or-trap"_code, branch->range,
-                               "AND binds tighter than OR, so this branch has no REGION and takes "
-                               "rows from the whole sky",
-                               bracketing_hint(condition, holds_region));
+                             "AND binds tighter than OR, so this branch has no REGION and takes "
+                             "rows from the whole sky",
+                             bracketing_hint(condition, holds_region));
   }
   for (const Node& branch : condition.children) check_or_trap(binder, branch);
 }

@@ -130,7 +130,8 @@ std::optional<SkySource::Velocity> SkySource::velocity() {
 Knowledge SkySource::of_motion() const {
   const MatchMetadata& match = table_.match;
   if (!match.pm_lon.empty()) return Knowledge::Usable;
-  const bool had = match.origins.contains(unselected_motion) || match.origins.contains(unfit_motion);
+  const bool had =
+      match.origins.contains(unselected_motion) || match.origins.contains(unfit_motion);
   return had ? Knowledge::Unusable : Knowledge::None;
 }
 

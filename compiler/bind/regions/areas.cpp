@@ -134,7 +134,8 @@ geometry::Position RegionMember::in(const geometry::Frame& other) const {
 
 ExprPtr RegionMember::within(const Area& circle, const geometry::Truth& inside) const {
   // Off the sky the circle's test is NULL, which a false `inside` would turn into false.
-  const geometry::Truth nowhere = geometry::is_off_sky(geometry::Scalar(lon), geometry::Scalar(lat));
+  const geometry::Truth nowhere =
+      geometry::is_off_sky(geometry::Scalar(lon), geometry::Scalar(lat));
   return bound::all_of({circle(*this), (inside || nowhere).expr()});
 }
 
@@ -169,9 +170,10 @@ Area area_of_shape(const ExprPtr& shape) {
 ExprPtr size_in_degrees(Binder& binder, const ExprPtr& size, double sizes_in_degree) {
   check_no_truncation(size);
   if (const auto stated = other_angular_unit(binder, size, sizes_in_degree)) {
-    throw Error("bad-region"_code, size->range,
-                fmt::format("this column is in {}, but the shape's sizes are not", *stated),
-                fmt::format("end the shape with '{}', or convert the column with IN_UNIT", *stated));
+    throw Error(
+        "bad-region"_code, size->range,
+        fmt::format("this column is in {}, but the shape's sizes are not", *stated),
+        fmt::format("end the shape with '{}', or convert the column with IN_UNIT", *stated));
   }
   const geometry::Scalar degrees = geometry::Scalar(as_double(binder, size)) / sizes_in_degree;
   return with_stated_unit(binder, degrees.expr(), "deg", size->range);

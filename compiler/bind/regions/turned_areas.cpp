@@ -121,7 +121,8 @@ Outline outline_for(Binder& binder, const AreaCall& call, const Exprs& rest) {
                 "ELLIPSE takes a centre, two semi-axes and a position angle");
   }
   const auto outline = call.name == "box" ? box_outline : ellipse_outline;
-  return outline(in_degrees(rest[0]), in_degrees(rest[1]), Scalar(as_angle(binder, rest[2])), range);
+  return outline(in_degrees(rest[0]), in_degrees(rest[1]), Scalar(as_angle(binder, rest[2])),
+                 range);
 }
 
 bool is_turned_box(const AreaCall& call) {
@@ -144,8 +145,9 @@ std::optional<Area> turned_area(Binder& binder, const AreaCall& call) {
   const auto in_degrees = [&](const Scalar& angle) {
     return with_stated_unit(binder, angle.expr(), "deg", call.node.range);
   };
-  const Exprs circle_args{bound::text(to_string(args.frame)), in_degrees(args.lon), in_degrees(args.lat),
-                          in_degrees(radius.is_constant() ? geometry::least({radius, 180}) : radius)};
+  const Exprs circle_args{
+      bound::text(to_string(args.frame)), in_degrees(args.lon), in_degrees(args.lat),
+      in_degrees(radius.is_constant() ? geometry::least({radius, 180}) : radius)};
   const Area around = area_of_call(binder, {"circle", circle_args, 1, call.node});
   return [=](const RegionMember& place) {
     const Vector p = place.in(args.frame).vector;
