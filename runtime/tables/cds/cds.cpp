@@ -89,7 +89,7 @@ void add_columns(Entry entry, Layout& layout, TextSchema& schema) {
   const char kind = entry.format[letter];
   if (kind == 'X') return;
   const auto count = static_cast<std::size_t>(
-      std::clamp<std::int64_t>(parse_integer(entry.format.substr(0, letter)).value_or(1), 1, 1000));
+      std::clamp<std::int64_t>(parse_integer(entry.format.substr(0, letter)).value_or(1), 1, 99));
   const std::size_t width = (entry.span.end - entry.span.begin) / count;
   Column& column = entry.column;
   if (column.name.starts_with("--")) column.name.clear();

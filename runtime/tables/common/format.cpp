@@ -19,6 +19,11 @@ void TableBytes::warn(Code code, std::size_t line, std::string message, std::str
   options.warn(warning);
 }
 
+void TableBytes::warn_of_title(std::size_t header_line) const {
+  warn("skipped-title"_code, header_line,
+       "this line is taken for the header, and what is above it for a title");
+}
+
 void TableBytes::report_other_table(std::size_t line, bool has_same_columns) const {
   if (has_same_columns) {
     throw Error::in_file("several-tables"_code, name, line,

@@ -14,6 +14,7 @@ namespace adql {
 /// The most bytes in one row of any format, so that a damaged file cannot use up the memory.
 constexpr std::size_t most_row_bytes = std::size_t{64} << 20U;
 
+/// What a reader is given: the bytes, the name that messages call them, and the options.
 struct TableBytes {
   std::unique_ptr<ByteSource> bytes;
   std::string name;
@@ -22,6 +23,7 @@ struct TableBytes {
   /// For formats that are read twice or out of order.
   std::shared_ptr<DiskFile> as_file() const { return as_disk_file(*bytes, name); }
   void warn(Code code, std::size_t line, std::string message, std::string hint = {}) const;
+  void warn_of_title(std::size_t header_line) const;
   /// For each table after the first. One with the same columns may well hold the rest of the rows,
   /// so that is an Error; any other gets a warning.
   void report_other_table(std::size_t line, bool has_same_columns) const;

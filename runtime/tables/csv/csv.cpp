@@ -46,7 +46,7 @@ class CsvWriter final : public TableWriter {
 
  private:
   bool needs_quotes(std::string_view text) const {
-    // With one column, only quotes show that another delimiter is not the file's.
+    // With one column, a reader might take any of these for the delimiter.
     const auto is_special = [&](char c) {
       return c == delimiter_ || c == '"' || c == '\n' || c == '\r' ||
              (types_.size() == 1 && (c == ',' || c == ';' || c == '|' || c == '\t'));
@@ -77,7 +77,6 @@ std::unique_ptr<TableReader> read_csv(DiskFile& file, const TableBytes& input) {
   return text_table::read_untyped(file, text_table::find_layout(file, input), input);
 }
 
-/// A program wrote this stream, so each line after the header is a row, just as it stands.
 std::unique_ptr<TableReader> read_known_csv(TableBytes input) {
   using namespace text_table;
   const std::size_t width = input.options.columns.size();

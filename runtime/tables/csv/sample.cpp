@@ -1,11 +1,10 @@
-#include "runtime/tables/csv/sample.h"
-
 #include <algorithm>
 #include <map>
 #include <utility>
 
 #include "base/text.h"
 #include "runtime/tables/common/angles.h"
+#include "runtime/tables/csv/layout.h"
 #include "runtime/tables/text/service_notes.h"
 
 namespace adql::text_table {

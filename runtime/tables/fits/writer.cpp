@@ -87,7 +87,7 @@ struct FitsField {
 };
 
 /// A FITS header gives the number of rows and the width of text, so rows wait in a temporary file,
-/// each cell behind its length. Nothing is ever written out of order, so any sink will do.
+/// each cell after its length. Nothing is ever written out of order, so any sink will do.
 class FitsWriter final : public TableWriter {
  public:
   FitsWriter(std::unique_ptr<ByteSink> sink, Table table)

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "runtime/tables/common/angles.h"
 #include "runtime/tables/text/rows.h"
+#include "schema/units.h"
 
 namespace adql::text_table {
 namespace {
@@ -73,27 +74,37 @@ Layout layout_of(Lines header, std::vector<Span> spans, FilePosition data) {
   return layout;
 }
 
-/// A rule such as "---- ------" below the header gives the columns. Another may lie above it.
-std::optional<Layout> ruled_layout(Lines lines) {
-  if (is_rule(lines[0])) lines = lines.subspan(1);
-  const auto rule = std::ranges::find_if(lines, is_rule);
-  const Lines header(lines.begin(), rule);
-  if (rule == lines.end() || header.empty() || header.size() > 2 || has_delimiter(header[0]))
+/// A rule such as "---- ------" gives the columns. Directly above it are their names and perhaps
+/// their units. Any title ends with an empty line or another rule.
+std::optional<Layout> ruled_layout(Lines lines, const TableBytes& input) {
+  const auto rule = std::find_if(lines.begin() + 1, lines.end(), is_rule);
+  if (rule == lines.end()) return std::nullopt;
+  auto first = rule;
+  while (first != lines.begin() && first[-1].end.line + 1 == first->end.line && !is_rule(first[-1]))
+    --first;
+  const Lines title(lines.begin(), first);
+  const Lines header(first, rule);
+  if (header.empty() || header.size() > 2 || has_delimiter(header[0]) ||
+      std::ranges::count_if(title, has_number) > 1)
     return std::nullopt;
-  if (std::ranges::any_of(header.subspan(1), has_number)) return std::nullopt;
+  lines = lines.subspan(title.size());
   std::vector<Span> spans = filled_spans({rule, 1});
   // An underlined title has lines below it that are wider, or are delimited.
   const bool is_title = spans.size() == 1 && (filled_spans(lines).back().end > spans[0].end ||
                                               std::ranges::any_of(lines, has_delimiter) ||
                                               rule->end.line > header.size() + 2);
   // "-- --" may be a row of missing values, and then the header's words do not line up with it.
-  if (is_title || filled_spans({lines.begin(), rule + 1}).size() != spans.size())
-    return std::nullopt;
+  if (is_title || filled_spans({first, rule + 1}).size() != spans.size()) return std::nullopt;
   for (std::size_t i = 0; i < spans.size(); ++i)
     spans[i].end = i + 1 < spans.size() ? spans[i + 1].begin - 1 : unbounded;
   spans[0].begin = 0;
   Layout layout = layout_of(header, std::move(spans), rule->end);
   layout.syntax.closing_line = trim(rule->text);
+  const auto has_unit = [](const Column& column) {
+    return column.unit.empty() || is_known_unit(column.unit);
+  };
+  if (!std::ranges::all_of(layout.columns, has_unit)) return std::nullopt;
+  if (!std::ranges::all_of(title, is_rule)) input.warn_of_title(header[0].end.line - 1);
   return layout;
 }
 
@@ -129,7 +140,8 @@ std::optional<Layout> aligned_layout(Lines lines) {
   const auto any_line = [&](const auto& test) {
     return std::ranges::any_of(lines, test, &Line::text);
   };
-  if (width < 2 || has_delimiter(lines[0]) || has_number(lines[0]) ||
+  if (width < 2 || std::ranges::any_of(lines, is_rule) || !is_valid_text(lines[0].text) ||
+      has_delimiter(lines[0]) || has_number(lines[0]) ||
       !any_line([&](auto& text) { return split_words(text, " ").size() != width; }) ||
       !any_line([](auto& text) { return text.find("  ") != std::string::npos; }) ||
       any_line([](auto& text) {
@@ -168,7 +180,7 @@ std::unique_ptr<TableReader> read_fixed_width(DiskFile& file, const TableBytes& 
     }
   }
   if (lines.empty()) return nullptr;
-  std::optional<Layout> layout = ruled_layout(lines);
+  std::optional<Layout> layout = ruled_layout(lines, input);
   if (!layout && comment && has_number(lines[0])) {
     comment->text[0] = ' ';
     lines.insert(lines.begin(), *comment);

@@ -57,7 +57,9 @@ std::unique_ptr<TableReader> read_sextractor(DiskFile& file, const TableBytes& i
       has_other_comments |= !words.empty();
     }
   }
-  if (!described.contains(0) || (has_other_comments && described.size() == 1)) return nullptr;
+  if (!described.contains(0) || std::cmp_greater(width, most_columns) ||
+      (has_other_comments && described.size() == 1))
+    return nullptr;
 
   // A vector, such as MAG_APER, is described once and goes on until the next column.
   Layout layout{.syntax = {.delimiter = ' ', .is_comment = [](auto) { return true; }}};

@@ -15,7 +15,7 @@ enum class Spelling {
   Integer,               ///< Fits 32 bits.
   LongInteger,           ///< Fits a double.
   Identifier,            ///< Fits 64 bits, but a double would round it.
-  HugeInteger,           ///< Fits nothing.
+  HugeInteger,           ///< Too large for 64 bits.
   ZeroPadded,            ///< "007"
   Point,                 ///< "1.5", "1e3"
   PointOrGroup,          ///< "1.500", which is 1500 where decimals follow a comma.

@@ -185,7 +185,8 @@ void RecordReader::refill() {
   }
   std::memmove(buffer_.data(), begin_, kept);
   if (kept > buffer_.size() / 2) buffer_.resize(buffer_.size() * 2);
-  // A long row is split afresh after each refill, so each must at least double what is held.
+  // A row that is cut by the buffer is split again from its start. Doubling what is held each time
+  // keeps a long row from taking quadratic time.
   const std::size_t room = buffer_.size() - 1;
   std::size_t size = kept;
   while (!exhausted_ && size < std::min(2 * kept + 4, room)) {

@@ -86,7 +86,7 @@ class RecordReader {
   Syntax syntax_;
   std::string buffer_;
   char* begin_ = nullptr;
-  char* end_ = nullptr;  ///< Holds a line end, which stops every scan.
+  char* end_ = nullptr;  ///< Points at a sentinel line end, so scans need no bounds check.
   bool exhausted_ = false;
   std::vector<Field> fields_;
   std::vector<std::size_t> with_quotes_;  ///< The fields that hold doubled quotes.

@@ -31,12 +31,12 @@ struct CellFormat {
 struct TextSchema {
   std::vector<Column> columns;
   std::vector<CellFormat> formats;
-  /// Whatever follows this many rows is another table.
+  /// If known, reading stops here, since spacing or another table may follow.
   std::optional<std::int64_t> row_count;
   Skips skips = Skips::Nothing;
   /// Whether "" in a text column is NULL, rather than the empty string.
   bool quoted_empty_is_null = false;
-  /// How many fields come before the first column.
+  /// How many empty fields come before the first column, as in "|a|b|".
   std::size_t margin = 0;
   std::vector<std::size_t> lines_of_repeated_headers;
   bool is_truncated = false;

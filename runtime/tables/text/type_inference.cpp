@@ -33,7 +33,7 @@ class TypeInference {
       groups_by_points_ |= cells.has(PointGroupsThenComma);
       has_points |= cells.has(Point, PointOrGroup);
       has_decimal_commas_ |= cells.has(Comma, PointGroupsThenComma);
-      // No coordinate is in the thousands, or is a list.
+      // A comma in a coordinate is decimal, since no angle is in the thousands or is a list.
       has_comma_in_coordinate |= cells.heading().is_coordinate && cells.has(Comma, CommaOrGroup);
     }
     has_decimal_commas_ |= has_comma_in_coordinate;
@@ -147,7 +147,7 @@ class TypeInference {
     return cells.has(LongInteger, Identifier) ? Type::BigInt : Type::Integer;
   }
 
-  /// "NA" may be sodium, but "NaN" and "null" are no one's data.
+  /// For a column of nothing but missing words. "NaN" and "null" are NULL; "NA" may be sodium.
   static void infer_from_no_values(const ColumnStatistics& cells, Column& column,
                                    CellFormat& format) {
     const std::string word = to_lower(cells[Missing].text);

@@ -95,7 +95,7 @@ void encode_characters(const Field& field, const Value& cell, std::string& out) 
   for (const char16_t unit : wide) append_big_endian(out, unit);
 }
 
-/// An array of them has a number in place of NULL.
+/// For an array of integers, in which the field's null value replaces each missing element.
 void encode_integers(const Field& field, const Value& cell, std::string& out) {
   std::string bytes;
   const std::size_t count = append_numbers(bytes, cell, field.shape, field.column);

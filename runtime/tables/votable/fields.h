@@ -17,7 +17,7 @@ struct Field {
   Value null;  ///< The value or element that stands for NULL, if there is one.
   std::string id;
   std::string ref;
-  /// How many primitives there are for each that the length of a binary array counts.
+  /// The length that precedes a binary array is multiplied by this to give its primitives.
   std::size_t length_unit = 1;
   bool wanted = true;
 };

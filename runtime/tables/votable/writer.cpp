@@ -93,7 +93,7 @@ class VoTableWriter final : public TableWriter {
   /// Returns its FIELD element.
   std::string add_field(const Column& column, const MatchMetadata& match) {
     VotableType type = stored_type(column);
-    // In binary, char is ASCII alone, and we cannot know what text is to come.
+    // In binary, char holds only ASCII, and the header is written before any text is seen.
     if (binary_ && type.datatype == "char" && type.xtype.empty()) type.datatype = "unicodeChar";
     // Readers disagree about what the length of such an array counts, but not if it is flat.
     if (binary_ && type.arraysize.ends_with('*')) type.arraysize = "*";
