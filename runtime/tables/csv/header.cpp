@@ -67,7 +67,8 @@ Records past_title_of_words(const Sample& sample) {
   const Records records = sample.records;
   const auto first =
       std::ranges::find(records, sample.width, [](auto& r) { return r.cells.size(); });
-  return first == records.end() || first->has_bare_number ? records : Records(first, records.end());
+  const bool is_header = first != records.end() && !first->has_bare_number && !is_rule(*first);
+  return is_header ? Records(first, records.end()) : records;
 }
 
 /// Empty if its quotes make no sense.
