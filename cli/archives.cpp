@@ -55,13 +55,6 @@ void check_order(const std::vector<std::string>& order, const Federation& federa
   }
 }
 
-ExecutorOptions connecting_by(decltype(ExecutorOptions::connect) connect,
-                              const Arguments& arguments) {
-  ExecutorOptions options = read_executor_options(arguments);
-  options.connect = std::move(connect);
-  return options;
-}
-
 }  // namespace
 
 bool is_federated(const Arguments& arguments) {
@@ -120,10 +113,11 @@ ExecPlan read_saved_plan(const Arguments& arguments) {
 }
 
 Archives::Archives(const Arguments& arguments, const DescribeOptions& describe, JoinIndexes indexes,
-                   decltype(ExecutorOptions::connect) connect)
+                   std::optional<ExecutorOptions> executor_options)
     : arguments_(arguments),
       options_(read_plan_options(arguments)),
-      executor_(read_federation(arguments), connecting_by(std::move(connect), arguments)) {
+      executor_(read_federation(arguments), executor_options ? *std::move(executor_options)
+                                                             : read_executor_options(arguments)) {
   check_order(options_.order, executor_.federation());
   const std::vector<MatchOverride> overrides = read_overrides(arguments);
   const Cancellation deadline(nullptr, Cancellation::Seconds(arguments.number("timeout")));

@@ -33,7 +33,7 @@ class Archives {
   /// `arguments` must outlive it.
   Archives(const Arguments& arguments, const DescribeOptions& describe,
            JoinIndexes indexes = JoinIndexes::Use,
-           decltype(ExecutorOptions::connect) connect = adql::connect);
+           std::optional<ExecutorOptions> executor_options = {});
 
   Executor& executor() { return executor_; }
   CompileOptions compile_options() const;

@@ -25,6 +25,8 @@ struct CrossmatchInput {
   bool by_tile = false;
   /// The rows from which the coverage was computed, if it was. With more, it may be too small.
   std::optional<std::int64_t> rows;
+  /// Of the child's rows when the tiles were cut. A service has none, nor has a plan from 0.2.0.
+  std::string fingerprint;
 };
 
 struct Tile {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 
 #include "cli/archives.h"
 #include "cli/commands/commands.h"
@@ -10,7 +11,9 @@
 #include "cli/output.h"
 #include "plan/credentials.h"
 #include "plan/formats.h"
+#include "plan/tiles/edits.h"
 #include "plan/tiles/workflow.h"
+#include "runtime/crossmatch/fingerprint.h"
 #include "runtime/crossmatch/steps.h"
 #include "runtime/run.h"
 #include "runtime/tables/bytes.h"
@@ -73,13 +76,19 @@ ExitStatus plan_crossmatch(const Arguments& arguments) {
 
   const Interruption interruption;
   Report report;
-  const auto ask = [&](const std::string& adql) {
+  const auto planned = [&](const std::string& adql) {
     CompileOptions compile = options.compile;
     compile.mode = Mode::Extended;
-    const Planning planning =
-        archives.plan(adql, compile, false, interruption.cancellation(), report);
-    if (!planning.ok()) crossmatch::throw_plan_fault(planning.diagnostics);
-    return all_rows(*archives.executor().run(planning.plan, interruption.cancellation(), report));
+    Planning planning = archives.plan(adql, compile, false, interruption.cancellation(), report);
+    if (!planning.ok()) tiles::throw_plan_fault(planning.diagnostics);
+    return std::move(planning.plan);
+  };
+  const auto ask = [&](const std::string& adql) {
+    return all_rows(*archives.executor().run(planned(adql), interruption.cancellation(), report));
+  };
+  options.fingerprint = [&](const std::string& adql, const CrossmatchInput& input) {
+    return crossmatch::fingerprint_of(
+        *archives.executor().run(planned(adql), interruption.cancellation(), report), input);
   };
   const tiles::Workflow workflow =
       tiles::plan_workflow(query.text, archives.executor().federation(), options, ask);
@@ -119,13 +128,19 @@ ExitStatus run_crossmatch_plan(const Arguments& arguments) {
                          "run it with `adqlc run --plan`");
   }
   const CrossmatchStep::Kind kind = plan.crossmatch->kind;
-  if (arguments.has("columns") && kind != CrossmatchStep::Kind::Expand)
-    throw UsageError("--columns is for expand.xml");
+  for (const std::string name : {"columns", "allow-changed"}) {
+    if (arguments.has(name) && kind != CrossmatchStep::Kind::Expand)
+      throw UsageError(fmt::format("--{} is for expand.xml", name));
+  }
   crossmatch::StepOptions options{
       .jobs = static_cast<std::size_t>(arguments.whole_number("jobs", 1, 1024, 1)),
       .replace = arguments.has("replace"),
       .columns = arguments.list("columns"),
+      .allow_changed = arguments.has("allow-changed"),
       .progress = show_tile_progress};
+  const std::string join = std::filesystem::path(path).replace_filename("join.xml");
+  if (kind == CrossmatchStep::Kind::Expand && std::filesystem::exists(join))
+    options.join = read_plan_file(join);
 
   const Interruption interruption;
   // First, since opening it to write mends a SQLite file that a killed run has left half written.
@@ -171,6 +186,8 @@ Command crossmatch_command() {
       {"tiles", 0, "N", "plan: at most this many tiles; by default, enough to keep each small."},
       {"key", 0, "TABLE=COLUMN", "plan: the column that identifies a table's rows.", true},
       {"columns", 0, "A,B,...", "Expand only these columns, and the keys."},
+      {"allow-changed", 0, "",
+       "run: expand although an input has changed, if each pair still matches."},
       {"jobs", 0, "N", "run: match this many tiles at once; by default one."},
       {"replace", 0, "", "run: drop what an earlier join of this name has left in the store."},
   };

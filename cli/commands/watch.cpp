@@ -37,7 +37,9 @@ void require_watch_sources(const Arguments& arguments) {
 
 Archives describe_watched(const Arguments& arguments) {
   require_watch_sources(arguments);
-  return {arguments, {}};
+  ExecutorOptions options = read_executor_options(arguments);
+  options.read.text_filter = watch::lines_to_describe;
+  return {arguments, {}, Archives::JoinIndexes::Use, std::move(options)};
 }
 
 /// With every table that the sources give.
@@ -173,45 +175,49 @@ ExitStatus print_group_sql(const Arguments& arguments) {
   return Done;
 }
 
-watch::Outcome poll_with(const Arguments& arguments, const Cancellation& cancellation) {
+ExitStatus poll_with(const Arguments& arguments, const Cancellation& cancellation,
+                     const std::function<void(const Diagnostics&)>& report) {
   const Destination into = read_into(arguments);
-  // The archives are described afresh, since one may have gone or come back.
   require_watch_sources(arguments);
-  watch::SessionPool sessions;
-  Archives archives(arguments, {}, Archives::JoinIndexes::Use,
-                    std::bind_front(&watch::SessionPool::connect, &sessions));
   State state(arguments.value("state"), Access::Write, &cancellation);
-  watch::Outcome outcome = watch::evaluate(state, archives.executor(),
-                                           {.compile = archives.compile_options()}, cancellation);
-  // An archive that did not answer is why its tables are unknown.
-  if (outcome.diagnostics.has_errors()) {
+  watch::GrowingFiles files(state, read_federation(arguments));
+  watch::SessionPool sessions;
+  ExecutorOptions options = read_executor_options(arguments);
+  options.connect = std::bind_front(&watch::SessionPool::connect, &sessions);
+  options.read.text_filter = std::bind_front(&watch::GrowingFiles::finished_lines, &files);
+  // The archives are described afresh, since one may have gone or come back.
+  Archives archives(arguments, {}, Archives::JoinIndexes::Use, std::move(options));
+  watch::Outcome outcome;
+  // A loss is reported only once, so that must happen before the state says that it has.
+  state.atomically([&] {
+    outcome = watch::evaluate(
+        state, archives.executor(),
+        {.compile = archives.compile_options(), .allow_partial = arguments.has("allow-partial")},
+        files, cancellation);
+    outcome.diagnostics.add(files.warnings());
+    // An archive that did not answer is why its tables are unknown.
     try {
-      archives.require_all_answered();
+      if (outcome.has_failed_work) archives.require_all_answered();
     } catch (const EngineError& error) {
       outcome.diagnostics.add(error.diagnostic());
       outcome.engine_failed = true;
     }
-  }
+    report(outcome.diagnostics);
+  });
   const auto print_events = [&](const std::vector<watch::Event>& events) {
     print_for_good(event_lines(events, state));
   };
-  try {
-    const watch::Outcome sent =
-        watch::deliver(state, archives.executor(), into, print_events, cancellation);
-    outcome.diagnostics.add(sent.diagnostics);
-    outcome.engine_failed |= sent.engine_failed;
-  } catch (const Error&) {
-    show(outcome.diagnostics);  // A gap is reported only once.
-    throw;
-  }
-  return outcome;
+  const watch::Outcome sent =
+      watch::deliver(state, archives.executor(), into, print_events, cancellation);
+  report(sent.diagnostics);
+  if (outcome.engine_failed || sent.engine_failed) return EngineFailed;
+  return outcome.diagnostics.has_errors() || sent.diagnostics.has_errors() ? BadInput : Done;
 }
 
 ExitStatus poll_once(const Arguments& arguments) {
   const Interruption interruption;
-  const watch::Outcome outcome = poll_with(arguments, interruption.cancellation());
-  const ExitStatus status = show(outcome.diagnostics);
-  return outcome.engine_failed ? EngineFailed : status;
+  return poll_with(arguments, interruption.cancellation(),
+                   [](const Diagnostics& diagnostics) { show(diagnostics); });
 }
 
 ExitStatus keep_polling(const Arguments& arguments) {
@@ -221,18 +227,21 @@ ExitStatus keep_polling(const Arguments& arguments) {
   std::set<std::string> shown;  // What goes on from one poll to the next is said once.
   while (!stop.requested()) {
     const Cancellation next_poll(&stop, interval);
-    Diagnostics diagnostics;
-    try {
-      diagnostics = poll_with(arguments, stop).diagnostics;
-    } catch (const Error& error) {
-      if (stop.requested()) break;
-      if (dynamic_cast<const EngineError*>(&error) == nullptr) throw;
-      diagnostics.add(error.diagnostic());
-    }
     const std::set<std::string> before = std::exchange(shown, {});
-    for (const Diagnostic& diagnostic : diagnostics) {
+    const auto report = [&](const Diagnostic& diagnostic) {
       shown.insert(diagnostic.message);
       if (!before.contains(diagnostic.message)) show(diagnostic);
+    };
+    try {
+      poll_with(arguments, stop,
+                [&](const Diagnostics& all) { std::ranges::for_each(all, report); });
+    } catch (const Error& error) {
+      if (stop.requested()) break;
+      // A file that cannot be read may be in the middle of being written.
+      const Diagnostic& fault = error.diagnostic();
+      const bool is_of_table = fault.code == "bad-table" || fault.code == "bad-row";
+      if (dynamic_cast<const EngineError*>(&error) == nullptr && !is_of_table) throw;
+      report(fault);
     }
     while (interval.count() > 0 && !next_poll.requested())
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
@@ -282,6 +291,7 @@ Command watch_command() {
       {"expires-in", 0, "SECONDS", "For add: remove the query after this long."},
       {"into", 0, "URL", "Insert the events in this database in place of printing them."},
       {"into-table", 0, "NAME", "The table there; by default each query's name."},
+      {"allow-partial", 0, "", "For poll and run: only warn of rows that give no events."},
       {"interval", 0, "SECONDS", "For run: the time between polls; by default 1."},
       {"node-timeout", 0, "SECONDS", "Take a node that is slower than this to be down."},
   };

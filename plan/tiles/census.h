@@ -30,6 +30,8 @@ struct Census {
 /// stated is not counted.
 Census take_census(const bound::Program& program, const JoinSide& side, bool trust_metadata,
                    const Asker& ask);
+constexpr double fewest_rows_to_refine = 4;
+
 /// Counts again, in smaller cells, where one holds more than `most` rows.
 void refine_census(const bound::Program& program, const JoinSide& side, double most,
                    const Asker& ask, Census& census);

@@ -5,9 +5,33 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "compiler/syntax/parse.h"
 #include "compiler/syntax/search.h"
 
 namespace adql::tiles {
+
+void throw_plan_fault(const Diagnostics& diagnostics) {
+  Diagnostic fault = *std::ranges::find(diagnostics, Severity::Error, &Diagnostic::severity);
+  if (fault.range.line > 0) {
+    fault.message =
+        fmt::format("in line {} of a query of the plan: {}", fault.range.line, fault.message);
+  }
+  if (fault.hint.empty()) fault.hint = "give the same sources as when it was planned";
+  fault.range = {};
+  throw Error(std::move(fault));
+}
+
+Node parse_plan_adql(const std::string& adql) {
+  Parsed parsed = parse(adql);
+  if (!parsed.tree) throw_plan_fault(parsed.diagnostics);
+  return *std::move(parsed.tree);
+}
+
+std::uint64_t stable_hash(std::string_view text) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+  return hash;
+}
 
 bool is_wanted(const CrossmatchStep& step, const std::vector<std::string>& wanted,
                const std::string& name) {
@@ -33,12 +57,9 @@ std::string checksum_of(const ExecPlan& join) {
   for (const ExecPlan& child : join.children)
     text += fmt::format("\n{} {}", child.name, trim(child.adql));
   for (const CrossmatchInput& input : step.inputs)
-    text += fmt::format("\n{} {} {}", input.name, input.lon, input.lat);
+    text += fmt::format("\n{} {} {}{}", input.name, input.lon, input.lat, input.fingerprint);
   for (const Tile& tile : step.tiles) text += "\n" + tile.cells;
-  std::uint64_t hash =
-      0xcbf29ce484222325;  // FNV-1a, which unlike std::hash is the same everywhere.
-  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
-  return fmt::format("{:016x}", hash);
+  return fmt::format("{:016x}", stable_hash(text));
 }
 
 void keep_columns(Node& script, const CrossmatchStep& step,

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "plan/exec_plan.h"
@@ -8,6 +10,13 @@
 // What people may change in the plans of a crossmatch.
 
 namespace adql::tiles {
+
+/// These throw an Error that says in its message where in the plan's ADQL the fault lies.
+Node parse_plan_adql(const std::string& adql);
+[[noreturn]] void throw_plan_fault(const Diagnostics& diagnostics);
+
+/// FNV-1a, which unlike std::hash is the same everywhere.
+std::uint64_t stable_hash(std::string_view text);
 
 /// Whether an expanded table has this column. Keys are always kept; with no `wanted`, all are.
 bool is_wanted(const CrossmatchStep& step, const std::vector<std::string>& wanted,

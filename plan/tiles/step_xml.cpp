@@ -22,14 +22,16 @@ void add_input(XmlElement& parent, const CrossmatchInput& input) {
       .set_if_any("fetch", input.lon.empty() ? ""
                            : input.by_tile   ? "by-tile"
                                              : "once")
-      .set_if_any("rows", input.rows ? std::to_string(*input.rows) : "");
+      .set_if_any("rows", input.rows ? std::to_string(*input.rows) : "")
+      .set_if_any("fingerprint", input.fingerprint);
 }
 
 CrossmatchInput read_input(const XmlElement& input) {
-  return {
-      input.get("name"),    input.get("table"), input.get("key"), input.get("stored_key"),
-      input.get("release"), input.get("lon"),   input.get("lat"), input.get("fetch") == "by-tile",
-      input.integer("rows")};
+  return {input.get("name"),     input.get("table"),
+          input.get("key"),      input.get("stored_key"),
+          input.get("release"),  input.get("lon"),
+          input.get("lat"),      input.get("fetch") == "by-tile",
+          input.integer("rows"), input.get("fingerprint")};
 }
 
 }  // namespace

@@ -58,7 +58,8 @@ double survey_sky(const bound::Program& program, const TiledJoin& join, std::siz
       most_tiles > 0 ? static_cast<double>(most_tiles)
                      : std::floor(1 + std::max(rows / rows_in_a_tile, bytes / bytes_in_a_tile));
   for (std::size_t i = 0; i < 2; ++i) {
-    refine_census(program, join.sides[i], std::max(rows / count, 4.0), ask, censuses[i]);
+    refine_census(program, join.sides[i], std::max(rows / count, fewest_rows_to_refine), ask,
+                  censuses[i]);
   }
   const Density first(censuses[0].patches);
   const Density second(censuses[1].patches);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <string>
+#include <cstddef>
 
 #include "compiler/bound/tree.h"
 
@@ -32,6 +32,8 @@ struct TiledJoin {
 
   bool keeps_unmatched() const { return kind == Kind::Left || kind == Kind::Dropout; }
   bool gives_pairs() const { return kind < Kind::Exists; }
+  /// How many of the sides have their keys in the joined table.
+  std::size_t keyed_sides() const { return gives_pairs() ? 2 : 1; }
 };
 
 /// Takes apart a program whose constants are folded. Throws Error if it is not such a query.

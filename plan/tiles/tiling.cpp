@@ -35,6 +35,15 @@ void merge_down(std::vector<Group>& groups, std::size_t count) {
   }
 }
 
+/// Whether rows of `first` in a cell can be in the result. `partners` is the coverage of `second`.
+bool needs_tile(const Cell& cell, const Density& first, const Density& second, const Moc& partners,
+                bool keep_all, double margin) {
+  const Direction centre = cell.centre();
+  return first.rows_in(cell) > 0 &&
+         (keep_all || second.rows_in(cell) > 0 ||
+          partners.may_overlap(centre.lon, centre.lat, cell.reach() + margin + edge_slack));
+}
+
 }  // namespace
 
 Density::Density(std::vector<Patch> patches) : patches_(std::move(patches)), before_{0} {
@@ -70,14 +79,8 @@ std::vector<Tile> cut_tiles(const Density& first, const Density& second, bool ke
   };
   std::priority_queue<Density::Patch, std::vector<Density::Patch>, decltype(lighter)> open(lighter);
   const auto consider = [&](const Cell& cell) {
-    const double own = first.rows_in(cell);
-    const double others = second.rows_in(cell);
-    const Direction centre = cell.centre();
-    if (own > 0 &&
-        (keep_all || others > 0 ||
-         partners.may_overlap(centre.lon, centre.lat, cell.reach() + margin + edge_slack))) {
-      open.push({cell, own + others});
-    }
+    if (needs_tile(cell, first, second, partners, keep_all, margin))
+      open.push({cell, first.rows_in(cell) + second.rows_in(cell)});
   };
   std::ranges::for_each(healpix::base_cells(), consider);
 
@@ -162,8 +165,37 @@ void TileMap::search(const Cone& cone, const Cell& cell, std::vector<std::size_t
   for (const Cell& child : cell.children()) search(cone, child, found);
 }
 
+std::optional<Cell> TileMap::find_gap(const Density& first, const Density& second, bool keep_all,
+                                      double margin) const {
+  const Moc partners = second.coverage();
+  for (std::vector<Cell> cells = healpix::base_cells(); !cells.empty();) {
+    const Cell cell = cells.back();
+    cells.pop_back();
+    const Piece* piece = piece_in(cell);
+    if ((piece != nullptr && piece->cell.order <= cell.order) ||
+        !needs_tile(cell, first, second, partners, keep_all, margin)) {
+      continue;
+    }
+    // The parts of a cell may each need no tile, although the whole seems to.
+    constexpr int finest_order = 20;
+    if (piece == nullptr && cell.order >= finest_order) return cell;
+    const auto children = cell.children();
+    cells.insert(cells.end(), children.begin(), children.end());
+  }
+  return std::nullopt;
+}
+
 std::optional<TileMap::Cone> TileMap::cone_around(std::size_t tile) const {
-  const std::vector<Cell>& cells = cells_[tile];
+  return cone_around(cells_[tile]);
+}
+
+std::optional<TileMap::Cone> TileMap::cone_around_all() const {
+  std::vector<Cell> cells(pieces_.size());
+  std::ranges::transform(pieces_, cells.begin(), &Piece::cell);
+  return cone_around(cells);
+}
+
+std::optional<TileMap::Cone> TileMap::cone_around(const std::vector<Cell>& cells) {
   if (cells.empty()) return std::nullopt;
   Cone cone{std::ranges::min(cells, {}, &Cell::order).centre()};
   for (const Cell& cell : cells) {

@@ -51,12 +51,17 @@ class TileMap {
   void find_near(const healpix::Direction& place, double margin,
                  std::vector<std::size_t>& found) const;
 
+  /// A cell outside the tiles that cut_tiles() would cover, given these arguments.
+  std::optional<healpix::Cell> find_gap(const Density& first, const Density& second, bool keep_all,
+                                        double margin) const;
+
   struct Cone {
     healpix::Direction centre;
     double radius = 0;
   };
   /// A cone around a tile; nothing for the tile of rows with no position.
   std::optional<Cone> cone_around(std::size_t tile) const;
+  std::optional<Cone> cone_around_all() const;
 
  private:
   struct Piece {
@@ -64,6 +69,7 @@ class TileMap {
     std::size_t tile;
   };
 
+  static std::optional<Cone> cone_around(const std::vector<healpix::Cell>& cells);
   /// The first that overlaps `cell`, or null.
   const Piece* piece_in(const healpix::Cell& cell) const;
   void search(const Cone& cone, const healpix::Cell& cell, std::vector<std::size_t>& found) const;

@@ -87,7 +87,7 @@ class WorkflowPlanner {
   }
 
  private:
-  std::size_t keyed_sides() const { return join_.gives_pairs() ? 2 : 1; }
+  std::size_t keyed_sides() const { return join_.keyed_sides(); }
 
   std::string given_key(const bound::Relation& relation) const {
     for (const auto& [name, column] : options_.keys) {
@@ -166,35 +166,11 @@ class WorkflowPlanner {
     return plan;
   }
 
-  /// FROM the index, joined to each input by its key. Sets the first item to the new key.
-  Query lookup_query() {
-    Table index{.archive = std::string(store_archive), .name = index_name(step_.table)};
-    bound::Relation relation{.alias = "pairs", .table = std::make_shared<Table>(index)};
-    relation.columns.push_back(program_.add_column(step_.key, Type::BigInt));
-    for (std::size_t i = 0; i < keyed_sides(); ++i) {
-      relation.columns.push_back(program_.add_column(step_.inputs[i].stored_key, keys_[i]->type));
-    }
-    Query query{.items = {{bound::column(program_, relation.columns[0]), step_.key}},
-                .from = bound::make(relation)};
-    for (std::size_t i = 0; i < keyed_sides(); ++i) {
-      const ExprPtr stored = bound::column(program_, relation.columns[i + 1]);
-      const bool optional = i == 1 && join_.keeps_unmatched();
-      query.from =
-          bound::join(optional ? bound::JoinKind::Left : bound::JoinKind::Inner, query.from,
-                      join_.sides[i].table, bound::compare(bound::Op::Equal, keys_[i], stored));
-      // A partner that has gone must cost a row, so that the loss is seen.
-      if (optional) {
-        query.where =
-            bound::any_of({bound::is_null(stored), bound::negation(bound::is_null(keys_[i]))});
-      }
-    }
-    return query;
-  }
-
   ExecPlan expand_plan() {
     ExecPlan plan = plan_at_store(CrossmatchStep::Kind::Expand, "expand", step_.table);
     planning::AdqlWriter writer(program_, planning::AdqlWriter::Tables::WithArchives);
-    const std::string lookup = writer.script({}, bound::make(lookup_query()));
+    const std::string lookup =
+        writer.script({}, bound::make(lookup_query(program_, join_, step_, keys_)));
     std::vector<std::string> names{step_.key};
     std::vector<Item> kept;
     std::string lines;  // A line each, with its comma first, so that any can be deleted.
@@ -262,6 +238,11 @@ class WorkflowPlanner {
 
   ExecPlan join_plan(std::array<std::int64_t, 2>& input_rows) {
     std::vector<ExecPlan> parts{part_plan(0), part_plan(1)};
+    // These come first, so that a change while the rows are being counted is seen too.
+    for (std::size_t i = 0; i < 2; ++i) {
+      if (!is_service(parts[i].node))
+        step_.inputs[i].fingerprint = options_.fingerprint(parts[i].adql, step_.inputs[i]);
+    }
     const double expected = survey_sky(program_, join_, options_.tiles, ask_, parts, step_);
     const std::int64_t rows = std::llround(std::min(expected, 1e15));
     input_rows = {parts[0].estimate.rows, parts[1].estimate.rows};
@@ -292,19 +273,50 @@ class WorkflowPlanner {
 
 }  // namespace
 
+Query lookup_query(bound::Program& program, const TiledJoin& join, const CrossmatchStep& step,
+                   const std::array<ExprPtr, 2>& keys) {
+  Table index{.archive = std::string(store_archive), .name = index_name(step.table)};
+  bound::Relation relation{.alias = "pairs", .table = std::make_shared<Table>(index)};
+  relation.columns.push_back(program.add_column(step.key, Type::BigInt));
+  for (std::size_t i = 0; i < join.keyed_sides(); ++i) {
+    relation.columns.push_back(program.add_column(step.inputs[i].stored_key, keys[i]->type));
+  }
+  Query query{.items = {{bound::column(program, relation.columns[0]), step.key}},
+              .from = bound::make(relation)};
+  for (std::size_t i = 0; i < join.keyed_sides(); ++i) {
+    const ExprPtr stored = bound::column(program, relation.columns[i + 1]);
+    const bool optional = i == 1 && join.keeps_unmatched();
+    query.from =
+        bound::join(optional ? bound::JoinKind::Left : bound::JoinKind::Inner, query.from,
+                    join.sides[i].table, bound::compare(bound::Op::Equal, keys[i], stored));
+    // A partner that has gone must cost a row, so that the loss is seen.
+    if (optional) {
+      query.where =
+          bound::any_of({bound::is_null(stored), bound::negation(bound::is_null(keys[i]))});
+    }
+  }
+  return query;
+}
+
+std::optional<bound::Program> bind_join(const Node& query, const Federation& federation,
+                                        CompileOptions options, Diagnostics& diagnostics) {
+  options.catalog.tables.clear();
+  append_catalog(options.catalog, federated_catalog(federation));
+  Context context{options};
+  std::optional<bound::Program> program = bind(with_table_names(query, federation), context);
+  diagnostics.add(context.diagnostics);
+  if (program) fold_constants(*program);
+  return program;
+}
+
 Workflow plan_workflow(std::string_view query, const Federation& federation,
                        const WorkflowOptions& options, const Asker& ask) {
   Parsed parsed = parse(query, options.compile.mode);
   Workflow workflow{.diagnostics = parsed.diagnostics};
   if (!parsed.tree) return workflow;
-  CompileOptions compile = options.compile;
-  compile.catalog.tables.clear();
-  append_catalog(compile.catalog, federated_catalog(federation));
-  Context context{compile};
+  Context context{options.compile};
   try {
-    if (std::optional<bound::Program> program =
-            bind(with_table_names(*parsed.tree, federation), context)) {
-      fold_constants(*program);
+    if (auto program = bind_join(*parsed.tree, federation, options.compile, context.diagnostics)) {
       pin_frames(*program);
       // Its faults are better shown now, at their places, than when the first tile runs.
       bound::Program trial = *program;

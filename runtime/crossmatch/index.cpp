@@ -7,9 +7,12 @@
 #include "base/passwords.h"
 #include "base/text.h"
 #include "compiler/syntax/search.h"
+#include "plan/tiles/checks.h"
 #include "plan/tiles/edits.h"
 #include "plan/writer/adql_writer.h"
 #include "runtime/crossmatch/steps.h"
+#include "runtime/engines/database.h"
+#include "runtime/run.h"
 
 namespace adql::crossmatch {
 namespace {
@@ -21,7 +24,7 @@ std::string scratch_name(const std::string& table) {
 
 /// `adql`, naming the store's tables as the federation does.
 Node parse_for_store(const std::string& adql, const std::string& archive) {
-  Node script = parse_plan_adql(adql);
+  Node script = tiles::parse_plan_adql(adql);
   rewrite(script, [&](Node& node) {
     if (node.kind != Kind::Table || node.children[0].kind != Kind::Archive ||
         !equal_ignoring_case(node.children[0].text, store_archive)) {
@@ -80,7 +83,7 @@ void check_releases(const Job& job, const JoinRecord& record) {
 [[noreturn]] void throw_changed_input(const Job& job, const std::string& archive,
                                       std::int64_t found, std::int64_t wanted) {
   using planning::adql_name;
-  const char* hint = "run join.xml again, to match the inputs as they are now";
+  const char* hint = "plan and join again, to match the inputs as they are now";
   for (const CrossmatchInput& input : job.step.inputs) {
     if (input.stored_key.empty()) continue;
     const std::int64_t lost = job.number(
@@ -100,6 +103,50 @@ void check_releases(const Job& job, const JoinRecord& record) {
                   "repeat, or more than the plan's columns was edited",
                   found, wanted),
       hint);
+}
+
+/// How many pairs of the index no longer match; nothing if the join's conditions are not known.
+std::optional<std::int64_t> count_false_pairs(const Job& job, const JoinRecord& record,
+                                              const std::string& archive) {
+  const std::optional<ExecPlan>& join = job.options.join;
+  const bool has_plan = join && join->crossmatch && join->crossmatch->checksum == record.checksum &&
+                        tiles::checksum_of(*join) == record.checksum;
+  if (record.pairs.empty() && !has_plan) return std::nullopt;
+  const std::string count = tiles::count_of_false_pairs(
+      has_plan ? tiles::query_over_tables(*join) : tiles::parse_plan_adql(record.pairs), job.step,
+      job.executor.federation(), job.options.compile);
+  if (count.empty()) return std::nullopt;
+  const ExecPlan plan = job.planned(parse_for_store(count, archive));
+  return integer_in(all_rows(*job.executor.run(plan, job.cancellation, job.report)).at(0).at(0));
+}
+
+/// Throws Error unless the keys of the index still stand for the rows that were joined.
+void verify_inputs(const Job& job, const JoinRecord& record, const std::string& archive) {
+  const bool compares = !record.inputs.empty() && !job.options.allow_changed;
+  for (std::size_t i = 0; compares && i < record.inputs.size(); ++i) {
+    if (job.fingerprint(record.inputs[i].query) == record.inputs[i].query_fingerprint) continue;
+    throw Error("input-changed"_code,
+                fmt::format("{} has other rows, keys, positions or errors than when {} was joined",
+                            job.step.inputs.at(i).table, job.step.table),
+                "plan and join again; or give --allow-changed to get the old pairs, if they still "
+                "match");
+  }
+  if (compares && std::ranges::none_of(record.inputs, &InputRecord::is_summary)) return;
+  const std::optional<std::int64_t> wrong = count_false_pairs(job, record, archive);
+  if (wrong.value_or(0) > 0) {
+    throw Error("input-changed"_code,
+                fmt::format("{} of the pairs of {} no longer match, so an input has changed",
+                            *wrong, job.step.table),
+                "plan and join again");
+  }
+  if (compares) return;
+  job.report.warn(
+      "unverified-inputs"_code,
+      fmt::format("the inputs of {} were not compared with those that were joined; {}",
+                  job.step.table,
+                  wrong ? "each pair still matches, but newer pairs would be missing"
+                        : "only their keys were checked"),
+      job.options.allow_changed ? "" : "join again, and the store will keep their fingerprints");
 }
 
 }  // namespace
@@ -155,9 +202,13 @@ std::string run_expand(const Job& job) {
 
   const std::int64_t wanted = store.count(index_name(name));
   const std::int64_t found = store.count(unfinished);
-  if (found != wanted || store.count(unfinished, job.step.key) != wanted) {
-    store.drop(unfinished);
-    throw_changed_input(job, archive, found, wanted);
+  try {
+    if (found != wanted || store.count(unfinished, job.step.key) != wanted)
+      throw_changed_input(job, archive, found, wanted);
+    verify_inputs(job, record, archive);  // Last, so that it sees a change during the expansion.
+  } catch (const Error&) {
+    if (!job.cancellation.requested()) store.drop(unfinished);
+    throw;
   }
   store.drop(name);
   store.rename(unfinished, name);

@@ -4,44 +4,38 @@
 
 #include "plan/sources/identities.h"
 #include "plan/tiles/census.h"
+#include "plan/tiles/edits.h"
+#include "runtime/crossmatch/fingerprint.h"
 #include "runtime/crossmatch/steps.h"
 #include "runtime/engines/database.h"
 #include "runtime/run.h"
 
 namespace adql::crossmatch {
 
-void throw_plan_fault(const Diagnostics& diagnostics) {
-  Diagnostic fault = *std::ranges::find(diagnostics, Severity::Error, &Diagnostic::severity);
-  if (fault.range.line > 0) {
-    fault.message =
-        fmt::format("in line {} of a query of the plan: {}", fault.range.line, fault.message);
-  }
-  if (fault.hint.empty()) fault.hint = "give the same sources as when it was planned";
-  fault.range = {};
-  throw Error(std::move(fault));
-}
-
-Node parse_plan_adql(const std::string& adql) {
-  Parsed parsed = parse(adql);
-  if (!parsed.tree) throw_plan_fault(parsed.diagnostics);
-  return *std::move(parsed.tree);
-}
-
 ExecPlan Job::planned(const Node& script) const {
   PlanOptions plan_options{.compile = options.compile};
   plan_options.compile.mode = Mode::Extended;
   Planning planning = adql::plan(script, executor.federation(), plan_options);
-  if (!planning.ok()) throw_plan_fault(planning.diagnostics);
+  if (!planning.ok()) tiles::throw_plan_fault(planning.diagnostics);
   return std::move(planning.plan);
 }
 
 ExecPlan Job::planned(const std::string& adql) const {
-  return planned(parse_plan_adql(adql));
+  return planned(tiles::parse_plan_adql(adql));
+}
+
+std::vector<Row> Job::rows(const std::string& adql) const {
+  const ExecPlan query = planned(adql);
+  return all_rows(*executor.run(query, cancellation, report));
 }
 
 std::int64_t Job::number(const std::string& adql) const {
+  return integer_in(rows(adql).at(0).at(0));
+}
+
+std::string Job::fingerprint(const std::string& adql, const CrossmatchInput& input) const {
   const ExecPlan query = planned(adql);
-  return integer_in(all_rows(*executor.run(query, cancellation, report)).at(0).at(0));
+  return fingerprint_of(*executor.run(query, cancellation, report), input);
 }
 
 std::string Job::current_release(const CrossmatchInput& input) const {

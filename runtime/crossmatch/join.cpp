@@ -1,9 +1,11 @@
 #include <fmt/core.h>
 
 #include <chrono>
+#include <functional>
 #include <mutex>
 
 #include "dialects/embedded.h"
+#include "plan/tiles/checks.h"
 #include "plan/tiles/edits.h"
 #include "runtime/crossmatch/parts.h"
 #include "runtime/crossmatch/steps.h"
@@ -29,15 +31,27 @@ class TileRunner {
     for (const Parts& parts : parts_)
       options.catalog.tables.push_back(std::make_shared<Table>(parts.table()));
     match_ = translate(job.plan.adql, embedded_dialect(), options);
-    if (!match_.ok()) throw_plan_fault(match_.diagnostics);
+    if (!match_.ok()) tiles::throw_plan_fault(match_.diagnostics);
     joined_.columns = match_.columns;
     joined_.columns.insert(joined_.columns.begin(), {job.step.key, Type::BigInt});
   }
 
   const std::vector<Column>& columns() const { return joined_.columns; }
 
-  void run() {
-    const std::set<std::size_t> finished = job_.store.finished_tiles(job_.step.table);
+  /// Reads the inputs, for all the tiles but the `finished`.
+  std::vector<InputRecord> prepare(const std::set<std::size_t>& finished) {
+    std::vector<InputRecord> inputs(2);
+    Cancellation siblings(&job_.cancellation);
+    for_each_in_parallel(
+        2, job_.options.jobs,
+        [&](std::size_t i) { inputs[i] = parts_[i].prepare(finished, siblings); },
+        [&] { siblings.cancel(); });
+    return inputs;
+  }
+
+  std::string fingerprint_now(std::size_t input) const { return parts_[input].fingerprint_now(); }
+
+  void run(const std::set<std::size_t>& finished) {
     std::vector<std::size_t> left;
     for (std::size_t tile = 0; tile < job_.step.tiles.size(); ++tile) {
       if (finished.contains(tile)) continue;
@@ -46,14 +60,11 @@ class TileRunner {
     }
     done_ = finished.size();
     Cancellation siblings(&job_.cancellation);
-    const auto stop_all = [&] { siblings.cancel(); };
-    for_each_in_parallel(
-        2, job_.options.jobs, [&](std::size_t i) { parts_[i].prepare(finished, siblings); },
-        stop_all);
     start_ = std::chrono::steady_clock::now();
     for_each_in_parallel(
         left.size(), job_.options.jobs,
-        [&](std::size_t i) { keep(left[i], match(left[i], siblings)); }, stop_all);
+        [&](std::size_t i) { keep(left[i], match(left[i], siblings)); },
+        [&] { siblings.cancel(); });
   }
 
  private:
@@ -118,26 +129,79 @@ JoinRecord new_record(const Job& job) {
   return record;
 }
 
-/// Drops what an earlier join of this name has left, if that is allowed. Never a table of others'.
-void clear_the_way(const Job& job, bool is_ours, bool same_join) {
+[[noreturn]] void throw_changed(const CrossmatchInput& input, const char* when, const char* hint) {
+  throw Error("input-changed"_code, fmt::format("{} has changed {}", input.table, when), hint);
+}
+
+/// Throws Error if the tiles and the margin may no longer give all the rows.
+void check_against_plan(const Job& job, const std::vector<InputRecord>& inputs) {
+  constexpr const char* hint = "run `adqlc crossmatch plan` again";
+  const bool is_edited = tiles::checksum_of(job.plan) != job.step.checksum;
+  bool is_same = true;
+  bool has_changed = false;
+  for (std::size_t i = 0; i < 2; ++i) {
+    const CrossmatchInput& planned = job.step.inputs[i];
+    is_same &= planned.fingerprint == inputs[i].fingerprint;
+    if (planned.fingerprint.empty() || planned.fingerprint == inputs[i].fingerprint) continue;
+    // An edit of the query that fetches an input changes its fingerprint too.
+    if (!is_edited) throw_changed(planned, "since the tiles were cut", hint);
+    has_changed = true;
+  }
+  if (is_same && !is_edited) return;
+  std::string fault;
+  try {
+    fault = tiles::find_tiling_fault(tiles::query_over_tables(job.plan), job.plan,
+                                     job.executor.federation(), job.options.compile,
+                                     std::bind_front(&Job::rows, &job));
+  } catch (const Error& error) {
+    const std::string& code = error.diagnostic().code;
+    if (!is_edited || (code != "cannot-tile" && code != "unknown-column")) throw;
+    fault = fmt::format("its tiles cannot be checked: {}", error.what());
+    has_changed = false;
+  }
+  if (fault.empty()) return;
+  if (!is_edited || has_changed)
+    throw Error("input-changed"_code, "the inputs no longer fit the plan: " + fault, hint);
+  job.report.warn("edited-plan"_code, "this edited plan may leave rows out: " + fault, hint);
+}
+
+/// Throws Error unless the join's tables are free, or may be dropped. Never a table of others'.
+void check_names_are_free(const Job& job, bool is_ours, bool same_join) {
   const std::string& name = job.step.table;
   if (is_ours && job.store.has(unfinished_name(name)) &&
       job.store.count(unfinished_name(name)) == 0) {
     job.store.drop(unfinished_name(name));
   }
-  const std::array tables{name, unfinished_name(name), index_name(name)};
-  for (const std::string& table : tables) {
-    if ((is_ours && job.options.replace) || (same_join && table == index_name(name)) ||
-        !job.store.has(table))
+  for (const std::string& table : {name, unfinished_name(name), index_name(name)}) {
+    if ((is_ours && job.options.replace) || (same_join && table != name) || !job.store.has(table))
       continue;
     throw Error("table-exists"_code,
                 fmt::format("the store already has a table {}{}", table,
-                            is_ours ? ", from another plan or another release" : ""),
+                            is_ours ? ", from another plan or other inputs" : ""),
                 is_ours ? "give --replace to drop it, or plan with another --into"
                         : "plan with another --into");
   }
-  if (!job.options.replace) return;
-  for (const std::string& table : tables) job.store.drop(table);
+}
+
+void start_afresh(const Job& job, const JoinRecord& record, const std::vector<Column>& columns) {
+  const std::string& name = job.step.table;
+  if (job.options.replace) job.store.drop(name);
+  if (job.options.replace) job.store.drop(index_name(name));
+  job.store.drop(unfinished_name(name));
+  job.store.forget_tiles(name);
+  job.store.save(record);
+  job.store.create(unfinished_name(name), columns);
+}
+
+/// An input that is fetched tile by tile can change between one tile and the next.
+void check_stayed_same(const Job& job, const TileRunner& runner, const JoinRecord& record) {
+  for (std::size_t i = 0; i < 2; ++i) {
+    const CrossmatchInput& input = job.step.inputs[i];
+    if (!input.by_tile || runner.fingerprint_now(i) == record.inputs[i].fingerprint) continue;
+    job.store.drop(unfinished_name(record.name));
+    throw_changed(input, "while it was being joined",
+                  "plan again, and join while it stays the same");
+  }
 }
 
 }  // namespace
@@ -153,20 +217,30 @@ std::string run_join(const Job& job) {
   const std::optional<JoinRecord> earlier = store.record(name);
   const bool same_join = earlier && earlier->checksum == record.checksum &&
                          earlier->releases == record.releases && !job.options.replace;
-  if (same_join && earlier->state != State::Joining && store.has(name)) {
-    return fmt::format("{} is already joined, with {} rows", name, earlier->rows);
+  const bool is_done = same_join && earlier->state != State::Joining && store.has(name);
+  // Version 1 kept no fingerprints, so its finished tiles may be of other rows, and are done again.
+  const bool resumes = same_join && store.has(unfinished) && !earlier->inputs.empty();
+  if (!is_done && !resumes) check_names_are_free(job, earlier.has_value(), same_join);
+
+  std::set<std::size_t> finished = resumes ? store.finished_tiles(name) : std::set<std::size_t>();
+  for (std::size_t tile = 0; is_done && tile < job.step.tiles.size(); ++tile) finished.insert(tile);
+  record.inputs = runner.prepare(finished);
+  check_against_plan(job, record.inputs);
+  for (std::size_t i = 0; (is_done || resumes) && i < earlier->inputs.size(); ++i) {
+    if (earlier->inputs[i].fingerprint != record.inputs.at(i).fingerprint)
+      throw_changed(job.step.inputs[i], "since the earlier run", "give --replace to start again");
   }
-  if (same_join && store.has(unfinished)) {
+  if (is_done) return fmt::format("{} is already joined, with {} rows", name, earlier->rows);
+
+  if (resumes) {
     record = *earlier;
   } else {
-    clear_the_way(job, earlier.has_value(), same_join);
-    store.forget_tiles(name);
-    store.save(record);
-    store.create(unfinished, runner.columns());
+    start_afresh(job, record, runner.columns());
   }
-  const std::size_t resumed = store.finished_tiles(name).size();
+  const std::size_t resumed = finished.size();
   if (record.state == State::Joining) {
-    runner.run();
+    runner.run(finished);
+    check_stayed_same(job, runner, record);
     record.state = State::Joined;
     record.rows = store.count(unfinished);
     store.save(record);

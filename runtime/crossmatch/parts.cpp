@@ -5,15 +5,19 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.h"
+#include "compiler/syntax/search.h"
 #include "plan/tiles/edits.h"
+#include "plan/tiles/survey.h"
 #include "plan/writer/adql_writer.h"
+#include "runtime/crossmatch/fingerprint.h"
 
 namespace adql::crossmatch {
 namespace {
 
-const std::string& adql_of_child(const ExecPlan& plan, const std::string& name) {
+const ExecPlan& child_named(const ExecPlan& plan, const std::string& name) {
   const auto child = std::ranges::find(plan.children, name, &ExecPlan::name);
-  if (child != plan.children.end()) return child->adql;
+  if (child != plan.children.end()) return *child;
   throw Error("bad-plan"_code, fmt::format("there is no plan for the input {}", name));
 }
 
@@ -40,7 +44,8 @@ Parts::Parts(const Job& job, const tiles::TileMap& map, std::size_t side)
       map_(map),
       input_(job.step.inputs[side]),
       has_margin_(side == 1),
-      adql_(adql_of_child(job.plan, input_.name)),
+      is_service_(input_.by_tile && tiles::is_service(child_named(job.plan, input_.name).node)),
+      adql_(child_named(job.plan, input_.name).adql),
       whole_(job.planned(adql_)),
       table_{.name = input_.name, .columns = whole_.columns, .temporary = true},
       lon_(position_column(table_, input_.lon)),
@@ -77,37 +82,88 @@ void Parts::check_strays(std::int64_t strays) const {
               "run `adqlc crossmatch plan` again");
 }
 
-void Parts::prepare(const std::set<std::size_t>& finished, const Cancellation& cancellation) {
-  if (input_.by_tile) {
-    if (input_.rows)
-      check_growth(job_.number(fmt::format("SELECT COUNT(*) AS n FROM ({}\n) AS part", adql_)));
-    return;
+/// The columns that the join's query uses for more than its items.
+std::vector<std::size_t> Parts::deciding_columns() const {
+  Node script = tiles::parse_plan_adql(job_.plan.adql);
+  rewrite(script, [](Node& node) {
+    if (node.kind == Kind::SelectList) node.children.clear();
+  });
+  std::set<std::string> used{to_lower(input_.key)};
+  for (const Node* column : find_all(script, Kind::Column))
+    used.insert(to_lower(column->children.back().text));
+  std::vector<std::size_t> columns = own_columns(table_.columns, input_);
+  std::erase_if(columns,
+                [&](std::size_t i) { return !used.contains(to_lower(table_.columns[i].name)); });
+  return columns;
+}
+
+/// A service's table may be too large to fetch, so the service is asked for sums that change with
+/// its rows. They add whole numbers, which gives the same result in any order.
+std::string Parts::summary_query() const {
+  const auto key = std::ranges::find(table_.columns, input_.key, &Column::name);
+  const bool has_number_key = key != table_.columns.end() && is_numeric(key->type);
+  const std::string salt = has_number_key ? " + " + planning::adql_name(key->name) : "";
+  std::string items = "COUNT(*) AS n";
+  for (const std::size_t i : own_columns(table_.columns, input_)) {
+    const std::string name = planning::adql_name(table_.columns[i].name);
+    items += is_numeric(table_.columns[i].type)
+                 ? fmt::format(", SUM(FLOOR(1000 * SIN(1e6 * {}{}))) AS s{}", name, salt, i)
+                 : fmt::format(", COUNT({}) AS s{}", name, i);
   }
-  SpoolSorter& sorted = sorted_.emplace(table_, job_.step.tiles.size());
+  // A table that was too large to count is summed only around the tiles.
+  const auto cone = input_.rows ? std::nullopt : map_.cone_around_all();
+  return fmt::format("SELECT {} FROM ({}\n) AS part{}", items, adql_,
+                     cone ? " WHERE " + test_of(*cone) : "");
+}
+
+std::string Parts::fingerprint_now() const {
+  return is_service_ ? job_.fingerprint(summary_query()) : job_.fingerprint(adql_, input_);
+}
+
+InputRecord Parts::prepare(const std::set<std::size_t>& finished,
+                           const Cancellation& cancellation) {
+  if (is_service_) {
+    const std::string fingerprint = fingerprint_now();
+    return {fingerprint, summary_query(), fingerprint, true};
+  }
+  const std::vector<std::size_t> deciding = deciding_columns();
+  Fingerprint of_all(own_columns(table_.columns, input_));
+  Fingerprint of_deciding(deciding);
+  if (!input_.by_tile) sorted_.emplace(table_, job_.step.tiles.size());
   const std::unique_ptr<RowReader> rows = job_.executor.run(whole_, cancellation, job_.report);
-  std::int64_t count = 0;
   std::int64_t strays = 0;
   std::vector<std::size_t> found;
-  for (Row row; rows->next(row); ++count) {
+  for (Row row; rows->next(row);) {
+    of_all.add(row);
+    of_deciding.add(row);
+    if (!sorted_) continue;
     find_tiles(row, found);
     if (found.empty()) ++strays;
     for (const std::size_t tile : found) {
-      if (!finished.contains(tile)) sorted.add(tile, row);
+      if (!finished.contains(tile)) sorted_->add(tile, row);
     }
   }
-  check_growth(count);
+  check_growth(of_all.rows());
   check_strays(strays);
+  std::vector<std::string> names;
+  names.reserve(deciding.size());
+  for (const std::size_t i : deciding) names.push_back(planning::adql_name(table_.columns[i].name));
+  return {of_all.text(), fmt::format("SELECT {} FROM ({}\n) AS part", join(names, ", "), adql_),
+          of_deciding.text()};
+}
+
+std::string Parts::test_of(const tiles::TileMap::Cone& cone) const {
+  const double radius = cone.radius + tiles::edge_slack + (has_margin_ ? job_.step.margin : 0);
+  return fmt::format("CONTAINS(POINT({}, {}), CIRCLE({}, {}, {})) = 1",
+                     planning::adql_name(input_.lon), planning::adql_name(input_.lat),
+                     cone.centre.lon, cone.centre.lat, std::min(radius, 180.0));
 }
 
 std::string Parts::adql_for(std::size_t tile) const {
   const std::string lon = planning::adql_name(input_.lon);
   const std::string lat = planning::adql_name(input_.lat);
   std::string test = fmt::format("{0} IS NULL OR {1} IS NULL OR ABS({1}) > 90", lon, lat);
-  if (const auto cone = map_.cone_around(tile)) {
-    const double radius = cone->radius + tiles::edge_slack + (has_margin_ ? job_.step.margin : 0);
-    test = fmt::format("CONTAINS(POINT({}, {}), CIRCLE({}, {}, {})) = 1", lon, lat,
-                       cone->centre.lon, cone->centre.lat, std::min(radius, 180.0));
-  }
+  if (const auto cone = map_.cone_around(tile)) test = test_of(*cone);
   return fmt::format("SELECT * FROM ({}\n) AS part WHERE {}", adql_, test);
 }
 

@@ -19,15 +19,20 @@ class Parts {
   /// The temporary table in which the join's query finds a part.
   const Table& table() const { return table_; }
 
-  /// Reads an input that no index can serve, keeping the rows of tiles that are not `finished`.
-  /// Throws Error if the input has outgrown the coverage that was computed for it.
-  void prepare(const std::set<std::size_t>& finished, const Cancellation& cancellation);
+  /// Reads the input through for its fingerprints. Unless an index can serve, it also keeps the
+  /// rows of the tiles that are not `finished`. Throws Error if the input has outgrown the tiles.
+  InputRecord prepare(const std::set<std::size_t>& finished, const Cancellation& cancellation);
+  /// What prepare() would now give as InputRecord::fingerprint.
+  std::string fingerprint_now() const;
   /// Safe from many threads, for different tiles.
   Spool take(std::size_t tile, const Cancellation& cancellation);
 
  private:
   void find_tiles(const Row& row, std::vector<std::size_t>& found) const;
+  std::string test_of(const tiles::TileMap::Cone& cone) const;
   std::string adql_for(std::size_t tile) const;
+  std::vector<std::size_t> deciding_columns() const;
+  std::string summary_query() const;
   void check_growth(std::int64_t rows) const;
   void check_strays(std::int64_t strays) const;
 
@@ -35,6 +40,7 @@ class Parts {
   const tiles::TileMap& map_;
   const CrossmatchInput& input_;
   bool has_margin_;
+  bool is_service_;
   std::string adql_;
   ExecPlan whole_;
   Table table_;

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,11 @@ struct StepOptions {
   std::size_t jobs = 1;    ///< How many tiles to match at once.
   bool replace = false;    ///< Drop what an earlier join of this name has left.
   std::vector<std::string> columns;  ///< To expand; with none, all that the plan lists.
+  /// Expand although an input has changed, as long as each pair still matches.
+  bool allow_changed = false;
+  /// For expand: the join plan that lies beside it, if any. Version 1 of the store has the
+  /// conditions only of inner joins.
+  std::optional<ExecPlan> join;
   /// Called after each tile, by one thread at a time.
   std::function<void(const TileProgress&)> progress;
 };
@@ -42,6 +48,8 @@ struct Job {
   /// Plans a query of the plan's. Throws Error.
   ExecPlan planned(const Node& script) const;
   ExecPlan planned(const std::string& adql) const;
+  std::vector<Row> rows(const std::string& adql) const;
+  std::string fingerprint(const std::string& adql, const CrossmatchInput& input = {}) const;
   /// The number that a query of one row and one column gives.
   std::int64_t number(const std::string& adql) const;
 
@@ -51,10 +59,6 @@ struct Job {
   void require_release(const CrossmatchInput& input, const std::string& release, const char* when,
                        const std::string& hint) const;
 };
-
-/// Throws Error, whose place is in the text of the message.
-Node parse_plan_adql(const std::string& adql);
-[[noreturn]] void throw_plan_fault(const Diagnostics& diagnostics);
 
 // These give a line that says what was done. They throw Error.
 std::string run_join(const Job& job);

@@ -14,7 +14,7 @@
 namespace adql::crossmatch {
 namespace {
 
-constexpr std::int64_t store_version = 1;
+constexpr std::int64_t store_version = 2;
 
 std::vector<Column> columns_of_types(const std::vector<Type>& types) {
   std::vector<Column> columns;
@@ -34,10 +34,10 @@ std::vector<Column> record_columns() {
 std::vector<JoinRecord> read_records(const std::vector<Row>& rows) {
   std::vector<JoinRecord> records;
   for (const Row& row : rows) {
-    if (integer_in(row[0]) != store_version) {
+    if (integer_in(row[0]) < 1 || integer_in(row[0]) > store_version) {
       throw Error(
           "bad-store"_code,
-          fmt::format("the store's record of {} is of version {}, and this program reads {}",
+          fmt::format("the store's record of {} is of version {}, and this program reads up to {}",
                       text_in(row[1]), integer_in(row[0]), store_version));
     }
     records.push_back({text_in(row[1]),
@@ -69,6 +69,13 @@ Store::Store(std::string url, const Cancellation& cancellation)
         "CREATE TABLE IF NOT EXISTS {} (name VARCHAR(64) NOT NULL, tile BIGINT NOT NULL, "
         "PRIMARY KEY (name, tile))",
         database_.name_of("adqlc_tiles")));
+  }
+  if (!has("adqlc_inputs")) {
+    database_.execute(fmt::format(
+        "CREATE TABLE IF NOT EXISTS {} (name VARCHAR(64) NOT NULL, input INTEGER NOT NULL, "
+        "fingerprint TEXT, query TEXT, query_fingerprint TEXT, is_summary INTEGER, "
+        "PRIMARY KEY (name, input))",
+        database_.name_of("adqlc_inputs")));
   }
 }
 
@@ -171,17 +178,36 @@ std::optional<JoinRecord> Store::record(const std::string& name) {
   const std::string query = fmt::format("{} {} WHERE name = {}", select_records,
                                         database_.name_of("adqlc_joins"), literal(name));
   std::vector<JoinRecord> records = read_records(database_.select(query, record_columns()));
-  return records.empty() ? std::nullopt : std::optional(std::move(records[0]));
+  if (records.empty()) return std::nullopt;
+  const std::string inputs = fmt::format(
+      "SELECT fingerprint, query, query_fingerprint, is_summary FROM {} WHERE name = {} "
+      "ORDER BY input",
+      database_.name_of("adqlc_inputs"), literal(name));
+  for (const Row& row : select(inputs, {Type::Text, Type::Text, Type::Text, Type::BigInt})) {
+    records[0].inputs.push_back(
+        {text_in(row[0]), text_in(row[1]), text_in(row[2]), integer_in(row[3]) != 0});
+  }
+  return records[0];
 }
 
 void Store::save(const JoinRecord& record) {
   const std::string table = database_.name_of("adqlc_joins");
-  database_.transact(
-      {fmt::format("DELETE FROM {} WHERE name = {}", table, literal(record.name)),
-       fmt::format("INSERT INTO {} VALUES ({}, {}, {}, {}, {}, {}, {}, {})", table,
-                   literal(record.name), store_version, literal(record.checksum),
-                   static_cast<int>(record.state), record.rows, literal(record.pairs),
-                   literal(record.releases[0]), literal(record.releases[1]))});
+  const std::string inputs = database_.name_of("adqlc_inputs");
+  const std::string name = literal(record.name);
+  std::vector<std::string> statements{
+      fmt::format("DELETE FROM {} WHERE name = {}", table, name),
+      fmt::format("DELETE FROM {} WHERE name = {}", inputs, name),
+      fmt::format("INSERT INTO {} VALUES ({}, {}, {}, {}, {}, {}, {}, {})", table, name,
+                  record.inputs.empty() ? 1 : store_version, literal(record.checksum),
+                  static_cast<int>(record.state), record.rows, literal(record.pairs),
+                  literal(record.releases[0]), literal(record.releases[1]))};
+  for (std::size_t i = 0; i < record.inputs.size(); ++i) {
+    const InputRecord& input = record.inputs[i];
+    statements.push_back(fmt::format("INSERT INTO {} VALUES ({}, {}, {}, {}, {}, {})", inputs, name,
+                                     i + 1, literal(input.fingerprint), literal(input.query),
+                                     literal(input.query_fingerprint), input.is_summary ? 1 : 0));
+  }
+  database_.transact(statements);
 }
 
 std::string attach_store(Executor& executor, const std::string& url,

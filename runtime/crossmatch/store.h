@@ -13,6 +13,14 @@
 
 namespace adql::crossmatch {
 
+/// How an input was when it was joined: a row of the store's table adqlc_inputs.
+struct InputRecord {
+  std::string fingerprint;  ///< Of all that the join read.
+  std::string query;        ///< ADQL for what decides the pairs: keys, positions, errors and so on.
+  std::string query_fingerprint;
+  bool is_summary = false;  ///< The query gives only sums, which could miss a change.
+};
+
 /// What the store remembers of one join: a row of its table adqlc_joins.
 struct JoinRecord {
   enum class State : std::uint8_t {
@@ -26,6 +34,7 @@ struct JoinRecord {
   std::int64_t rows = 0;
   std::string pairs;  ///< As JoinIndex has it; empty if the planner must not use the index.
   std::array<std::string, 2> releases;
+  std::vector<InputRecord> inputs;  ///< Version 1 of the record has none.
 };
 
 /// The database that holds joined tables, their indexes, and how far each join has got. One thread

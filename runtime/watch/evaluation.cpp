@@ -41,7 +41,7 @@ Evaluation::Evaluation(State& state, Runner& runner, std::map<Stream, StreamView
           views.at(use.stream).advance(known == cohort.progress.end() ? unread : known->second);
     }
     ranges_.push_back(advances_[use.stream].range);
-    floors_.push_back(advances_[use.stream].after.floor);
+    horizons_.push_back(advances_[use.stream].after.closed.horizon);
   }
 }
 
@@ -98,7 +98,7 @@ std::string Evaluation::find_events_at(Place place, std::span<const Member> memb
     row.erase(row.begin());
     if (!rereads) return store(member, row);
     if (!known.contains(&member))
-      known.try_emplace(&member, state_.remembered(member.watch), ranges_.size());
+      known.try_emplace(&member, state_.remembered(member.watch, ranges_), ranges_.size());
     if (!known.at(&member).take_same(row)) unmatched.emplace_back(&member, row);
   };
 
@@ -115,7 +115,7 @@ std::string Evaluation::find_events_at(Place place, std::span<const Member> memb
     const std::int64_t rows = advances_.at(stream).new_rows;
     Federation sized = federation;
     if (rows > 0 && std::ranges::count(shape_.uses, stream, &StreamUse::stream) == 1)
-      views_.at(stream).expect_rows(sized, rows);
+      views_.at(stream).publishers().expect_rows(sized, rows);
     run(group.delta_statement(ranges_, use), sized);
   }
   for (const auto& [member, row] : unmatched) {
@@ -130,7 +130,7 @@ ExecPlan Evaluation::plan(const std::string& statement, const Federation& federa
   // A stream's missing rows are read later, but those of any other table would be lost.
   if (!planned.partial.empty()) {
     Federation complete = federation;
-    for (const auto& [stream, view] : views_) view.assume_complete(complete);
+    for (const auto& [stream, view] : views_) view.publishers().assume_complete(complete);
     const std::vector<std::string> reasons = runner_.plan(statement, complete).partial;
     if (!reasons.empty()) throw EngineError("incomplete-answer"_code, reasons.front());
   }
@@ -144,18 +144,18 @@ ExecPlan Evaluation::plan(const std::string& statement, const Federation& federa
 void Evaluation::store(const Member& member, const Row& event) {
   const std::string encoded = encode_row(event);
   const std::int64_t sequence = state_.add_event(member.watch, cohort_.group, encoded);
-  for (std::size_t use = 0; use < floors_.size(); ++use) {
+  for (std::size_t use = 0; use < horizons_.size(); ++use) {
     const Value& cursor = event[shape_.columns.size() + use];
-    if (!is_null(cursor) && floors_[use] <= cursor)
+    if (!is_null(cursor) && horizons_[use] <= cursor)
       state_.remember(member.watch, use, cursor, sequence, encoded);
   }
 }
 
 void Evaluation::finish(Cohort cohort, double now) {
-  for (std::size_t use = 0; use < floors_.size(); ++use) {
+  for (std::size_t use = 0; use < horizons_.size(); ++use) {
     const auto before = cohort.progress.find(shape_.uses[use].stream);
-    if (before != cohort.progress.end() && before->second.floor < floors_[use])
-      state_.forget(cohort, use, floors_[use]);
+    if (before != cohort.progress.end() && before->second.closed.horizon < horizons_[use])
+      state_.forget(cohort, use, horizons_[use]);
   }
   for (const auto& [stream, advance] : advances_) cohort.progress[stream] = advance.after;
   cohort.evaluated_at = now;

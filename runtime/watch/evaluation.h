@@ -42,7 +42,7 @@ class Evaluation {
   const GroupShape& shape_;
   std::map<Stream, Advance> advances_;
   std::vector<CursorRange> ranges_;  ///< These two are by use.
-  Row floors_;
+  Row horizons_;
 };
 
 }  // namespace adql::watch

@@ -7,10 +7,7 @@ namespace adql::watch {
 namespace {
 
 bool is_similar(const Value& one, const Value& other) {
-  const auto number = [](const Value& value) {
-    if (const auto* whole = std::get_if<std::int64_t>(&value)) return static_cast<double>(*whole);
-    return std::holds_alternative<double>(value) ? std::get<double>(value) : std::nan("");
-  };
+  const auto number = [](const Value& value) { return nearest_double(value).value_or(NAN); };
   if (one == other) return true;
   if (!std::holds_alternative<double>(one) && !std::holds_alternative<double>(other)) return false;
   constexpr double single_precision = 1e-6;

@@ -14,17 +14,22 @@ namespace {
 
 class Poll {
  public:
-  Poll(State& state, Executor& executor, const PlanOptions& options,
+  Poll(State& state, Executor& executor, const PlanOptions& options, const GrowingFiles& files,
        const Cancellation& cancellation)
-      : state_(state), runner_(executor, options, cancellation), streams_(state.streams()) {}
+      : state_(state),
+        runner_(executor, options, cancellation),
+        files_(files),
+        allows_partial_(options.allow_partial),
+        streams_(state.streams()) {}
 
   Outcome run() {
     const std::int64_t issued = state_.issued();
+    const std::vector<Cohort> all = state_.cohorts();
     const std::vector<Cohort> cohorts = due_cohorts();
     for (StreamState& stream : streams_) {
-      if (const std::optional<double> age = age_needed(cohorts, stream.stream))
+      if (std::optional<Demand> demand = demand_on(stream.stream, cohorts, all))
         attempt(
-            outcome_, runner_.cancellation, [&] { open(stream, *age); },
+            outcome_, runner_.cancellation, [&] { open(stream, *std::move(demand)); },
             [&] { return stream.stream.table; });
     }
     for (const Cohort& cohort : cohorts) {
@@ -59,7 +64,7 @@ class Poll {
 
   /// A timer that is half way goes off with a like one, so that they come to share a statement.
   std::vector<Cohort> due_cohorts() {
-    const std::set<std::int64_t> expired = set_expired_apart();
+    expired_ = set_expired_apart();
     std::vector<Cohort> cohorts = state_.cohorts();
     const auto has_waited = [&](const Cohort& cohort, double share) {
       const double waited = now_ - cohort.evaluated_at;
@@ -70,64 +75,98 @@ class Poll {
       if (has_waited(cohort, 1)) ringing.emplace(cohort.group, cohort.every);
     }
     std::erase_if(cohorts, [&](const Cohort& cohort) {
-      return !cohort.progress.empty() && !expired.contains(cohort.id) &&
+      return !cohort.progress.empty() && !expired_.contains(cohort.id) &&
              !(ringing.contains({cohort.group, cohort.every}) && has_waited(cohort, 0.5));
     });
     return cohorts;
   }
 
-  /// In seconds, of the oldest row of the stream that a cohort needs, if any reads it.
-  std::optional<double> age_needed(const std::vector<Cohort>& cohorts, const Stream& stream) {
-    std::optional<double> age;
-    for (const Cohort& cohort : cohorts) {
+  /// Nothing if none of the cohorts that are `due` reads the stream.
+  std::optional<Demand> demand_on(const Stream& stream, const std::vector<Cohort>& due,
+                                  const std::vector<Cohort>& all) {
+    Demand demand{.is_provisional = files_.ends_without_line_end(stream)};
+    bool is_read = false;
+    for (const Cohort& cohort : due) {
       const std::vector<StreamUse>& uses = state_.shape(cohort.group).uses;
       if (std::ranges::count(uses, stream, &StreamUse::stream) == 0) continue;
+      is_read = true;
+      const auto known = cohort.progress.find(stream);
       // Where growing tables are joined, a new row may meet any old one.
-      if (uses.size() > 1 || !cohort.progress.contains(stream))
-        return std::numeric_limits<double>::infinity();
-      age = std::max(age.value_or(0), now_ - cohort.progress.at(stream).risen_at);
+      if (uses.size() > 1 || known == cohort.progress.end())
+        demand.age = std::numeric_limits<double>::infinity();
+      if (known == cohort.progress.end()) continue;
+      demand.age = std::max(demand.age, now_ - known->second.risen_at);
+      // A query's last evaluation is its last chance to find late rows.
+      const double counted_at = expired_.contains(cohort.id) ? 0 : known->second.closed.counted_at;
+      demand.counted_at = std::min(demand.counted_at, counted_at);
     }
-    return age;
+    for (const Cohort& cohort : all) {
+      const auto known = cohort.progress.find(stream);
+      if (known != cohort.progress.end() && known->second.read_at > demand.latest.read_at)
+        demand.latest = known->second;
+    }
+    return is_read ? std::optional(std::move(demand)) : std::nullopt;
   }
 
-  void open(StreamState& stream, double age) {
+  void open(StreamState& stream, Demand demand) {
     const StreamView& view =
-        views_.try_emplace(stream.stream, runner_, stream, age, now_).first->second;
+        views_.try_emplace(stream.stream, runner_, stream, std::move(demand), now_).first->second;
     state_.save(stream);
-    const std::string& table = stream.stream.table;
-    if (!view.missing().empty()) {
-      outcome_.diagnostics.warning(
-          "publisher-down"_code, {},
-          fmt::format("{} does not answer, so any rows of {} that only it holds must wait",
-                      view.missing(), table));
-    }
-    if (view.went_back()) {
-      outcome_.diagnostics.warning(
-          "bad-cursor"_code, {},
-          fmt::format("{}.{} has gone back, and rows are passed over until it has caught up", table,
-                      stream.stream.cursor),
-          "if the table was made anew, use a new --state");
-    }
+    if (view.publishers().missing().empty()) return;
+    outcome_.diagnostics.warning(
+        "publisher-down"_code, {},
+        fmt::format("{} does not answer, so any rows of {} that only it holds must wait",
+                    view.publishers().missing(), stream.stream.table));
   }
 
   void evaluate_cohort(const Cohort& cohort) {
     Evaluation evaluation(state_, runner_, views_, cohort);
-    for (const auto& [stream, advance] : evaluation.advances()) {
-      if (advance.gap) report_gap(cohort, stream, *advance.gap);
-    }
+    for (const auto& [stream, advance] : evaluation.advances())
+      report_losses(cohort, stream, advance);
     if (!evaluation.has_work()) return evaluation.finish(cohort, now_);
     evaluate_members(evaluation, cohort, state_.members(cohort), true);
   }
 
-  void report_gap(const Cohort& cohort, const Stream& stream, double retention) {
-    const std::string& missing = views_.at(stream).missing();
-    outcome_.diagnostics.warning(
-        "retention-gap"_code, {},
-        fmt::format(
-            "{}: there may be a gap in {}, as a publisher keeps rows for only {:g} seconds, "
-            "and older ones were not read",
-            names_of(state_.members(cohort)), stream.table, retention),
-        missing.empty() ? "" : fmt::format("it is filled if {} comes back with them", missing));
+  /// Rows that give no events are an error, unless the user has accepted that.
+  void report_loss(Code code, std::span<const Member> members, const std::string& message,
+                   std::string hint, bool is_accepted = false) {
+    outcome_.diagnostics.add({is_accepted || allows_partial_ ? Severity::Warning : Severity::Error,
+                              std::string(code.name), names_of(members) + ": " + message,
+                              std::move(hint)});
+  }
+
+  void report_losses(const Cohort& cohort, const Stream& stream, const Advance& advance) {
+    const StreamView& view = views_.at(stream);
+    const bool is_lateness_stated = view.state().lateness.has_value();
+    if (advance.gap) {
+      const std::string& missing = view.publishers().missing();
+      report_loss(
+          "retention-gap"_code, state_.members(cohort),
+          fmt::format("there may be a gap in {}, as a publisher keeps rows for only {:g} seconds, "
+                      "and older ones were not read",
+                      stream.table, *advance.gap),
+          missing.empty() ? "" : fmt::format("it is filled if {} comes back with them", missing));
+    }
+    if (advance.late_rows > 0) {
+      report_loss("bad-cursor"_code, state_.members(cohort),
+                  fmt::format("{} rows of {} arrived too far below the greatest {} to be told from "
+                              "the old rows, and give no events",
+                              advance.late_rows, stream.table, stream.cursor),
+                  "to get them, add the query again in a new --state, with a cursor that grows as "
+                  "rows arrive or a greater --lateness",
+                  is_lateness_stated);
+    } else if (advance.went_back) {
+      report_loss("bad-cursor"_code, state_.members(cohort),
+                  fmt::format("{}.{} has gone back, and rows give no events until it has caught up",
+                              stream.table, stream.cursor),
+                  "if the table was made anew, use a new --state", is_lateness_stated);
+    }
+    if (advance.rows_without_cursor > 0) {
+      report_loss("bad-cursor"_code, state_.members(cohort),
+                  fmt::format("{} rows of {} give no events, as their {} is NULL or infinite",
+                              advance.rows_without_cursor, stream.table, stream.cursor),
+                  "they are read once they are given a cursor");
+    }
   }
 
   /// One query's constants can make a whole statement fail, and must not hold up the others.
@@ -161,15 +200,18 @@ class Poll {
   void report_doubt(const Evaluation& evaluation, std::span<const Member> members,
                     const std::string& doubt) {
     const bool is_explained = std::ranges::any_of(evaluation.advances(), [&](const auto& entry) {
-      const StreamView& view = views_.at(entry.first);
-      return !view.missing().empty() || view.forgets_rows();
+      const Publishers& publishers = views_.at(entry.first).publishers();
+      return !publishers.missing().empty() || publishers.forget_rows();
     });
     if (doubt.empty() || is_explained) return;
-    outcome_.diagnostics.warning("incomplete-answer"_code, {}, names_of(members) + ": " + doubt);
+    report_loss("incomplete-answer"_code, members, doubt, "give --allow-partial to accept that");
   }
 
   State& state_;
   Runner runner_;
+  const GrowingFiles& files_;
+  bool allows_partial_;
+  std::set<std::int64_t> expired_;  ///< The cohorts whose last evaluation this is.
   double now_ = time_now();
   std::vector<StreamState> streams_;
   std::map<Stream, StreamView> views_;
@@ -186,6 +228,7 @@ void attempt(Outcome& outcome, const Cancellation& cancellation, const std::func
     cancellation.check();
     // After a failure of its own, SQLite may have undone the whole poll.
     if (error.diagnostic().code == "bad-watch-state") throw;
+    outcome.has_failed_work = true;
     outcome.engine_failed |= dynamic_cast<const EngineError*>(&error) != nullptr;
     Diagnostic diagnostic = error.diagnostic();
     diagnostic.message = subject() + ": " + diagnostic.message;
@@ -194,9 +237,9 @@ void attempt(Outcome& outcome, const Cancellation& cancellation, const std::func
 }
 
 Outcome evaluate(State& state, Executor& executor, const PlanOptions& options,
-                 const Cancellation& cancellation) {
+                 const GrowingFiles& files, const Cancellation& cancellation) {
   Outcome outcome;
-  state.atomically([&] { outcome = Poll(state, executor, options, cancellation).run(); });
+  state.atomically([&] { outcome = Poll(state, executor, options, files, cancellation).run(); });
   return outcome;
 }
 

@@ -43,6 +43,8 @@ std::string encode_row(const Row& row) {
   for (const Value& value : row) {
     if (const auto* whole = std::get_if<std::int64_t>(&value)) {
       text += fmt::format("i{};", *whole);
+    } else if (const auto* huge = std::get_if<std::uint64_t>(&value)) {
+      text += fmt::format("u{};", *huge);
     } else if (const auto* real = std::get_if<double>(&value)) {
       text += fmt::format("d{};", *real);
     } else if (const auto* words = std::get_if<std::string>(&value)) {
@@ -61,6 +63,7 @@ Row decode_row(std::string_view text) {
     text.remove_prefix(1);
     Value& value = row.emplace_back();
     if (kind == 'i') value = take_number<std::int64_t>(text);
+    if (kind == 'u') value = take_number<std::uint64_t>(text);
     if (kind == 'd') value = take_number<double>(text);
     if (kind != 't') continue;
     const auto size = take_number<std::size_t>(text);
@@ -109,15 +112,24 @@ std::string encode_progress(const Progress& progress) {
     row.insert(row.end(), {reading.floor, reading.top, reading.rows});
     append_texts(row, reading.sources);
     row.insert(row.end(), {reading.read_at, reading.whole_at, reading.risen_at});
+    const ClosedRows& closed = reading.closed;
+    row.insert(row.end(), {closed.horizon, closed.rows, closed.forgotten, closed.counted_at,
+                           std::int64_t{closed.is_exact ? 1 : 0}, reading.rows_without_cursor});
   }
   return encode_row(row);
 }
 
-Progress decode_progress(std::string_view text) {
+Progress decode_progress(std::string_view text, std::int64_t version) {
   Progress progress;
   for (Fields f(decode_row(text)); !f.done();) {
     Reading& reading = progress[take_stream(f)];
     reading = {f.value(), f.value(), f.integer(), f.texts(), f.number(), f.number(), f.number()};
+    if (version == 1) {
+      reading.closed.horizon = reading.floor;  // It forgot all events below the floor.
+      continue;
+    }
+    reading.closed = {f.value(), f.integer(), f.integer(), f.number(), f.integer() != 0};
+    reading.rows_without_cursor = f.integer();
   }
   return progress;
 }
@@ -125,7 +137,8 @@ Progress decode_progress(std::string_view text) {
 std::string encode_stream_state(const StreamState& state) {
   Row row;
   append_stream(row, state.stream);
-  row.insert(row.end(), {state.lateness.value_or(-1), state.floor, state.top, state.risen_at});
+  row.insert(row.end(), {state.lateness.value_or(-1), state.floor, state.top, state.risen_at,
+                         state.horizon, state.next_horizon, state.rows_below_next_horizon});
   for (const Mark& mark : state.marks) {
     row.insert(row.end(), {mark.top, mark.time});
     append_texts(row, mark.transactions);
@@ -133,10 +146,17 @@ std::string encode_stream_state(const StreamState& state) {
   return encode_row(row);
 }
 
-StreamState decode_stream_state(std::string_view text) {
+StreamState decode_stream_state(std::string_view text, std::int64_t version) {
   Fields f(decode_row(text));
   StreamState state{take_stream(f), f.number(), f.value(), f.value(), f.number()};
   if (state.lateness < 0) state.lateness.reset();
+  if (version == 1) {
+    state.horizon = state.floor;
+  } else {
+    state.horizon = f.value();
+    state.next_horizon = f.value();
+    state.rows_below_next_horizon = f.integer();
+  }
   while (!f.done()) state.marks.push_back({f.value(), f.number(), f.texts()});
   return state;
 }

@@ -14,6 +14,9 @@
 
 namespace adql::watch {
 
+/// Version 2 added the horizon and the counts of closed rows.
+constexpr std::int64_t state_version = 2;
+
 std::string encode_row(const Row& row);
 Row decode_row(std::string_view text);
 
@@ -23,10 +26,10 @@ std::string encode_types(const std::vector<Column>& columns);
 GroupShape decode_shape(std::string_view shape, std::string_view types);
 
 std::string encode_progress(const Progress& progress);
-Progress decode_progress(std::string_view text);
+Progress decode_progress(std::string_view text, std::int64_t version = state_version);
 
 std::string encode_stream_state(const StreamState& state);
-StreamState decode_stream_state(std::string_view text);
+StreamState decode_stream_state(std::string_view text, std::int64_t version = state_version);
 
 /// Takes a row's values in order.
 class Fields {

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 
 #include "base/passwords.h"
 #include "plan/writer/adql_writer.h"
@@ -13,23 +15,38 @@
 namespace adql::watch {
 namespace {
 
-/// Every transaction locks its own name. Autovacuum has no user, and writes no rows. A standby or a
-/// subscriber gets rows from transactions elsewhere, and a cached sequence gives numbers that were
-/// taken before the transaction began.
+/// Every transaction locks its own name, even before it writes. Autovacuum has no user, and writes
+/// no rows. A transaction loses its name when it is prepared, so from then on it goes by its
+/// number.
 constexpr const char* postgres_writers = R"(
-SELECT l.virtualtransaction FROM pg_locks l JOIN pg_stat_activity a USING (pid)
-WHERE l.locktype = 'virtualxid' AND a.datname = current_database() AND a.usesysid IS NOT NULL
-  AND pid <> pg_backend_pid()
-UNION SELECT 'nameless' FROM pg_prepared_xacts WHERE database = current_database()
-UNION SELECT 'hidden' WHERE pg_is_in_recovery() OR EXISTS (SELECT FROM pg_subscription_rel)
-  OR EXISTS (SELECT FROM pg_sequence WHERE seqcache > 1))";
+SELECT COALESCE(l.virtualxid, l.transactionid::text)
+FROM pg_locks l JOIN pg_stat_activity a USING (pid)
+WHERE l.locktype IN ('virtualxid', 'transactionid') AND a.datname = current_database()
+  AND a.usesysid IS NOT NULL AND pid <> pg_backend_pid()
+UNION SELECT transaction::text FROM pg_prepared_xacts WHERE database = current_database())";
 
-/// A transaction's id changes at its first write. InnoDB keeps this list for a while, so it may be
-/// out of date.
+/// A transaction's id changes at its first write, so it goes by its session and its start.
 constexpr const char* mysql_writers = R"(
 SELECT CONCAT(trx_mysql_thread_id, ' ', trx_started) FROM information_schema.innodb_trx
-WHERE trx_mysql_thread_id <> CONNECTION_ID() AND (trx_rows_modified > 0 OR trx_tables_locked > 0)
-UNION SELECT 'hidden')";
+WHERE trx_mysql_thread_id <> CONNECTION_ID())";
+
+/// Whether ADQL can write the value. PostgreSQL has the timestamps 'infinity' and '-infinity'.
+bool is_finite(const Value& cursor, Type type) {
+  if (const auto* real = std::get_if<double>(&cursor)) return std::isfinite(*real);
+  const auto* text = std::get_if<std::string>(&cursor);
+  return text == nullptr || type != Type::Timestamp ||
+         (text->find('-') == 4 && !text->starts_with("0000"));
+}
+
+/// Values of two kinds are ordered by their kind, and a decimal column gives both integers and
+/// doubles. So its integers become doubles, or above 2^53, where that would round, unsigned.
+Value in_order_of_size(Value cursor, Type type) {
+  const auto* whole = std::get_if<std::int64_t>(&cursor);
+  constexpr std::int64_t most_exact = std::int64_t{1} << 53;
+  if (whole == nullptr || is_integer(type) || *whole < -most_exact) return cursor;
+  return *whole > most_exact ? Value(static_cast<std::uint64_t>(*whole))
+                             : Value(static_cast<double>(*whole));
+}
 
 }  // namespace
 
@@ -39,19 +56,22 @@ Source::Source(Runner& runner, Archive& archive, const Table& table, const std::
       name_(node_label(archive.node)),
       cursor_(planning::adql_name(cursor)) {
   const auto column = std::ranges::find(table.columns, cursor, &Column::name);
-  if (column != table.columns.end()) type_ = column->type;
+  if (column != table.columns.end()) {
+    type_ = column->type;
+    is_nullable_ = column->nullable || !is_integer(type_);  // NaN is NULL too.
+  }
+  is_scanned_ = table.temporary || type_ == Type::Text;
   Table named = table;
   named.archive = archive.node.archive;
   table_ = planning::adql_name(named);
   alone_.archives[0].publications.clear();
 
-  const std::string greatest = fmt::format("MAX({})", cursor_);
   const std::vector<std::string> replicas = archive.node.replicas;
-  if (replicas.empty()) top_ = value_of(greatest);
+  if (replicas.empty()) find_top();
   for (const std::string& url : replicas) {
     try {
       alone_.archives[0].node.replicas = {url};
-      top_ = value_of(greatest);
+      find_top();
       archive.node.replicas = {url};
       if (is_database_server(url) && !table.temporary) server_ = url;
       name_ += " " + without_password(url);
@@ -63,6 +83,22 @@ Source::Source(Runner& runner, Archive& archive, const Table& table, const std::
   }
 }
 
+void Source::find_top() {
+  const std::string greatest = fmt::format("MAX({})", cursor_);
+  top_ = in_order_of_size(value_of(greatest), type_);
+  if (is_finite(top_, type_)) return;
+  const std::string limit =
+      type_ == Type::Timestamp
+          ? planning::adql_literal("9999-12-31T23:59:59.999999", type_)
+          : planning::adql_literal(type_ == Type::Real ? std::numeric_limits<float>::max()
+                                                       : std::numeric_limits<double>::max(),
+                                   Type::Double);
+  top_ =
+      in_order_of_size(value_of(greatest, fmt::format(" WHERE {} <= {}", cursor_, limit)), type_);
+  infinite_rows_ = count_where(fmt::format("{} > {}", cursor_, limit));
+  if (!is_finite(top_, type_)) top_ = {};
+}
+
 Value Source::value_of(const std::string& aggregate, const std::string& condition) {
   const ExecPlan plan =
       runner_->plan(fmt::format("SELECT {} FROM {}{}", aggregate, table_, condition), alone_);
@@ -72,19 +108,27 @@ Value Source::value_of(const std::string& aggregate, const std::string& conditio
 }
 
 Value Source::bottom() {
-  return value_of(fmt::format("MIN({})", cursor_));
+  return in_order_of_size(value_of(fmt::format("MIN({})", cursor_)), type_);
 }
 
-std::int64_t Source::rows_between(const Value& low, const Value& high) {
-  if (is_null(high)) return 0;
-  std::string condition =
-      fmt::format(" WHERE {} <= {}", cursor_, planning::adql_literal(high, type_));
-  if (!is_null(low))
-    condition += fmt::format(" AND {} >= {}", cursor_, planning::adql_literal(low, type_));
-  return Fields({value_of("COUNT(*)", condition)}).integer();
+std::int64_t Source::count_where(const std::string& condition) {
+  return Fields({value_of("COUNT(*)", " WHERE " + condition)}).integer();
 }
 
-Writers Source::writers() {
+std::int64_t Source::count(const CursorSpan& span) {
+  if (span.is_empty()) return 0;
+  std::string condition = fmt::format("{} {} {}", cursor_, span.includes_high ? "<=" : "<",
+                                      planning::adql_literal(span.high, type_));
+  if (!is_null(span.low))
+    condition += fmt::format(" AND {} >= {}", cursor_, planning::adql_literal(span.low, type_));
+  return count_where(condition);
+}
+
+std::int64_t Source::rows_without_cursor() {
+  return infinite_rows_ + (is_nullable_ ? count_where(cursor_ + " IS NULL") : 0);
+}
+
+std::vector<std::string> Source::open_transactions() {
   if (server_.empty()) return {};
   const Cancellation deadline(&runner_->cancellation, runner_->executor.options().node_timeout);
   const std::vector<Column> columns{{"name", Type::Text}};
@@ -97,18 +141,10 @@ Writers Source::writers() {
     if (error.diagnostic().code != "engine-failed") throw;
     return {};  // This user may not see them, so the lateness window is what counts.
   }
-  Writers writers{.are_all_shown = true};
-  for (Row& row : rows) {
-    const std::string name = Fields(std::move(row)).text();
-    if (name == "hidden") {
-      writers.are_all_shown = false;
-    } else if (name == "nameless") {
-      writers.are_nameless = true;
-    } else {
-      writers.transactions.push_back(name_ + " " + name);
-    }
-  }
-  return writers;
+  std::vector<std::string> names;
+  names.reserve(rows.size());
+  for (Row& row : rows) names.push_back(name_ + " " + Fields(std::move(row)).text());
+  return names;
 }
 
 }  // namespace adql::watch

@@ -2,17 +2,24 @@
 
 #include <cstdint>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "runtime/watch/runner.h"
 
 namespace adql::watch {
 
-/// The transactions that may yet commit rows to a table.
-struct Writers {
-  std::vector<std::string> transactions;
-  bool are_all_shown = false;  ///< And they take their cursors only once they have begun.
-  bool are_nameless = false;   ///< Some are open that cannot be followed from poll to poll.
+/// The rows whose cursor lies from `low`, or from the start if that is NULL, up to `high`.
+struct CursorSpan {
+  Value low;
+  Value high;
+  bool includes_high = false;
+
+  bool is_empty() const { return is_null(high) || (includes_high ? high < low : high <= low); }
+  bool operator<(const CursorSpan& other) const {
+    return std::tie(low, high, includes_high) <
+           std::tie(other.low, other.high, other.includes_high);
+  }
 };
 
 /// One stored table that holds some or all of a stream's rows.
@@ -23,14 +30,20 @@ class Source {
   Source(Runner& runner, Archive& archive, const Table& table, const std::string& cursor);
 
   const std::string& name() const { return name_; }
-  /// The greatest cursor; NULL if there is no row.
+  /// The greatest finite cursor; NULL if there is no row.
   const Value& top() const { return top_; }
   Value bottom();
-  /// Both ends count. With no `low`, all rows up to `high` do.
-  std::int64_t rows_between(const Value& low, const Value& high);
-  Writers writers();
+  std::int64_t count(const CursorSpan& span);
+  /// The rows whose cursor is NULL or infinite, which no poll can read.
+  std::int64_t rows_without_cursor();
+  /// No index serves a condition on the cursor: the table is a file, or the cursor is text.
+  bool is_scanned() const { return is_scanned_; }
+  /// Names for those that might still commit rows, as far as the server shows them.
+  std::vector<std::string> open_transactions();
 
  private:
+  void find_top();
+  std::int64_t count_where(const std::string& condition);
   Value value_of(const std::string& aggregate, const std::string& condition = {});
 
   Runner* runner_;
@@ -40,7 +53,10 @@ class Source {
   std::string table_;  ///< These two are in ADQL.
   std::string cursor_;
   Type type_ = Type::Unknown;
+  bool is_nullable_ = true;
+  bool is_scanned_ = false;
   Value top_;
+  std::int64_t infinite_rows_ = 0;
 };
 
 }  // namespace adql::watch

@@ -9,8 +9,6 @@
 namespace adql::watch {
 namespace {
 
-constexpr std::int64_t state_version = 1;
-
 constexpr const char* state_tables = R"(
 CREATE TABLE identity AS SELECT RANDOM() & 9007199254740991 AS number;
 CREATE TABLE streams (archive TEXT, name TEXT, state TEXT, PRIMARY KEY (archive, name));
@@ -32,20 +30,40 @@ CREATE TABLE remembered (watch INTEGER, use INTEGER, cursor, sequence INTEGER, r
 CREATE TRIGGER forget AFTER DELETE ON watches BEGIN DELETE FROM remembered WHERE watch = old.id; END;
 )";
 
+constexpr const char* tables_since_version_2 =
+    "CREATE TABLE unfinished_files (name TEXT PRIMARY KEY, size INTEGER, since REAL);";
+
 }  // namespace
 
 State::State(const std::string& folder, Store::Access access, const Cancellation* cancellation)
     : store_(folder, access, cancellation) {
   const std::int64_t version = integer("PRAGMA user_version");
   if (version == state_version) return;
+  if (version == 1) {
+    // Without the lock, only the list of queries is read, and that has not changed.
+    if (access != Store::Access::Read) atomically([&] { migrate_from_version_1(); });
+    return;
+  }
   if (version != 0) {
-    store_.fail(fmt::format("this state has version {}, and this adqlc reads version {}", version,
-                            state_version));
+    store_.fail(fmt::format("this state has version {}, and this adqlc reads versions up to {}",
+                            version, state_version));
   }
   if (access != Store::Access::Create) store_.fail_as_empty();
   atomically([&] {
-    store_.run_script(fmt::format("{} PRAGMA user_version = {}", state_tables, state_version));
+    store_.run_script(fmt::format("{} {} PRAGMA user_version = {}", state_tables,
+                                  tables_since_version_2, state_version));
   });
+}
+
+void State::migrate_from_version_1() {
+  for (Row& row : store_.run("SELECT state FROM streams"))
+    save(decode_stream_state(Fields(std::move(row)).text(), 1));
+  for (Row& row : store_.run("SELECT progress, id FROM cohorts")) {
+    row[0] = encode_progress(decode_progress(Fields(row).text(), 1));
+    store_.run("UPDATE cohorts SET progress = ? WHERE id = ?", row);
+  }
+  store_.run_script(
+      fmt::format("{} PRAGMA user_version = {}", tables_since_version_2, state_version));
 }
 
 std::int64_t State::integer(const std::string& sql, const Row& values) {
@@ -232,18 +250,37 @@ void State::remember(std::int64_t watch, std::size_t use, const Value& cursor,
              {watch, static_cast<std::int64_t>(use), cursor, sequence, encoded_row});
 }
 
-std::vector<Row> State::remembered(std::int64_t watch) {
-  std::vector<Row> rows =
-      store_.run("SELECT row FROM remembered WHERE watch = ? GROUP BY sequence", {watch});
-  for (Row& row : rows) row = decode_row(Fields(std::move(row)).text());
+std::vector<Row> State::remembered(std::int64_t watch, const std::vector<CursorRange>& ranges) {
+  std::map<Value, Row> by_sequence;
+  for (std::size_t use = 0; use < ranges.size(); ++use) {
+    if (!ranges[use].rereads_old_end) continue;
+    // In SQLite every number and every text is at least minus infinity.
+    for (Row& row : store_.run("SELECT sequence, row FROM remembered "
+                               "WHERE watch = ? AND use = ? AND cursor >= IFNULL(?, -9e999)",
+                               {watch, static_cast<std::int64_t>(use), ranges[use].old_end})) {
+      Fields fields(std::move(row));
+      Row& event = by_sequence[fields.value()];
+      event = decode_row(fields.text());
+    }
+  }
+  std::vector<Row> rows;
+  rows.reserve(by_sequence.size());
+  for (auto& [sequence, row] : by_sequence) rows.push_back(std::move(row));
   return rows;
 }
 
-void State::forget(const Cohort& cohort, std::size_t use, const Value& floor) {
+void State::forget(const Cohort& cohort, std::size_t use, const Value& horizon) {
   store_.run(
       "DELETE FROM remembered WHERE watch IN (SELECT id FROM watches WHERE cohort = ?) "
       "AND use = ? AND cursor < ?",
-      {cohort.id, static_cast<std::int64_t>(use), floor});
+      {cohort.id, static_cast<std::int64_t>(use), horizon});
+}
+
+double State::seen_since(const std::string& file, std::int64_t size, double now) {
+  store_.run("DELETE FROM unfinished_files WHERE name = ? AND size <> ?", {file, size});
+  store_.run("INSERT OR IGNORE INTO unfinished_files VALUES (?, ?, ?)", {file, size, now});
+  return Fields(store_.run("SELECT since FROM unfinished_files WHERE name = ?", {file}).at(0))
+      .number();
 }
 
 std::int64_t State::issued() {

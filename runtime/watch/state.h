@@ -9,10 +9,17 @@
 #include <vector>
 
 #include "plan/exec_plan.h"
-#include "plan/signature/standing.h"
+#include "plan/signature/query_group.h"
 #include "runtime/watch/store.h"
 
 // What a folder of standing queries holds. Times are seconds since 1970.
+//
+// Two watermarks divide a stream by its cursor. Either is NULL until it has a place.
+//
+//   ---- forgotten ---- horizon ---- remembered ---- floor ---- open ---- top
+//
+// Open rows are counted on every poll, and the closed ones below the floor less often. The events
+// of rows above the horizon are remembered, so those rows can be read again without repeating any.
 
 namespace adql::watch {
 
@@ -26,10 +33,23 @@ struct Mark {
 struct StreamState {
   Stream stream;
   std::optional<double> lateness;  ///< If it was stated.
-  Value floor;              ///< No row can still arrive below this; NULL until that is known.
-  Value top;                ///< The greatest cursor yet seen,
-  double risen_at = 0;      ///< and when it first was.
+  Value floor;
+  Value top;            ///< The greatest cursor yet seen,
+  double risen_at = 0;  ///< and when it first was.
+  Value horizon;
+  Value
+      next_horizon;  ///< An earlier floor, which becomes the horizon when it is far enough behind.
+  std::int64_t rows_below_next_horizon = 0;
   std::vector<Mark> marks;  ///< Those that may become the floor.
+};
+
+/// How many rows below the floor some queries have read.
+struct ClosedRows {
+  Value horizon;
+  std::int64_t rows = 0;
+  std::int64_t forgotten = 0;  ///< Those of them that are below the horizon.
+  double counted_at = 0;       ///< When all were last counted.
+  bool is_exact = false;       ///< A later count of the same sources can be compared with these.
 };
 
 /// How far some queries have read a stream.
@@ -41,6 +61,8 @@ struct Reading {
   double read_at = 0;
   double whole_at = 0;  ///< When no publisher was last missing,
   double risen_at = 0;  ///< and when the top as it was then had first been seen.
+  ClosedRows closed;
+  std::int64_t rows_without_cursor = 0;
 };
 
 using Progress = std::map<Stream, Reading>;
@@ -126,12 +148,15 @@ class State {
 
   /// Gives the event its number.
   std::int64_t add_event(std::int64_t watch, std::int64_t group, const std::string& encoded_row);
-  /// Keeps an event while the window is open in which its row of this use of a stream lies.
+  /// Keeps an event until the horizon passes `cursor`, that of its row of this use of a stream.
   void remember(std::int64_t watch, std::size_t use, const Value& cursor, std::int64_t sequence,
                 const std::string& encoded_row);
-  /// The rows of the events that are kept for a query.
-  std::vector<Row> remembered(std::int64_t watch);
-  void forget(const Cohort& cohort, std::size_t use, const Value& floor);
+  /// The rows of a query's remembered events that statements over these ranges can give again.
+  std::vector<Row> remembered(std::int64_t watch, const std::vector<CursorRange>& ranges);
+  void forget(const Cohort& cohort, std::size_t use, const Value& horizon);
+
+  /// Since when a file that ends in an unfinished line has been seen with this size.
+  double seen_since(const std::string& file, std::int64_t size, double now);
 
   /// The last number that an event was given.
   std::int64_t issued();
@@ -149,6 +174,7 @@ class State {
   void confirm(const std::vector<const Event*>& events);
 
  private:
+  void migrate_from_version_1();
   std::int64_t integer(const std::string& sql, const Row& values = {});
   std::int64_t group_of(const GroupShape& shape);
   std::int64_t cohort_of(const Row& group_every_progress_time);

@@ -9,6 +9,7 @@
 #include <chrono>
 #include <cstring>
 #include <filesystem>
+#include <optional>
 #include <thread>
 
 #include "base/diagnostic.h"
@@ -19,7 +20,7 @@ namespace {
 void bind_value(sqlite3_stmt* statement, int position, const Value& value) {
   if (const auto* whole = std::get_if<std::int64_t>(&value)) {
     sqlite3_bind_int64(statement, position, *whole);
-  } else if (const auto* real = std::get_if<double>(&value)) {
+  } else if (const std::optional<double> real = nearest_double(value)) {
     sqlite3_bind_double(statement, position, *real);
   } else if (const auto* text = std::get_if<std::string>(&value)) {
     sqlite3_bind_text64(statement, position, text->data(), text->size(), SQLITE_STATIC,

@@ -1,232 +1,79 @@
-// A stream is read in a window from a floor, below which no row can still arrive, to its top. A
-// poll reads beyond the last top. It also counts the last window again: if a row has come late, or
-// the publishers have changed, the whole window is read again, and known events are passed over.
+// A poll reads the rows above the last top. To find rows that arrived lower down, it counts again:
+// the open rows on every poll, and the closed ones as often as their number allows. A part whose
+// count has changed is read again, and the events that it gave before are passed over.
 
 #include "runtime/watch/stream_view.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <ctime>
-#include <limits>
+#include <utility>
 
-#include "base/text.h"
-#include "plan/event_columns.h"
-#include "plan/sources/table_names.h"
-#include "plan/writer/adql_writer.h"
+#include "runtime/watch/watermark.h"
 
 namespace adql::watch {
 namespace {
-
-constexpr double usual_lateness = 60;
-constexpr double for_ever = std::numeric_limits<double>::infinity();
-constexpr std::size_t most_marks = 128;
-
-/// Of an xs:duration such as "P7D". A month is 28 days, so that none is overstated.
-double seconds_in(std::string_view duration) {
-  constexpr double day = 86400;
-  const std::map<char, double> of_date{{'Y', 365 * day}, {'M', 28 * day}, {'D', day}};
-  const std::map<char, double> of_time{{'H', 3600}, {'M', 60}, {'S', 1}};
-  const auto* units = &of_date;
-  double seconds = 0;
-  for (const char *at = duration.data(), *end = at + duration.size(); at < end; ++at) {
-    double count = 0;
-    at = std::from_chars(at, end, count, std::chars_format::fixed).ptr;
-    if (at < end && *at == 'T') units = &of_time;
-    if (at < end && units->contains(*at)) seconds += count * units->at(*at);
-  }
-  return seconds;
-}
 
 double time_of(const std::string& timestamp) {
   std::tm parts{};
   return strptime(timestamp.c_str(), "%Y-%m-%dT%H:%M:%S", &parts) != nullptr
              ? static_cast<double>(timegm(&parts))
-             : for_ever;
-}
-
-template <typename Change>
-void change_table(Archive& archive, const std::string& name, const Change& change) {
-  auto& tables = archive.catalog.tables;
-  const auto place = std::ranges::find(tables, planning::find_table(archive.catalog, "", name));
-  if (place == tables.end()) return;
-  Table changed = **place;
-  change(changed);
-  *place = std::make_shared<const Table>(std::move(changed));
+             : std::numeric_limits<double>::infinity();
 }
 
 }  // namespace
 
-StreamView::StreamView(Runner& runner, StreamState& state, double age, double now)
-    : runner_(runner), state_(state), now_(now) {
-  choose_publishers(age);
-  const auto table = table_of(state.stream, federated_catalog(runner.federation));
-  if (!table || chosen_.empty()) {
-    if (missing_.empty()) throw Error("unknown-table"_code, "none of the sources has this table");
-    throw EngineError("archive-unavailable"_code, "none of its publishers answers");
-  }
-  const auto column = std::ranges::find(table->columns, state.stream.cursor, &Column::name);
-  if (column != table->columns.end()) type_ = column->type;
-  is_table_of_events_ = std::ranges::any_of(table->columns, is_event_column, &Column::name);
-  if (has_publishers_) {
-    const std::string all = "SELECT COUNT(*) FROM " + planning::adql_name(*table);
-    is_whole_ = runner.plan(all, runner.federation).partial.empty();
-  }
-  if (is_whole_) missing_.clear();
-
-  const auto [least, greatest] = std::ranges::minmax_element(
-      chosen_, {}, [](const Chosen& one) -> const Value& { return one.source.top(); });
-  top_ = greatest->source.top();
-  // Unless the user says how far one publisher may trail another, each is waited for.
-  reach_ = state.lateness ? top_ : least->source.top();
-  if (state.top < top_ || is_null(state.top)) {
+StreamView::StreamView(Runner& runner, StreamState& state, Demand demand, double now)
+    : state_(state),
+      demand_(std::move(demand)),
+      now_(now),
+      publishers_(runner, state.stream, demand_.age),
+      top_(std::ranges::max_element(publishers_.sources(), {}, &Source::top)->top()) {
+  const bool has_grown = state.top < top_;
+  if (has_grown || is_null(state.top)) {
     state.top = top_;
-    const auto* text = type_ == Type::Timestamp ? std::get_if<std::string>(&top_) : nullptr;
-    state.risen_at = text != nullptr ? std::min(now, time_of(*text)) : now;
+    const auto* text = std::get_if<std::string>(&top_);
+    const bool is_time = text != nullptr && publishers_.cursor_type() == Type::Timestamp;
+    state.risen_at = is_time ? std::min(now, time_of(*text)) : now;
   }
-  if (missing_.empty()) raise_floor();
+  for (Source& source : publishers_.sources()) rows_without_cursor_ += source.rows_without_cursor();
+  if (!publishers_.missing().empty()) return;
+  raise_floor(state, publishers_.sources(), now);
+  raise_horizon(state, demand_.latest);
+  recounts_ = is_recount_due(has_grown);
 }
 
-bool StreamView::is_ours(const Publication& publication) const {
-  const std::string& table = state_.stream.table;
-  return equal_ignoring_case(publication.archive, state_.stream.archive) &&
-         (equal_ignoring_case(publication.name, table) ||
-          equal_ignoring_case(publication.name, table.substr(table.find('.') + 1)));
-}
-
-std::vector<StreamView::Publisher> StreamView::find_publishers() {
-  const Stream& stream = state_.stream;
-  const auto ours = [&](const Publication& one) { return is_ours(one); };
-  const auto publishes = [&](const Archive& one) {
-    return std::ranges::any_of(one.publications, ours);
-  };
-  has_publishers_ = std::ranges::any_of(runner_.federation.archives, publishes);
-  Archive* home = runner_.federation.find(stream.archive);
-  if (!has_publishers_)
-    return home ? std::vector<Publisher>{{home, nullptr, for_ever}} : std::vector<Publisher>{};
-  const auto is_own_table = [&](const Publication& one) {
-    return ours(one) && equal_ignoring_case(one.table, one.name);
-  };
-  // An archive is a complete publisher of its own table, unless it says otherwise.
-  if (home != nullptr && std::ranges::none_of(home->publications, is_own_table) &&
-      (home->catalog.tables.empty() || planning::find_table(home->catalog, "", stream.table))) {
-    home->publications.push_back({stream.table, stream.archive, stream.table});
-  }
-  std::vector<Publisher> publishers;
-  for (Archive& archive : runner_.federation.archives) {
-    for (Publication& one : archive.publications) {
-      if (!ours(one)) continue;
-      publishers.push_back(
-          {&archive, &one, one.retention.empty() ? for_ever : seconds_in(one.retention)});
-    }
-  }
-  return publishers;
-}
-
-void StreamView::choose_publishers(double age) {
-  std::vector<Publisher> publishers = find_publishers();
-  const auto will_do_alone = [&](const Publisher& one) {
-    return (one.publication == nullptr || one.publication->view.empty()) && one.keeps >= age;
-  };
-  std::ranges::stable_sort(publishers, {}, [&](const Publisher& one) {
-    return std::pair(!will_do_alone(one), one.archive->distance);
-  });
-  bool has_enough = false;
-  for (const Publisher& publisher : publishers) {
-    if (has_enough) {
-      publisher.publication->view = "1 = 0";  // The planner must read what was counted.
-      continue;
-    }
-    try {
-      read_from(publisher);
-    } catch (const EngineError&) {
-      runner_.cancellation.check();
-      if (!has_publishers_) throw;
-      if (missing_.empty()) missing_ = node_label(publisher.archive->node);
-      publisher.archive->catalog.tables.clear();
-      continue;
-    }
-    has_enough = will_do_alone(publisher);
-    if (publisher.publication == nullptr) continue;
-    if (publisher.keeps >= age) {
-      publisher.publication->retention.clear();
-    } else {
-      publisher.archive->distance = 1e12 - publisher.keeps;  // The longest memory comes first.
-    }
-  }
-}
-
-void StreamView::read_from(const Publisher& publisher) {
-  Archive& archive = *publisher.archive;
-  const std::string& cursor = state_.stream.cursor;
-  const std::string& name =
-      publisher.publication ? publisher.publication->table : state_.stream.table;
-  // Our sessions are in UTC, so a timestamptz serves as it is, and then its index does too.
-  change_table(archive, name, [&](Table& table) {
-    for (Column& column : table.columns) {
-      if (archive.node.dialect == "postgres" && column.name == cursor &&
-          column.type == Type::Timestamp)
-        column.needs_conversion = false;
-    }
-  });
-  if (const auto table = planning::find_table(archive.catalog, "", name)) {
-    chosen_.push_back(
-        {Source(runner_, archive, *table, cursor), archive.node.archive, name, publisher.keeps});
-  } else if (has_publishers_) {
-    throw EngineError("archive-unavailable"_code, "it does not show its table");
-  }
-}
-
-void StreamView::raise_floor() {
-  // Whatever may still commit below the top began before the top was read, so it is among these.
-  Writers all{.are_all_shown = !has_publishers_};
-  for (Chosen& one : chosen_) {
-    const Writers writers = one.source.writers();
-    all.transactions.insert(all.transactions.end(), writers.transactions.begin(),
-                            writers.transactions.end());
-    all.are_all_shown &= writers.are_all_shown;
-    all.are_nameless |= writers.are_nameless;
-  }
-  std::vector<Mark>& marks = state_.marks;
-  if ((marks.empty() ? state_.floor : marks.back().top) < reach_)
-    marks.push_back({reach_, now_, all.transactions});
-
-  // A time, or a number that is passed on from upstream, is older than its transaction.
-  const bool is_drawn_here =
-      is_integer(type_) && (!is_table_of_events_ || state_.stream.cursor == "watch_row");
-  const double lateness =
-      state_.lateness.value_or(all.are_all_shown && is_drawn_here ? 0 : usual_lateness);
-  for (const Mark& mark : marks) {
-    const bool has_ended =
-        !all.are_nameless &&
-        std::ranges::find_first_of(mark.transactions, all.transactions) == mark.transactions.end();
-    // A republisher that has not reached the mark may still be behind below it.
-    if (has_ended && now_ - mark.time >= lateness && mark.top <= reach_) state_.floor = mark.top;
-  }
-  std::erase_if(marks, [&](const Mark& mark) { return mark.top <= state_.floor; });
-  // With fewer marks the floor only rises in larger steps.
-  if (marks.size() <= most_marks) return;
-  for (std::size_t i = 1; i + 1 < marks.size(); ++i)
-    marks.erase(marks.begin() + static_cast<std::ptrdiff_t>(i));
-}
-
-bool StreamView::forgets_rows() const {
-  return std::ranges::any_of(chosen_, [](const Chosen& one) { return !std::isinf(one.keeps); });
-}
-
-bool StreamView::went_back() const {
-  return !has_publishers_ && !is_null(top_) && top_ < state_.floor;
+/// Engines count some ten million rows a second, so recounting takes about 1% of the time.
+bool StreamView::is_recount_due(bool has_grown) const {
+  constexpr std::int64_t few_rows = 10'000;
+  constexpr double rows_for_each_second = 100'000;
+  constexpr double least_wait_while_growing = 60;
+  const std::int64_t rows = demand_.latest.closed.rows;
+  if (rows <= few_rows || std::ranges::all_of(publishers_.sources(), &Source::is_scanned))
+    return true;
+  if (std::isinf(demand_.counted_at)) return false;  // Only new queries are due.
+  const double waited = now_ - demand_.counted_at;
+  return waited < 0 || waited >= std::max(static_cast<double>(rows) / rows_for_each_second,
+                                          has_grown ? least_wait_while_growing : 0);
 }
 
 /// Each publisher is counted by itself, since the planner may take a row from any that has it.
-std::int64_t StreamView::rows_between(const Value& low, const Value& high) {
-  const std::pair window(low, high);
-  if (const auto known = counts_.find(window); known != counts_.end()) return known->second;
+std::int64_t StreamView::count(const CursorSpan& span) {
   std::int64_t rows = 0;
-  for (Chosen& one : chosen_) rows += one.source.rows_between(low, high);
-  return counts_[window] = rows;
+  for (Source& source : publishers_.sources()) rows += source.count(span);
+  return rows;
+}
+
+std::int64_t StreamView::count_to_keep(const CursorSpan& span) {
+  if (span.is_empty()) return 0;
+  if (const auto known = kept_counts_.find(span); known != kept_counts_.end()) return known->second;
+  latest_counts_.clear();
+  return kept_counts_[span] = count_to_compare(span);
+}
+
+std::int64_t StreamView::count_to_compare(const CursorSpan& span) {
+  const auto known = latest_counts_.find(span);
+  return known != latest_counts_.end() ? known->second : latest_counts_[span] = count(span);
 }
 
 std::int64_t StreamView::estimate_rows(const CursorRange& range) {
@@ -237,60 +84,81 @@ std::int64_t StreamView::estimate_rows(const CursorRange& range) {
   // A count only for this would cost much of what the statement does.
   if (low && high && static_cast<double>(*high) - static_cast<double>(*low) < longest_guess)
     return *high - *low + 1;
-  return rows_between(range.old_end, range.end);
+  return count_to_compare({range.old_end, range.end, true});
 }
 
-std::optional<double> StreamView::gap_after(const Reading& before) {
-  if (is_whole_) return std::nullopt;
-  for (Chosen& one : chosen_) {
-    const bool was_read = std::ranges::count(before.sources, one.source.name()) > 0;
-    if (now_ - (was_read ? before.read_at : before.whole_at) > one.keeps) return one.keeps;
-    // What was read in its place may have fallen behind.
-    if (!was_read && !is_null(before.top) && now_ - before.risen_at > one.keeps &&
-        before.top < one.source.bottom()) {
-      return one.keeps;
-    }
+bool StreamView::count_closed_rows(const Reading& before, Advance& advance) {
+  const ClosedRows& known = before.closed;
+  const Reading& after = advance.after;
+  ClosedRows& closed = advance.after.closed = known;
+  const bool recounts = recounts_ || is_null(before.floor);
+  const bool can_compare =
+      is_null(before.floor) || (known.is_exact && before.sources == after.sources);
+  // The horizon passes only rows that have just been counted, unless the user has set a lateness.
+  if (recounts || state_.lateness)
+    closed.horizon = std::max(known.horizon, std::min(state_.horizon, after.floor));
+  const std::int64_t newly_forgotten = count_to_keep({known.horizon, closed.horizon});
+
+  bool has_changed = false;
+  closed.is_exact = can_compare;
+  if (recounts) {
+    closed.forgotten = count_to_keep({{}, known.horizon});
+    const std::int64_t remembered = count_to_keep({known.horizon, before.floor});
+    closed.rows = closed.forgotten + remembered;
+    closed.counted_at = now_;
+    // A copy that is behind would later seem to gain rows, and one with a retention drops them.
+    const auto is_behind = [&](const Source& source) { return source.top() < after.floor; };
+    closed.is_exact =
+        !publishers_.forget_rows() && ((can_compare && !publishers_.are_declared()) ||
+                                       std::ranges::none_of(publishers_.sources(), is_behind));
+    if (can_compare)
+      advance.late_rows = std::max<std::int64_t>(closed.forgotten - known.forgotten, 0);
+    has_changed =
+        known.horizon < before.floor &&
+        (!can_compare || remembered != known.rows - known.forgotten || top_ < before.floor);
   }
-  return std::nullopt;
+  closed.forgotten += newly_forgotten;
+  closed.rows += count_to_keep({before.floor, after.floor});
+  return has_changed;
 }
 
 Advance StreamView::advance(const Reading& before) {
-  Reading after = before;
+  Advance advance{
+      .after = before,
+      .gap = publishers_.gap_after(before, now_),
+      .rows_without_cursor = rows_without_cursor_ - before.rows_without_cursor,
+      .went_back = !publishers_.are_declared() && !is_null(top_) && top_ < before.closed.horizon};
+  Reading& after = advance.after;
   after.top = std::max(top_, before.top);
   after.read_at = now_;
-  if (missing_.empty()) {
-    after.floor = std::max(before.floor, std::min(state_.floor, reach_));
+  after.rows_without_cursor = rows_without_cursor_;
+  if (publishers_.missing().empty()) {
+    after.floor =
+        std::max(before.floor, std::min(state_.floor, common_top(state_, publishers_.sources())));
     after.whole_at = now_;
     after.risen_at = state_.risen_at;
   }
   after.sources.clear();
-  for (const Chosen& one : chosen_) after.sources.push_back(one.source.name());
-  after.rows = rows_between(after.floor, after.top);
+  for (const Source& source : publishers_.sources()) after.sources.push_back(source.name());
 
-  // Where rows are forgotten, one that goes can hide one that comes.
-  const bool is_unchanged =
-      is_null(before.top) || (!forgets_rows() && before.sources == after.sources &&
-                              rows_between(before.floor, before.top) == before.rows);
-  const CursorRange range{type_, is_unchanged ? before.top : before.floor, !is_unchanged,
-                          after.top};
-  return {after, range, is_null(before.top) ? 0 : estimate_rows(range), gap_after(before)};
-}
+  // A new query reads everything, so it can start from the counts that another has made.
+  const Reading& latest = demand_.latest;
+  const bool is_new = before.sources.empty();
+  const bool borrows = is_new && latest.sources == after.sources && latest.floor <= after.floor;
+  const bool rereads_closed = count_closed_rows(borrows ? latest : before, advance) && !is_new;
+  if (is_new) advance.late_rows = 0;
+  const std::int64_t open_rows = count_to_keep({after.floor, after.top, true});
+  after.rows = demand_.is_provisional ? -1 : open_rows;
 
-void StreamView::expect_rows(Federation& federation, std::int64_t rows) const {
-  for (const Chosen& one : chosen_) {
-    change_table(*federation.find(one.archive), one.table, [&](Table& table) {
-      table.row_count = rows;
-      table.sky_indexes.clear();
-    });
-  }
-}
-
-void StreamView::assume_complete(Federation& federation) const {
-  for (Archive& archive : federation.archives) {
-    for (Publication& publication : archive.publications) {
-      if (is_ours(publication)) publication.view = publication.retention = "";
-    }
-  }
+  // Where rows are dropped, one that goes can hide one that comes.
+  const bool rereads =
+      !is_null(before.top) &&
+      (rereads_closed || publishers_.forget_rows() || before.sources != after.sources ||
+       top_ < before.top || count_to_compare({before.floor, before.top, true}) != before.rows);
+  const Value& start = rereads_closed ? before.closed.horizon : rereads ? before.floor : before.top;
+  advance.range = {publishers_.cursor_type(), start, rereads, after.top};
+  if (!is_null(before.top)) advance.new_rows = estimate_rows(advance.range);
+  return advance;
 }
 
 }  // namespace adql::watch

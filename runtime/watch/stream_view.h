@@ -1,81 +1,71 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <optional>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include "plan/signature/query_group.h"
-#include "runtime/watch/source.h"
+#include "runtime/watch/publishers.h"
 #include "runtime/watch/state.h"
 
 namespace adql::watch {
+
+/// What the queries that are due need of one stream.
+struct Demand {
+  double age = 0;  ///< In seconds, of the oldest row that one of them needs.
+  /// When their closed rows were last counted: the earliest such time.
+  double counted_at = std::numeric_limits<double>::infinity();
+  Reading latest;  ///< The most recent reading by any query, due or not.
+  /// A last line with no line end was read. It may yet grow, so the next poll reads it again.
+  bool is_provisional = false;
+};
 
 /// What some queries must read of a stream to catch up.
 struct Advance {
   Reading after;
   CursorRange range;
   std::int64_t new_rows = 0;  ///< An estimate.
-  /// The seconds for which a publisher keeps rows, if it may have forgotten some that are unread.
+  /// The seconds for which a publisher keeps rows, if it may have dropped some that are unread.
   std::optional<double> gap;
+  std::int64_t late_rows = 0;            ///< Those that have newly arrived below the horizon.
+  std::int64_t rows_without_cursor = 0;  ///< New ones whose cursor is NULL or infinite.
+  bool went_back = false;                ///< The whole table is now below the horizon.
 };
 
-/// One stream as a poll finds it. Its calls throw Error.
+/// Finds, by counting rows, which part of a stream a poll has to read. Its calls throw Error.
 class StreamView {
  public:
-  /// Leaves `runner.federation` with the publishers to read, for queries that need the rows of the
-  /// last `age` seconds. Then finds the top, and raises the floor in `state` as far as is safe.
-  StreamView(Runner& runner, StreamState& state, double age, double now);
+  /// Chooses the publishers, finds the top, and moves the watermarks in `state`.
+  StreamView(Runner& runner, StreamState& state, Demand demand, double now);
 
   Advance advance(const Reading& before);
 
-  /// A publisher that is needed and down, if any. What it holds will be read when it is back.
-  const std::string& missing() const { return missing_; }
-  bool forgets_rows() const;
-  /// Its table has no row as new as those read before, so the cursor has not kept growing.
-  bool went_back() const;
-
-  /// Tells a planner that only so many of the rows will be read, which no sky index can find.
-  void expect_rows(Federation& federation, std::int64_t rows) const;
-  /// Makes its publishers seem to lack nothing, so that a planner speaks only of other tables.
-  void assume_complete(Federation& federation) const;
+  const Publishers& publishers() const { return publishers_; }
+  const StreamState& state() const { return state_; }
 
  private:
-  struct Publisher {
-    Archive* archive;
-    Publication* publication;  ///< Null where the stream is just one archive's table.
-    double keeps;              ///< Seconds.
-  };
-  struct Chosen {
-    Source source;
-    std::string archive;
-    std::string table;
-    double keeps;
-  };
-
-  bool is_ours(const Publication& publication) const;
-  std::vector<Publisher> find_publishers();
-  void choose_publishers(double age);
-  void read_from(const Publisher& publisher);
-  void raise_floor();
-  std::int64_t rows_between(const Value& low, const Value& high);
+  bool is_recount_due(bool has_grown) const;
+  /// Fills in `advance.after.closed`. True if rows may have arrived between horizon and floor.
+  bool count_closed_rows(const Reading& before, Advance& advance);
   std::int64_t estimate_rows(const CursorRange& range);
-  std::optional<double> gap_after(const Reading& before);
 
-  Runner& runner_;
+  std::int64_t count(const CursorSpan& span);
+  /// A count for the next poll to compare with.
+  std::int64_t count_to_keep(const CursorSpan& span);
+  /// A count that is no older than any that will be kept. Otherwise a row could arrive between the
+  /// two, and be taken as read when it was not.
+  std::int64_t count_to_compare(const CursorSpan& span);
+
   StreamState& state_;
+  Demand demand_;
   double now_;
-  bool has_publishers_ = false;
-  std::vector<Chosen> chosen_;
-  std::string missing_;
-  bool is_whole_ = true;  ///< The chosen hold all the rows that any of the queries needs.
-  Type type_ = Type::Unknown;
-  bool is_table_of_events_ = false;
+  Publishers publishers_;
   Value top_;
-  Value reach_;  ///< Each publisher has come at least this far.
-  std::map<std::pair<Value, Value>, std::int64_t> counts_;
+  std::int64_t rows_without_cursor_ = 0;
+  bool recounts_ = false;
+  std::map<CursorSpan, std::int64_t> kept_counts_;
+  std::map<CursorSpan, std::int64_t> latest_counts_;
 };
 
 }  // namespace adql::watch

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runtime/executor/executor.h"
+#include "runtime/watch/growing_files.h"
 #include "runtime/watch/state.h"
 
 // Standing queries. All of these throw Error.
@@ -13,7 +14,7 @@
 //   State state("alerts", Store::Access::Create);
 //   declare_cursor(state, catalog, "detections", "id", std::nullopt);
 //   add_watch(state, {.name = "m31", .query = "SELECT ..."}, context);
-//   evaluate(state, executor, {}, cancellation);
+//   evaluate(state, executor, {}, files, cancellation);
 //   deliver(state, executor, {}, print, cancellation);
 
 namespace adql::watch {
@@ -48,13 +49,15 @@ std::vector<GroupScript> translate_groups(State& state, const Dialect& dialect,
 // poll.cpp
 
 struct Outcome {
-  Diagnostics diagnostics;     ///< A query that fails holds up no other, and loses nothing.
-  bool engine_failed = false;  ///< One of the errors is an engine's.
+  Diagnostics diagnostics;       ///< A query that fails holds up no other, and loses nothing.
+  bool has_failed_work = false;  ///< Some errors are more than reports of lost rows.
+  bool engine_failed = false;    ///< One of the errors is an engine's.
 };
 
-/// Finds and stores the new events of the queries that are due.
+/// Finds and stores the new events of the queries that are due. `files` must be the executor's
+/// ReadOptions::text_filter. Rows that are lost are errors, or warnings with `allow_partial`.
 Outcome evaluate(State& state, Executor& executor, const PlanOptions& options,
-                 const Cancellation& cancellation);
+                 const GrowingFiles& files, const Cancellation& cancellation);
 
 /// Runs `work`, and adds its Error, after the `subject`, to the outcome. Cancellation and a failure
 /// of the state are passed on.

@@ -93,7 +93,7 @@ def test_steps_out_of_order_lose_nothing(joined, adqlc):
     assert theirs.run("reduce", status=1).codes == ["step-out-of-order"]
     assert len(theirs.rows()) == len(A)
 
-    joined.store.sql("UPDATE adqlc_joins SET version = 2")
+    joined.store.sql("UPDATE adqlc_joins SET version = 3")
     assert joined.run("reduce", status=1).codes == ["bad-store"]
 
 

@@ -116,9 +116,9 @@ def test_state_that_is_missing_damaged_or_of_another_version(watcher, tmp_path):
     connection = sqlite3.connect(path, isolation_level=None)
     connection.execute("UPDATE shapes SET shape = 't3;bad'")
     assert watcher.command("sql", "-d", "sqlite", status=1).codes == ["bad-watch-state"]
-    connection.execute("PRAGMA user_version = 2")
+    connection.execute("PRAGMA user_version = 3")
     connection.close()
-    assert "version 2" in watcher.command("list", status=1).stderr
+    assert "version 3" in watcher.command("list", status=1).stderr
     path.write_text("not a database" * 100)
     assert watcher.command("list", status=1).codes == ["bad-watch-state"]
 

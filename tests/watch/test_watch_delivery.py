@@ -50,6 +50,7 @@ def test_a_row_is_awaited_for_the_lateness_and_no_longer(new_database, tmp_path)
     assert patient.ids() == hasty.ids() == []
     database.insert("alerts", [(5,), (10,), (11,)])
     assert patient.ids() == [5, 10, 11] and hasty.ids() == [10, 11]
+    assert patient.codes == [] and hasty.codes == ["bad-cursor"]
 
 
 def test_a_time_that_the_writer_chose_may_be_late_on_postgres_too(new_database, tmp_path):

@@ -76,7 +76,9 @@ def test_conditions_that_no_row_meets_need_no_publisher(tmp_path):
     sky.watcher.add({"later": "SELECT id FROM Sky:alerts WHERE id > 7"}, "--cursor", "alerts=id")
     assert sky.watcher.ids() == []
     sky.publish(8)
-    assert sky.watcher.ids() == [8]
+    assert sky.watcher.ids(status=1) == [8] and sky.watcher.codes == ["incomplete-answer"]
+    sky.publish(10)
+    assert sky.watcher.ids("--allow-partial") == [10]
 
 
 def test_a_forgetful_publisher_is_passed_over_when_others_have_the_rows(tmp_path):
@@ -98,7 +100,7 @@ def test_a_gap_that_retention_makes_is_reported_once(tmp_path):
     time.sleep(2.1)
     sky.forget("Whole")
     sky.publish(3)
-    assert sky.watcher.ids() == [3] and sky.watcher.codes == ["retention-gap"]
+    assert sky.watcher.ids(status=1) == [3] and sky.watcher.codes == ["retention-gap"]
     sky.publish(4)
     assert sky.watcher.ids() == [4] and sky.watcher.codes == []
 
@@ -114,7 +116,8 @@ def test_a_gap_behind_a_stalled_republisher_is_reported_and_filled(tmp_path):
     sky.forget("North", "South")
     sky.publish(5, 6, to=["North", "South"])
     sky.set_down("Whole")
-    assert sky.watcher.ids() == [5, 6] and sky.watcher.codes == ["publisher-down", "retention-gap"]
+    assert sky.watcher.ids(status=1) == [5, 6]
+    assert sky.watcher.codes == ["publisher-down", "retention-gap"]
     sky.set_down()
     sky.publish(3, 4, 5, 6, to=["Whole"])
     assert sky.watcher.ids() == [3, 4] and sky.watcher.codes == []
