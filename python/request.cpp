@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "base/number_range.h"
 #include "schema/merge.h"
 
 namespace adql::python {
@@ -72,6 +73,11 @@ void collect(RowReader& rows, const std::vector<Column>& columns, Reply& reply) 
   reply.values.resize(columns.size());
   for (Row row; rows.next(row);) {
     for (std::size_t i = 0; i < row.size(); ++i) reply.values[i].push_back(row[i]);
+  }
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    NumberRange range;
+    for (const Value& cell : reply.values[i]) range.add(cell);
+    reply.columns[i].type = range.plainest(columns[i].type);
   }
 }
 

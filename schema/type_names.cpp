@@ -69,8 +69,8 @@ Type type_named(std::string_view name) {
 void set_votable_type(Column& column, const VotableType& type) {
   const Type stored = type_named(type.datatype);
   const Type meant = type_named(type.xtype);
-  if (is_geometry(meant) ||
-      ((meant == Type::Timestamp || may_be_huge(meant)) && stored == Type::Text)) {
+  if (is_geometry(meant) || (may_be_huge(meant) && type.xtype.starts_with("adqlc:")) ||
+      (meant == Type::Timestamp && stored == Type::Text)) {
     column.type = meant;
   } else if (stored == Type::Text) {
     column.type = is_outline(column) ? Type::Region : Type::Text;
@@ -93,11 +93,11 @@ VotableType votable_type(const Column& column) {
     case Type::Boolean: return {"boolean"};
     case Type::SmallInt: return {"short"};
     case Type::Integer: return {"int"};
-    case Type::BigInt:
-    case Type::HugeInt: return {"long"};
+    case Type::BigInt: return {"long"};
+    case Type::HugeInt: return {"long", "", "adqlc:hugeint"};
+    case Type::Decimal: return {"double", "", "adqlc:decimal"};
     case Type::Real: return {"float"};
     case Type::Double:
-    case Type::Decimal:
     case Type::Number: return {"double"};
     case Type::Timestamp: return {"char", "*", "timestamp"};
     case Type::Point: return {"double", "2", "point"};

@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "base/json.h"
+#include "base/number_range.h"
 #include "cli/interruption.h"
 #include "cli/json/lines.h"
 #include "cli/output.h"
@@ -18,17 +19,28 @@
 namespace adql::cli {
 namespace {
 
+std::vector<Column> with_plainest_types(const Reply& reply) {
+  std::vector<Column> columns = reply.columns;
+  for (std::size_t i = 0; reply.rows && i < columns.size(); ++i) {
+    NumberRange range;
+    for (const Row& row : *reply.rows) range.add(row[i]);
+    columns[i].type = range.plainest(columns[i].type);
+  }
+  return columns;
+}
+
 Json reply_json(const Reply& reply, bool explain) {
   Json json = {{"ok", !reply.diagnostics.has_errors()}};
   if (!reply.sql.empty()) json["sql"] = reply.sql;
   if (reply.text) json["text"] = *reply.text;
-  for (const Column& column : reply.columns) json["columns"].push_back(column_json(column));
+  const std::vector<Column> columns = with_plainest_types(reply);
+  for (const Column& column : columns) json["columns"].push_back(column_json(column));
   if (reply.rows) {
     Json& rows = json["rows"] = Json::array();
     for (const Row& row : *reply.rows) {
       Json& cells = rows.emplace_back();
       for (std::size_t i = 0; i < row.size(); ++i) {
-        cells.push_back(cell_json(row[i], reply.columns[i].type));
+        cells.push_back(cell_json(as_plainest(row[i], columns[i].type), columns[i].type));
       }
     }
   }

@@ -52,6 +52,10 @@ def _type_of(dtype: np.dtype[Any]) -> str:
     return "TIMESTAMP" if dtype.kind == "M" else "VARCHAR"
 
 
+def _is_huge(data: Any) -> bool:
+    return data.dtype.str.endswith("u8") and bool(np.any(data >= 2**63))
+
+
 def _is_ragged(data: Any) -> bool:
     return data.dtype == object and any(isinstance(x, (np.ndarray, list)) for x in data.tolist())
 
@@ -63,8 +67,8 @@ def _array_cell(row: Any) -> str | None:
 
 
 def _cells(name: str, data: Any) -> list[Any]:
-    if data.dtype.kind == "u" and data.dtype.itemsize == 8 and np.any(data >= 2**63):
-        raise OverflowError(f"column {name} has integers past 2**63 - 1; make it text")
+    if data.ndim > 1 and _is_huge(data):
+        raise OverflowError(f"the arrays of column {name} have integers past 2**63 - 1")
     if data.ndim > 1:
         return [_array_cell(row) for row in data]
     if _is_ragged(data):
@@ -87,6 +91,8 @@ def _without_objects(data: Any) -> Any:
     for kind, dtype in _OBJECT_DTYPES:
         if present and all(isinstance(cell, kind) for cell in present):
             filled = [present[0] if cell is None else cell for cell in cells]
+            if dtype == "int64" and min(present) >= 0 and max(present) >= 2**63:
+                dtype = "uint64"
             return _masked(np.array(filled, dtype), [cell is None for cell in cells])
     return data
 
@@ -128,6 +134,8 @@ def from_astropy(table: Table) -> tuple[list[_core.Column], list[list[Any]]]:
         if data.ndim > 1:
             column.array_type = {"f": "double", "b": "boolean"}.get(data.dtype.kind, "long")
             column.array_size = "x".join(map(str, reversed(data.shape[1:])))
+        elif _is_huge(data):
+            column.type = _core.Type.__members__["HUGEINT"]
         elif _is_ragged(data):
             column.type = _core.Type.__members__["ARRAY"]
             rows = [np.asarray(row) for row in data.tolist() if row is not None]
@@ -158,6 +166,8 @@ def _integers(words: list[str]) -> Any:
 
 def _array_of(column: _core.Column, cells: list[Any]) -> Any:
     kind = column.type.name
+    if kind in ("HUGEINT", "DECIMAL"):
+        return np.array([cell or 0 for cell in cells], "uint64" if kind == "HUGEINT" else object)
     if kind in _DTYPES:
         return np.array([cell or 0 for cell in cells], _DTYPES[kind])
     if kind not in _SHAPES and column.array_type not in _ARRAY_DTYPES:

@@ -187,11 +187,6 @@ class MysqlCursor : public Cursor {
     return long_text_;
   }
 
-  static Value from_unsigned(std::uint64_t number) {
-    if (number > std::numeric_limits<std::int64_t>::max()) return static_cast<double>(number);
-    return static_cast<std::int64_t>(number);
-  }
-
   static Value from_bits(std::string_view bytes) {
     std::uint64_t number = 0;
     for (const char byte : bytes) number = number << 8U | static_cast<unsigned char>(byte);
@@ -280,6 +275,8 @@ class Mysql final : public Database {
   std::string column_type(Type type) const override {
     if (type == Type::Real) return "FLOAT";
     if (type == Type::Number) return "DOUBLE";
+    if (type == Type::HugeInt) return "DECIMAL(20, 0)";
+    if (type == Type::Decimal) return "DECIMAL(65, 30)";
     if (type == Type::Timestamp) return "DATETIME(6)";
     if (is_numeric(type)) return std::string(to_string(type));
     return mariadb_connection(connection_.get()) ? "LONGTEXT COLLATE utf8mb4_nopad_bin"
@@ -300,6 +297,12 @@ class Mysql final : public Database {
       throw Error(
           "bad-stored-value"_code,
           fmt::format("column {} holds an infinity, which MySQL cannot store", column.name));
+    } else if (number && column.type == Type::Decimal &&
+               nearest_double(parse_decimal(fmt::format("{:.30f}", *number))) != *number) {
+      throw Error("bad-stored-value"_code,
+                  fmt::format("column {} holds {}, which MySQL's DECIMAL would round", column.name,
+                              *number),
+                  "CAST the column to DOUBLE PRECISION");
     } else {
       append_number(sql, cell);
     }

@@ -44,13 +44,16 @@ Column mysql_column(const std::string& type, const std::string& declared, std::i
     return stored_as(is_unsigned ? Type::Integer : Type::SmallInt, is_unsigned);
   if (type == "mediumint") return stored_as(Type::Integer, is_unsigned);
   if (type == "int") return stored_as(is_unsigned ? Type::BigInt : Type::Integer, is_unsigned);
-  if (type == "bigint") return stored_as(Type::BigInt, is_unsigned);
-  if (type == "bit") return stored_as(Type::BigInt, true);
+  if (type == "bigint") return stored_as(is_unsigned ? Type::HugeInt : Type::BigInt);
+  if (type == "bit") return stored_as(declared == "bit(64)" ? Type::HugeInt : Type::BigInt, true);
   if (type == "year") return stored_as(Type::SmallInt, true);
   // DOUBLE(10, 3) rounds whatever is computed from it.
   const bool has_scale = declared.find('(') != std::string::npos;
   if (type == "float") return stored_as(Type::Real, has_scale);
   if (type == "double") return stored_as(Type::Double, has_scale);
+  if (type == "decimal" && scale == 0 && std::stoi(declared.substr(declared.find('(') + 1)) > 18) {
+    return stored_as(Type::HugeInt);
+  }
   if (type == "decimal") return stored_as(scale == 0 ? Type::BigInt : Type::Double, true);
   if (type == "datetime" || type == "timestamp") return stored_as(Type::Timestamp);
   if (type == "date") return stored_as(Type::Timestamp, true);

@@ -73,6 +73,9 @@ Column postgres_column(const std::string& type, std::int64_t modifier) {
   if (type == "oid") return stored_as(Type::BigInt, true);
   if (type == "numeric") {
     const bool is_whole = modifier >= 4 && ((modifier - 4) & 0xffff) == 0;  // NUMERIC(p, 0)
+    const std::int64_t digits = (modifier - 4) >> 16;
+    if (modifier < 4) return stored_as(Type::Decimal);
+    if (is_whole && digits > 18) return stored_as(Type::HugeInt);
     return stored_as(is_whole ? Type::BigInt : Type::Double, true);
   }
   return stored_as(Type::Text, true);

@@ -68,6 +68,10 @@ void bind_cell(sqlite3_stmt* statement, int position, const Value& cell) {
   } else if (const auto* text = std::get_if<std::string>(&cell)) {
     status = sqlite3_bind_text64(statement, position, text->data(), text->size(), SQLITE_STATIC,
                                  SQLITE_UTF8);
+  } else if (const auto* huge = std::get_if<std::uint64_t>(&cell)) {
+    const std::string digits = fmt::format("{:>20}", *huge);  // See values/huge_integers.cpp.
+    status =
+        sqlite3_bind_blob64(statement, position, digits.data(), digits.size(), SQLITE_TRANSIENT);
   } else {
     status = sqlite3_bind_null(statement, position);
   }
@@ -76,7 +80,8 @@ void bind_cell(sqlite3_stmt* statement, int position, const Value& cell) {
 
 class SqliteCursor : public Cursor {
  public:
-  explicit SqliteCursor(SqliteStatement statement) : statement_(std::move(statement)) {}
+  SqliteCursor(SqliteStatement statement, const std::vector<Column>& columns)
+      : statement_(std::move(statement)), columns_(columns) {}
 
   bool fetch(Row& row) override {
     if (!step(statement_.get())) return false;
@@ -92,7 +97,10 @@ class SqliteCursor : public Cursor {
       case SQLITE_INTEGER: cell = std::int64_t{sqlite3_value_int64(value)}; break;
       case SQLITE_FLOAT: cell = sqlite3_value_double(value); break;
       case SQLITE_TEXT: assign_text(cell, bytes(value, sqlite3_value_text(value))); break;
-      default: cell = spell_bytes(bytes(value, sqlite3_value_blob(value)));
+      default:
+        const std::string_view blob = bytes(value, sqlite3_value_blob(value));
+        const bool is_integer = may_be_huge(columns_[static_cast<std::size_t>(position)].type);
+        cell = is_integer ? parse_decimal(trim(blob)) : spell_bytes(blob);
     }
   }
 
@@ -101,6 +109,33 @@ class SqliteCursor : public Cursor {
   }
 
   SqliteStatement statement_;
+  const std::vector<Column>& columns_;
+};
+
+/// Integers from 2^63 up are held as blobs, which would sort after doubles that are greater.
+class HugeOrderCheck {
+ public:
+  explicit HugeOrderCheck(const Table& table) : table_(table), seen_(table.columns.size()) {}
+
+  void add(const Row& row) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      if (table_.columns[i].type != Type::Decimal || !(nearest_double(row[i]) >= 0x1p63) ||
+          std::holds_alternative<std::int64_t>(row[i]))
+        continue;
+      if (seen_[i] != 0 && seen_[i] != row[i].index()) {
+        throw Error("overflow"_code,
+                    fmt::format("column {} has both unsigned 64-bit integers and greater numbers, "
+                                "which SQLite cannot put in order",
+                                table_.columns[i].name),
+                    "CAST the column to DOUBLE PRECISION");
+      }
+      seen_[i] = row[i].index();
+    }
+  }
+
+ private:
+  const Table& table_;
+  std::vector<std::size_t> seen_;  ///< Which kind of Value each column's great numbers have been.
 };
 
 class Sqlite final : public Database {
@@ -132,13 +167,14 @@ class Sqlite final : public Database {
   }
 
   std::unique_ptr<Cursor> open(const std::string& statement,
-                               const std::vector<Column>& /*columns*/) override {
-    return std::make_unique<SqliteCursor>(prepare(connection_.get(), statement.c_str()));
+                               const std::vector<Column>& columns) override {
+    return std::make_unique<SqliteCursor>(prepare(connection_.get(), statement.c_str()), columns);
   }
 
   std::string column_type(Type type) const override {
     if (is_integer(type)) return "INTEGER";
     if (is_floating(type)) return "REAL";
+    if (type == Type::Decimal) return "NUMERIC";
     return type == Type::Unknown || type == Type::Number ? "BLOB" : "TEXT";  // BLOB takes anything.
   }
 
@@ -155,6 +191,7 @@ class Sqlite final : public Database {
   void insert(const Table& table, RowReader& rows) override {
     std::vector<Row> batch(std::max<std::size_t>(1, 128 / table.columns.size()));
     SqliteStatement statement = prepare_insert(table, batch.size());
+    HugeOrderCheck order(table);
     run("BEGIN");
     try {
       for (bool more = true; more; sqlite3_reset(statement.get())) {
@@ -164,6 +201,7 @@ class Sqlite final : public Database {
         if (!more) statement = prepare_insert(table, count);
         int position = 0;
         for (const Row& row : std::span(batch).first(count)) {
+          order.add(row);
           for (const Value& cell : row) bind_cell(statement.get(), ++position, cell);
         }
         step(statement.get());

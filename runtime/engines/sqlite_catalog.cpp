@@ -24,6 +24,7 @@ Column sqlite_column(const std::string& declared) {
   const std::string type = replace_all(to_upper(declared), " ", "");
   const auto has = [&](const char* word) { return type.find(word) != std::string::npos; };
   if (has("POINT") || has("INTERVAL")) return stored_as(Type::Text, true);
+  if (type == "HUGEINT") return stored_as(Type::HugeInt);
   if (has("INT")) return stored_as(Type::BigInt);
   if (has("CHAR") || has("CLOB") || has("TEXT")) return stored_as(Type::Text);
   if (has("BLOB")) return stored_as(Type::Opaque);
@@ -31,7 +32,8 @@ Column sqlite_column(const std::string& declared) {
   if (has("BOOL")) return stored_as(Type::Boolean);
   if (has("DATE") || has("TIMESTAMP")) return stored_as(Type::Timestamp, true);
   if (has("NUM") || has("DEC")) {
-    const bool is_whole = has(",0)") || (has("(") && !has(","));
+    if (!has("(")) return stored_as(Type::Decimal);
+    const bool is_whole = has(",0)") || !has(",");
     return stored_as(is_whole ? Type::BigInt : Type::Double, true);
   }
   return type.empty() || type == "ANY" ? stored_as(Type::Unknown) : stored_as(Type::Text, true);

@@ -12,6 +12,8 @@ namespace {
 
 const char* declared_sqlite_type(Type type) {
   if (type == Type::Timestamp) return "TIMESTAMP";
+  if (type == Type::HugeInt) return "HUGEINT";
+  if (type == Type::Decimal) return "NUMERIC";
   if (is_integer(type) || type == Type::Boolean) return "INTEGER";
   if (is_floating(type)) return "REAL";
   return type == Type::Unknown || type == Type::Number ? "" : "TEXT";

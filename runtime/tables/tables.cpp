@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "runtime/tables/cds/cds.h"
 #include "runtime/tables/common/cells.h"
+#include "runtime/tables/common/plainest_types.h"
 #include "runtime/tables/csv/csv.h"
 #include "runtime/tables/ecsv/ecsv.h"
 #include "runtime/tables/fits/fits.h"
@@ -202,15 +203,16 @@ std::unique_ptr<TableWriter> create_table(const std::string& path, const Table& 
 
 std::unique_ptr<TableWriter> create_table(std::unique_ptr<ByteSink> sink, const Table& table,
                                           TableFormat format) {
-  switch (format) {
-    case TableFormat::Csv: return write_csv(std::move(sink), table, ',');
-    case TableFormat::Tsv: return write_csv(std::move(sink), table, '\t');
-    case TableFormat::Ecsv: return write_ecsv(std::move(sink), table);
-    case TableFormat::VoTable: return write_votable(std::move(sink), table, false);
-    case TableFormat::VoTableBinary: return write_votable(std::move(sink), table, true);
-    case TableFormat::Fits: return write_fits(std::move(sink), table);
+  if (format == TableFormat::Csv || format == TableFormat::Tsv) {
+    return write_csv(std::move(sink), table, format == TableFormat::Csv ? ',' : '\t');
   }
-  return {};
+  // A std::function must be copyable.
+  const auto held = std::make_shared<std::unique_ptr<ByteSink>>(std::move(sink));
+  return with_plainest_types(table, [held, format](const Table& typed) {
+    if (format == TableFormat::Ecsv) return write_ecsv(std::move(*held), typed);
+    if (format == TableFormat::Fits) return write_fits(std::move(*held), typed);
+    return write_votable(std::move(*held), typed, format == TableFormat::VoTableBinary);
+  });
 }
 
 }  // namespace adql

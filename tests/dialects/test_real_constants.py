@@ -1,9 +1,11 @@
 """A constant is rounded to REAL before it is compared with one."""
 
+import json
+
 import numpy as np
 import pytest
 from astropy.table import Table
-from support.program import batch
+from support.program import adqlc, batch
 
 # As a REAL, 17.1 is a little more than it seems, and 17.3 a little less.
 ROWS = [(1, 17.0, 17.0), (2, 17.1, 17.1), (3, 17.3, 17.3), (4, 18.0, 18.0), (5, None, None)]
@@ -86,3 +88,15 @@ def test_a_double_column_is_not_rounded(new_database):
         "SELECT COUNT(*) FROM t WHERE CAST(mag AS DOUBLE PRECISION) IN (17, 17.1, 18)",
     ]
     assert [answer.rows for answer in database.answers(queries)] == [[(2,)], [(2,)]]
+
+
+def test_watches_that_share_a_statement(new_database, tmp_path):
+    database = new_database("postgres")
+    database.create_table("t", "id integer, mag real, exact double")
+    options = ["--state", tmp_path, "--db", database.url]
+    for limit in ("17.1", "17.3"):
+        query = f"SELECT id FROM t WHERE mag = {limit}"
+        adqlc("watch", "add", *options, "--cursor", "t=id", f"at{limit}", query)
+    database.insert("t", ROWS)
+    events = map(json.loads, adqlc("watch", "poll", *options).stdout.splitlines())
+    assert {(e["name"], e["row"]["id"]) for e in events} == {("at17.1", 2), ("at17.3", 3)}

@@ -45,7 +45,8 @@ QUERIES = [
           ON q.n IS NOT NULL AND CAST(p.seen AS VARCHAR) <> CAST({FRACTION} AS TIMESTAMP)
         UNION ALL SELECT name FROM c)""",
     # Values.
-    f"SELECT id FROM a WHERE flux IN ({', '.join(str(i / 4 + 1e-9) for i in range(1, 40))})",
+    "SELECT id FROM a WHERE CAST(flux AS DOUBLE PRECISION) IN "
+    f"({', '.join(str(i / 4 + 1e-9) for i in range(1, 40))})",
     "SELECT DISTINCT x, 'a' FROM (SELECT 2 AS x FROM a) t ORDER BY 1, 2 OFFSET 1",
     "SELECT id FROM c WHERE 'a_b' BETWEEN 'Vega' AND name",
     """SELECT ROUND(2) || '' FROM (SELECT DISTINCT 5 FROM a WHERE seen <= CAST(CAST(

@@ -179,14 +179,6 @@ def test_other_stored_types_behave_as_their_adql_type(engine):
     assert [count.query for count in counts if count.rows != [(1,)]] == []
 
 
-@pytest.mark.parametrize("name", ["mariadb", "mysql"])
-def test_an_unsigned_id_beyond_63_bits_is_an_error(new_database, name):
-    database = new_database(name)
-    database.create_table("t", "u bigint unsigned, d decimal(20,0)", [(2**63, 2**63)])
-    answers = database.answers(["SELECT u FROM t", "SELECT d FROM t"])
-    assert [answer.codes for answer in answers] == [["overflow"], ["overflow"]]
-
-
 @pytest.mark.parametrize(
     "name, stored",
     [("postgres", "numeric(19,0)"), ("mariadb", "bigint unsigned"), ("mysql", "decimal(19,0)")],

@@ -121,8 +121,9 @@ def test_other_kinds_of_column():
     assert degrees == pytest.approx(np.degrees(1))
     assert (text, flags, seen) == ("ab", 200, "2021-01-14T11:25:00")
     assert (list(spectrum), list(point)) == ([0.5, 2.0], [1.0, 2.0])
-    with pytest.raises(OverflowError, match="id"):
-        module.run("SELECT * FROM t", {"t": Table({"id": np.array([2**63], "uint64")})})
+    ids = Table({"id": np.array([2**64 - 1, 5, 2**63], "uint64")})
+    ordered = module.run("SELECT id FROM t ORDER BY id", {"t": ids})["id"]
+    assert ordered.dtype == "uint64" and ordered.tolist() == [5, 2**63, 2**64 - 1]
     with pytest.raises(TypeError, match="SkyCoord"):
         module.run("SELECT * FROM t", {"t": Table({"c": SkyCoord([1], [2], unit="deg")})})
 

@@ -129,8 +129,8 @@ def test_an_untidy_file_loads_into_any_engine(engine, saved):
     assert engine.query(
         "SELECT id, gaia, hash, ra, dec, note FROM t ORDER BY id", f"-tt={path}"
     ) == [
-        ("007", 2**53 + 1, str(2**63), 22.5, -0.5, "two\r\nlines"),
-        ("012", None, "1", None, 0.75, None),
+        ("007", 2**53 + 1, 2**63, 22.5, -0.5, "two\r\nlines"),
+        ("012", None, 1, None, 0.75, None),
     ]
 
 
@@ -140,7 +140,8 @@ def test_an_untidy_file_loads_into_any_engine(engine, saved):
         (["2147483647", "-2147483648"], "INTEGER", [2**31 - 1, -(2**31)]),
         (["1", "2147483648"], "BIGINT", [1, 2**31]),
         (["9223372036854775807", ""], "BIGINT", [2**63 - 1, None]),
-        (["9223372036854775808", "1"], "VARCHAR", [str(2**63), "1"]),
+        (["9223372036854775808", "1"], "HUGEINT", [2**63, 1]),
+        ([str(2**64), "1"], "VARCHAR", [str(2**64), "1"]),
         (["9007199254740993", "1.5"], "VARCHAR", ["9007199254740993", "1.5"]),
         (["007", "12"], "VARCHAR", ["007", "12"]),
         (["007.5", "012"], "DOUBLE PRECISION", [7.5, 12]),

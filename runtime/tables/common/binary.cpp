@@ -15,8 +15,7 @@ namespace adql {
 namespace {
 
 double double_to_store(const Value& cell, const Column& column) {
-  if (const auto* number = std::get_if<double>(&cell)) return *number;
-  if (const auto* integer = std::get_if<std::int64_t>(&cell)) return static_cast<double>(*integer);
+  if (const std::optional<double> number = nearest_double(cell)) return *number;
   if (!is_null(cell)) fail_to_store(cell, column, "it is not a number");
   return std::numeric_limits<double>::quiet_NaN();
 }
@@ -85,6 +84,7 @@ std::optional<CellShape> cell_shape(std::string_view datatype, std::string_view 
 
 VotableType stored_type(const Column& column) {
   VotableType type = votable_type(column);
+  if (may_be_huge(column.type)) return {"char", "*", type.xtype};
   if (type.datatype == "bit") type.datatype = "boolean";
   const bool is_known = column.type != Type::Opaque ||
                         (!column.array_type.empty() && cell_shape(type.datatype, type.arraysize));

@@ -37,6 +37,10 @@ bool parse_plain_number(std::string_view text, Type type, Value& cell) {
       cell = *integer;
       return true;
     }
+    if (const auto huge = may_be_huge(type) ? parse_all<std::uint64_t>(text) : std::nullopt) {
+      cell = *huge;
+      return true;
+    }
     if (is_integer(type)) return false;
   }
   std::optional<double> number = type == Type::Real ? parse_all<float>(text) : std::nullopt;
@@ -215,6 +219,8 @@ void append_cell(std::string& out, const Value& cell, Type type) {
     append_integer(out, *integer);
   } else if (const auto* text = std::get_if<std::string>(&cell)) {
     out += *text;
+  } else if (const auto* huge = std::get_if<std::uint64_t>(&cell)) {
+    out += std::to_string(*huge);
   }
 }
 

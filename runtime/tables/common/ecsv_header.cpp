@@ -32,6 +32,7 @@ const char* ecsv_datatype(Type type) {
     case Type::SmallInt: return "int16";
     case Type::Integer: return "int32";
     case Type::BigInt: return "int64";
+    case Type::HugeInt: return "uint64";
     case Type::Real: return "float32";
     case Type::Double:
     case Type::Number: return "float64";

@@ -47,12 +47,12 @@ void read_names(text_table::RecordReader& records, const std::vector<Column>& co
   }
 }
 
-/// As in CSV, identifiers that no BIGINT holds are text.
-void keep_huge_integers_as_text(text_table::RecordReader& records, EcsvHeader& header) {
+/// As in CSV, a column is a HUGEINT only if it has to be.
+void find_huge_integers(text_table::RecordReader& records, EcsvHeader& header) {
   while (records.next()) {
     for (const std::size_t i : header.unsigned_longs) {
       const std::string_view text = i < records.fields().size() ? records.fields()[i].text : "";
-      if (text.size() > 18 && !parse_integer(text)) header.columns[i].type = Type::Text;
+      if (text.size() > 18 && !parse_integer(text)) header.columns[i].type = Type::HugeInt;
     }
   }
 }
@@ -140,7 +140,7 @@ std::unique_ptr<TableReader> read_ecsv(const TableBytes& input) {
     read_names(*records, header.columns);
     return records;
   };
-  if (!header.unsigned_longs.empty()) keep_huge_integers_as_text(*past_names(), header);
+  if (!header.unsigned_longs.empty()) find_huge_integers(*past_names(), header);
   // Between blanks or by itself, a missing value has to be written as "".
   TextSchema schema{.columns = header.columns,
                     .skips = Skips::BlankLines,

@@ -24,8 +24,8 @@ void read_as(int code, const File& file, const Field& field, LONGLONG row, LONGL
               &any_null);
   }
   for (std::size_t i = 0; i < values.size(); ++i) {
-    if constexpr (std::is_same_v<Cell, std::string>) {
-      cells.emplace_back(std::to_string(values[i]));
+    if constexpr (std::is_same_v<Cell, std::uint64_t>) {
+      cells.push_back(from_unsigned(values[i]));
     } else if constexpr (std::is_same_v<Stored, unsigned char>) {
       cells.emplace_back(Cell{values[i] != 0});
     } else {
@@ -42,7 +42,7 @@ void read_numbers(const File& file, const Field& field, LONGLONG row, LONGLONG c
   if (field.element == Type::Boolean) {
     read_as<unsigned char, std::int64_t>(field.code, file, field, row, count, cells);
   } else if (field.is_huge) {
-    read_as<ULONGLONG, std::string>(TULONGLONG, file, field, row, count, cells);
+    read_as<ULONGLONG, std::uint64_t>(TULONGLONG, file, field, row, count, cells);
   } else if (is_integer(field.element)) {
     read_as<LONGLONG, std::int64_t>(TLONGLONG, file, field, row, count, cells);
   } else {

@@ -18,7 +18,7 @@ struct Field {
   std::size_t repeat = 1;  ///< Elements in a cell, or its width in an ASCII table.
   bool varies = false;
   bool has_nans = false;  ///< NULL is NaN, rather than the value of TNULL.
-  bool is_huge = false;   ///< It holds integers above any BIGINT, so is read as text.
+  bool is_huge = false;   ///< It holds integers above any BIGINT.
   bool has_several_axes = false;
   Notation notation = Notation::Plain;
 

@@ -17,7 +17,7 @@ class FitsReader final : public TableReader {
         wanted_(header_.fields.size(), 1),
         block_(wanted_.size()) {
     for (fits::Field& field : header_.fields) {
-      if (field.code == TULONGLONG && field.is_scalar()) keep_huge_integers_as_text(field);
+      if (field.code == TULONGLONG && field.is_scalar()) find_huge_integers(field);
       table_.columns.push_back(field.column);
     }
     locate_table(table_, header_.frame);
@@ -58,17 +58,17 @@ class FitsReader final : public TableReader {
                      static_cast<LONGLONG>(rows_in_block(start)), cells);
   }
 
-  void keep_huge_integers_as_text(fits::Field& field) const {
+  void find_huge_integers(fits::Field& field) const {
     const auto is_huge = [](const Value& cell) {
-      return !is_null(cell) && !parse_integer(std::get<std::string>(cell));
+      return std::holds_alternative<std::uint64_t>(cell);
     };
     field.is_huge = true;
     std::vector<Value> cells;
     for (std::size_t row = 0; row < header_.row_count; row += cells.size()) {
       read_block(field, row, cells);
-      if (std::ranges::any_of(cells, is_huge)) field.column.type = Type::Text;
+      if (std::ranges::any_of(cells, is_huge)) field.column.type = Type::HugeInt;
     }
-    field.is_huge = field.column.type == Type::Text;
+    field.is_huge = field.column.type == Type::HugeInt;
   }
 
   fits::File file_;

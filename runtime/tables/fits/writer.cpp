@@ -103,7 +103,8 @@ class FitsWriter final : public TableWriter {
                     fmt::format("FITS cannot hold the column name {}", quote_cell(column.name)),
                     "give it an ASCII name with AS, or write VOTable or ECSV");
       }
-      const VotableType type = stored_type(column);
+      const VotableType type =
+          column.type == Type::HugeInt ? VotableType{"long"} : stored_type(column);
       fields_.push_back(
           {column, type, cell_shape(type.datatype, type.arraysize).value_or(CellShape{})});
     }
@@ -113,7 +114,11 @@ class FitsWriter final : public TableWriter {
     row_.clear();
     for (std::size_t i = 0; i < fields_.size(); ++i) {
       cell_.clear();
-      encode(fields_[i], row[i]);
+      if (fields_[i].column.type == Type::HugeInt && !is_null(row[i])) {
+        encode(fields_[i], less_unsigned_zero(row[i]));
+      } else {
+        encode(fields_[i], row[i]);
+      }
       const bool is_absent =
           is_missing(row[i]) && (fields_[i].is_integer() || fields_[i].shape.is_text());
       append_big_endian(row_, is_absent ? absent : static_cast<std::uint32_t>(cell_.size()));
@@ -140,6 +145,15 @@ class FitsWriter final : public TableWriter {
  private:
   static constexpr std::uint32_t absent = std::numeric_limits<std::uint32_t>::max();
   static constexpr std::int64_t candidate_nulls = 30'000;
+
+  /// FITS stores an unsigned integer as a signed one, to which readers add TZERO.
+  static constexpr std::uint64_t unsigned_zero = std::uint64_t{1} << 63U;
+
+  static Value less_unsigned_zero(const Value& cell) {
+    const auto* huge = std::get_if<std::uint64_t>(&cell);
+    const auto number = huge ? *huge : static_cast<std::uint64_t>(std::get<std::int64_t>(cell));
+    return static_cast<std::int64_t>(number - unsigned_zero);
+  }
 
   void encode(FitsField& field, const Value& cell) {
     field.has_null |= is_missing(cell);
@@ -203,6 +217,7 @@ class FitsWriter final : public TableWriter {
       header.add_text("TDIM" + number, (field.shape.is_complex ? "(2," : "(") + axes + ")");
     }
     header.add_text("TFRAM" + number, field.column.frame);
+    if (field.column.type == Type::HugeInt) header.add("TZERO" + number, unsigned_zero);
     header.add_text("TUNIT" + number, field.column.unit);
     header.add_text("TUCD" + number, field.column.ucd);
     header.add_text("TXTYP" + number, field.type.xtype);

@@ -18,7 +18,7 @@ Spelling spelling_of_integer(std::string_view text, std::string_view digits) {
   if (digits.size() > 1 && digits[0] == '0') return ZeroPadded;
   if (digits.size() < 10) return Integer;
   const auto value = parse_integer(text);
-  if (!value) return HugeInteger;
+  if (!value) return text[0] != '-' && parse_wide_integer(digits) ? Unsigned : HugeInteger;
   if (std::in_range<std::int32_t>(*value)) return Integer;
   constexpr std::int64_t exact = std::int64_t{1} << std::numeric_limits<double>::digits;
   return *value >= -exact && *value <= exact ? LongInteger : Identifier;
@@ -95,8 +95,8 @@ Spelling ColumnStatistics::spelling_of_angle(std::string_view text) const {
 
 std::int64_t ColumnStatistics::numbers() const {
   using enum Spelling;
-  return count(Integer, LongInteger, Identifier, HugeInteger, ZeroPadded, Point, PointOrGroup,
-               Comma, CommaOrGroup, CommaGroups, CommaGroupsThenPoint, PointGroups,
+  return count(Integer, LongInteger, Identifier, Unsigned, HugeInteger, ZeroPadded, Point,
+               PointOrGroup, Comma, CommaOrGroup, CommaGroups, CommaGroupsThenPoint, PointGroups,
                PointGroupsThenComma);
 }
 

@@ -15,6 +15,7 @@ enum class Spelling {
   Integer,               ///< Fits 32 bits.
   LongInteger,           ///< Fits a double.
   Identifier,            ///< Fits 64 bits, but a double would round it.
+  Unsigned,              ///< Fits 64 bits only with no sign.
   HugeInteger,           ///< Too large for 64 bits.
   ZeroPadded,            ///< "007"
   Point,                 ///< "1.5", "1e3"

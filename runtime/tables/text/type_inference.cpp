@@ -95,9 +95,9 @@ class TypeInference {
     if (cells.has(Sexagesimal, TooManyHours) && cells.numbers() > 0) {
       return first_of(cells, {Sexagesimal, TooManyHours});
     }
-    if (cells.has(Identifier) && cells.has(Point, PointOrGroup, Comma, CommaOrGroup,
-                                           CommaGroupsThenPoint, PointGroupsThenComma)) {
-      return Identifier;
+    if (cells.has(Identifier, Unsigned) && cells.has(Point, PointOrGroup, Comma, CommaOrGroup,
+                                                     CommaGroupsThenPoint, PointGroupsThenComma)) {
+      return first_of(cells, {Identifier, Unsigned});
     }
     if (is_grouped_by_commas(cells) || is_grouped_by_points(cells)) return std::nullopt;
     if (const auto groups = first_of(
@@ -122,7 +122,7 @@ class TypeInference {
 
   void mark_stray_text(const ColumnStatistics& cells, Spelling spelling, Column& column) const {
     const std::int64_t whole =
-        cells.count(Integer, LongInteger, Identifier, HugeInteger, ZeroPadded);
+        cells.count(Integer, LongInteger, Identifier, Unsigned, HugeInteger, ZeroPadded);
     column.stray_text = std::make_shared<StrayText>(
         StrayText{.text = cells[spelling].text,
                   .place = fmt::format("{}:{}", input_.name, cells[spelling].line),
@@ -144,6 +144,7 @@ class TypeInference {
     // A declination of "-05" is no identifier.
     const bool is_padded_angle = cells.heading().is_coordinate && cells[ZeroPadded].text.size() < 5;
     if (cells.has(HugeInteger) || (cells.has(ZeroPadded) && !is_padded_angle)) return Type::Text;
+    if (cells.has(Unsigned)) return Type::HugeInt;
     return cells.has(LongInteger, Identifier) ? Type::BigInt : Type::Integer;
   }
 
