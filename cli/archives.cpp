@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/text.h"
 #include "cli/interruption.h"
@@ -55,15 +56,31 @@ void check_order(const std::vector<std::string>& order, const Federation& federa
   }
 }
 
+Sources read_sources(const Arguments& arguments, const std::string& query) {
+  Sources sources{.overrides = read_overrides(arguments),
+                  .query = query,
+                  .federation = read_federation(arguments)};
+  check_order(arguments.list("order"), sources.federation);
+  for (const std::string& text : arguments.values("release")) {
+    const auto [table, release] = split_assignment("release", text, "TABLE=TEXT");
+    sources.overrides.push_back({table, "release", release, "--release"});
+  }
+  return sources;
+}
+
+Cancellation::Seconds read_timeout(const Arguments& arguments) {
+  return Cancellation::Seconds(arguments.number("timeout"));
+}
+
 }  // namespace
 
-bool is_federated(const Arguments& arguments) {
-  // A node takes plans, so it needs the planner even when it is alone.
-  return arguments.has("archive") || arguments.has("federation") || arguments.has("store") ||
-         arguments.value("db").starts_with("node+");
+bool has_data(const Arguments& arguments) {
+  return std::ranges::any_of(std::array{"table", "db", "archive", "federation", "store"},
+                             [&](const char* option) { return arguments.has(option); });
 }
 
 Federation read_federation(const Arguments& arguments) {
+  if (arguments.value("db", "none").empty()) throw UsageError("--db is given an empty URL");
   FederationParts parts{.own_catalog = read_tablesets(arguments)};
   if (arguments.has("federation")) parts.file = arguments.value("federation");
   for (const std::string& text : arguments.values("archive")) {
@@ -99,7 +116,8 @@ Options planning_options() {
 
 ExecutorOptions read_executor_options(const Arguments& arguments) {
   return {.node_timeout = Cancellation::Seconds(arguments.number("node-timeout")),
-          .read = read_file_options(arguments)};
+          .read = {.allow_truncated = arguments.has("allow-truncated"),
+                   .warn = [](const Diagnostic& warning) { show(warning); }}};
 }
 
 ExecPlan read_saved_plan(const Arguments& arguments) {
@@ -112,48 +130,29 @@ ExecPlan read_saved_plan(const Arguments& arguments) {
   return read_plan_file(arguments.value("plan"));
 }
 
-Archives::Archives(const Arguments& arguments, const DescribeOptions& describe, JoinIndexes indexes,
+Archives::Archives(const Arguments& arguments, const Need& need, JoinIndexes indexes,
                    std::optional<ExecutorOptions> executor_options)
     : arguments_(arguments),
       options_(read_plan_options(arguments)),
-      executor_(read_federation(arguments), executor_options ? *std::move(executor_options)
-                                                             : read_executor_options(arguments)) {
-  check_order(options_.order, executor_.federation());
-  const std::vector<MatchOverride> overrides = read_overrides(arguments);
-  const Cancellation deadline(nullptr, Cancellation::Seconds(arguments.number("timeout")));
-  const Description description = describe_archives(executor_, describe, deadline);
-  show(description.warnings);
-  failures_ = description.failures;
-  for (const MatchOverride& setting : overrides) apply_override(executor_.federation(), setting);
-  for (const std::string& text : arguments.values("release")) {
-    const auto [table, release] = split_assignment("release", text, "TABLE=TEXT");
-    apply_override(executor_.federation(), {table, "release", release, "--release"});
-  }
+      session_(read_sources(arguments, need.query), need.purpose,
+               Cancellation(nullptr, read_timeout(arguments)),
+               executor_options ? *std::move(executor_options) : read_executor_options(arguments)) {
+  show(session_.warnings());
   if (arguments.has("store") && indexes == JoinIndexes::Use) {
-    options_.join_indexes =
-        crossmatch::find_join_indexes(executor_, arguments.value("store"), deadline);
+    options_.join_indexes = crossmatch::find_join_indexes(
+        executor(), arguments.value("store"), Cancellation(nullptr, read_timeout(arguments)));
   }
   const double plans = std::min(arguments.number("plan-cache"), 1e9);
   if (plans >= 1) cache_.emplace(static_cast<std::size_t>(plans));
-}
-
-CompileOptions Archives::compile_options() const {
-  return options_.compile;
-}
-
-void Archives::require_all_answered() const {
-  if (!failures_.empty()) throw EngineError(failures_.front());
 }
 
 Planning Archives::plan(const std::string& query, const CompileOptions& compile, bool probe,
                         const Cancellation& cancellation, Report& report) {
   PlanOptions options = options_;
   options.compile = compile;
-  if (probe) options.prober = executor_.prober(cancellation, report);
-  Planning planning = cache_ ? cache_->plan(query, executor_.federation(), options)
-                             : adql::plan(query, executor_.federation(), options);
+  if (probe) options.prober = executor().prober(cancellation, report);
+  Planning planning = session_.plan(query, options, cache_ ? &*cache_ : nullptr);
   cancellation.check();
-  account_for_failures(failures_, planning);
   return planning;
 }
 

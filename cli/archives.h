@@ -5,16 +5,14 @@
 
 #include "cli/command.h"
 #include "cli/inputs.h"
-#include "cli/session.h"
-#include "plan/signature/plan_cache.h"
-#include "runtime/executor/describe.h"
-#include "runtime/executor/executor.h"
+#include "runtime/run.h"
 
-// The options for queries across archives.
+// The options that give data to run queries on: files, a database and archives.
 
 namespace adql::cli {
 
-bool is_federated(const Arguments& arguments);
+/// Whether any option gives rows, rather than only metadata.
+bool has_data(const Arguments& arguments);
 /// The archives, with --db, -t and --schema as the one that has no name. It contacts nothing.
 Federation read_federation(const Arguments& arguments);
 
@@ -30,13 +28,18 @@ class Archives {
   /// Whether plans may take their pairs from the join indexes in --store.
   enum class JoinIndexes { Use, Ignore };
 
+  struct Need {
+    Session::Purpose purpose = Session::Purpose::OneQuery;
+    std::string query;  ///< As in Sources.
+  };
+
   /// `arguments` must outlive it.
-  Archives(const Arguments& arguments, const DescribeOptions& describe,
-           JoinIndexes indexes = JoinIndexes::Use,
+  Archives(const Arguments& arguments, const Need& need, JoinIndexes indexes = JoinIndexes::Use,
            std::optional<ExecutorOptions> executor_options = {});
 
-  Executor& executor() { return executor_; }
-  CompileOptions compile_options() const;
+  const Session& session() const { return session_; }
+  Executor& executor() { return session_.executor(); }
+  CompileOptions compile_options() const { return options_.compile; }
 
   /// Throws EngineError if planning fails and an archive did not answer, the likely cause.
   Planning plan(const std::string& query, const CompileOptions& compile, bool probe,
@@ -44,13 +47,12 @@ class Archives {
   /// The same with Ctrl-C seen to. It shows the diagnostics and, for --explain, the steps.
   Planning plan_and_show(const QueryText& query, bool probe, Report& report);
 
-  void require_all_answered() const;
+  void require_all_answered() const { session_.require_all_answered(); }
 
  private:
   const Arguments& arguments_;
   PlanOptions options_;
-  Executor executor_;
-  std::vector<EngineError> failures_;
+  Session session_;
   std::optional<PlanCache> cache_;
 };
 

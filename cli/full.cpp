@@ -1,7 +1,6 @@
 #include "cli/full.h"
 
 #include "cli/archives.h"
-#include "cli/session.h"
 #include "plan/federation.h"
 #include "plan/signature/parameters.h"
 #include "plan/writer/adql_writer.h"
@@ -11,11 +10,9 @@
 namespace adql::cli {
 
 Catalog fetch_catalog(const Arguments& arguments) {
-  if (!is_federated(arguments))
-    return open_session(arguments, Session::Purpose::Describe).catalog();
-  Archives archives(arguments, {.live = false});
+  const Archives archives(arguments, {Session::Purpose::Describe});
   archives.require_all_answered();
-  Catalog catalog = federated_catalog(archives.executor().federation());
+  Catalog catalog = archives.session().catalog();
   append_catalog(catalog, archives.compile_options().catalog);
   return catalog;
 }

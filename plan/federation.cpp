@@ -7,26 +7,10 @@
 
 #include "base/passwords.h"
 #include "base/text.h"
+#include "plan/endpoint.h"
 #include "schema/merge.h"
 
 namespace adql {
-namespace {
-
-std::string dialect_at(const std::string& url) {
-  // A node of ours compiles the ADQL itself, so its plan may show any dialect's SQL.
-  constexpr std::pair<std::string_view, std::string_view> schemes[] = {
-      {"postgresql://", "postgres"}, {"postgres://", "postgres"}, {"mysql://", "mysql"},
-      {"mariadb://", "mysql"},       {"sqlite:", "sqlite"},       {"sqlserver://", "sqlserver"},
-      {"sybase://", "sybase"},       {"tap+http://", "adql"},     {"tap+https://", "adql"},
-      {"node+http://", "sqlite"},    {"node+https://", "sqlite"}};
-  for (const auto& [scheme, dialect] : schemes) {
-    if (url.starts_with(scheme)) return std::string(dialect);
-  }
-  throw Error("bad-federation"_code, "an archive's URL has a scheme that is not known",
-              "start it with postgresql://, mysql://, sqlite:, tap+https:// or node+http://");
-}
-
-}  // namespace
 
 const Archive* Federation::find(std::string_view name) const {
   const auto found = std::ranges::find_if(
@@ -39,13 +23,19 @@ Archive* Federation::find(std::string_view name) {
 }
 
 Archive& add_replica(Federation& federation, const std::string& name, const std::string& url) {
-  const std::string dialect = dialect_at(url);
+  const std::string_view dialect = Endpoint(url).dialect;
+  if (dialect.empty()) {
+    throw Error(name.empty() ? "bad-url"_code : "bad-federation"_code,
+                fmt::format("'{}' is not the URL of a database, a service or a node",
+                            without_password(url)),
+                "start it with one of " + driver_schemes());
+  }
   Archive* archive = federation.find(name);
   if (!archive) archive = &federation.archives.emplace_back(Archive{{.archive = name}});
   std::vector<std::string>& replicas = archive->node.replicas;
   if (replicas.empty()) {
     archive->node.dialect = dialect;
-  } else if (dialect_at(replicas.front()) != dialect) {
+  } else if (Endpoint(replicas.front()).dialect != dialect) {
     throw Error("bad-federation"_code,
                 fmt::format("the replicas of {} are engines of different kinds", name),
                 "make them separate archives that publish the same table");

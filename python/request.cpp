@@ -1,6 +1,9 @@
 #include "python/request.h"
 
 #include <functional>
+#include <memory>
+#include <mutex>
+#include <utility>
 
 #include "base/number_range.h"
 #include "schema/merge.h"
@@ -23,50 +26,36 @@ Mode mode_of(const Request& request) {
 }
 
 Sources sources_of(const Request& request) {
-  Sources sources{.database = request.db, .query = request.query};
+  FederationParts parts{.replicas = request.archives};
+  if (!request.federation.empty()) parts.file = request.federation;
+  for (const auto& [name, path] : request.files) parts.own_files.push_back({name, path});
+  Sources sources{
+      .database = request.db, .query = request.query, .federation = gather_federation(parts)};
   for (const std::string& path : request.schemas) {
     append_catalog(sources.published, read_tableset_file(path));
   }
-  for (const std::string& udf : request.udfs) {
-    sources.published.functions.push_back(parse_signature(udf));
-  }
-  for (const auto& [name, path] : request.files) sources.files.push_back(file_input(name, path));
   for (const auto& [table, key, value] : request.match) {
     sources.overrides.push_back({table, key, value, "an argument"});
   }
   return sources;
 }
 
-Federation federation_of(const Request& request, const Sources& sources) {
-  FederationParts parts{.replicas = request.archives, .own_catalog = sources.published};
-  if (!request.federation.empty()) parts.file = request.federation;
-  if (!request.db.empty()) parts.replicas.emplace_back("", request.db);
-  for (const auto& [name, path] : request.files) parts.own_files.push_back({name, path});
-  return gather_federation(parts);
+CompileOptions compile_options_of(const Request& request, Catalog catalog = {}) {
+  for (const std::string& udf : request.udfs) catalog.functions.push_back(parse_signature(udf));
+  return {.mode = mode_of(request), .catalog = std::move(catalog)};
 }
 
-/// Plans a request, and keeps the archives open for running it.
-struct Planned {
-  Planned(const Request& request, bool will_run, const Cancellation& cancellation, Reply& reply)
-      : sources(sources_of(request)), executor(federation_of(request, sources)) {
-    const Description description =
-        describe_archives(executor, {.live = will_run, .query = request.query}, cancellation);
-    for (const MatchOverride& setting : sources.overrides) {
-      apply_override(executor.federation(), setting);
-    }
-    PlanOptions options{.compile = {.mode = mode_of(request), .catalog = sources.published}};
-    if (will_run) options.prober = executor.prober(cancellation, report);
-    planning = plan(request.query, executor.federation(), options);
-    account_for_failures(description.failures, planning);
-    reply.diagnostics.add(description.warnings);
-    reply.diagnostics.add(planning.diagnostics);
-  }
-
-  Sources sources;
-  Executor executor;
-  Report report;
-  Planning planning;
-};
+/// Warnings about the sources join the reply's diagnostics.
+Session open_session(const Request& request, Session::Purpose purpose,
+                     const Cancellation& cancellation, Reply& reply) {
+  const auto warn = [&reply, mutex = std::make_shared<std::mutex>()](const Diagnostic& warning) {
+    const std::lock_guard lock(*mutex);  // Files are opened in parallel.
+    reply.diagnostics.add(warning);
+  };
+  Session session(sources_of(request), purpose, cancellation, {.read = {.warn = warn}});
+  reply.diagnostics.add(session.warnings());
+  return session;
+}
 
 void collect(RowReader& rows, const std::vector<Column>& columns, Reply& reply) {
   reply.columns = columns;
@@ -105,11 +94,9 @@ Reply find_nodes(const Request& request, const Cancellation& /*cancellation*/) {
 
 Reply translate_query(const Request& request, const Cancellation& cancellation) {
   return answer([&](Reply& reply) {
-    const Session session(sources_of(request), Session::Purpose::Describe, cancellation);
-    const Translation translation =
-        translate(request.query, find_dialect(request.argument),
-                  {.mode = mode_of(request), .catalog = session.catalog()});
-    reply.diagnostics = session.warnings();
+    const Session session = open_session(request, Session::Purpose::Describe, cancellation, reply);
+    const Translation translation = translate(request.query, find_dialect(request.argument),
+                                              compile_options_of(request, session.catalog()));
     reply.diagnostics.add(translation.diagnostics);
     reply.text = translation.sql;
   });
@@ -117,31 +104,24 @@ Reply translate_query(const Request& request, const Cancellation& cancellation) 
 
 Reply plan_query(const Request& request, const Cancellation& cancellation) {
   return answer([&](Reply& reply) {
-    const Planned planned(request, false, cancellation, reply);
-    if (planned.planning.ok()) reply.text = write_plan(planned.planning.plan, request.argument);
+    const Session session = open_session(request, Session::Purpose::Plan, cancellation, reply);
+    const Planning planning = session.plan(request.query, {compile_options_of(request)});
+    reply.diagnostics.add(planning.diagnostics);
+    if (planning.ok()) reply.text = write_plan(planning.plan, request.argument);
   });
 }
 
 Reply run_query(const Request& request, const Cancellation& cancellation) {
-  if (!request.archives.empty() || !request.federation.empty()) {
-    return answer([&](Reply& reply) {
-      Planned planned(request, true, cancellation, reply);
-      if (!planned.planning.ok()) return;
-      const ExecPlan& plan = planned.planning.plan;
-      collect(*planned.executor.run(plan, cancellation, planned.report), plan.columns, reply);
-      reply.diagnostics.add(planned.report.warnings());
-    });
-  }
   return answer([&](Reply& reply) {
-    Session session(sources_of(request), Session::Purpose::OneQuery, cancellation);
-    const Translation translation = translate(
-        request.query, session.dialect(), {.mode = mode_of(request), .catalog = session.catalog()});
-    reply.diagnostics = session.warnings();
-    reply.diagnostics.add(translation.diagnostics);
-    if (!translation.ok()) return;
+    Session session = open_session(request, Session::Purpose::OneQuery, cancellation, reply);
     Report report;
-    collect(*session.run(translation, cancellation, report), translation.columns, reply);
-    reply.diagnostics.add(report.warnings());
+    const Planning planning =
+        session.plan(request.query, {.compile = compile_options_of(request),
+                                     .prober = session.executor().prober(cancellation, report)});
+    reply.diagnostics.add(planning.diagnostics);
+    if (!planning.ok()) return;
+    collect(*session.run(planning.plan, cancellation, report), planning.plan.columns, reply);
+    reply.diagnostics.add(report.warnings(reply.diagnostics));
   });
 }
 

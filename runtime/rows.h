@@ -25,4 +25,16 @@ class RowWriter {
   virtual void finish() = 0;
 };
 
+/// Writes all the rows, and finishes.
+inline void copy_rows(RowReader& reader, RowWriter& writer) {
+  for (Row row; reader.next(row);) writer.write(row);
+  writer.finish();
+}
+
+inline std::vector<Row> all_rows(RowReader& reader) {
+  std::vector<Row> rows;
+  for (Row row; reader.next(row);) rows.push_back(row);
+  return rows;
+}
+
 }  // namespace adql

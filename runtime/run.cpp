@@ -1,93 +1,105 @@
 #include "runtime/run.h"
 
-#include <algorithm>
 #include <utility>
 
-#include "base/text.h"
-#include "dialects/embedded.h"
-#include "runtime/read_ahead.h"
 #include "schema/merge.h"
 
 namespace adql {
 namespace {
 
-/// For SQL that is to run elsewhere: all that is published, and the files as ordinary tables.
-Catalog describe_without_engine(const Catalog& published, const Catalog& merged) {
-  Catalog catalog = published;
-  catalog.complete |= !merged.tables.empty();
-  for (const auto& file : merged.tables) {
-    Table table = *file;
-    table.temporary = false;
-    add_file_table(catalog, std::move(table));
+std::unique_ptr<Executor> executor_for(const Sources& sources, ExecutorOptions options) {
+  Federation federation = sources.federation;
+  if (!sources.database.empty()) add_replica(federation, "", sources.database);
+  if (federation.archives.empty() || !sources.files.empty() || !sources.published.tables.empty()) {
+    own_archive(federation);
   }
-  return catalog;
+  if (Archive* own = federation.find("")) append_catalog(own->catalog, sources.published);
+  auto executor = std::make_unique<Executor>(std::move(federation), std::move(options));
+  for (const TableInput& file : sources.files) {
+    const std::string location = "input:" + file.name;
+    own_archive(executor->federation()).node.files.push_back({file.name, location});
+    executor->files().provide(location, file.open);
+  }
+  return executor;
 }
-
-/// The rows of one query, which the engine makes while the caller deals with earlier ones.
-class RunningQuery : public RowReader {
- public:
-  RunningQuery(Engine& engine, const Translation& translation, const Cancellation& cancellation,
-               Report& report)
-      : cancellation_(&cancellation),
-        timer_(report, "query", true),
-        rows_(run_statements(engine, translation.statements, translation.columns, cancellation_)),
-        ahead_(read_ahead(*rows_)) {}
-
-  ~RunningQuery() override { cancellation_.cancel(); }
-
-  const Table& table() const override { return rows_->table(); }
-  bool next(Row& row) override { return CountedRows(*ahead_, timer_).next(row); }
-
- private:
-  Cancellation cancellation_;
-  Report::Timer timer_;
-  std::unique_ptr<RowReader> rows_;
-  std::unique_ptr<RowReader> ahead_;
-};
 
 }  // namespace
 
-void add_file_table(Catalog& catalog, Table file) {
-  std::erase_if(catalog.tables, [&](const auto& table) {
-    return (equal_ignoring_case(table->schema, file.schema) ||
-            (file.schema.empty() && table->in_default_schema)) &&
-           equal_ignoring_case(table->name, file.name);
-  });
-  catalog.tables.push_back(std::make_shared<const Table>(std::move(file)));
+Session::Session(const Sources& sources, Purpose purpose, const Cancellation& cancellation,
+                 ExecutorOptions options) {
+  using Reuse = ExecutorOptions::Reuse;
+  if (purpose == Purpose::OneQuery) options.reuse = Reuse::Connections;
+  if (purpose == Purpose::ManyQueries) options.reuse = Reuse::Files;
+  executor_ = executor_for(sources, std::move(options));
+  Federation& federation = executor_->federation();
+
+  const Archive& first = federation.archives.front();
+  const bool is_alone = federation.archives.size() == 1 && first.node.archive.empty();
+  const bool is_for_elsewhere =
+      purpose == Purpose::Describe && is_alone && first.node.replicas.empty();
+  if (is_for_elsewhere && first.node.files.empty()) {
+    catalog_ = first.catalog;  // With no tableset either, any name is taken on trust.
+    apply_overrides(catalog_, sources.overrides);
+    return;
+  }
+
+  DescribeOptions describe;
+  describe.live =
+      purpose == Purpose::Describe ? is_alone && !is_for_elsewhere : purpose != Purpose::Plan;
+  if (!sources.query.empty()) describe.query = sources.query;
+  description_ = describe_archives(*executor_, describe, cancellation);
+  for (const MatchOverride& setting : sources.overrides) apply_override(federation, setting);
+  catalog_ = federated_catalog(federation);
+  if (!is_for_elsewhere) return;
+  // The SQL will run where the user has put the files' rows in ordinary tables.
+  for (auto& table : catalog_.tables) {
+    auto stored = std::make_shared<Table>(*table);
+    stored->temporary = false;
+    table = std::move(stored);
+  }
 }
 
-Session::Session(const Sources& sources, Purpose purpose, const Cancellation& cancellation)
-    : is_embedded_(sources.database.empty()),
-      engine_(is_embedded_ ? embedded_engine() : connect(sources.database, cancellation)),
-      files_(sources.files, purpose == Purpose::ManyQueries) {
-  Catalog stored = engine_->catalog_for(sources.query, cancellation);
-  for (Table& table : files_.tables()) add_file_table(stored, std::move(table));
-  catalog_ = merge_catalogs(sources.published, stored, warnings_);
-  if (is_embedded_ && purpose == Purpose::Describe) {
-    catalog_ = describe_without_engine(sources.published, catalog_);
-  }
-  apply_overrides(catalog_, sources.overrides);
+PlanNode Session::own_node() const {
+  const Archive* own = executor_->federation().find("");
+  return own != nullptr ? own->node : PlanNode{};
 }
 
 const Dialect& Session::dialect() const {
-  return is_embedded_ ? embedded_dialect() : find_dialect(engine_->dialect());
+  return dialect_of(own_node());
+}
+
+void Session::require_all_answered() const {
+  if (!description_.failures.empty()) throw EngineError(description_.failures.front());
+}
+
+Planning Session::plan(std::string_view query, const PlanOptions& options, PlanCache* cache) const {
+  const Federation& federation = executor_->federation();
+  Planning planning = cache != nullptr ? cache->plan(query, federation, options)
+                                       : adql::plan(query, federation, options);
+  if (!planning.ok()) require_all_answered();
+  for (const EngineError& failure : description_.failures) {
+    planning.diagnostics.warning("archive-unavailable"_code, {}, failure.what());
+  }
+  return planning;
+}
+
+std::unique_ptr<RowReader> Session::run(const ExecPlan& plan, const Cancellation& cancellation,
+                                        Report& report) {
+  return executor_->run(plan, cancellation, report);
 }
 
 std::unique_ptr<RowReader> Session::run(const Translation& translation,
                                         const Cancellation& cancellation, Report& report) {
-  files_.load(translation.statements.tables, *engine_, !is_embedded_, cancellation, report);
-  return std::make_unique<RunningQuery>(*engine_, translation, cancellation, report);
-}
-
-void copy_rows(RowReader& reader, RowWriter& writer) {
-  for (Row row; reader.next(row);) writer.write(row);
-  writer.finish();
-}
-
-std::vector<Row> all_rows(RowReader& reader) {
-  std::vector<Row> rows;
-  for (Row row; reader.next(row);) rows.push_back(row);
-  return rows;
+  PlanNode node = own_node();
+  if (!node.replicas.empty() && Endpoint(node.replicas[0]).kind == Endpoint::Kind::Node) {
+    throw EngineError("node-failed"_code, "a node takes plans, not SQL");
+  }
+  translated_ = {.name = "result",
+                 .node = std::move(node),
+                 .tree = std::make_shared<BoundQuery>(),  // With a tree, `sql` is what runs.
+                 .sql = translation.statements,
+                 .columns = translation.columns};
+  return run(translated_, cancellation, report);
 }
 
 }  // namespace adql

@@ -21,8 +21,12 @@ ExitStatus print_plan(const Arguments& arguments, const ExecPlan& plan) {
   return Done;
 }
 
+Session::Purpose purpose_of(const Arguments& arguments) {
+  return arguments.has("probe") ? Session::Purpose::OneQuery : Session::Purpose::Plan;
+}
+
 ExitStatus plan_many_queries(const Arguments& arguments) {
-  Archives archives(arguments, {.live = arguments.has("probe")});
+  Archives archives(arguments, {purpose_of(arguments)});
   const auto answer = [&](const std::string& query, const CompileOptions& options, Reply& reply) {
     Report report;
     Planning planning =
@@ -38,7 +42,7 @@ ExitStatus run_plan(const Arguments& arguments) {
   if (arguments.has("batch")) return plan_many_queries(arguments);
   const QueryText query = read_query(arguments);
   const bool probe = arguments.has("probe");
-  Archives archives(arguments, {.live = probe, .query = query.text});
+  Archives archives(arguments, {purpose_of(arguments), query.text});
   Report report;
   const Planning planning = archives.plan_and_show(query, probe, report);
   return planning.ok() ? print_plan(arguments, planning.plan) : BadInput;

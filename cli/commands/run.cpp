@@ -1,5 +1,3 @@
-#include "runtime/run.h"
-
 #include "cli/archives.h"
 #include "cli/commands/commands.h"
 #include "cli/deliver.h"
@@ -13,38 +11,7 @@ namespace {
 
 ExitStatus run_many_queries(const Arguments& arguments) {
   const Cancellation::Seconds timeout(arguments.number("timeout"));
-  Session session = open_session(arguments, Session::Purpose::ManyQueries);
-  const auto answer = [&](const std::string& query, const CompileOptions& options, Reply& reply) {
-    const Translation translation = translate(query, session.dialect(), options);
-    reply = reply_for(translation);
-    if (!translation.ok()) return;
-    const Interruption interruption;
-    const Cancellation cancellation(&interruption.cancellation(), timeout);
-    Report report;
-    reply.rows = all_rows(*session.run(translation, cancellation, report));
-    reply.diagnostics.add(report.warnings(reply.diagnostics));
-  };
-  return run_batch(arguments, read_compile_options(arguments, session.catalog()), answer);
-}
-
-ExitStatus run_one_query(const Arguments& arguments) {
-  const QueryText query = read_query(arguments);
-  Session session = open_session(arguments, Session::Purpose::OneQuery, query.text);
-  const Translation translation =
-      translate(query.text, session.dialect(), read_compile_options(arguments, session.catalog()));
-  show_explanation(arguments, translation.explanation);
-  if (show(translation.diagnostics, query) != Done) return BadInput;
-  Report report;
-  deliver(arguments, {.columns = translation.columns}, translation.diagnostics, report,
-          [&](const Cancellation& cancellation) {
-            return session.run(translation, cancellation, report);
-          });
-  return Done;
-}
-
-ExitStatus run_many_plans(const Arguments& arguments) {
-  const Cancellation::Seconds timeout(arguments.number("timeout"));
-  Archives archives(arguments, {});
+  Archives archives(arguments, {Session::Purpose::ManyQueries});
   const auto answer = [&](const std::string& query, const CompileOptions& options, Reply& reply) {
     const Interruption interruption;
     const Cancellation cancellation(&interruption.cancellation(), timeout);
@@ -53,7 +20,9 @@ ExitStatus run_many_plans(const Arguments& arguments) {
         archives.plan(query, options, !arguments.has("no-probe"), cancellation, report);
     reply = {planning.diagnostics, {}, planning.plan.columns, {}, planning.explanation};
     if (!planning.ok()) return;
-    reply.rows = all_rows(*archives.executor().run(planning.plan, cancellation, report));
+    const ExecPlan& plan = planning.plan;
+    if (plan.children.empty()) reply.sql = script_text(plan.sql, dialect_of(plan.node));
+    reply.rows = all_rows(*archives.executor().run(plan, cancellation, report));
     reply.diagnostics.add(report.warnings(reply.diagnostics));
   };
   return run_batch(arguments, archives.compile_options(), answer);
@@ -71,7 +40,7 @@ void deliver_plan(const Arguments& arguments, Executor& executor, const Planning
   });
 }
 
-ExitStatus run_one_plan(const Arguments& arguments) {
+ExitStatus run_one_query(const Arguments& arguments) {
   const QueryText query = read_query(arguments);
   Archives archives(arguments, {.query = query.text});
   Report report;
@@ -91,10 +60,7 @@ ExitStatus run_saved_plan(const Arguments& arguments) {
 
 ExitStatus run_run(const Arguments& arguments) {
   if (arguments.has("plan")) return run_saved_plan(arguments);
-  if (is_federated(arguments) || arguments.has("destination") || arguments.has("log")) {
-    return arguments.has("batch") ? run_many_plans(arguments) : run_one_plan(arguments);
-  }
-  if (!arguments.has("db") && !arguments.has("table")) {
+  if (!has_data(arguments)) {
     throw UsageError("there is no data to run the query on",
                      "give -t NAME=FILE, --db URL or --archive NAME=URL");
   }

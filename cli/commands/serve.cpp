@@ -43,7 +43,7 @@ serve::Settings read_service_settings(const Arguments& arguments) {
 }
 
 serve::Offer read_offer(const Arguments& arguments) {
-  if (!is_federated(arguments) && !arguments.has("db") && !arguments.has("table")) {
+  if (!has_data(arguments)) {
     throw UsageError("there is no data to serve",
                      "give -t NAME=FILE, --db URL or --archive NAME=URL");
   }

@@ -28,9 +28,7 @@ using watch::Watch;
 using Access = watch::Store::Access;
 
 void require_watch_sources(const Arguments& arguments) {
-  if (is_federated(arguments) || arguments.has("db") || arguments.has("table") ||
-      arguments.has("schema"))
-    return;
+  if (has_data(arguments) || arguments.has("schema")) return;
   throw UsageError("there are no tables to watch",
                    "give --db URL, --archive NAME=URL, --federation FILE or -t NAME=FILE");
 }

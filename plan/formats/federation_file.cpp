@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include "base/file.h"
+#include "plan/endpoint.h"
 #include "plan/federation.h"
 #include "plan/formats/vocabulary.h"
-#include "plan/urls.h"
 #include "schema/merge.h"
 #include "schema/tableset.h"
 #include "schema/user_functions.h"
@@ -12,14 +12,14 @@ namespace adql {
 namespace {
 
 std::string beside(const std::string& file, const std::string& path) {
-  if (path.starts_with('/') || path.find("://") != std::string::npos) return path;
+  if (path.starts_with('/') || !Endpoint(path).is_local()) return path;
   return file.substr(0, file.rfind('/') + 1) + path;
 }
 
 void read_replicas(const XmlElement& element, const std::string& file, Federation& federation) {
   for (const XmlElement* replica : element.all("replica")) {
-    std::string url = replica->get("url");
-    if (const auto path = sqlite_path(url)) url = sqlite_url(beside(file, *path));
+    const Endpoint given(replica->get("url"));
+    const std::string url = given.url_for(beside(file, given.address));
     try {
       add_replica(federation, element.get("name"), url);
     } catch (const Error& error) {

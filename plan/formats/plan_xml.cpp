@@ -5,11 +5,11 @@
 #include "base/file.h"
 #include "base/passwords.h"
 #include "base/stack.h"
+#include "plan/endpoint.h"
 #include "plan/formats.h"
 #include "plan/formats/vocabulary.h"
 #include "plan/limits.h"
 #include "plan/tiles/step_xml.h"
-#include "plan/urls.h"
 #include "schema/tableset.h"
 #include "schema/type_names.h"
 
@@ -30,28 +30,26 @@ std::vector<std::string> texts_of(const XmlElement& parent, std::string_view nam
   return texts;
 }
 
-bool is_url(const std::string& location) {
-  return location.find("://") != std::string::npos;
-}
-
 std::string absolute_path(const std::string& path) {
   return path.empty() ? path : std::filesystem::absolute(path).string();
 }
 
 void make_paths_absolute(ExecPlan& plan) {
   for (std::string& url : plan.node.replicas) {
-    const std::optional<std::string> path = sqlite_path(url);
-    if (path && !path->starts_with(':')) url = sqlite_url(absolute_path(*path));
+    const Endpoint replica(url);
+    if (replica.is_local() && !replica.address.starts_with(':')) {
+      url = replica.url_for(absolute_path(replica.address));
+    }
   }
   for (TableFile& file : plan.node.files) {
-    if (file.location != "-" && !is_url(file.location))
+    if (file.location != "-" && Endpoint(file.location).is_local())
       file.location = absolute_path(file.location);
   }
   for (ExecPlan& child : plan.children) make_paths_absolute(child);
 }
 
 std::string shown_location(const std::string& location) {
-  return is_url(location) ? without_password(location) : location;
+  return Endpoint(location).is_local() ? location : without_password(location);
 }
 
 void add_node(XmlElement& parent, const PlanNode& node) {

@@ -8,6 +8,7 @@
 #include "compiler/bound/table_uses.h"
 #include "compiler/compile.h"
 #include "compiler/optimise/rules.h"
+#include "plan/endpoint.h"
 #include "plan/placement/assembly.h"
 #include "plan/placement/capabilities.h"
 #include "plan/placement/cardinality.h"
@@ -115,8 +116,8 @@ ExecPlan plan_program(bound::Program program, const Federation& federation,
   const Archive* own = federation.find("");
   Workspace space{std::move(program), federation, options, context};
   // A node of ours can finish anything too, and then no rows need come here on the way.
-  const bool can_finish =
-      own && (own->node.replicas.empty() || own->node.replicas[0].starts_with("node+"));
+  const bool can_finish = own && (own->node.replicas.empty() ||
+                                  Endpoint(own->node.replicas[0]).kind == Endpoint::Kind::Node);
   space.coordinator = can_finish ? own : &embedded;
 
   std::optional<ExecPlan> whole;

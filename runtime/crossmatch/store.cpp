@@ -6,8 +6,8 @@
 
 #include "base/passwords.h"
 #include "plan/crossmatch_step.h"
+#include "plan/endpoint.h"
 #include "plan/sources/table_names.h"
-#include "plan/urls.h"
 #include "runtime/executor/spool.h"
 #include "runtime/run.h"
 
@@ -51,7 +51,7 @@ std::vector<JoinRecord> read_records(const std::vector<Row>& rows) {
 }
 
 const std::string& database_url(const std::string& url) {
-  if (sqlite_path(url) || url.find("+http") == std::string::npos) return url;
+  if (Endpoint(url).is_database()) return url;
   throw Error("bad-store"_code, "a store must be a PostgreSQL, MySQL or SQLite database");
 }
 

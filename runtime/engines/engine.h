@@ -56,13 +56,6 @@ class Engine {
   virtual const RemoteNode* as_node() const { return nullptr; }
 };
 
-/// Connects to `postgresql://...`, `mysql://...`, `sqlite:FILE`, `tap+http(s)://...` or
-/// `node+http(s)://...`.
-std::unique_ptr<Engine> connect(const std::string& url, const Cancellation& cancellation);
-
-/// An empty SQLite database in this process. It spills to a temporary file when it grows.
-std::unique_ptr<Engine> embedded_engine();
-
 /// Runs the setup and streams the query's rows. The cleanup runs when the reader is destroyed, or
 /// at once if there is a failure before that.
 std::unique_ptr<RowReader> run_statements(Engine& engine, const Statements& statements,

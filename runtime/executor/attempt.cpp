@@ -6,10 +6,9 @@
 #include <optional>
 #include <utility>
 
-#include "base/text.h"
 #include "plan/batches.h"
 #include "runtime/executor/log.h"
-#include "runtime/node/shipment.h"
+#include "runtime/executor/shipment.h"
 #include "runtime/read_ahead.h"
 #include "schema/loaded_names.h"
 #include "schema/overrides.h"
@@ -17,12 +16,17 @@
 namespace adql {
 namespace {
 
+/// True if the user's own database or files answer the whole query, so that no node need be named.
+bool is_whole_query(const ExecPlan& plan) {
+  return plan.node.archive.empty() && plan.children.empty() && plan.name == "result";
+}
+
 /// Logs a failure, and gives it with the node's name.
 Diagnostic at_the_node(const StepContext& context, const Error& error) {
   log_event(context.plan, LogDestination::Level::Error, error.what(), context.report);
   context.cancellation.check();
   Diagnostic diagnostic = error.diagnostic();
-  if (!diagnostic.file.empty()) return diagnostic;
+  if (!diagnostic.file.empty() || is_whole_query(context.plan)) return diagnostic;
   // A remote node has named itself already.
   const std::string place = fmt::format("at {}: ", node_label(context.plan.node));
   if (!diagnostic.message.starts_with(place)) diagnostic.message.insert(0, place);
@@ -105,18 +109,21 @@ class NodeRows : public RowReader {
 
 class Attempt : public RowReader {
  public:
-  Attempt(const StepContext& context, std::unique_ptr<Engine> engine)
+  Attempt(const StepContext& context, std::shared_ptr<Connection> connection)
       : context_(context),
         plan_(context.plan),
         table_{.columns = plan_.columns},
         cancellation_(&context.cancellation, context.executor.options().node_timeout),
-        engine_(std::move(engine)) {}
+        connection_(std::move(connection)),
+        engine_(connection_->engine.get()) {}
 
   ~Attempt() override {
     cancellation_.cancel();
     ahead_.reset();
     rows_.reset();
-    for (const Table& table : loaded_) engine_->unload(as_loaded(table));
+    // Otherwise it is an embedded database that goes with us.
+    if (plan_.node.replicas.empty() && !keeps_files()) return;
+    for (const Table& table : loaded_) engine_->unload(table);
   }
 
   void start(const std::vector<Spool>& inputs) {
@@ -144,6 +151,7 @@ class Attempt : public RowReader {
     log_event(plan_, LogDestination::Level::Info, fmt::format("gave {} rows", timer_->rows()),
               context_.report);
     timer_.reset();
+    connection_->mark_good();
     return false;
   }
 
@@ -153,7 +161,12 @@ class Attempt : public RowReader {
   }
 
   void start_timer() {
-    timer_ = std::make_unique<Report::Timer>(context_.report, at_node(plan_.name), true);
+    timer_ = std::make_unique<Report::Timer>(
+        context_.report, is_whole_query(plan_) ? "query" : at_node(plan_.name), true);
+  }
+
+  bool keeps_files() const {
+    return context_.executor.options().reuse == ExecutorOptions::Reuse::Files;
   }
 
   void start_here(const std::vector<Spool>& inputs) {
@@ -173,20 +186,36 @@ class Attempt : public RowReader {
   }
 
   void load_files(const std::vector<TableUse>& uses) {
-    std::vector<TableInput> inputs;
-    for (const TableFile& file : plan_.node.files) {
-      for (const TableUse& use : uses) {
-        if (!has_full_name(*use.table, file.table)) continue;
-        TableInput& input = inputs.emplace_back(context_.executor.files().input(file));
-        if (use.table->schema.empty())
-          input.name = '"' + replace_all(use.table->name, "\"", "\"\"") + '"';
-        break;
-      }
+    for (const TableUse& use : uses) {
+      const auto file = std::ranges::find_if(plan_.node.files, [&](const TableFile& candidate) {
+        return has_full_name(*use.table, candidate.table);
+      });
+      const std::string name = loaded_table_name(*use.table);
+      if (file == plan_.node.files.end() || connection_->kept_files.contains(name)) continue;
+      loaded_.push_back({.name = name});
+      const bool is_complete = load_file(*file, use);
+      // Each query that reads a file that was cut short must say so, and so loads it again.
+      if (!keeps_files() || !is_complete) continue;
+      loaded_.pop_back();
+      connection_->kept_files.insert(name);
     }
-    const bool is_embedded = plan_.node.replicas.empty();
-    LocalTables files(inputs, false);
-    if (!is_embedded) loaded_ = files.tables();
-    files.load(uses, *engine_, !is_embedded, cancellation_, context_.report);
+  }
+
+  /// Returns false if the file says that it lacks rows.
+  bool load_file(const TableFile& file, const TableUse& use) {
+    const std::unique_ptr<TableReader> reader = context_.executor.files().input(file).open();
+    Report::Timer timer(context_.report, "load " + file.table, !plan_.node.replicas.empty());
+    const std::unique_ptr<RowReader> chosen = columns_to_load(*reader, use, keeps_files());
+    {
+      const std::unique_ptr<RowReader> ahead = read_ahead(*chosen);
+      CountedRows counted(*ahead, timer);
+      engine_->load(chosen->table(), counted, cancellation_);
+    }
+    if (!reader->truncated()) return true;
+    context_.report.mark_partial(
+        "truncated-input"_code,
+        fmt::format("table {} lacks rows: its service cut it short", file.table));
+    return false;
   }
 
   void load_input(const ExecPlan& child, const Spool& rows) {
@@ -198,7 +227,8 @@ class Attempt : public RowReader {
           "narrow the query, or try --strategy fetch");
     }
     const Table table = as_loaded(input_table(child));
-    if (!plan_.node.replicas.empty()) loaded_.push_back(table);
+    if (connection_->kept_files.erase(table.name) > 0) engine_->unload(table);
+    loaded_.push_back(table);
     Report::Timer timer(context_.report, at_node("load " + child.name));
     const std::unique_ptr<RowReader> reader = rows.read();
     CountedRows counted(*reader, timer);
@@ -209,8 +239,9 @@ class Attempt : public RowReader {
   const ExecPlan& plan_;
   Table table_;
   Cancellation cancellation_;
-  std::unique_ptr<Engine> engine_;
-  std::vector<Table> loaded_;  ///< To drop. An embedded database simply goes.
+  std::shared_ptr<Connection> connection_;
+  Engine* engine_;
+  std::vector<Table> loaded_;  ///< To drop at the end.
   std::unique_ptr<Report::Timer> timer_;
   std::unique_ptr<RowReader> rows_;
   std::unique_ptr<RowReader> ahead_;
@@ -218,21 +249,24 @@ class Attempt : public RowReader {
 
 }  // namespace
 
-std::unique_ptr<Engine> connect_node(const StepContext& context, const std::string& url) {
-  return naming_the_node(context,
-                         [&] { return context.executor.connect(url, context.cancellation); });
+std::shared_ptr<Connection> connect_node(const StepContext& context, const std::string& url) {
+  return naming_the_node(context, [&] {
+    return context.executor.borrow(context.plan.node, url, context.cancellation);
+  });
 }
 
-std::unique_ptr<RowReader> start_attempt(const StepContext& context, std::unique_ptr<Engine> engine,
+std::unique_ptr<RowReader> start_attempt(const StepContext& context,
+                                         std::shared_ptr<Connection> connection,
                                          const std::vector<Spool>& inputs) {
-  auto attempt = std::make_unique<Attempt>(context, std::move(engine));
+  auto attempt = std::make_unique<Attempt>(context, std::move(connection));
   naming_the_node(context, [&] { attempt->start(inputs); });
   return attempt;
 }
 
-std::unique_ptr<RowReader> start_attempt(const StepContext& context, std::unique_ptr<Engine> engine,
+std::unique_ptr<RowReader> start_attempt(const StepContext& context,
+                                         std::shared_ptr<Connection> connection,
                                          const Shipment& shipment) {
-  auto attempt = std::make_unique<Attempt>(context, std::move(engine));
+  auto attempt = std::make_unique<Attempt>(context, std::move(connection));
   naming_the_node(context, [&] { attempt->start(shipment); });
   return attempt;
 }

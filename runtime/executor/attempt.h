@@ -21,14 +21,16 @@ struct StepContext {
 };
 
 /// The empty URL is an embedded SQLite.
-std::unique_ptr<Engine> connect_node(const StepContext& context, const std::string& url);
+std::shared_ptr<Connection> connect_node(const StepContext& context, const std::string& url);
 
 /// Loads the node's files and `inputs`, one for each child, and starts its statements. The reader
-/// owns the session, and leaves nothing in it.
-std::unique_ptr<RowReader> start_attempt(const StepContext& context, std::unique_ptr<Engine> engine,
+/// holds the connection, and leaves nothing in it but files that the executor keeps.
+std::unique_ptr<RowReader> start_attempt(const StepContext& context,
+                                         std::shared_ptr<Connection> connection,
                                          const std::vector<Spool>& inputs);
-/// The same where `engine` is a RemoteNode, which does all that itself.
-std::unique_ptr<RowReader> start_attempt(const StepContext& context, std::unique_ptr<Engine> engine,
+/// The same where the engine is a RemoteNode, which does all that itself.
+std::unique_ptr<RowReader> start_attempt(const StepContext& context,
+                                         std::shared_ptr<Connection> connection,
                                          const Shipment& shipment);
 
 }  // namespace adql

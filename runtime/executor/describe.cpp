@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "base/text.h"
+#include "plan/endpoint.h"
 #include "runtime/parallel.h"
-#include "runtime/run.h"
 #include "schema/merge.h"
 
 namespace adql {
@@ -20,22 +20,26 @@ bool may_be_used(const Archive& archive, const DescribeOptions& options) {
 }
 
 bool is_to_be_asked(const Archive& archive, const DescribeOptions& options) {
-  const std::string& dialect = archive.node.dialect;
-  const bool is_database = dialect == "postgres" || dialect == "mysql" || dialect == "sqlite";
-  return !archive.node.replicas.empty() &&
-         (!archive.catalog.complete || (options.live && is_database));
+  if (archive.node.replicas.empty()) return false;
+  // A service is slow to list its tables, so the tableset of an archive stands in for it.
+  const bool is_service = Endpoint(archive.node.replicas[0]).kind == Endpoint::Kind::Service;
+  return !archive.catalog.complete ||
+         (options.live && (!is_service || archive.node.archive.empty()));
 }
 
-Catalog ask_first_replica(const Executor& executor, PlanNode& node, const std::string& query,
+Catalog ask_first_replica(Executor& executor, PlanNode& node, const std::string& query,
                           const Cancellation& cancellation) {
   for (std::size_t i = 0;; ++i) {
     try {
       const Cancellation deadline(&cancellation, executor.options().node_timeout);
-      const auto engine = executor.connect(node.replicas[i], deadline);
-      engine->state_limits(node);
-      return engine->catalog_for(query, deadline);
+      const auto connection = executor.borrow(node, node.replicas[i], deadline);
+      connection->engine->state_limits(node);
+      Catalog catalog = connection->engine->catalog_for(query, deadline);
+      connection->mark_good();
+      return catalog;
     } catch (const EngineError& error) {
       if (i + 1 < node.replicas.size()) continue;
+      if (node.archive.empty()) throw;
       Diagnostic diagnostic = error.diagnostic();
       diagnostic.message = fmt::format("at {}: {}", node_label(node), diagnostic.message);
       throw EngineError(diagnostic);
@@ -47,6 +51,8 @@ Description describe_archive(Executor& executor, Archive& archive, const Describ
                              const Cancellation& cancellation) {
   Description description;
   std::optional<Catalog> stored;
+  // Files alone hold no other table that a tableset lists.
+  if (options.live && archive.node.archive.empty() && !archive.node.files.empty()) stored.emplace();
   try {
     if (is_to_be_asked(archive, options)) {
       std::string wanted(options.query.value_or(""));
@@ -58,7 +64,7 @@ Description describe_archive(Executor& executor, Archive& archive, const Describ
   } catch (const EngineError& error) {
     cancellation.check();
     // Without the user's own database, a bare name could find an archive's table instead.
-    if (!archive.catalog.complete && archive.node.archive.empty()) throw;
+    if (archive.node.archive.empty()) throw;
     if (!archive.catalog.complete) description.failures.push_back(error);
   }
 
@@ -95,13 +101,6 @@ Description describe_archives(Executor& executor, const DescribeOptions& options
     all.failures.insert(all.failures.end(), part.failures.begin(), part.failures.end());
   }
   return all;
-}
-
-void account_for_failures(const std::vector<EngineError>& failures, Planning& planning) {
-  for (const EngineError& failure : failures) {
-    if (!planning.ok()) throw EngineError(failure);
-    planning.diagnostics.warning("archive-unavailable"_code, {}, failure.what());
-  }
 }
 
 void apply_override(Federation& federation, const MatchOverride& setting) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "runtime/executor/executor.h"
-#include "runtime/run.h"
+#include "schema/overrides.h"
 
 namespace adql {
 
@@ -26,10 +26,6 @@ struct Description {
 /// Throws Error.
 Description describe_archives(Executor& executor, const DescribeOptions& options,
                               const Cancellation& cancellation);
-
-/// An archive that did not answer is the likely cause if planning failed, and is then thrown as
-/// EngineError. Otherwise the planning gains a warning for it.
-void account_for_failures(const std::vector<EngineError>& failures, Planning& planning);
 
 /// `A:t` is a table of A, or what any archive publishes as that. A bare name is the user's own
 /// table if there is one, and else the table of that name in each archive.

@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "plan/urls.h"
+#include "plan/endpoint.h"
 #include "runtime/executor/writable_database.h"
 #include "runtime/http/client.h"
-#include "runtime/run.h"
 
 namespace adql {
 namespace {
@@ -46,9 +45,10 @@ void post_rows(RowReader& rows, const std::string& url, const Cancellation& canc
 
 void send_to_destination(RowReader& rows, const Destination& destination, const Executor& executor,
                          const Cancellation& cancellation) {
-  if (const std::optional<std::string> path = local_path(destination.url)) {
-    copy_rows(rows, *create_table(*path, rows.table()));
-  } else if (is_http_url(destination.url)) {
+  const Endpoint target(destination.url);
+  if (target.kind == Endpoint::Kind::File) {
+    copy_rows(rows, *create_table(target.address, rows.table()));
+  } else if (target.kind == Endpoint::Kind::Web) {
     post_rows(rows, destination.url, cancellation);
   } else {
     store_table(rows, destination, executor, cancellation);

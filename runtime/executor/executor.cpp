@@ -7,14 +7,14 @@
 #include <utility>
 
 #include "base/passwords.h"
+#include "dialects/embedded.h"
 #include "plan/credentials.h"
 #include "runtime/executor/attempt.h"
 #include "runtime/executor/destination.h"
 #include "runtime/executor/log.h"
+#include "runtime/executor/shipment.h"
 #include "runtime/executor/spool.h"
-#include "runtime/node/shipment.h"
 #include "runtime/parallel.h"
-#include "runtime/run.h"
 
 namespace adql {
 namespace {
@@ -39,14 +39,8 @@ void review(const ExecPlan& plan, Report& report) {
   }
   for (const std::string& reason : plan.partial) report.mark_partial("partial-result"_code, reason);
   if (!plan.skipped.empty()) return;
-  const std::string& dialect = plan.node.dialect;
-  if (dialect == "sqlserver" || dialect.starts_with("sybase")) {
-    throw Error("cannot-run-node"_code,
-                fmt::format("{} is a {} node, and those can be planned but not yet run",
-                            node_label(plan.node), dialect),
-                "`adqlc plan` prints its SQL, to run in the engine's own client");
-  }
-  if (plan.node.replicas.empty() && dialect != "sqlite") {
+  for (const std::string& url : plan.node.replicas) require_driver(Endpoint(url));
+  if (plan.node.replicas.empty() && plan.node.dialect != embedded_dialect().name) {
     throw Error("cannot-run-node"_code, fmt::format("{} has no URL", node_label(plan.node)));
   }
   for (const ExecPlan& child : plan.children) review(child, report);
@@ -83,13 +77,13 @@ class Step {
 
  private:
   std::unique_ptr<RowReader> attempt(const std::string& url) {
-    std::unique_ptr<Engine> engine = connect_node(context_, url);
-    if (const RemoteNode* node = engine->as_node()) {
+    std::shared_ptr<Connection> connection = connect_node(context_, url);
+    if (const RemoteNode* node = connection->engine->as_node()) {
       if (!shipment_) make_shipment(*node);
-      return start_attempt(context_, std::move(engine), *shipment_);
+      return start_attempt(context_, std::move(connection), *shipment_);
     }
     if (inputs_.size() < plan_.children.size()) make_inputs();
-    return start_attempt(context_, std::move(engine), inputs_);
+    return start_attempt(context_, std::move(connection), inputs_);
   }
 
   void make_shipment(const RemoteNode& node) {
@@ -148,6 +142,17 @@ std::unique_ptr<Engine> Executor::connect(const std::string& url,
                                           const Cancellation& cancellation) const {
   return url.empty() ? embedded_engine()
                      : options_.connect(with_credentials(url, federation_), cancellation);
+}
+
+std::shared_ptr<Connection> Executor::borrow(const PlanNode& node, const std::string& url,
+                                             const Cancellation& cancellation) {
+  using Reuse = ExecutorOptions::Reuse;
+  const auto open = [&] { return connect(url, cancellation); };
+  // An empty embedded database costs less to make than a full one does to clear.
+  if (options_.reuse == Reuse::Nothing || (url.empty() && options_.reuse != Reuse::Files)) {
+    return std::make_shared<Connection>(Connection{open()});
+  }
+  return connections_.borrow(node.archive, without_password(url), open, cancellation);
 }
 
 std::unique_ptr<RowReader> Executor::run(const ExecPlan& plan, const Cancellation& cancellation,

@@ -7,11 +7,13 @@
 #include "plan/exec_plan.h"
 #include "plan/federation.h"
 #include "plan/plan.h"
-#include "runtime/engines/engine.h"
+#include "runtime/engines/registry/drivers.h"
+#include "runtime/executor/connection_pool.h"
 #include "runtime/executor/file_pool.h"
 #include "runtime/report.h"
 
-// Running a query across archives:
+// Runs every plan, whether it has one node or many. Session (runtime/run.h) takes these steps for
+// you:
 //
 //   Executor executor(federation);
 //   describe_archives(executor, ...);  // describe.h
@@ -30,6 +32,12 @@ struct ExecutorOptions {
       adql::connect;
   /// May give a child's rows from elsewhere. If it gives null, the child is run as usual.
   std::function<std::unique_ptr<RowReader>(const ExecPlan& child, const Cancellation&)> delegate;
+
+  enum class Reuse {
+    Nothing,      ///< Each step connects afresh.
+    Connections,  ///< Sessions stay open for later steps and queries.
+    Files,        ///< So do the files that are loaded in them, with all their columns.
+  } reuse = Reuse::Nothing;
 };
 
 class Executor {
@@ -42,6 +50,9 @@ class Executor {
   FilePool& files() { return files_; }
   /// Adds the password. The empty URL is an embedded SQLite.
   std::unique_ptr<Engine> connect(const std::string& url, const Cancellation& cancellation) const;
+  /// The same for one of a node's replicas, but from the pool if the options say so.
+  std::shared_ptr<Connection> borrow(const PlanNode& node, const std::string& url,
+                                     const Cancellation& cancellation);
 
   /// Runs the children, and starts the root. A plan with a destination gives no rows. The reader
   /// must be destroyed before the executor and the arguments. Any number of threads may call this.
@@ -59,6 +70,7 @@ class Executor {
   Federation federation_;
   ExecutorOptions options_;
   FilePool files_;
+  ConnectionPool connections_;
 };
 
 /// How many nodes one step talks to at a time.

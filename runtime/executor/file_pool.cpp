@@ -20,9 +20,10 @@ std::vector<Table> FilePool::describe(const std::vector<TableFile>& files) {
 TableInput FilePool::input(const TableFile& file) {
   return {file.table, [this, location = file.location] {
             std::unique_lock lock(mutex_);
-            if (provided_.contains(location)) return provided_[location]();
             if (auto unread = unread_.extract(location)) return std::move(unread.mapped());
+            const auto provided = provided_.contains(location) ? provided_[location] : nullptr;
             lock.unlock();
+            if (provided) return provided();
             ReadOptions options = options_;
             options.path = location;
             return open_table(on_disk(location)->source(), displayed_location(location), options);
@@ -31,6 +32,7 @@ TableInput FilePool::input(const TableFile& file) {
 
 void FilePool::provide(const std::string& location, decltype(TableInput::open) open) {
   const std::lock_guard lock(mutex_);
+  unread_.erase(location);
   provided_[location] = std::move(open);
 }
 

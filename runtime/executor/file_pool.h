@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "plan/exec_plan.h"
-#include "runtime/local_tables.h"
+#include "runtime/executor/table_input.h"
 #include "runtime/tables/disk_file.h"
 
 namespace adql {

@@ -11,8 +11,7 @@
 
 #include "base/passwords.h"
 #include "base/text.h"
-#include "plan/urls.h"
-#include "runtime/http/client.h"
+#include "plan/endpoint.h"
 #include "runtime/http/postbox.h"
 
 namespace adql {
@@ -28,15 +27,15 @@ std::string utc_now() {
 
 /// Gives the reason if it fails. A single appending write keeps parallel steps' lines whole.
 std::string append_line(const std::string& url, const std::string& line) {
-  if (is_http_url(url)) {
+  const Endpoint log(url);
+  if (log.kind == Endpoint::Kind::Web) {
     post_in_background(url, line);
     return {};
   }
-  const std::optional<std::string> path = local_path(url);
-  if (!path) return "it is neither a file nor an http(s) URL";
-  const int file = *path == "-"
-                       ? dup(STDERR_FILENO)
-                       : open(path->c_str(), O_WRONLY | O_APPEND | O_CREAT | O_NONBLOCK, 0666);
+  if (log.kind != Endpoint::Kind::File) return "it is neither a file nor an http(s) URL";
+  const int file = log.address == "-" ? dup(STDERR_FILENO)
+                                      : open(log.address.c_str(),
+                                             O_WRONLY | O_APPEND | O_CREAT | O_NONBLOCK, 0666);
   const bool written = file >= 0 && write(file, line.data(), line.size()) >= 0;
   std::string failure = written ? "" : std::strerror(errno);
   if (file >= 0) close(file);

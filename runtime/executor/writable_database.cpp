@@ -3,9 +3,8 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "plan/urls.h"
+#include "plan/endpoint.h"
 #include "runtime/engines/database.h"
-#include "runtime/run.h"
 
 namespace adql {
 namespace {
@@ -24,7 +23,9 @@ const char* declared_sqlite_type(Type type) {
 WritableDatabase::WritableDatabase(const std::string& url, const Executor& executor,
                                    const Cancellation& cancellation)
     : cancellation_(cancellation),
-      to_attach_(sqlite_path(url)),
+      to_attach_(Endpoint(url).kind == Endpoint::Kind::DatabaseFile
+                     ? std::optional(Endpoint(url).address)
+                     : std::nullopt),
       engine_(executor.connect(to_attach_ ? "" : url, cancellation)),
       dialect_(find_dialect(engine_->dialect())) {}
 

@@ -29,8 +29,7 @@ namespace {
 
 }  // namespace
 
-RemoteNode::RemoteNode(const std::string& url, const Cancellation& cancellation)
-    : base_(url.substr(url.find('+') + 1)) {
+RemoteNode::RemoteNode(std::string url, const Cancellation& cancellation) : base_(std::move(url)) {
   if (base_.ends_with('/')) base_.pop_back();
   const XmlElement meta = describe("/meta?tables=none", cancellation);
   dialect_ = meta.get("dialect");
@@ -96,7 +95,7 @@ XmlElement RemoteNode::describe(const std::string& path, const Cancellation& can
 }
 
 void RemoteNode::refuse_sql() const {
-  throw_node_failure(base_, "it takes plans, not SQL; name it with --archive");
+  throw_node_failure(base_, "it takes plans, not SQL");
 }
 
 }  // namespace adql

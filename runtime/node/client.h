@@ -17,7 +17,8 @@ namespace adql {
 /// Another copy of adqlc, at `node+http(s)://host:port`. It takes plans, and no SQL.
 class RemoteNode final : public Engine {
  public:
-  RemoteNode(const std::string& url, const Cancellation& cancellation);
+  /// `url` has no `node+`.
+  RemoteNode(std::string url, const Cancellation& cancellation);
 
   /// Whether it may contact this child, log or destination.
   bool may_contact(const std::string& url) const;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "plan/endpoint.h"
 #include "plan/exec_plan.h"
 #include "runtime/rows.h"
 #include "runtime/tables/tables.h"
@@ -33,7 +34,7 @@ std::unique_ptr<RowReader> read_edge(std::unique_ptr<ByteSource> bytes, const st
                                      std::optional<std::uint64_t> most_bytes = {});
 
 inline bool is_node_url(const std::string& url) {
-  return url.starts_with("node+http://") || url.starts_with("node+https://");
+  return Endpoint(url).kind == Endpoint::Kind::Node;
 }
 
 /// The form in which URLs are compared: with no user, password, query or final slash.

@@ -7,10 +7,9 @@
 #include "base/text.h"
 #include "compiler/syntax/parse.h"
 #include "plan/sources/table_names.h"
-#include "runtime/local_tables.h"
+#include "runtime/executor/table_input.h"
 #include "runtime/node/protocol.h"
 #include "runtime/serve/tap/tap_schema.h"
-#include "runtime/tap/tap.h"
 #include "schema/match_metadata.h"
 
 namespace adql::serve {
@@ -139,9 +138,7 @@ std::unique_ptr<Executor> Backend::executor(const std::vector<Upload>& uploads,
     if (configured.empty())
       throw Refusal(403, "not-allowed"_code,
                     "this service may not contact " + node::peer_name(url));
-    return configured.starts_with("tap+")
-               ? connect_tap(configured, cancellation, Redirects::WithinService)
-               : connect(configured, cancellation);
+    return connect_to(Endpoint(configured), {.cancellation = cancellation, .confined = true});
   };
   Federation federation = offer_.federation;
   const ReadOptions read{.most_bytes = 10 * limits().body_bytes};

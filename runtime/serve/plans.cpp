@@ -96,7 +96,6 @@ class Vetting {
       forbid("a child plan may go only to another node; run it, and send its rows");
     }
     refuse_files(plan);
-    plan.node.dialect = "sqlite";
     vet_outputs(plan);
     for (ExecPlan& child : plan.children) {
       child.node.replicas.empty() ? vet_child(child) : vet_for_node(child);
@@ -120,7 +119,9 @@ class Vetting {
     if (!plan.destination) return;
     std::string& url = plan.destination->url;
     url = require_allowed(url);
-    if (!is_http_url(url) && !url.starts_with("file:"))
+    const Endpoint target(url);
+    const bool is_file_url = target.kind == Endpoint::Kind::File && target.address != url;
+    if (target.kind != Endpoint::Kind::Web && !is_file_url)
       forbid("a destination must be an http(s) or file: URL");
   }
 

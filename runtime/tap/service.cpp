@@ -128,7 +128,7 @@ class Service::Job {
 
 Service::Service(const std::string& url, Redirects redirects) : redirects_(redirects) {
   const std::size_t question = std::min(url.find('?'), url.size());
-  base_ = url.substr(4, question - 4);
+  base_ = url.substr(0, question);
   if (base_.ends_with('/')) base_.pop_back();
   name_ = displayed_url(base_);
   const std::string setting = url.substr(question);

@@ -111,7 +111,7 @@ class TapEngine final : public Engine {
 
   [[noreturn]] void refuse_upload(const std::string& reason) const {
     throw Error("upload-limit"_code, fmt::format("the TAP service {} {}", service_.name(), reason),
-                "give the service with --archive, and try --strategy fetch");
+                "try --strategy fetch");
   }
 
   void attach_uploads(const std::string& statement, HttpRequest& request) const {

@@ -33,7 +33,7 @@ ListedRows rows_for_table(const std::vector<const Event*>& events, const GroupSh
 }
 
 const std::string& url_of_database(const std::string& url) {
-  if (!url.starts_with("tap+") && !url.starts_with("node+")) return url;
+  if (Endpoint(url).is_database()) return url;
   throw Error("bad-url"_code, fmt::format("{} takes no events", without_password(url)),
               "give a PostgreSQL, MySQL or SQLite database");
 }

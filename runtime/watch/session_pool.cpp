@@ -1,6 +1,7 @@
 #include "runtime/watch/session_pool.h"
 
 #include <utility>
+#include "runtime/engines/registry/drivers.h"
 
 namespace adql::watch {
 namespace {
@@ -83,7 +84,7 @@ std::unique_ptr<Engine> SessionPool::connect(const std::string& url,
 }
 
 bool is_database_server(const std::string& url) {
-  return url.starts_with("postgres") || url.starts_with("mysql:") || url.starts_with("mariadb:");
+  return Endpoint(url).kind == Endpoint::Kind::DatabaseServer;
 }
 
 }  // namespace adql::watch

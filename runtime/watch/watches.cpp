@@ -11,8 +11,8 @@
 #include "base/text.h"
 #include "compiler/syntax/parse.h"
 #include "compiler/syntax/search.h"
+#include "plan/endpoint.h"
 #include "plan/signature/query_group.h"
-#include "plan/urls.h"
 #include "runtime/watch/watch.h"
 #include "schema/overrides.h"
 
@@ -113,9 +113,10 @@ void declare_table(State& state, const Catalog& catalog, const Table& table,
 
 /// A poll may be run from another folder.
 std::string url_to_keep(const std::string& url) {
-  const std::optional<std::string> path = sqlite_path(url);
-  return path && !path->empty() ? sqlite_url(std::filesystem::absolute(*path))
-                                : without_password(url);
+  const Endpoint into(url);
+  return into.kind == Endpoint::Kind::DatabaseFile && !into.address.empty()
+             ? into.url_for(std::filesystem::absolute(into.address))
+             : without_password(url);
 }
 
 }  // namespace

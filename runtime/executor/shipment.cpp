@@ -1,4 +1,4 @@
-#include "runtime/node/shipment.h"
+#include "runtime/executor/shipment.h"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,6 @@
 #include "plan/writer/adql_writer.h"
 #include "runtime/node/protocol.h"
 #include "runtime/parallel.h"
-#include "runtime/run.h"
 #include "schema/overrides.h"
 
 namespace adql {

@@ -1,0 +1,77 @@
+#include "runtime/engines/registry/drivers.h"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <string_view>
+
+#include "base/passwords.h"
+#include "runtime/engines/mysql.h"
+#include "runtime/engines/postgres.h"
+#include "runtime/engines/sqlite.h"
+#include "runtime/node/client.h"
+#include "runtime/tap/tap.h"
+
+namespace adql {
+namespace {
+
+using Driver = std::unique_ptr<Engine> (*)(const Endpoint&, const ConnectOptions&);
+
+/// By the names that plan/endpoint.cpp gives each scheme.
+const std::map<std::string_view, Driver>& drivers() {
+  static const std::map<std::string_view, Driver> table{
+      {"postgres", [](const auto& at, const auto&) { return connect_postgres(at.url); }},
+      {"mysql", [](const auto& at, const auto&) { return connect_mysql(at.url); }},
+      {"sqlite", [](const auto& at, const auto&) { return open_sqlite(at.address); }},
+      {"tap",
+       [](const auto& at, const auto& options) {
+         return connect_tap(at.address, options.cancellation,
+                            options.confined ? Redirects::WithinService : Redirects::Anywhere);
+       }},
+      {"node",
+       [](const auto& at, const auto& options) -> std::unique_ptr<Engine> {
+         return std::make_unique<RemoteNode>(at.address, options.cancellation);
+       }},
+  };
+  return table;
+}
+
+/// With a bare `@`, `/` or `?` in a password, part of it would be taken for a host, and shown.
+void check_user_part(const std::string& url) {
+  const std::size_t at = url.rfind('@');
+  if (at != std::string::npos && url.find_first_of("@/?", url.find("://") + 3) != at) {
+    throw Error("bad-url"_code, "the database URL has an @ that does not end the user's part",
+                "in a password or a parameter, write @ as %40, / as %2F and ? as %3F");
+  }
+}
+
+}  // namespace
+
+void require_driver(const Endpoint& endpoint) {
+  if (endpoint.driver.empty() || endpoint.address.empty()) {
+    throw Error("bad-url"_code,
+                fmt::format("'{}' is not a database URL", without_password(endpoint.url)),
+                "write postgresql://user@host/database, mysql://user@host/database or sqlite:FILE");
+  }
+  if (drivers().contains(endpoint.driver)) return;
+  throw Error("cannot-run-node"_code,
+              fmt::format("a {} database can be planned for, but not yet run", endpoint.driver),
+              "give its tables as a tableset; `adqlc translate` and `adqlc plan` print its SQL");
+}
+
+std::unique_ptr<Engine> connect_to(const Endpoint& endpoint, const ConnectOptions& options) {
+  options.cancellation.check();
+  require_driver(endpoint);
+  if (!endpoint.is_local()) check_user_part(endpoint.url);
+  return drivers().at(endpoint.driver)(endpoint, options);
+}
+
+std::unique_ptr<Engine> connect(const std::string& url, const Cancellation& cancellation) {
+  return connect_to(Endpoint(url), {cancellation});
+}
+
+std::unique_ptr<Engine> embedded_engine() {
+  return open_sqlite("");
+}
+
+}  // namespace adql

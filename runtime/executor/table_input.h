@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "compiler/bound/table_uses.h"
+#include "runtime/tables/tables.h"
+
+namespace adql {
+
+/// Rows of the user's own, to be queried as the table `name`.
+struct TableInput {
+  std::string name;
+  std::function<std::unique_ptr<TableReader>()> open;
+};
+
+TableInput file_input(std::string name, std::string location, ReadOptions options = {});
+
+/// Opening a CSV file reads it through, to find its types, so each core takes a share.
+std::vector<std::unique_ptr<TableReader>> open_inputs(const std::vector<TableInput>& inputs);
+
+/// What a query sees of an input: a temporary table, with its match metadata filled in.
+Table local_table(const std::string& name, const TableReader& reader);
+
+/// A file hides the table that its name would find, as a temporary table does in SQL.
+void add_file_table(Catalog& catalog, Table file);
+
+/// The file's rows as the SQL for `use` expects to find them in the engine: under its names, and
+/// with only the columns that it reads, or else with `all`.
+std::unique_ptr<RowReader> columns_to_load(TableReader& file, const TableUse& use, bool all);
+
+}  // namespace adql
