@@ -16,8 +16,9 @@ Catalog read_tableset_file(const std::string& path);
 Catalog parse_tableset(std::string_view xml, const std::string& file);
 Catalog tableset_from_xml(const XmlElement& root);
 
-/// Without extensions the document is pure VOSI, and says only what VOSI can.
-enum class TablesetExtensions { Keep, Omit };
+/// Without extensions the document is pure VOSI, and says only what VOSI can. `MatchAsFlags` keeps
+/// the match metadata in a form that validators accept without our schema.
+enum class TablesetExtensions { Keep, Omit, MatchAsFlags };
 
 std::string write_tableset(const Catalog& catalog,
                            TablesetExtensions extensions = TablesetExtensions::Keep);

@@ -124,6 +124,18 @@ std::string sky_indexes_text(const Table& table) {
   return join(parts, "; ");
 }
 
+void read_match_flags(const XmlElement& element, Table& table) {
+  const XmlElement* first = element.child("column");
+  if (first == nullptr) return;
+  for (const XmlElement* flag : first->all("flag")) {
+    for (const MatchSetting& setting : match_settings()) {
+      const std::string prefix = ours(setting.key) + "=";
+      if (!flag->text.starts_with(prefix)) continue;
+      set_match_metadata(table, setting.key, flag->text.substr(prefix.size()), "schema file");
+    }
+  }
+}
+
 void write_column_extensions(const Column& column, const Column& plain, XmlElement& element) {
   if (column.type != plain.type) {
     element.set(ours("type"),
@@ -163,6 +175,7 @@ void read_extensions(const XmlElement& element, Table& table) {
     for (const std::string& index : list_in(element, "sky_indexes", ';')) {
       table.sky_indexes.push_back(parse_sky_index(index, table));
     }
+    read_match_flags(element, table);
     for (const MatchSetting& setting : match_settings()) {
       if (const std::string* value = element.attribute(setting.key, tableset_namespace)) {
         set_match_metadata(table, setting.key, *value, "schema file");
@@ -193,6 +206,25 @@ void write_extensions(const Catalog& catalog, XmlElement& element) {
       .set_if_any(ours("footprints"), join(footprints, "; "));
   if (!catalog.functions.empty()) {
     element.set(ours("functions"), write_function_file(catalog.functions));
+  }
+}
+
+void write_match_flags(const Table& table, XmlElement& element) {
+  const auto first = std::ranges::find(element.children, "column", &XmlElement::name);
+  if (first == element.children.end()) return;
+  Table published{.name = table.name, .columns = table.columns};
+  for (Column& column : published.columns) column.frame.clear();
+  discover_match_metadata(published);
+  for (const MatchFact& fact : describe_match_metadata(table)) {
+    const bool reader_finds_it =
+        is_discovered(fact.origin) && (fact.key != "frame" || fact.value == published.match.frame);
+    if (fact.key == "rows" || fact.key == "coverage" || reader_finds_it) continue;
+    try {
+      set_match_metadata(published, fact.key, fact.value, fact.origin);
+    } catch (const Error&) {
+      continue;  // It names a column that is not published.
+    }
+    first->add("flag", ours(fact.key) + "=" + fact.value);
   }
 }
 

@@ -18,5 +18,7 @@ void read_extensions(const XmlElement& element, Column& column);
 void write_extensions(const Catalog& catalog, XmlElement& element);
 /// Adds, to a <table> and its columns, whatever is lost when they are read as `plain`.
 void write_extensions(const Table& table, const Table& plain, XmlElement& element);
+/// Adds the match metadata to a table's first column, as flags such as `adqlc:epoch=2016`.
+void write_match_flags(const Table& table, XmlElement& element);
 
 }  // namespace adql

@@ -47,6 +47,7 @@ XmlElement table_element(const Table& table, TablesetExtensions extensions) {
   if (extensions == TablesetExtensions::Keep) {
     write_extensions(table, *tableset_from_xml(element).tables.front(), element);
   }
+  if (extensions == TablesetExtensions::MatchAsFlags) write_match_flags(table, element);
   return element;
 }
 

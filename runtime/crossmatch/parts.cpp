@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "compiler/geometry/sphere.h"
 #include "compiler/syntax/search.h"
 #include "plan/tiles/edits.h"
 #include "plan/tiles/survey.h"
@@ -53,7 +54,7 @@ Parts::Parts(const Job& job, const tiles::TileMap& map, std::size_t side)
 
 void Parts::find_tiles(const Row& row, std::vector<std::size_t>& found) const {
   const healpix::Direction place{degrees_or_nan(row[lon_]), degrees_or_nan(row[lat_])};
-  const bool placed = std::isfinite(place.lon) && std::abs(place.lat) <= 90;
+  const bool placed = geometry::is_sky_position(place.lon, place.lat);
   found.clear();
   if (has_margin_) {
     if (placed) map_.find_near(place, job_.step.margin, found);
@@ -162,7 +163,8 @@ std::string Parts::test_of(const tiles::TileMap::Cone& cone) const {
 std::string Parts::adql_for(std::size_t tile) const {
   const std::string lon = planning::adql_name(input_.lon);
   const std::string lat = planning::adql_name(input_.lat);
-  std::string test = fmt::format("{0} IS NULL OR {1} IS NULL OR ABS({1}) > 90", lon, lat);
+  std::string test = fmt::format("{0} IS NULL OR {1} IS NULL OR ABS({1}) > 90 OR ABS({0}) > {2}",
+                                 lon, lat, geometry::greatest_longitude);
   if (const auto cone = map_.cone_around(tile)) test = test_of(*cone);
   return fmt::format("SELECT * FROM ({}\n) AS part WHERE {}", adql_, test);
 }

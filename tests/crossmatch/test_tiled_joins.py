@@ -88,6 +88,20 @@ def test_tiled_equals_brute_force(tmp_path, new_database, surveys, kind, tiles):
     assert tiles * 0.8 <= len([cells for cells in tiles_of(workflow) if cells]) <= tiles
 
 
+@pytest.mark.parametrize("indexed", [False, True])
+def test_a_longitude_of_minus_999_is_kept_unmatched(tmp_path, new_database, adqlc, indexed):
+    inputs = new_database("sqlite")
+    places = {"a": [(1, 81, 10), (2, -999, 10), (3, -9999, -50)], "b": [(1, 81, 10), (2, -999, 10)]}
+    for name, rows in places.items():
+        inputs.create_table(name, "id bigint, ra double, dec double", rows)
+    if indexed:
+        inputs.sql(adqlc("schema", "--sky-index", "--db", inputs.url).stdout)
+    workflow = Workflow(tmp_path, new_database("sqlite"), "--db", inputs.url)
+    workflow.plan(f"{BOTH} a LEFT JOIN b ON {NEAR}", "--tiles", 2)
+    workflow.run("join")
+    assert workflow.rows("x, y") == [(1, 1), (2, None), (3, None)]
+
+
 def test_three_thousand_tiles(tmp_path, new_database):
     """The store is a test server, since SQLite would wait for the disk after each tile."""
     first, second = make_surveys(2000)

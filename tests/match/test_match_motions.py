@@ -2,6 +2,7 @@
 
 import pytest
 from support.program import adqlc, batch
+from support.service import serving
 from support.tables import write_ecsv
 
 # A star that goes north by an arcsecond a year, in 2016; where it was in 2000; and a stranger.
@@ -97,3 +98,11 @@ def test_rows_of_several_epochs_are_grouped_where_they_move_to(engine):
     query = "SELECT MIN(id), m.n, m.dec FROM g GROUP BY XMATCH(g INTO m) < 3.5 ORDER BY 1"
     first, second = engine.query(query, "--sigma=g=0.1")
     assert first == (1, 2, pytest.approx(10, abs=1e-8)) and second[:2] == (3, 1)
+
+
+def test_a_service_passes_on_what_it_was_told_of_motions(tmp_path, old):
+    star = write_ecsv(tmp_path / "g.ecsv", "id, ra, dec, east, north", [STARS[0][:5]])
+    with serving(star, old, *DATED, "--match=g.motion=east,north", "--match=g.epoch=2016") as node:
+        here = adqlc("run", f"--archive=S=tap+{node.url}/tap", old, *DATED[1:], MATCH.format("S:g"))
+        there = adqlc("run", f"--db=tap+{node.url}/tap", MATCH.format("g"))
+    assert here.csv == there.csv == [["id"], ["1"]]

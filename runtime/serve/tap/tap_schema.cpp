@@ -152,7 +152,7 @@ XmlElement portal_tableset(const Catalog& catalog) {
   XmlElement root = tableset_to_xml({}, TablesetExtensions::Omit);
   root.children.clear();
   for (const auto& [archive, tables] : archives) {
-    for (XmlElement& schema : tableset_to_xml(tables, TablesetExtensions::Omit).children) {
+    for (XmlElement& schema : tableset_to_xml(tables, TablesetExtensions::MatchAsFlags).children) {
       std::string& name = schema.children.front().text;
       if (!archive.empty()) name = name == "default" ? archive : join({archive, name}, ".");
       for (XmlElement& table : schema.children) {
