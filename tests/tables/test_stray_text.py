@@ -68,6 +68,18 @@ def test_across_archives(adqlc, new_database, stars):
     assert adqlc(*options, query.format("CAST(mag AS VARCHAR)")).csv[1] == ["10.1"]
 
 
+def test_identifiers_with_a_stray_letter_serve_as_keys(adqlc, tmp_path):
+    (tmp_path / "t.csv").write_text("id,ra,dec\n1,10,10\n20,10.0001,10\n3b,11,11\n")
+    options = [f"-t{name}={tmp_path / 't.csv'}" for name in "ab"]
+    options += ["--store", f"sqlite:{tmp_path / 'joins.db'}"]
+    query = "SELECT a.id, b.id FROM a, b WHERE DISTANCE(a.ra, a.dec, b.ra, b.dec) < 0.01"
+    adqlc("crossmatch", "plan", *options, "--into", "pairs", "-o", tmp_path, query)
+    for step in ("join", "reduce", "expand"):
+        adqlc("crossmatch", "run", *options, tmp_path / f"{step}.xml")
+    count = adqlc("run", "--db", options[-1], "SELECT COUNT(*) FROM pairs")
+    assert count.csv[1] == ["5"]
+
+
 @pytest.mark.parametrize("kind", ["fits", "votable", "ascii.ecsv", "ascii.ipac", "ascii.mrt"])
 def test_in_formats_that_declare_the_column_text(batch, tmp_path, kind):
     Table({"mag": ["9.5", ">20", "10.1"]}).write(tmp_path / "t", format=kind)

@@ -162,6 +162,11 @@ def test_astropys_coordinates_in_parts(tmp_path):
     assert np.allclose(found, np.transpose([place.ra.deg, place.dec.deg]), rtol=0, atol=1e-9)
 
 
+def test_unsigned_identifiers_in_a_described_table(tmp_path):
+    Table({"id": np.array([2**64 - 1, 1], "u8")}).write(tmp_path / "t", format="ascii.mrt")
+    assert read(tmp_path / "t").rows == [(2**64 - 1,), (1,)]
+
+
 def test_bzip2(adqlc, saved):
     rows = "".join(f"{n},{n * n}\n" for n in range(30_000)).encode()
     streams = bz2.compress(b"n,square\n", 1) + bz2.compress(rows)

@@ -95,6 +95,7 @@ void add_columns(Entry entry, Layout& layout, TextSchema& schema) {
   if (column.name.starts_with("--")) column.name.clear();
   column.type = kind == 'A'   ? Type::Text
                 : kind != 'I' ? Type::Double
+                : width > 19  ? Type::HugeInt
                 : width > 9   ? Type::BigInt
                               : Type::Integer;
   if (column.name.starts_with("RA") || column.name.starts_with("DE"))
