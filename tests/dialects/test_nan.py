@@ -4,6 +4,7 @@ import math
 import re
 
 import pytest
+from foreign_engines import DUCKDB, DuckDb
 from support.program import adqlc, batch
 from support.random_queries import same_rows
 
@@ -130,6 +131,16 @@ def test_nan_is_null_with_no_schema(new_database, expected):
     database = with_index(new_database, "none")
     translations = batch("translate", QUERIES, "-d", "postgres", *OPTIONS)
     assert not disagreements(database, translations, expected)
+
+
+@pytest.mark.skipif(not DUCKDB.exists(), reason="DuckDB is not installed")
+def test_nan_is_null_on_duckdb(tmp_path, expected):
+    answers = DuckDb(tmp_path, {"t": (COLUMNS, ROWS)}).answers(QUERIES, *OPTIONS)
+    assert not [
+        (query, found)
+        for query, found, wanted in zip(QUERIES, answers, expected)
+        if not (isinstance(found, list) and same_rows(wanted, found, "ORDER BY" in query))
+    ]
 
 
 def test_whole_rows_cannot_be_compared_with_no_schema():
