@@ -15,8 +15,8 @@ ExprPtr is_nan(const Rewriting& rewriting, const ExprPtr& value);
 ExprPtr is_not_nan(const Rewriting& rewriting, const ExprPtr& value);
 ExprPtr nan_to_null(const Rewriting& rewriting, const ExprPtr& value);
 
-/// Whether it gives NaN for a NaN operand, and NULL for a NULL one, on every engine.
-bool propagates_nan(const ExprPtr& expr);
+/// Whether it gives NaN for a NaN operand, and NULL for a NULL one.
+bool propagates_nan(const Dialect& dialect, const ExprPtr& expr);
 
 /// Reshapes a query of only MIN and MAX so that an index still finds each. It is for a query whose
 /// NaNs are yet to be dealt with.

@@ -299,7 +299,7 @@ class NanRewriter {
     // The keys of sky indexes must stay as they were indexed.
     const bool is_key =
         expr->op == Op::Sql && (expr->type == Type::Double || expr->name.starts_with("q3c_"));
-    if (is_key || propagates_nan(expr)) return passing_on(expr, scope);
+    if (is_key || propagates_nan(rewriting_.dialect, expr)) return passing_on(expr, scope);
     // These fail on NaN, and the engine may compute them before the condition that rejects it.
     const bool may_fail = (expr->op == Op::Cast || is_call(expr, "mod")) && !expr->in_domain;
     return {on_plain_operands(

@@ -36,11 +36,13 @@ ExprPtr nan_to_null(const Rewriting& rewriting, const ExprPtr& value) {
   return choose(is_not_nan(rewriting, value), value);
 }
 
-bool propagates_nan(const ExprPtr& expr) {
+bool propagates_nan(const Dialect& dialect, const ExprPtr& expr) {
   if (is_integer(expr->type) || !is_numeric(expr->type))
     return expr->op == Op::Cast && may_be_huge(expr->type);
   if ((expr->op >= Op::Add && expr->op <= Op::Negate) || expr->op == Op::Cast) return true;
   if (expr->op == Op::Sql) return expr->name.starts_with("CAST({0} AS ");
+  // Where it needs a guard, as on Spark, FLOOR gives an integer.
+  if (is_call(expr, "floor")) return !dialect.has("floor or null");
   if (is_call(expr, "power")) return expr->in_domain && constant_number(expr->args[1]) == 2.0;
   constexpr std::array names{"abs", "atan", "atan2", "cos", "degrees", "radians", "sin", "sqrt"};
   return std::ranges::any_of(names, [&](const char* name) { return is_call(expr, name); });
