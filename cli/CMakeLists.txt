@@ -1,13 +1,13 @@
-# Two programs: adqlc, which starts quickly, and the full one behind it. front.cpp says why.
+# Two programs: adqlc, which starts quickly, and the full one behind it. program/front.cpp says why.
 find_package(CLI11 REQUIRED)
 include(GNUInstallDirs)
 
 set(in_both
-  arguments/split.cpp command.cpp help.cpp inputs.cpp interruption.cpp output.cpp program.cpp
+  arguments/split.cpp command.cpp help.cpp inputs.cpp interruption.cpp output.cpp program/program.cpp
   json/batch.cpp json/lines.cpp commands/check.cpp commands/find.cpp commands/fmt.cpp
   commands/parse.cpp commands/translate.cpp commands/tree_tool.cpp)
 file(GLOB_RECURSE the_rest CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(REMOVE_ITEM the_rest front.cpp ${in_both})
+list(REMOVE_ITEM the_rest program/front.cpp ${in_both})
 
 add_library(adql_cli OBJECT)
 adql_add_sources(adql_cli ${in_both})
@@ -21,7 +21,7 @@ set_target_properties(adqlc_full PROPERTIES OUTPUT_NAME adqlc RUNTIME_OUTPUT_DIR
                                             ${PROJECT_BINARY_DIR}/libexec)
 
 add_executable(adqlc)
-adql_add_sources(adqlc front.cpp)
+adql_add_sources(adqlc program/front.cpp)
 add_dependencies(adqlc adqlc_full)
 # A quarter of compiling is allocation, which mimalloc does in half the time.
 find_package(mimalloc REQUIRED)

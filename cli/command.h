@@ -59,4 +59,7 @@ struct Command {
   ExitStatus (*run)(const Arguments&) = nullptr;
 };
 
+/// This program's commands, in the order that --help shows.
+const std::vector<Command>& commands();
+
 }  // namespace adql::cli

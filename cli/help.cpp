@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "cli/commands/commands.h"
 
 namespace adql::cli {
 namespace {

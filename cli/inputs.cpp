@@ -13,7 +13,7 @@
 #include "compiler/syntax/documents.h"
 #include "compiler/syntax/limits.h"
 #include "dialects/translate.h"
-#include "runtime/tables/bytes.h"
+#include "runtime/io/bytes.h"
 #include "schema/match_metadata.h"
 #include "schema/merge.h"
 #include "schema/tableset.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/cancellation.h"
+#include "runtime/io/cancellation.h"
 
 namespace adql::cli {
 

@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "runtime/tables/bytes.h"
+#include "runtime/io/bytes.h"
 
 namespace adql::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include <future>
 #include <thread>
 
-#include "runtime/report.h"
+#include "runtime/rows/report.h"
 
 namespace adql::cli {
 

@@ -39,7 +39,8 @@ adql_add_public_library(compiler "ADQL to SQL"
   FOLDERS adql_base adql_grammar adql_schema adql_core adql_dialects)
 adql_add_public_library(plan "ADQL to plans over many archives" USES compiler FOLDERS adql_plan)
 if(ADQL_RUNTIME)
-  adql_add_public_library(runtime "Runs ADQL and its plans" USES plan FOLDERS adql_runtime)
+  adql_add_public_library(runtime "Runs ADQL and its plans" USES plan
+    FOLDERS adql_io adql_rows adql_tables adql_engines adql_executor adql_applications)
 endif()
 
 install(CODE "

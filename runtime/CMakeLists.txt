@@ -1,15 +1,56 @@
-adql_add_library(adql_runtime)
-target_link_libraries(adql_runtime PUBLIC adql_plan Threads::Threads PRIVATE LibXml2::LibXml2)
+# The layers of the runtime, from the bottom up. docs/architecture.md says what each is for.
+set(layers_so_far adql_plan)
 
-pkg_check_modules(engines REQUIRED IMPORTED_TARGET GLOBAL sqlite3 libpq libmariadb libutf8proc)
-target_link_libraries(adql_runtime PRIVATE PkgConfig::engines)
+# adql_add_layer(TARGET FOLDER...) makes a library of the folders, on top of the layers before it.
+#
+# All our headers are found from the project's root, so linking alone would not keep a layer from
+# including one above it. Each layer therefore searches first in a folder of stubs, which has an
+# #error in place of every header of the runtime that is not in this layer or below.
+file(GLOB_RECURSE out_of_reach CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.h)
+macro(adql_add_layer target)
+  set(sources "")
+  foreach(folder ${ARGN})
+    file(GLOB_RECURSE found CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.cpp)
+    list(APPEND sources ${found})
+    list(FILTER out_of_reach EXCLUDE REGEX "^${folder}/")
+  endforeach()
+  add_library(${target} STATIC)
+  adql_add_sources(${target} ${sources})
+  target_link_libraries(${target} PUBLIC ${layers_so_far})
+  set(layers_so_far ${target})
 
+  set(stubs ${CMAKE_CURRENT_BINARY_DIR}/out_of_reach/${target})
+  foreach(header IN LISTS out_of_reach)
+    file(CONFIGURE OUTPUT ${stubs}/runtime/${header}
+         CONTENT "#error \"the layer ${target} may not include runtime/${header}\"\n")
+  endforeach()
+  target_include_directories(${target} BEFORE PRIVATE ${stubs})
+endmacro()
+file(REMOVE_RECURSE ${CMAKE_CURRENT_BINARY_DIR}/out_of_reach)  # Headers may have moved.
+
+adql_add_layer(adql_io io)
 find_package(BZip2 REQUIRED GLOBAL)
-pkg_check_modules(tables REQUIRED IMPORTED_TARGET GLOBAL cfitsio libcurl yaml-cpp zlib)
-target_link_libraries(adql_runtime PRIVATE PkgConfig::tables BZip2::BZip2)
+pkg_check_modules(io REQUIRED IMPORTED_TARGET GLOBAL libcurl zlib)
+target_link_libraries(adql_io PUBLIC Threads::Threads PRIVATE PkgConfig::io BZip2::BZip2)
 
-pkg_check_modules(http_server REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
-target_link_libraries(adql_runtime PRIVATE PkgConfig::http_server nlohmann_json::nlohmann_json)
+adql_add_layer(adql_rows rows)
+
+adql_add_layer(adql_tables tables)
+pkg_check_modules(tables REQUIRED IMPORTED_TARGET GLOBAL cfitsio yaml-cpp)
+target_link_libraries(adql_tables PRIVATE PkgConfig::tables LibXml2::LibXml2)
+
+adql_add_layer(adql_engines engines)
+pkg_check_modules(engines REQUIRED IMPORTED_TARGET GLOBAL sqlite3 libpq libmariadb libutf8proc)
+target_link_libraries(adql_engines PRIVATE PkgConfig::engines)
+
+list(REMOVE_ITEM out_of_reach run.h)
+adql_add_layer(adql_executor executor)
+target_sources(adql_executor PRIVATE run.cpp)
+
+adql_add_layer(adql_applications crossmatch serve watch)
+pkg_check_modules(applications REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib sqlite3)
+target_link_libraries(adql_applications PRIVATE PkgConfig::applications nlohmann_json::nlohmann_json)
+add_library(adql_runtime ALIAS adql_applications)
 
 # The page's files become string literals, so that the installed program needs none.
 set(entries "")
@@ -19,4 +60,4 @@ foreach(name index.html page.css page.js)
   string(APPEND entries "{\"/${name}\", R\"page(${text})page\"},\n")
 endforeach()
 file(CONFIGURE OUTPUT page_files.inc CONTENT "@entries@" @ONLY)
-target_include_directories(adql_runtime PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(adql_applications PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

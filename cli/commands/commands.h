@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "cli/command.h"
 
 namespace adql::cli {
@@ -19,8 +17,5 @@ Command bnf_command();
 Command crossmatch_command();
 Command watch_command();
 Command manual_command();
-
-/// All of them, in the order that --help shows.
-const std::vector<Command>& commands();
 
 }  // namespace adql::cli

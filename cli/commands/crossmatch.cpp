@@ -15,8 +15,8 @@
 #include "plan/tiles/workflow.h"
 #include "runtime/crossmatch/fingerprint.h"
 #include "runtime/crossmatch/steps.h"
+#include "runtime/io/bytes.h"
 #include "runtime/run.h"
-#include "runtime/tables/bytes.h"
 
 namespace adql::cli {
 namespace {

@@ -1,6 +1,6 @@
 #include "cli/archives.h"
 #include "cli/commands/commands.h"
-#include "cli/deliver.h"
+#include "cli/commands/deliver.h"
 #include "cli/inputs.h"
 #include "cli/interruption.h"
 #include "cli/json/batch.h"

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "base/diagnostic.h"
-#include "runtime/report.h"
+#include "runtime/rows/report.h"
 
 namespace adql::cli {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "plan/exec_plan.h"
-#include "runtime/rows.h"
+#include "runtime/rows/rows.h"
 
 namespace adql::crossmatch {
 

@@ -9,7 +9,7 @@
 #include "plan/tiles/edits.h"
 #include "runtime/crossmatch/parts.h"
 #include "runtime/crossmatch/steps.h"
-#include "runtime/parallel.h"
+#include "runtime/io/parallel.h"
 
 namespace adql::crossmatch {
 namespace {

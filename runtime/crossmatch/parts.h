@@ -6,7 +6,7 @@
 
 #include "plan/tiles/tiling.h"
 #include "runtime/crossmatch/steps.h"
-#include "runtime/executor/spool.h"
+#include "runtime/rows/spool.h"
 
 namespace adql::crossmatch {
 

@@ -8,7 +8,7 @@
 #include "plan/crossmatch_step.h"
 #include "plan/endpoint.h"
 #include "plan/sources/table_names.h"
-#include "runtime/executor/spool.h"
+#include "runtime/rows/spool.h"
 #include "runtime/run.h"
 
 namespace adql::crossmatch {

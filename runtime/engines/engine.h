@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "dialects/translate.h"
-#include "runtime/cancellation.h"
-#include "runtime/rows.h"
+#include "runtime/io/cancellation.h"
+#include "runtime/rows/rows.h"
 #include "schema/catalog.h"
 
 namespace adql {

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <thread>
 
-#include "runtime/cancellation.h"
+#include "runtime/io/cancellation.h"
 
 namespace adql {
 

@@ -9,7 +9,7 @@
 #include "plan/batches.h"
 #include "runtime/executor/log.h"
 #include "runtime/executor/shipment.h"
-#include "runtime/read_ahead.h"
+#include "runtime/rows/read_ahead.h"
 #include "schema/loaded_names.h"
 #include "schema/overrides.h"
 

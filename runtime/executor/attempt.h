@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "runtime/executor/executor.h"
-#include "runtime/executor/spool.h"
+#include "runtime/rows/spool.h"
 
 // One plan's work on one replica. Failures are logged, and their messages name the node.
 

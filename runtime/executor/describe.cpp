@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "plan/endpoint.h"
-#include "runtime/parallel.h"
+#include "runtime/io/parallel.h"
 #include "schema/merge.h"
 
 namespace adql {

@@ -4,7 +4,7 @@
 
 #include "plan/endpoint.h"
 #include "runtime/executor/writable_database.h"
-#include "runtime/http/client.h"
+#include "runtime/io/http/client.h"
 
 namespace adql {
 namespace {

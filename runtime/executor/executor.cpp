@@ -13,8 +13,8 @@
 #include "runtime/executor/destination.h"
 #include "runtime/executor/log.h"
 #include "runtime/executor/shipment.h"
-#include "runtime/executor/spool.h"
-#include "runtime/parallel.h"
+#include "runtime/io/parallel.h"
+#include "runtime/rows/spool.h"
 
 namespace adql {
 namespace {

@@ -10,7 +10,7 @@
 #include "runtime/engines/registry/drivers.h"
 #include "runtime/executor/connection_pool.h"
 #include "runtime/executor/file_pool.h"
-#include "runtime/report.h"
+#include "runtime/rows/report.h"
 
 // Runs every plan, whether it has one node or many. Session (runtime/run.h) takes these steps for
 // you:

@@ -9,7 +9,7 @@
 
 #include "plan/exec_plan.h"
 #include "runtime/executor/table_input.h"
-#include "runtime/tables/disk_file.h"
+#include "runtime/io/disk_file.h"
 
 namespace adql {
 

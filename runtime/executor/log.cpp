@@ -12,7 +12,7 @@
 #include "base/passwords.h"
 #include "base/text.h"
 #include "plan/endpoint.h"
-#include "runtime/http/postbox.h"
+#include "runtime/io/http/background_sender.h"
 
 namespace adql {
 namespace {

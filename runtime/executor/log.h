@@ -3,7 +3,7 @@
 #include <string>
 
 #include "plan/exec_plan.h"
-#include "runtime/report.h"
+#include "runtime/rows/report.h"
 
 namespace adql {
 

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "plan/writer/adql_writer.h"
-#include "runtime/node/protocol.h"
-#include "runtime/parallel.h"
+#include "runtime/engines/node/protocol.h"
+#include "runtime/io/parallel.h"
 #include "schema/overrides.h"
 
 namespace adql {

@@ -5,8 +5,8 @@
 #include <memory>
 #include <string>
 
+#include "runtime/engines/node/client.h"
 #include "runtime/executor/attempt.h"
-#include "runtime/node/client.h"
 
 namespace adql {
 

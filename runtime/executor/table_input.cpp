@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "base/text.h"
-#include "runtime/parallel.h"
+#include "runtime/io/parallel.h"
 #include "schema/loaded_names.h"
 #include "schema/match_metadata.h"
 #include "schema/overrides.h"

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "runtime/node/protocol.h"
-#include "runtime/serve/access.h"
+#include "runtime/engines/node/protocol.h"
+#include "runtime/serve/backend/access.h"
 #include "runtime/serve/http/server.h"
+#include "runtime/serve/node/plans.h"
 #include "runtime/serve/page/page.h"
-#include "runtime/serve/plans.h"
 #include "runtime/serve/tap/jobs.h"
 #include "runtime/serve/tap/resources.h"
 

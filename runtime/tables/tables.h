@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/tables/bytes.h"
+#include "runtime/io/bytes.h"
 #include "runtime/tables/common/table_stream.h"
 
 namespace adql {

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "plan/federation.h"
-#include "runtime/tables/disk_file.h"
+#include "runtime/io/disk_file.h"
 #include "runtime/watch/state.h"
 
 namespace adql::watch {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/value.h"
-#include "runtime/cancellation.h"
+#include "runtime/io/cancellation.h"
 
 struct sqlite3;
 struct sqlite3_stmt;

@@ -6,11 +6,11 @@
 #include <string_view>
 
 #include "base/passwords.h"
-#include "runtime/engines/mysql.h"
-#include "runtime/engines/postgres.h"
-#include "runtime/engines/sqlite.h"
-#include "runtime/node/client.h"
-#include "runtime/tap/tap.h"
+#include "runtime/engines/mysql/mysql.h"
+#include "runtime/engines/node/client.h"
+#include "runtime/engines/postgres/postgres.h"
+#include "runtime/engines/sqlite/sqlite.h"
+#include "runtime/engines/tap/tap.h"
 
 namespace adql {
 namespace {

@@ -6,7 +6,7 @@
 #include <chrono>
 #include <cstddef>
 
-#include "runtime/cancellation.h"
+#include "runtime/io/cancellation.h"
 
 namespace adql::serve {
 

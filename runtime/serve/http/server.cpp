@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "base/text.h"
-#include "runtime/http/client.h"
+#include "runtime/io/http/client.h"
 #include "runtime/serve/http/connection.h"
 
 namespace adql::serve {

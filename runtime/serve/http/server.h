@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "runtime/serve/exchange.h"
+#include "runtime/serve/backend/exchange.h"
 
 namespace adql::serve {
 

@@ -10,7 +10,7 @@
 #include <thread>
 #include <vector>
 
-#include "runtime/serve/backend.h"
+#include "runtime/serve/backend/backend.h"
 
 namespace adql::serve {
 

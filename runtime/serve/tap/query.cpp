@@ -4,7 +4,8 @@
 #include <utility>
 
 #include "base/text.h"
-#include "runtime/http/client.h"
+#include "plan/endpoint.h"
+#include "runtime/io/http/client.h"
 #include "runtime/serve/tap/resources.h"
 #include "runtime/tables/common/cells.h"
 #include "schema/lists.h"
@@ -41,7 +42,7 @@ std::optional<std::int64_t> requested_rows(const Form& form) {
 std::shared_ptr<DiskFile> fetch_upload(const Backend& backend, const std::string& url,
                                        const Cancellation& cancellation) {
   const std::string configured = backend.allowed_url(url);
-  if (!is_http_url(configured)) {
+  if (Endpoint(configured).kind != Endpoint::Kind::Web) {
     throw Refusal(
         403, "not-allowed"_code,
         "this service may not fetch that URL; send the table with the request, as param:PART");

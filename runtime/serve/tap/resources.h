@@ -1,7 +1,7 @@
 #pragma once
 
-#include "runtime/serve/backend.h"
-#include "runtime/serve/exchange.h"
+#include "runtime/serve/backend/backend.h"
+#include "runtime/serve/backend/exchange.h"
 
 // TAP 1.1, below /tap.
 

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "runtime/serve/access.h"
+#include "runtime/serve/backend/access.h"
 #include "runtime/serve/tap/jobs.h"
 #include "runtime/serve/tap/resources.h"
 #include "runtime/tables/common/cells.h"

@@ -1,4 +1,4 @@
-#include "runtime/serve/access.h"
+#include "runtime/serve/backend/access.h"
 #include "runtime/serve/tap/resources.h"
 #include "schema/user_functions.h"
 

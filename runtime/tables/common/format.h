@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "runtime/io/disk_file.h"
 #include "runtime/tables/common/table_stream.h"
-#include "runtime/tables/disk_file.h"
 
 // What the formats' readers and writers share. Others use tables.h.
 

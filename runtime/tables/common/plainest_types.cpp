@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/number_range.h"
-#include "runtime/executor/spool.h"
+#include "runtime/rows/spool.h"
 
 namespace adql {
 namespace {

@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "runtime/tables/tables.h"
+#include "runtime/tables/common/table_stream.h"
 
 namespace adql {
 

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "base/diagnostic.h"
-#include "runtime/rows.h"
-#include "runtime/tables/bytes.h"
+#include "runtime/io/bytes.h"
+#include "runtime/rows/rows.h"
 
 namespace adql {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/tables/disk_file.h"
+#include "runtime/io/disk_file.h"
 
 namespace adql::text_table {
 

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "cli/command.h"
+#include "runtime/io/cancellation.h"
+#include "runtime/rows/report.h"
+#include "runtime/rows/rows.h"
+
+namespace adql::cli {
+
+/// -o, --format, --report, --timeout
+Options delivery_options();
+
+using StartRows = std::function<std::unique_ptr<RowReader>(const Cancellation&)>;
+
+/// Starts the rows and writes them where the options say, with progress, Ctrl-C and the time limit
+/// seen to. `warnings` are the compiler's, for the report. A result with no columns has gone to a
+/// destination, so nothing is written. Throws Error.
+void deliver(const Arguments& arguments, const Table& result, const Diagnostics& warnings,
+             Report& report, const StartRows& start);
+
+}  // namespace adql::cli

@@ -1,0 +1,71 @@
+#include "runtime/rows/report.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace adql {
+
+Report::Timer::Timer(Report& report, std::string name, bool shipped) : report_(report) {
+  const std::lock_guard lock(report.mutex_);
+  record_ = &report.records_.emplace_back();
+  record_->name = std::move(name);
+  record_->shipped = shipped;
+}
+
+Report::Timer::~Timer() {
+  const std::lock_guard lock(report_.mutex_);
+  record_->end = Clock::now();
+}
+
+void Report::add_remote_rows(std::string name, std::int64_t rows) {
+  const std::lock_guard lock(mutex_);
+  Record& record = records_.emplace_back();
+  record.name = std::move(name);
+  record.shipped = record.remote = true;
+  record.rows = rows;
+  record.end = record.start;
+}
+
+void Report::warn(Code code, std::string message, std::string hint) {
+  const std::lock_guard lock(mutex_);
+  warnings_.warning(code, {}, std::move(message), std::move(hint));
+}
+
+void Report::mark_partial(Code code, std::string reason) {
+  partial_ = true;
+  warn(code, std::move(reason));
+}
+
+std::vector<Report::Step> Report::steps() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<Step> steps;
+  for (const Record& record : records_) {
+    const std::chrono::duration<double> time = record.end.value_or(Clock::now()) - record.start;
+    steps.push_back({record.name, record.rows, time.count(), record.shipped, record.end.has_value(),
+                     record.remote});
+  }
+  return steps;
+}
+
+std::int64_t Report::rows_shipped() const {
+  std::int64_t rows = 0;
+  for (const Step& step : steps()) rows += step.shipped ? step.rows : 0;
+  return rows;
+}
+
+std::int64_t Report::rows_received() const {
+  std::int64_t rows = 0;
+  for (const Step& step : steps()) rows += step.shipped && !step.remote ? step.rows : 0;
+  return rows;
+}
+
+Diagnostics Report::warnings(const Diagnostics& shown) const {
+  const std::lock_guard lock(mutex_);
+  Diagnostics fresh;
+  for (const Diagnostic& warning : warnings_) {
+    if (std::ranges::count(shown, warning.message, &Diagnostic::message) == 0) fresh.add(warning);
+  }
+  return fresh;
+}
+
+}  // namespace adql

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/diagnostic.h"
+#include "runtime/rows/rows.h"
+
+namespace adql {
+
+/// What a run has done so far. Any thread may add to it or look at it.
+class Report {
+  struct Record;
+
+ public:
+  struct Step {
+    std::string name;
+    std::int64_t rows = 0;
+    double seconds = 0;
+    bool shipped = false;  ///< Its rows left a node.
+    bool finished = false;
+    bool remote = false;  ///< They went from node to node, and not through this process.
+  };
+
+  /// Times one step for as long as it lives.
+  class Timer {
+   public:
+    Timer(Report& report, std::string name, bool shipped = false);
+    Timer(const Timer&) = delete;
+    Timer& operator=(const Timer&) = delete;
+    ~Timer();
+
+    void count_row() { record_->rows.fetch_add(1, std::memory_order_relaxed); }
+    std::int64_t rows() const { return record_->rows; }
+
+   private:
+    Report& report_;
+    Record* record_;
+  };
+
+  /// Counts rows that other nodes sent to one another.
+  void add_remote_rows(std::string name, std::int64_t rows);
+
+  void warn(Code code, std::string message, std::string hint = {});
+  /// A warning that the result lacks rows or may be wrong, which the output should say too.
+  void mark_partial(Code code, std::string reason);
+  bool is_partial() const { return partial_; }
+
+  std::vector<Step> steps() const;
+  std::int64_t rows_shipped() const;
+  /// Those that passed through this process.
+  std::int64_t rows_received() const;
+  /// All but those that `shown` has already told of.
+  Diagnostics warnings(const Diagnostics& shown = {}) const;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  struct Record {
+    std::string name;
+    bool shipped = false;
+    bool remote = false;
+    std::atomic<std::int64_t> rows = 0;
+    Clock::time_point start = Clock::now();
+    std::optional<Clock::time_point> end;
+  };
+
+  mutable std::mutex mutex_;
+  std::deque<Record> records_;
+  Diagnostics warnings_;
+  std::atomic<bool> partial_ = false;
+};
+
+/// Passes rows along, counting them for a step.
+class CountedRows : public RowReader {
+ public:
+  CountedRows(RowReader& source, Report::Timer& timer) : source_(source), timer_(timer) {}
+  const Table& table() const override { return source_.table(); }
+  bool next(Row& row) override {
+    if (!source_.next(row)) return false;
+    timer_.count_row();
+    return true;
+  }
+
+ private:
+  RowReader& source_;
+  Report::Timer& timer_;
+};
+
+}  // namespace adql

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "runtime/executor/executor.h"
+#include "runtime/serve/backend/exchange.h"
+#include "runtime/serve/backend/settings.h"
+#include "schema/xml/xml.h"
+
+namespace adql::serve {
+
+/// What a service offers: exactly the tables of these catalogs, which must be filled in.
+struct Offer {
+  Federation federation;
+  CompileOptions compile;  ///< Its catalog has the declared functions and footprints.
+};
+
+/// Where an archive of `stated` came with a tableset, hides what that does not list.
+void hide_unpublished(Federation& federation, const Federation& stated);
+
+/// A table that came with a query.
+struct Upload {
+  std::string name;
+  std::shared_ptr<DiskFile> file;
+};
+
+/// What all requests share. Any thread may use it.
+class Backend {
+ public:
+  /// A place among the running jobs, for as long as it lives.
+  using Slot = std::shared_ptr<void>;
+
+  Backend(Offer offer, Settings settings);
+
+  const Settings& settings() const { return settings_; }
+  const Limits& limits() const { return settings_.limits; }
+  const Federation& federation() const { return offer_.federation; }
+  const CompileOptions& compile_options() const { return offer_.compile; }
+  /// The archive with no name, whose tables plans may use.
+  const Archive& own() const { return *federation().find(""); }
+  /// Every table that a query can name.
+  const Catalog& catalog() const { return catalog_; }
+  /// The same in VOSI, where the table `A:t` is `A.t`.
+  const XmlElement& tableset() const { return tableset_; }
+
+  /// Throws Refusal if too many are running.
+  Slot take_slot();
+  std::int64_t running_jobs() const { return running_jobs_; }
+
+  /// The configured URL, password and all, that `url` stands for; empty if there is none.
+  std::string allowed_url(const std::string& url) const;
+
+  /// An executor that contacts nothing but what is configured. The uploads must outlive it.
+  std::unique_ptr<Executor> executor(const std::vector<Upload>& uploads = {},
+                                     ExecutorOptions options = {}) const;
+  /// `executor` has the uploads. Problems with the query come back as diagnostics.
+  Planning plan(const std::string& query, Executor& executor, const Cancellation& cancellation,
+                Report& report, bool probes = true) const;
+
+ private:
+  void pin_files();
+  void add_tap_schema();
+  void name_archives(Node& node) const;
+
+  Offer offer_;
+  Settings settings_;
+  std::vector<std::shared_ptr<DiskFile>> files_;
+  Catalog catalog_;
+  XmlElement tableset_;
+  std::atomic<std::int64_t> running_jobs_ = 0;
+};
+
+/// Keeps the columns of these names, and the indexes and match metadata that need no others.
+Table with_only_columns(Table table, const std::vector<Column>& columns);
+
+}  // namespace adql::serve
