@@ -22,17 +22,6 @@ using namespace bound;
 
 namespace {
 
-/// A fragment's query, after the definitions that it needs.
-struct Script {
-  std::vector<Definition> definitions;
-  QueryPtr result;
-
-  void visit_blocks(const std::function<void(const Query&)>& visitor) const {
-    for (const Definition& definition : definitions) visit_queries(definition.query, visitor);
-    visit_queries(result, visitor);
-  }
-};
-
 /// An input, and the fragment that fills it.
 struct Input {
   Fragment fragment;
@@ -99,8 +88,9 @@ class Assembler {
   explicit Assembler(const Workspace& space) : space_(space), findings_{space.context.options} {}
 
   ExecPlan build(const Fragment& fragment, std::vector<Column> columns) {
-    ExecPlan plan = begin_plan(fragment, std::move(columns));
-    Script script{definitions_for(space_.program, fragment.query), fragment.query};
+    ExecPlan plan{.columns = std::move(columns)};
+    // The fragment's statements. Their columns are still those of the whole program.
+    Program script{definitions_for(space_.program, fragment.query), fragment.query};
     add_children(script, plan);
     if (fragment.reducer) {
       const bool cones = fragment.targets.size() == 2;
@@ -119,23 +109,16 @@ class Assembler {
     Program program = query.program;
     optimise(program, context);
     plan.sql = emit_at(fragment.site, std::move(program), context);
-    for (Diagnostic diagnostic : context.diagnostics) {
-      const auto is_known = [&](const Diagnostics& known) {
-        return std::ranges::count(known, diagnostic.code, &Diagnostic::code) > 0;
-      };
-      if (diagnostic.severity != Severity::Warning || is_known(findings_.diagnostics) ||
-          is_known(space_.context.diagnostics)) {
-        continue;
-      }
-      findings_.diagnostics.add(at_site(fragment.site, std::move(diagnostic)));
+    for (const Diagnostic& found : context.diagnostics) {
+      if (found.severity == Severity::Warning) findings_.diagnostics.add(found);
     }
-    end_plan(plan, fragment, script, std::move(query));
+    describe(plan, fragment, script, std::move(query));
     return plan;
   }
 
   ExecPlan build_whole(const Fragment& fragment) {
     const Program& program = space_.program;
-    ExecPlan plan = begin_plan(fragment, program.result_columns);
+    ExecPlan plan{.columns = program.result_columns};
     BoundQuery query{program, options_for(space_, program, fragment.site)};
     if (const Spatial asked = space_.options.compile.spatial; asked != Spatial::Auto) {
       query.options.spatial = asked;
@@ -144,7 +127,7 @@ class Assembler {
     plan.sql = emit_at(fragment.site, program, context);
     findings_.diagnostics = std::move(context.diagnostics);
     findings_.explanation = std::move(context.explanation);
-    end_plan(plan, fragment, {program.definitions, program.result}, std::move(query));
+    describe(plan, fragment, program, std::move(query));
     return plan;
   }
 
@@ -158,17 +141,13 @@ class Assembler {
   }
 
  private:
-  static ExecPlan begin_plan(const Fragment& fragment, std::vector<Column> columns) {
-    ExecPlan plan{.name = "result",
-                  .node = fragment.site->node,
-                  .columns = std::move(columns),
-                  .format = fragment.site->format,
-                  .skipped = fragment.skipped};
+  /// Fills in all of a plan but its columns, children and SQL.
+  void describe(ExecPlan& plan, const Fragment& fragment, const Program& script, BoundQuery query) {
+    plan.name = "result";
+    plan.node = fragment.site->node;
+    plan.format = fragment.site->format;
+    plan.skipped = fragment.skipped;
     plan.estimate = estimate_of(fragment.size, plan.columns);
-    return plan;
-  }
-
-  void end_plan(ExecPlan& plan, const Fragment& fragment, const Script& script, BoundQuery query) {
     plan.metadata = metadata_for(query);
     plan.node.spatial = query.options.spatial;
     plan.tree = std::make_shared<const BoundQuery>(std::move(query));
@@ -181,19 +160,16 @@ class Assembler {
     explain(fragment, script, plan);
   }
 
-  Diagnostic at_site(Site site, Diagnostic diagnostic) const {
-    if (!space_.federation.is_own_archive_alone()) {
-      diagnostic.message = fmt::format("at {}: {}", node_label(site->node), diagnostic.message);
-    }
-    return diagnostic;
-  }
-
   Statements emit_at(Site site, Program program, Context& context) const {
     try {
       return emit(std::move(program), dialect_of(site->node), context);
     } catch (const Error& error) {
-      if (is_refusal(error)) throw DialectRefusal(at_site(site, error.diagnostic()), site);
-      throw;
+      if (!is_refusal(error)) throw;
+      Diagnostic refusal = error.diagnostic();
+      if (!space_.federation.is_own_archive_alone()) {
+        refusal.message = fmt::format("at {}: {}", node_label(site->node), refusal.message);
+      }
+      throw DialectRefusal(std::move(refusal), site);
     }
   }
 
@@ -216,40 +192,25 @@ class Assembler {
   }
 
   /// Makes a child plan for each input, and names the input after it.
-  void add_children(Script& script, ExecPlan& plan) {
-    std::optional<ColumnSet> read;
-    const Script original = script;
+  void add_children(Program& script, ExecPlan& plan) {
+    ColumnSet read;
+    visit_blocks(script, [&](const Query& block) { read.merge(used_columns(block)); });
     std::map<std::shared_ptr<const Table>, RelationPtr> done;
-    const auto attach = [&](const RelationPtr& leaf) {
+    rewrite_leaves(script, [&](const Query& /*block*/, const RelationPtr& leaf) {
       if (!is_input(*leaf)) return leaf;
       RelationPtr& known = done[leaf->table];
       if (known) return known;
-      if (!read) {
-        read.emplace();
-        original.visit_blocks([&](const Query& block) { read->merge(used_columns(block)); });
-      }
-      Input input = without_unread_columns(space_, *leaf, *read);
+      Input input = without_unread_columns(space_, *leaf, read);
       plan.children.push_back(child(input.fragment, input.table->columns));
       input.table->name = plan.children.back().name;
       input.relation.alias = fmt::format("s{}", steps_);
       return known = make(std::move(input.relation));
-    };
-    const auto attach_all = [&](const QueryPtr& block) {
-      RelationPtr from = rewrite(block->from, attach);
-      if (from == block->from) return block;
-      Query query = *block;
-      query.from = std::move(from);
-      return make(std::move(query));
-    };
-    for (Definition& each : script.definitions) {
-      each.query = rewrite_queries(each.query, attach_all);
-    }
-    script.result = rewrite_queries(script.result, attach_all);
+    });
   }
 
-  void add_roles(const Script& script, ExecPlan& plan) const {
+  void add_roles(const Program& script, ExecPlan& plan) const {
     if (space_.roles.empty()) return;
-    script.visit_blocks([&](const Query& block) {
+    visit_blocks(script, [&](const Query& block) {
       for (const RelationPtr& leaf : leaves(block.from)) {
         for (const ColumnId id : leaf->columns) {
           const auto roles = space_.roles.find(id);
@@ -268,7 +229,7 @@ class Assembler {
     }
   }
 
-  void explain(const Fragment& fragment, const Script& script, const ExecPlan& plan) {
+  void explain(const Fragment& fragment, const Program& script, const ExecPlan& plan) {
     const std::string here = node_label(plan.node);
     for (const ExecPlan& child : plan.children) {
       if (!child.skipped.empty() || plan.batching) continue;

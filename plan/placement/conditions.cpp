@@ -22,7 +22,7 @@ bool comes_from(const ColumnSet& used, const ColumnSet& columns) {
 
 bool holds_leaf(const RelationPtr& from, const RelationPtr& leaf) {
   return from == leaf ||
-         (from->left && (holds_leaf(from->left, leaf) || holds_leaf(from->right, leaf)));
+         (from->left && (holds_leaf(from->right, leaf) || holds_leaf(from->left, leaf)));
 }
 
 bool bounds_a_distance(const ExprPtr& condition) {
@@ -62,7 +62,7 @@ std::vector<RelationPtr> inner_join_parts(const RelationPtr& from, Exprs& condit
 Exprs conditions_over(const Query& block, const RelationPtr& leaf) {
   Exprs found = conjuncts(block.where);
   for (RelationPtr join = block.from; join != leaf;) {
-    const bool on_left = holds_leaf(join->left, leaf);
+    const bool on_left = !holds_leaf(join->right, leaf);  // The right side is seldom a join.
     const JoinKind own = on_left ? JoinKind::Left : JoinKind::Right;
     const bool is_kept = join->join == own || join->join == JoinKind::Full;
     const bool is_optional = join->join != own && join->join != JoinKind::Inner;

@@ -185,20 +185,19 @@ PlacedRelation place_outer_join(Workspace& space, const Relation& join, Exprs& c
   const SemiJoin of_right{keeps_right ? nullptr : &left, on};
   const bool linked = join.best_by || are_linked(left.from, right.from, on);
   const Cardinality size = estimate_join(left.size, right.size, join.join, linked);
+  const auto step = [&](Site site, Pending& pending) {
+    Relation here = join;
+    here.on = ship_inputs(space, all_of(on), site, nullptr);
+    here.best_by = ship_inputs(space, join.best_by, site, nullptr);
+    const PlacedRelation one = fetch(space, left, site, of_left, pending);
+    const PlacedRelation other = fetch(space, right, site, of_right, pending);
+    PlacedRelation joined = outer_join(space.program, here, one, other);
+    if (!keeps_right) joined.early_filters = partial_matches(conditions, columns_in(joined.from));
+    return joined;
+  };
   Pending none;
-  return first_that_runs(space, sites_for_join(space, left, of_left, right, of_right, size), none,
-                         [&](Site site, Pending& pending) {
-                           Relation here = join;
-                           here.on = ship_inputs(space, all_of(on), site, nullptr);
-                           here.best_by = ship_inputs(space, join.best_by, site, nullptr);
-                           PlacedRelation joined = outer_join(
-                               space.program, here, fetch(space, left, site, of_left, pending),
-                               fetch(space, right, site, of_right, pending));
-                           if (!keeps_right)
-                             joined.early_filters =
-                                 partial_matches(conditions, columns_in(joined.from));
-                           return joined;
-                         });
+  const std::vector<Site> sites = sites_for_join(space, left, of_left, right, of_right, size);
+  return first_that_runs(space, sites, none, step);
 }
 
 }  // namespace

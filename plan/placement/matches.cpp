@@ -150,10 +150,8 @@ void find_match_roles(Workspace& space) {
     }
     return node;
   });
-  rewrite_queries(space.program, [&](const QueryPtr& block) {
-    add_roles_in(space, *block, vetoes.contains(block.get()));
-    return block;
-  });
+  visit_blocks(space.program,
+               [&](const Query& block) { add_roles_in(space, block, vetoes.contains(&block)); });
 }
 
 }  // namespace adql::planning

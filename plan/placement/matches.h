@@ -4,12 +4,12 @@
 
 #include "plan/placement/placed_relation.h"
 
-// A match that is spread over sites.
+// An XMATCH whose members lie at several sites.
 
 namespace adql::planning {
 
-/// For each bounded match that has two or more, but not all, of its columns here: the same bound on
-/// the members that are. Chi-square never falls as members are added, so nothing is lost.
+/// From XMATCH(a, b, c) < 3, where `columns` has only those of a and b, gives XMATCH(a, b) < 3.
+/// Chi-square never falls as members are added, so that drops no row that the whole match keeps.
 bound::Exprs partial_matches(const bound::Exprs& conditions, const bound::ColumnSet& columns);
 
 /// Adds to a fragment, and to its `columns`, the running sums of the members that it holds, and

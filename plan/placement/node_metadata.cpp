@@ -11,7 +11,8 @@ namespace {
 
 using FramesByColumn = std::map<std::string, std::string>;
 
-/// Units and match metadata have had their effect on the bound tree, so only frames are left.
+/// Units and match metadata are left out: the query's ADQL already spells out their effect, and
+/// binding it must not apply them again. Frames stay, since shapes still depend on them.
 std::shared_ptr<const Table> cut_table(const Table& whole, FramesByColumn kept) {
   for (const Index& index : whole.indexes) {
     for (const std::string& name : index.columns) {
@@ -82,7 +83,7 @@ CompileOptions options_for(const Workspace& space, const Program& program, Site 
 Catalog metadata_for(const BoundQuery& query) {
   const Program& program = query.program;
   std::vector<std::pair<const Table*, FramesByColumn>> tables;
-  const auto add_tables = [&](const Query& block) {
+  visit_blocks(program, [&](const Query& block) {
     for (const RelationPtr& leaf : leaves(block.from)) {
       if (!leaf->table || is_input(*leaf)) continue;
       auto entry =
@@ -93,9 +94,7 @@ Catalog metadata_for(const BoundQuery& query) {
         entry->second[column.name] = column.frame;
       }
     }
-  };
-  for (const Definition& each : program.definitions) visit_queries(each.query, add_tables);
-  visit_queries(program.result, add_tables);
+  });
 
   Catalog catalog = query.options.catalog;
   for (const auto& [table, kept] : tables) catalog.tables.push_back(cut_table(*table, kept));

@@ -159,7 +159,7 @@ void inline_definitions(Workspace& space) {
   Program& program = space.program;
   std::map<DefinitionId, int> uses = count_references(program);
   std::map<DefinitionId, QueryPtr> inlined;
-  const auto put_in = [&](const RelationPtr& leaf) {
+  const LeafRewrite put_in = [&](const Query& /*block*/, const RelationPtr& leaf) {
     const auto found = inlined.find(leaf->definition);
     if (found == inlined.end()) return leaf;
     return make(Relation{.kind = Relation::Kind::Subquery,
@@ -168,18 +168,13 @@ void inline_definitions(Workspace& space) {
                          .range = leaf->range,
                          .query = found->second});
   };
-  const QueryRewrite put_all_in = [&](const QueryPtr& block) {
-    Query query = *block;
-    query.from = rewrite(block->from, put_in);
-    return query.from == block->from ? block : make(std::move(query));
-  };
   for (Definition& definition : program.definitions) {
-    definition.query = rewrite_queries(definition.query, put_all_in);
+    definition.query = rewrite_leaves(definition.query, put_in);
     if (can_be_inlined(space, definition, uses[definition.id])) {
       inlined[definition.id] = definition.query;
     }
   }
-  program.result = rewrite_queries(program.result, put_all_in);
+  program.result = rewrite_leaves(program.result, put_in);
   std::erase_if(program.definitions, [&](const Definition& d) { return inlined.contains(d.id); });
 }
 

@@ -37,30 +37,18 @@ struct Lookup {
   }
 };
 
-std::size_t count_fragments(const Workspace& space, const QueryPtr& query) {
-  std::size_t count = 1;
-  for (const RelationPtr& leaf : all_leaves(query)) {
-    if (!is_input(*leaf)) continue;
-    const Fragment& input = space.inputs.at(leaf->table);
-    count += count_fragments(space, input.query);
-    if (input.reducer) count += count_fragments(space, input.reducer->query);
-  }
-  return count;
-}
-
-/// The relations that could serve as the reducer, the best first. Each must be safe to compute
-/// twice.
+/// The relations that are safe to compute twice, and so can be the reducer. The best comes first.
 std::vector<const PlacedRelation*> reducers_of(const Workspace& space, const SemiJoin& semi_join) {
   if (!semi_join.reducer || space.options.strategy == Strategy::Fetch) return {};
   std::vector<const PlacedRelation*> reducers{semi_join.reducer};
   if (semi_join.reducer->chain_start) reducers.push_back(semi_join.reducer->chain_start.get());
   if (space.options.strategy == Strategy::Fan) std::ranges::reverse(reducers);
   // Each copy of a reducer doubles the plan below it.
-  constexpr std::size_t most_fragments = 6;
+  constexpr std::size_t most_steps = 6;
   std::erase_if(reducers, [&](const PlacedRelation* reducer) {
     const QueryPtr query = make(rows_of(space.program, *reducer));
     return !is_repeatable(space, query) || gives_computed_shapes(query) ||
-           count_fragments(space, query) > most_fragments;
+           count_steps(space, query) > most_steps;
   });
   return reducers;
 }
@@ -135,7 +123,7 @@ std::optional<Lookup> lookup_by(const Program& program, const PlacedRelation& pl
 std::optional<Lookup> find_lookup(const Workspace& space, const PlacedRelation& placed,
                                   const SemiJoin& semi_join) {
   const QueryPtr query = make(rows_of(space.program, placed));
-  if (placed.site == space.coordinator || count_fragments(space, query) > 1 ||
+  if (placed.site == space.coordinator || count_steps(space, query) > 1 ||
       !is_repeatable(space, query)) {
     return std::nullopt;
   }

@@ -53,6 +53,9 @@ RelationPtr Workspace::input(Fragment fragment, const std::vector<ColumnId>& col
                               .array_type = column.array_type,
                               .array_size = column.array_size});
   }
+  fragment.plan_steps = count_steps(*this, fragment.query) +
+                        (fragment.reducer ? count_steps(*this, fragment.reducer->query) : 0);
+  fragment.is_repeatable = is_repeatable(*this, fragment.query);
   inputs.emplace(table, std::move(fragment));
   return make(Relation{.alias = "s", .columns = columns, .table = std::move(table)});
 }
@@ -62,12 +65,33 @@ QueryPtr Workspace::read(const Fragment& fragment) {
   return make(select_columns(program, input(fragment, columns), columns));
 }
 
+void visit_blocks(const Program& program, const std::function<void(const Query&)>& visitor) {
+  for (const Definition& definition : program.definitions) visit_queries(definition.query, visitor);
+  visit_queries(program.result, visitor);
+}
+
 std::vector<RelationPtr> all_leaves(const QueryPtr& query) {
   std::vector<RelationPtr> found;
   visit_queries(query, [&](const Query& block) {
     for (RelationPtr& leaf : leaves(block.from)) found.push_back(std::move(leaf));
   });
   return found;
+}
+
+QueryPtr rewrite_leaves(const QueryPtr& query, const LeafRewrite& rule) {
+  return rewrite_queries(query, [&](const QueryPtr& block) {
+    RelationPtr from = rewrite(block->from, [&](const RelationPtr& part) {
+      return part->kind == Relation::Kind::Join ? part : rule(*block, part);
+    });
+    if (from == block->from) return block;
+    Query changed = *block;
+    changed.from = std::move(from);
+    return make(std::move(changed));
+  });
+}
+
+void rewrite_leaves(Program& program, const LeafRewrite& rule) {
+  map_statements(program, [&](const QueryPtr& query) { return rewrite_leaves(query, rule); });
 }
 
 std::vector<Definition> definitions_for(const Program& program, const QueryPtr& query) {
@@ -93,12 +117,18 @@ bool is_repeatable(const Workspace& space, const QueryPtr& query) {
     repeatable = repeatable && !is_limited(block);
     for (const RelationPtr& leaf : leaves(block.from)) {
       if (leaf->kind == Relation::Kind::Reference) repeatable = false;
-      if (is_input(*leaf)) {
-        repeatable = repeatable && is_repeatable(space, space.inputs.at(leaf->table).query);
-      }
+      if (is_input(*leaf)) repeatable &= space.inputs.at(leaf->table).is_repeatable;
     }
   });
   return repeatable;
+}
+
+std::size_t count_steps(const Workspace& space, const QueryPtr& query) {
+  std::size_t count = 1;
+  for (const RelationPtr& leaf : all_leaves(query)) {
+    if (is_input(*leaf)) count += space.inputs.at(leaf->table).plan_steps;
+  }
+  return count;
 }
 
 }  // namespace adql::planning

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -40,6 +41,10 @@ struct Fragment {
   /// For batches: the fragment that gives the cones or keys, and what they are tested against.
   std::shared_ptr<const Fragment> reducer;
   bound::Exprs targets;
+
+  // Filled by Workspace::input(), so that no question walks the whole tree of inputs.
+  std::size_t plan_steps = 1;  ///< This fragment and all those below it.
+  bool is_repeatable = true;
 };
 
 struct Workspace {
@@ -74,13 +79,23 @@ struct Workspace {
   bound::QueryPtr read(const Fragment& fragment);
 };
 
+/// Visits every block of every statement, innermost first.
+void visit_blocks(const bound::Program& program,
+                  const std::function<void(const bound::Query&)>& visitor);
 /// The leaves of every block of a query, at any depth.
 std::vector<bound::RelationPtr> all_leaves(const bound::QueryPtr& query);
+/// Applies `rule` to each of those, which it is given with its block.
+using LeafRewrite =
+    std::function<bound::RelationPtr(const bound::Query&, const bound::RelationPtr&)>;
+bound::QueryPtr rewrite_leaves(const bound::QueryPtr& query, const LeafRewrite& rule);
+void rewrite_leaves(bound::Program& program, const LeafRewrite& rule);
 /// The definitions of the program that a query reads, directly or not, in order.
 std::vector<bound::Definition> definitions_for(const bound::Program& program,
                                                const bound::QueryPtr& query);
 /// True if a second run is sure to give the same rows.
 bool is_repeatable(const Workspace& space, const bound::QueryPtr& query);
+/// The steps that a plan for the query would have: one, and those that fill its inputs.
+std::size_t count_steps(const Workspace& space, const bound::QueryPtr& query);
 
 inline bool takes_uploads(Site site) {
   return site->node.upload_limit != 0;

@@ -40,10 +40,8 @@ bool misses_coverage(const Program& program, const Query& block, const RelationP
 }  // namespace
 
 void skip_uncovered_tables(Workspace& space) {
-  rewrite_queries(space.program, [&](const QueryPtr& block) {
-    Query query = *block;
-    query.from = rewrite(block->from, [&](const RelationPtr& leaf) {
-      if (!leaf->table || !misses_coverage(space.program, *block, leaf)) return leaf;
+  rewrite_leaves(space.program, [&](const Query& block, const RelationPtr& leaf) {
+      if (!leaf->table || !misses_coverage(space.program, block, leaf)) return leaf;
       Query nothing = select_columns(space.program, leaf, leaf->columns);
       nothing.where = truth(false);
       Fragment fragment{space.site_of(*leaf->table), make(std::move(nothing)), {}, true};
@@ -51,8 +49,6 @@ void skip_uncovered_tables(Workspace& space) {
       fragment.steps.emplace_back("skip-archive", fragment.skipped);
       for (const ColumnId id : leaf->columns) space.aliases.emplace(id, leaf->alias);
       return space.input(std::move(fragment), leaf->columns);
-    });
-    return query.from == block->from ? block : make(std::move(query));
   });
 }
 

@@ -19,7 +19,8 @@ using namespace bound;
 
 namespace {
 
-/// The least and the greatest that a condition may be, in SQL's order of truth.
+/// SQL's three truth values, ordered so that AND is the least and OR the greatest of its operands.
+/// While some columns have no value yet, a condition has a range of them.
 enum class Truth { False, Null, True };
 struct TruthRange {
   Truth least = Truth::False;
@@ -149,7 +150,7 @@ class RowSearch {
     for (const auto& [id, value] : row_) {
       if (!named_.contains(id)) continue;
       std::string written = adql_literal(value, Type::Unknown);
-      // The successor of a text stands for all that lie before the next constant.
+      // A constant plus \x01 stands for any text between that constant and the next.
       const char* relation = std::erase(written, '\x01') > 0 ? " > " : " = ";
       parts.push_back(program_.info(id).column.name +
                       (adql::is_null(value) ? " IS NULL" : relation + written));
@@ -218,7 +219,7 @@ class RowSearch {
     return std::ranges::all_of(holding_, may_hold) && std::ranges::all_of(failing_, may_fail);
   }
 
-  /// When the steps run out it says that there may be a row, which is the safe answer.
+  /// Backtracking search. If it takes too long it says that there may be a row, the safe answer.
   bool search_columns(Constants::const_iterator next) {
     if (!is_still_possible()) return false;
     if (--steps_left_ < 0) return true;

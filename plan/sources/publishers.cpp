@@ -52,7 +52,8 @@ Publishers publishers_of(const Workspace& space, const std::shared_ptr<const Tab
   return found;
 }
 
-/// What a positional test says in terms that a view can be compared with.
+/// The condition, and what it implies in terms that a view can be compared with: a position that is
+/// tested is not NULL, and a cone spans a range of declinations.
 Exprs facts_from(const Program& program, const ExprPtr& condition, const ColumnSet& columns) {
   Exprs facts{condition};
   const auto is_known = [&](const ExprPtr& value) { facts.push_back(negation(is_null(value))); };
@@ -76,7 +77,7 @@ Exprs facts_from(const Program& program, const ExprPtr& condition, const ColumnS
   return facts;
 }
 
-/// Chooses for one use of a published table.
+/// Chooses the publishers for one use of a published table.
 class PublisherChoice {
  public:
   PublisherChoice(Workspace& space, const Query& block, RelationPtr leaf, bool has_match)
@@ -92,7 +93,7 @@ class PublisherChoice {
 
   RelationPtr choose(Publishers all, bool loss_is_wrong) {
     for (Publisher& publisher : all) publisher.view = bind_view(publisher);
-    // Where a view will do it is the smaller table, so it wins a tie.
+    // At equal distances a partial publisher comes first, since its table is the smaller.
     std::ranges::stable_sort(all, {}, [](const Publisher& one) {
       return std::tuple(one.site->distance, one.view == nullptr);
     });
@@ -117,7 +118,7 @@ class PublisherChoice {
   }
 
  private:
-  /// The rows that the query may need and these do not hold.
+  /// Describes a row that the query may need and none of these holds; nothing if there is none.
   std::optional<std::string> gap(const Publishers& publishers) const {
     Exprs views;
     for (const Publisher& one : publishers) {
@@ -257,15 +258,11 @@ bool choose_publishers(Workspace& space) {
     return node;
   });
   bool changed = false;
-  rewrite_queries(space.program, [&](const QueryPtr& block) {
-    Query query = *block;
-    query.from = rewrite(block->from, [&](const RelationPtr& leaf) {
+  rewrite_leaves(space.program, [&](const Query& block, const RelationPtr& leaf) {
       const Publishers all = leaf->table ? publishers_of(space, leaf->table) : Publishers{};
       if (all.empty()) return leaf;
       changed = true;
-      return PublisherChoice(space, *block, leaf, has_match).choose(all, sensitive.contains(leaf));
-    });
-    return query.from == block->from ? block : make(std::move(query));
+      return PublisherChoice(space, block, leaf, has_match).choose(all, sensitive.contains(leaf));
   });
   return changed;
 }
