@@ -41,14 +41,14 @@ bool misses_coverage(const Program& program, const Query& block, const RelationP
 
 void skip_uncovered_tables(Workspace& space) {
   rewrite_leaves(space.program, [&](const Query& block, const RelationPtr& leaf) {
-      if (!leaf->table || !misses_coverage(space.program, block, leaf)) return leaf;
-      Query nothing = select_columns(space.program, leaf, leaf->columns);
-      nothing.where = truth(false);
-      Fragment fragment{space.site_of(*leaf->table), make(std::move(nothing)), {}, true};
-      fragment.skipped = fmt::format("the coverage of {} misses the region", leaf->table->name);
-      fragment.steps.emplace_back("skip-archive", fragment.skipped);
-      for (const ColumnId id : leaf->columns) space.aliases.emplace(id, leaf->alias);
-      return space.input(std::move(fragment), leaf->columns);
+    if (!leaf->table || !misses_coverage(space.program, block, leaf)) return leaf;
+    Query nothing = select_columns(space.program, leaf, leaf->columns);
+    nothing.where = truth(false);
+    Fragment fragment{space.site_of(*leaf->table), make(std::move(nothing)), {}, true};
+    fragment.skipped = fmt::format("the coverage of {} misses the region", leaf->table->name);
+    fragment.steps.emplace_back("skip-archive", fragment.skipped);
+    for (const ColumnId id : leaf->columns) space.aliases.emplace(id, leaf->alias);
+    return space.input(std::move(fragment), leaf->columns);
   });
 }
 

@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "base/text.h"
+#include "compiler/bind/types.h"
+#include "compiler/bound/build.h"
 #include "compiler/geometry/frames.h"
 #include "plan/event_columns.h"
 #include "plan/sources/identities.h"
@@ -65,11 +67,8 @@ Table widened(Table published, const Table& other, bool keeps_types) {
     for (const Column& theirs : other.columns) {
       if (!equal_ignoring_case(theirs.name, column.name)) continue;
       column.nullable |= theirs.nullable;
-      const bool differ =
-          is_numeric(column.type) && is_numeric(theirs.type) && column.type != theirs.type;
-      if (keeps_types || !differ) continue;
-      const bool are_whole = is_integer(column.type) && is_integer(theirs.type);
-      column.type = are_whole ? std::max(column.type, theirs.type) : Type::Double;
+      if (keeps_types || !is_numeric(column.type) || !is_numeric(theirs.type)) continue;
+      column.type = binding::common_type({bound::null(column.type), bound::null(theirs.type)});
     }
   }
   return published;
@@ -120,7 +119,7 @@ std::string column_conflict(const Table& table, const Column& published, const C
   if (!is_same_frame(published.frame, own.frame)) {
     return difference("the frame of " + own.name, own.frame, published.frame);
   }
-  if (is_floating(own.type) && is_integer(published.type)) {
+  if (is_numeric(own.type) && !is_integer(own.type) && is_integer(published.type)) {
     return difference("the type of " + own.name, std::string(to_string(own.type)),
                       std::string(to_string(published.type)));
   }

@@ -77,6 +77,21 @@ Exprs facts_from(const Program& program, const ExprPtr& condition, const ColumnS
   return facts;
 }
 
+/// True if the condition compares a column with a constant, such as 17.1, that no REAL equals.
+bool tests_inexact_real(const ExprPtr& condition, ColumnId id) {
+  const auto is_column = [&](const ExprPtr& one) {
+    return one->op == Op::Column && one->column == id;
+  };
+  const auto is_inexact = [](const ExprPtr& one) { return nearest_real(one) != one; };
+  bool found = false;
+  visit(condition, [&](const ExprPtr& node) {
+    found |= node->type == Type::Condition && std::ranges::any_of(node->args, is_column) &&
+             std::ranges::any_of(node->args, is_inexact);
+    return !found;
+  });
+  return found;
+}
+
 /// Chooses the publishers for one use of a published table.
 class PublisherChoice {
  public:
@@ -199,6 +214,11 @@ class PublisherChoice {
       if (found == stored.end()) refuse_conflict(publisher, "without its column " + name);
       const Column wanted = program_.info(id).column;
       refuse_conflict(publisher, column_conflict(published, wanted, *found));
+      // This publisher would round the constant to REAL, and the others would not.
+      if (found->type == Type::Real && wanted.type != Type::Real &&
+          tests_inexact_real(all_of(conditions), id)) {
+        refuse_conflict(publisher, name + " is REAL only there, so a test of it has two meanings");
+      }
       ColumnInfo info{*found};
       if (info.column.frame.empty()) info.column.frame = wanted.frame;
       from.columns.push_back(program_.add_column(std::move(info)));
@@ -259,10 +279,10 @@ bool choose_publishers(Workspace& space) {
   });
   bool changed = false;
   rewrite_leaves(space.program, [&](const Query& block, const RelationPtr& leaf) {
-      const Publishers all = leaf->table ? publishers_of(space, leaf->table) : Publishers{};
-      if (all.empty()) return leaf;
-      changed = true;
-      return PublisherChoice(space, block, leaf, has_match).choose(all, sensitive.contains(leaf));
+    const Publishers all = leaf->table ? publishers_of(space, leaf->table) : Publishers{};
+    if (all.empty()) return leaf;
+    changed = true;
+    return PublisherChoice(space, block, leaf, has_match).choose(all, sensitive.contains(leaf));
   });
   return changed;
 }

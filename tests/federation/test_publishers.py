@@ -235,6 +235,12 @@ def test_the_published_table_holds_the_values_of_every_publisher(new_database, t
     query = "SELECT n, x FROM Sky:t WHERE id > 0 ORDER BY id"
     (answer,) = batch("run", [query], "--federation", federation)
     assert answer.rows == [(2, 0.5), (None, 0.1), (2.5, 0.123456789012)]
+    exact, inexact = batch(
+        "run",
+        [f"SELECT COUNT(*) FROM Sky:t WHERE id > 0 AND x <= {limit}" for limit in (0.5, 0.1)],
+        *("--federation", federation),
+    )
+    assert exact.rows == [(3,)] and inexact.codes == ["bad-federation"]
 
 
 def test_the_settings_of_a_publisher_that_does_not_answer_still_hold(parts, tmp_path):
