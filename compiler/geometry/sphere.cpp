@@ -89,11 +89,11 @@ Vector Position::north() const {
 }
 
 Truth is_off_sky(const Scalar& lon, const Scalar& lat) {
-  return magnitude(lat) > 90 || magnitude(lon) > greatest_longitude;
+  return magnitude(lat) > 90 || lon < least_longitude || lon > greatest_longitude;
 }
 
 Truth is_on_sky(const Scalar& lon, const Scalar& lat) {
-  return magnitude(lat) <= 90 && magnitude(lon) <= greatest_longitude;
+  return magnitude(lat) <= 90 && lon >= least_longitude && lon <= greatest_longitude;
 }
 
 Position position_at(const Scalar& lon, const Scalar& lat) {

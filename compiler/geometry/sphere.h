@@ -53,17 +53,18 @@ struct Position {
   Vector north() const;
 };
 
-/// Catalogues mark an unknown position with a number such as -999. A longitude may be a turn out
-/// of its range, as a sum of two is, but beyond this many degrees it is such a mark.
-constexpr double greatest_longitude = 720;
+/// Catalogues mark an unknown position with a number such as -999. A longitude may be a few turns
+/// out of its range, as a sum of several is, but beyond these limits it is such a mark.
+constexpr double least_longitude = -720;
+constexpr double greatest_longitude = 1440;
 
-/// The latitude is beyond a pole or the longitude beyond `greatest_longitude`; NULL for NULLs.
+/// The latitude is beyond a pole, or the longitude beyond those limits; NULL for NULLs.
 Truth is_off_sky(const Scalar& lon, const Scalar& lat);
 /// The opposite, as plain comparisons.
 Truth is_on_sky(const Scalar& lon, const Scalar& lat);
 /// The same for numbers. NaN is not on the sky.
 constexpr bool is_sky_position(double lon, double lat) {
-  return lat >= -90 && lat <= 90 && lon >= -greatest_longitude && lon <= greatest_longitude;
+  return lat >= -90 && lat <= 90 && lon >= least_longitude && lon <= greatest_longitude;
 }
 
 Position position_at(const Scalar& lon, const Scalar& lat);

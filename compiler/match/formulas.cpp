@@ -222,12 +222,14 @@ Truth is_unusable(const Member& member) {
 ExprPtr only_on_sky(const ExprPtr& value, const Member& member) {
   if (member.sums) return value;
   // Plain ADQL has no CASE, so the NULL comes from the square root of a negative number.
-  const auto guarded = [](const ExprPtr& result, const ExprPtr& coordinate, double limit) {
-    const Scalar room = limit - magnitude(Scalar(coordinate));
+  const auto guarded = [](const ExprPtr& result, const ExprPtr& coordinate, double low,
+                          double high) {
+    const Scalar room = (high - low) / 2 - magnitude(Scalar(coordinate) - (high + low) / 2);
     if (room.is_constant() && room.value() >= 0) return result;
     return result + bound::number(0) * bound::function("sqrt", Type::Double, {room.expr()});
   };
-  return guarded(guarded(value, member.lat, 90), member.lon, geometry::greatest_longitude);
+  return guarded(guarded(value, member.lat, -90, 90), member.lon, geometry::least_longitude,
+                 geometry::greatest_longitude);
 }
 
 Scalar own_chi2(const Member& member) {

@@ -74,10 +74,11 @@ ExprPtr with_shortcut(const ExprPtr& test) {
   const double radius = constant_number(test->args[1]).value_or(0);
   if (radius <= 0 || radius > 1 || !args[1]->has_column || !args[3]->has_column) return test;
   const ExprPtr way = maths("abs", {args[0] - args[2]}) + maths("abs", {args[1] - args[3]});
-  const ExprPtr inside = all_of(
-      {compare(Op::Less, way, number(radius * 0.999999)),
-       compare(Op::Less, maths("abs", {args[1]}), number(89)),
-       compare(Op::Less, maths("abs", {args[0]}), number(geometry::greatest_longitude - 1))});
+  const ExprPtr inside = all_of({compare(Op::Less, way, number(radius * 0.999999)),
+                                 compare(Op::Less, maths("abs", {args[1]}), number(89)),
+                                 operation(Op::Between, Type::Condition,
+                                           {args[0], number(geometry::least_longitude + 1),
+                                            number(geometry::greatest_longitude - 1)})});
   return any_of({inside, test});
 }
 

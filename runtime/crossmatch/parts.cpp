@@ -163,8 +163,9 @@ std::string Parts::test_of(const tiles::TileMap::Cone& cone) const {
 std::string Parts::adql_for(std::size_t tile) const {
   const std::string lon = planning::adql_name(input_.lon);
   const std::string lat = planning::adql_name(input_.lat);
-  std::string test = fmt::format("{0} IS NULL OR {1} IS NULL OR ABS({1}) > 90 OR ABS({0}) > {2}",
-                                 lon, lat, geometry::greatest_longitude);
+  std::string test =
+      fmt::format("{0} IS NULL OR {1} IS NULL OR ABS({1}) > 90 OR {0} < {2} OR {0} > {3}", lon, lat,
+                  geometry::least_longitude, geometry::greatest_longitude);
   if (const auto cone = map_.cone_around(tile)) test = test_of(*cone);
   return fmt::format("SELECT * FROM ({}\n) AS part WHERE {}", adql_, test);
 }

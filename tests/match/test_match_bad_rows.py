@@ -6,8 +6,8 @@ import pytest
 from support.program import adqlc
 
 COLUMNS = "id integer, ra double, dec double, err double"
-# Wrapped round the sky, -999 and -9999 would both be 81 degrees, and 999 would be 279.
-MARKED = [(2, -999, 10, 1), (3, -9999, 10, 1), (4, 999, 10, 1), (5, 81, -999, 1)]
+# Wrapped round the sky, -999 and -9999 would both be 81 degrees, and 9999 would be 279.
+MARKED = [(2, -999, 10, 1), (3, -9999, 10, 1), (4, 9999, 10, 1), (5, 81, -999, 1)]
 UNUSABLE = [(6, None, 10, 1), (7, 50, 50, None), (8, 50, 50, 0)]
 A = [(1, 81 - 360, 10, 1), *MARKED, *UNUSABLE, (9, 200, 0, 1)]
 B = [(1, 81, 10, 1), (2, -999, 10, 1), (4, 279, 10, 1), (7, 50, 50, 1)]
