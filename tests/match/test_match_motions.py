@@ -106,3 +106,15 @@ def test_a_service_passes_on_what_it_was_told_of_motions(tmp_path, old):
         here = adqlc("run", f"--archive=S=tap+{node.url}/tap", old, *DATED[1:], MATCH.format("S:g"))
         there = adqlc("run", f"--db=tap+{node.url}/tap", MATCH.format("g"))
     assert here.csv == there.csv == [["id"], ["1"]]
+
+
+def test_a_stored_result_keeps_its_motion_or_is_refused(engine, tmp_path, old):
+    def store(columns, status):
+        star = write_ecsv(tmp_path / f"g{status}.ecsv", columns, STARS)
+        where = ["--destination", engine.url, "--destination-table=g"]
+        return adqlc("run", star, *where, f"SELECT * FROM g{status}", status=status)
+
+    refused = store("id, ra, dec, pmra arcsec/yr, pmdec arcsec/yr, ref_epoch yr", 1)
+    assert refused.codes == ["unit-not-stored"] and "IN_UNIT(pmra, 'mas/yr')" in refused.stderr
+    store("id, ra deg, dec deg, pmra mas/yr, pmdec mas/yr, ref_epoch yr", 0)
+    assert engine.query(MATCH.format("g"), old, *DATED) == [(1,)]
