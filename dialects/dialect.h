@@ -146,6 +146,28 @@ struct Dialect {
   /// By aggregate, or "recursion": statements to run before and after a script that uses it.
   std::map<std::string, std::pair<std::string, std::string>> settings;
 
+  /// SQL for the permanent tables of `crossmatch` and `watch`, on the engines that can store them.
+  /// In these {0} is a table's name. An empty one is not needed, or not possible.
+  struct Storage {
+    /// A query for the table's column names, with no rows if there is no such table. Here {0} is
+    /// a literal of the bare name, and {1} one of the name as SQL writes it.
+    std::string column_names;
+    /// Makes a table with the columns of the empty temporary table {1}, which {2} also declares.
+    std::string create = "CREATE TABLE {0} AS SELECT * FROM {1}";
+    std::string rename = "ALTER TABLE {0} RENAME TO {1}";
+    std::string analyse = "ANALYZE {0}";
+    /// Makes a table whose key {1} counts its rows as they arrive. Its other columns are those of
+    /// the temporary table {2}, which are also declared in {3}, and it has the constraint {4}.
+    std::string create_numbered;
+    /// Ends an INSERT, so that it skips a row whose key another session is inserting.
+    std::string skip_conflicts;
+    /// A query for a name for each open transaction of other sessions.
+    std::string open_transactions;
+    bool enforces_types = true;  ///< A value is converted to its column's type, or refused.
+    /// A timestamp with a zone compares as one without does, if the session's zone is UTC.
+    bool compares_zoned_times = false;
+  } storage;
+
   Templates templates;
 
   bool has(std::string_view template_name) const { return templates.contains(template_name); }

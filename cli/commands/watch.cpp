@@ -17,7 +17,6 @@
 #include "cli/json/events.h"
 #include "cli/json/lines.h"
 #include "cli/output.h"
-#include "runtime/watch/session_pool.h"
 #include "schema/merge.h"
 
 namespace adql::cli {
@@ -179,9 +178,7 @@ ExitStatus poll_with(const Arguments& arguments, const Cancellation& cancellatio
   require_watch_sources(arguments);
   State state(arguments.value("state"), Access::Write, &cancellation);
   watch::GrowingFiles files(state, read_federation(arguments));
-  watch::SessionPool sessions;
   ExecutorOptions options = read_executor_options(arguments);
-  options.connect = std::bind_front(&watch::SessionPool::connect, &sessions);
   options.read.text_filter = std::bind_front(&watch::GrowingFiles::finished_lines, &files);
   // The archives are described afresh, since one may have gone or come back.
   Archives archives(arguments, {}, Archives::JoinIndexes::Use, std::move(options));

@@ -64,6 +64,17 @@ Dialect mysql_dialect() {
   d.longest_with = 64;  // On MariaDB.
   d.reopens_temporary_tables = false;
   d.drop_temporary = "DROP TEMPORARY TABLE IF EXISTS {0}";
+  d.storage.column_names =
+      "SELECT column_name FROM information_schema.columns WHERE table_schema = DATABASE() "
+      "AND CAST(table_name AS BINARY) = CAST({0} AS BINARY)";
+  d.storage.analyse = "ANALYZE TABLE {0}";
+  d.storage.create_numbered =
+      "CREATE TABLE IF NOT EXISTS {0} ({1} BIGINT AUTO_INCREMENT PRIMARY KEY, {4}) "
+      "AS SELECT * FROM {2} WHERE 1 = 0";
+  // A transaction's id changes at its first write, so it is named by its session and its start.
+  d.storage.open_transactions =
+      "SELECT CONCAT(trx_mysql_thread_id, ' ', trx_started) FROM information_schema.innodb_trx "
+      "WHERE trx_mysql_thread_id <> CONNECTION_ID()";
   // At their limit of 1,000 turns MySQL fails and MariaDB stops short. Each reads its own comment.
   const auto set_turns = [](const std::string& value) {
     return "SET /*!80000 SESSION cte_max_recursion_depth */ /*M! SESSION max_recursive_iterations "

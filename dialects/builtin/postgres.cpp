@@ -47,6 +47,20 @@ Dialect postgres_dialect() {
   d.create_index = "CREATE INDEX ON {0} ({1})";
   d.analyse = "ANALYZE {0}";
   d.drop_temporary = "DROP TABLE IF EXISTS pg_temp.{0}";
+  d.storage.column_names = "SELECT attname FROM pg_attribute WHERE attrelid = to_regclass({1})";
+  d.storage.create_numbered =
+      "CREATE TABLE IF NOT EXISTS {0} ({1} BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY, "
+      "LIKE {2}, {4})";
+  d.storage.skip_conflicts = " ON CONFLICT DO NOTHING";
+  // Each transaction locks its virtual id, even before it writes. Once it is prepared only its real
+  // id is left. Autovacuum has no user, and writes no rows.
+  d.storage.open_transactions = R"(
+SELECT COALESCE(l.virtualxid, l.transactionid::text)
+FROM pg_locks l JOIN pg_stat_activity a USING (pid)
+WHERE l.locktype IN ('virtualxid', 'transactionid') AND a.datname = current_database()
+  AND a.usesysid IS NOT NULL AND pid <> pg_backend_pid()
+UNION SELECT transaction::text FROM pg_prepared_xacts WHERE database = current_database())";
+  d.storage.compares_zoned_times = true;
 
   const std::string iso = "'YYYY-MM-DD\"T\"HH24:MI:SS.US'";
   const auto matches = [](const char* regex) { return std::string("{0} ~ ") + regex; };

@@ -38,6 +38,13 @@ Dialect sqlite_dialect() {
   d.longest_chain = 200;
   d.parser_depth = 44;
   d.drop_temporary = "DROP TABLE IF EXISTS temp.{0}";
+  // A file that is written to is attached as `target`.
+  d.storage.column_names = "SELECT name FROM pragma_table_info({0}, 'target')";
+  // CREATE TABLE AS would not mark timestamps, which would then be read back as text.
+  d.storage.create = "CREATE TABLE {0} ({2})";
+  d.storage.create_numbered =
+      "CREATE TABLE IF NOT EXISTS {0} ({1} INTEGER PRIMARY KEY AUTOINCREMENT, {3}, {4})";
+  d.storage.enforces_types = false;
 
   // The fewest digits that give the number back.
   const std::string shortest =

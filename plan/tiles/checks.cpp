@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <array>
 
+#include "compiler/bound/build.h"
 #include "compiler/syntax/search.h"
 #include "plan/tiles/edits.h"
-#include "plan/tiles/table_columns.h"
+#include "plan/tiles/input_tables.h"
+#include "plan/tiles/sky_histogram.h"
 #include "plan/tiles/workflow.h"
 
 namespace adql::tiles {
@@ -41,17 +43,17 @@ Node query_over_tables(const ExecPlan& join) {
 }
 
 std::string find_tiling_fault(const Node& query, const ExecPlan& join, const Federation& federation,
-                              const CompileOptions& options, const Asker& ask) {
+                              const CompileOptions& options, const RunQuery& run_query) {
   const CrossmatchStep& step = join.crossmatch.value();
   const bound::Program program = bind_or_throw(query, federation, options);
   const TiledJoin tiled = find_tiled_join(program);
-  std::array<Census, 2> censuses;
+  std::array<SkyHistogram, 2> histograms;
   double margin = tiled.reach;
   for (std::size_t i = 0; i < 2; ++i) {
     const CrossmatchInput& input = step.inputs.at(i);
-    if (!input.key.empty()) find_key(*tiled.sides[i].table, input.key, ask);
-    censuses[i] = take_census(program, tiled.sides[i], !input.rows, ask);
-    margin += censuses[i].reach;
+    if (!input.key.empty()) find_key(*tiled.sides[i].table, input.key, run_query);
+    histograms[i] = build_histogram(program, tiled.sides[i], !input.rows, run_query);
+    margin += histograms[i].reach;
   }
   if (std::min(margin, 180.0) > step.margin) {
     return fmt::format("pairs can lie {:.3g} arcseconds apart, but the margin is {:.3g}",
@@ -59,13 +61,13 @@ std::string find_tiling_fault(const Node& query, const ExecPlan& join, const Fed
   }
   const TileMap map(step.tiles);
   const auto find_gap = [&] {
-    return map.find_gap(Density(censuses[0].patches), Density(censuses[1].patches),
+    return map.find_gap(Density(histograms[0].bins), Density(histograms[1].bins),
                         tiled.keeps_unmatched(), margin);
   };
   if (!find_gap()) return {};
   // Where the sky is crowded, the tiles were cut from finer counts.
   for (std::size_t i = 0; i < 2; ++i)
-    refine_census(program, tiled.sides[i], fewest_rows_to_refine, ask, censuses[i]);
+    refine_histogram(program, tiled.sides[i], fewest_rows_to_refine, run_query, histograms[i]);
   const std::optional<healpix::Cell> gap = find_gap();
   if (!gap) return {};
   return fmt::format("rows of {} in the HEALPix cell {}/{} lie in none of the tiles",

@@ -4,7 +4,7 @@
 
 #include "plan/exec_plan.h"
 #include "plan/federation.h"
-#include "plan/tiles/census.h"
+#include "plan/tiles/input_tables.h"
 
 // Checks that a plan or a join index still fits its inputs, for when no fingerprint can say so.
 // The catalog of `options` adds functions and footprints to the federation's. All throw Error.
@@ -17,7 +17,7 @@ Node query_over_tables(const ExecPlan& join);
 /// Counts the inputs as they are now, and says why the plan's tiles or margin could lose rows of
 /// `query`. Empty if they could not. It also checks the keys again.
 std::string find_tiling_fault(const Node& query, const ExecPlan& join, const Federation& federation,
-                              const CompileOptions& options, const Asker& ask);
+                              const CompileOptions& options, const RunQuery& run_query);
 
 /// ADQL that counts the pairs of a join index that fail the conditions of `query`. It looks up
 /// keys, and does not search the sky. Empty if the join gives no pairs.

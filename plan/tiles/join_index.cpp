@@ -14,7 +14,7 @@
 #include "plan/sources/identities.h"
 #include "plan/sources/implication.h"
 #include "plan/sources/table_names.h"
-#include "plan/tiles/table_columns.h"
+#include "plan/tiles/input_tables.h"
 
 namespace adql {
 namespace {
@@ -28,7 +28,7 @@ struct PairBound {
   std::array<Exprs, 2> members;  ///< What the measure reads of each row.
   double limit = 0;
   bool inclusive = false;
-  bool exact = false;  ///< Its condition says no more than this.
+  bool exact = false;  ///< Its condition holds for every pair within the limit.
 
   bool implies(const PairBound& wider) const {
     const auto same = [&](std::size_t mine, std::size_t theirs) {
@@ -134,7 +134,8 @@ class IndexUser {
     return true;
   }
 
-  /// They still filter the pairs, but no longer look like something to search the sky by.
+  /// Wraps the positional conditions in a CASE. They still filter the pairs, but the compiler no
+  /// longer turns them into a search of the sky.
   void hide_bounds(Exprs& conditions, const match::Owners& owners) const {
     for (ExprPtr& condition : conditions) {
       const bool positional =

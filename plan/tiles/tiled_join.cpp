@@ -42,8 +42,9 @@ void check_plain(const bound::Program& program) {
   }
 }
 
-/// Sets the kind, the tables and the conditions. Gives those on the first table's rows.
-Exprs take_apart(const Query& query, TiledJoin& join) {
+/// Sets the kind, the tables and the conditions of `join`. Gives the conditions that can remove a
+/// row of the first table from the result.
+Exprs classify_join(const Query& query, TiledJoin& join) {
   using Kind = TiledJoin::Kind;
   const bound::Relation& from = *query.from;
   Exprs where = bound::conjuncts(query.where);
@@ -87,7 +88,7 @@ std::vector<geometry::Link> links_in(const bound::Program& program, const ExprPt
   return links;
 }
 
-/// Shares out a sum whose terms each read at most one table.
+/// Gives each term of a radius to the side whose table it reads. False if one reads both tables.
 bool add_reach(const ExprPtr& reach, const Owners& owners, TiledJoin& join) {
   const Owners::Set read = owners.of(reach);
   if (const std::optional<double> constant = bound::constant_number(reach)) {
@@ -101,6 +102,7 @@ bool add_reach(const ExprPtr& reach, const Owners& owners, TiledJoin& join) {
   return true;
 }
 
+/// The join with its positions and radius taken from `link`, if that links one side to the other.
 std::optional<TiledJoin> placed_by(geometry::Link link, const Owners& owners, TiledJoin join) {
   const auto reads = [&](const geometry::Spot& spot) { return owners.of(spot.lon + spot.lat); };
   if (reads(link.a) == Owners::Set{1}) std::swap(link.a, link.b);
@@ -131,7 +133,7 @@ Exprs conditions_on(const Exprs& conditions, const Owners& owners, int side) {
 TiledJoin find_tiled_join(const bound::Program& program) {
   check_plain(program);
   TiledJoin join;
-  const Exprs on_first = take_apart(*program.result, join);
+  const Exprs on_first = classify_join(*program.result, join);
   const Owners owners({join.sides[0].table, join.sides[1].table});
   join.sides[0].filters = conditions_on(on_first, owners, 0);
   join.sides[1].filters = conditions_on(join.conditions, owners, 1);

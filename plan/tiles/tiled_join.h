@@ -12,7 +12,9 @@ struct JoinSide {
   bound::RelationPtr table;
   bound::ExprPtr lon, lat;  ///< Degrees, in a frame that both sides share.
   bound::Exprs filters;     ///< On this table alone; a row that fails them plays no part.
-  bound::Exprs reaches;     ///< On this table alone. The greatest of each adds to the margin.
+  /// Terms of the join's radius, such as errors, that read only this table. The greatest value of
+  /// each adds to the margin.
+  bound::Exprs reaches;
 };
 
 /// A query that can be answered tile by tile: the result's rows for one row of the first table
@@ -22,7 +24,7 @@ struct TiledJoin {
     Inner,    ///< Every pair that passes `conditions`.
     Best,     ///< An inner join with BEST BY.
     Left,     ///< With BEST BY or not.
-    Exists,   ///< This and the next give no row of the second table.
+    Exists,   ///< A semi-join. Like a drop-out, it gives no column of the second table.
     Dropout,  ///< NOT EXISTS.
   };
   Kind kind = Kind::Inner;

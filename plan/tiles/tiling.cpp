@@ -14,13 +14,13 @@ namespace {
 using healpix::Cell;
 using healpix::Direction;
 
-struct Group {
+struct CellGroup {
   std::vector<Cell> cells;
   double rows = 0;
 };
 
-/// Joins the lightest neighbours until few enough are left.
-void merge_down(std::vector<Group>& groups, std::size_t count) {
+/// Merges the two neighbouring groups with the fewest rows, until only `count` are left.
+void merge_down(std::vector<CellGroup>& groups, std::size_t count) {
   while (groups.size() > count) {
     const auto pair_rows = [&](std::size_t i) { return groups[i].rows + groups[i + 1].rows; };
     std::size_t lightest = 0;
@@ -46,45 +46,45 @@ bool needs_tile(const Cell& cell, const Density& first, const Density& second, c
 
 }  // namespace
 
-Density::Density(std::vector<Patch> patches) : patches_(std::move(patches)), before_{0} {
-  std::ranges::sort(patches_, {}, [](const Patch& patch) { return patch.cell.first(); });
-  for (const Patch& patch : patches_) before_.push_back(before_.back() + patch.rows);
+Density::Density(std::vector<Bin> bins) : bins_(std::move(bins)), before_{0} {
+  std::ranges::sort(bins_, {}, [](const Bin& bin) { return bin.cell.first(); });
+  for (const Bin& bin : bins_) before_.push_back(before_.back() + bin.rows);
 }
 
 double Density::rows_in(const Cell& cell) const {
   const auto ending_after = [&](std::int64_t place) {
-    const auto end_of = [](const Patch& patch) { return patch.cell.end(); };
-    return static_cast<std::size_t>(std::ranges::upper_bound(patches_, place, {}, end_of) -
-                                    patches_.begin());
+    const auto end_of = [](const Bin& bin) { return bin.cell.end(); };
+    return static_cast<std::size_t>(std::ranges::upper_bound(bins_, place, {}, end_of) -
+                                    bins_.begin());
   };
   const std::size_t first = ending_after(cell.first());
-  if (first == patches_.size() || patches_[first].cell.first() >= cell.end()) return 0;
-  const int deeper = cell.order - patches_[first].cell.order;
-  if (deeper >= 0) return std::ldexp(patches_[first].rows, -2 * deeper);
+  if (first == bins_.size() || bins_[first].cell.first() >= cell.end()) return 0;
+  const int deeper = cell.order - bins_[first].cell.order;
+  if (deeper >= 0) return std::ldexp(bins_[first].rows, -2 * deeper);
   return before_[ending_after(cell.end())] - before_[first];
 }
 
 Moc Density::coverage() const {
   std::vector<Cell> cells;
-  cells.reserve(patches_.size());
-  for (const Patch& patch : patches_) cells.push_back(patch.cell);
+  cells.reserve(bins_.size());
+  for (const Bin& bin : bins_) cells.push_back(bin.cell);
   return Moc(cells);
 }
 
 std::vector<Tile> cut_tiles(const Density& first, const Density& second, bool keep_all,
                             double margin, std::size_t count) {
   const Moc partners = second.coverage();
-  const auto lighter = [](const Density::Patch& a, const Density::Patch& b) {
+  const auto lighter = [](const Density::Bin& a, const Density::Bin& b) {
     return std::pair(a.rows, a.cell.first()) < std::pair(b.rows, b.cell.first());
   };
-  std::priority_queue<Density::Patch, std::vector<Density::Patch>, decltype(lighter)> open(lighter);
+  std::priority_queue<Density::Bin, std::vector<Density::Bin>, decltype(lighter)> open(lighter);
   const auto consider = [&](const Cell& cell) {
     if (needs_tile(cell, first, second, partners, keep_all, margin))
       open.push({cell, first.rows_in(cell) + second.rows_in(cell)});
   };
   std::ranges::for_each(healpix::base_cells(), consider);
 
-  std::vector<Group> groups;
+  std::vector<CellGroup> groups;
   while (!open.empty()) {
     const auto [cell, rows] = open.top();
     // A tile much smaller than its margin would fetch the same rows as its neighbours.
@@ -94,12 +94,12 @@ std::vector<Tile> cut_tiles(const Density& first, const Density& second, bool ke
     if (splits) std::ranges::for_each(cell.children(), consider);
     if (!splits) groups.push_back({{cell}, rows});
   }
-  std::ranges::sort(groups, {}, [](const Group& group) { return group.cells[0].first(); });
+  std::ranges::sort(groups, {}, [](const CellGroup& group) { return group.cells[0].first(); });
   merge_down(groups, count);
 
   std::vector<Tile> tiles;
   tiles.reserve(groups.size());
-  for (const Group& group : groups)
+  for (const CellGroup& group : groups)
     tiles.push_back({Moc(group.cells).to_ascii(), std::llround(group.rows)});
   return tiles;
 }
@@ -108,21 +108,24 @@ TileMap::TileMap(const std::vector<Tile>& tiles) {
   for (std::size_t tile = 0; tile < tiles.size(); ++tile) {
     cells_.push_back(Moc(tiles[tile].cells).cells());
     if (cells_.back().empty()) unplaced_ = tile;
-    for (const Cell& cell : cells_.back()) pieces_.push_back({cell, tile});
+    for (const Cell& cell : cells_.back()) tile_cells_.push_back({cell, tile});
   }
-  std::ranges::sort(pieces_, {}, [](const Piece& piece) { return piece.cell.first(); });
+  std::ranges::sort(tile_cells_, {},
+                    [](const TileCell& tile_cell) { return tile_cell.cell.first(); });
   const auto overlap = std::ranges::adjacent_find(
-      pieces_, [](const Piece& a, const Piece& b) { return a.cell.end() > b.cell.first(); });
-  if (overlap == pieces_.end()) return;
+      tile_cells_,
+      [](const TileCell& a, const TileCell& b) { return a.cell.end() > b.cell.first(); });
+  if (overlap == tile_cells_.end()) return;
   throw Error("bad-plan"_code,
               fmt::format("the tiles '{}' and '{}' overlap", tiles[overlap[0].tile].cells,
                           tiles[overlap[1].tile].cells));
 }
 
-const TileMap::Piece* TileMap::piece_in(const Cell& cell) const {
-  const auto piece = std::ranges::upper_bound(pieces_, cell.first(), {},
-                                              [](const Piece& each) { return each.cell.end(); });
-  return piece != pieces_.end() && piece->cell.first() < cell.end() ? &*piece : nullptr;
+const TileMap::TileCell* TileMap::tile_cell_in(const Cell& cell) const {
+  const auto tile_cell = std::ranges::upper_bound(
+      tile_cells_, cell.first(), {}, [](const TileCell& each) { return each.cell.end(); });
+  return tile_cell != tile_cells_.end() && tile_cell->cell.first() < cell.end() ? &*tile_cell
+                                                                                : nullptr;
 }
 
 std::optional<std::size_t> TileMap::owner(const std::optional<Direction>& place) const {
@@ -132,8 +135,8 @@ std::optional<std::size_t> TileMap::owner(const std::optional<Direction>& place)
   for (const double east : {0.0, 1e-9, -1e-9}) {
     for (const double north : {0.0, 1.3e-9, -1.3e-9}) {
       const Direction nudged{place->lon + east, std::clamp(place->lat + north, -90.0, 90.0)};
-      if (const Piece* piece = piece_in(cell_at(nudged, healpix::deepest_order)))
-        return piece->tile;
+      if (const TileCell* tile_cell = tile_cell_in(cell_at(nudged, healpix::deepest_order)))
+        return tile_cell->tile;
     }
   }
   return std::nullopt;
@@ -143,7 +146,7 @@ void TileMap::find_near(const Direction& place, double margin,
                         std::vector<std::size_t>& found) const {
   found.clear();
   const Cone cone{place, margin + edge_slack};
-  const Piece* home = piece_in(cell_at(place, healpix::deepest_order));
+  const TileCell* home = tile_cell_in(cell_at(place, healpix::deepest_order));
   if (home != nullptr && room_in_cell(place, home->cell.order) > cone.radius) {
     found.push_back(home->tile);
     return;
@@ -152,14 +155,15 @@ void TileMap::find_near(const Direction& place, double margin,
 }
 
 void TileMap::search(const Cone& cone, const Cell& cell, std::vector<std::size_t>& found) const {
-  const Piece* piece = piece_in(cell);
-  if (piece == nullptr || angle_between(cell.centre(), cone.centre) > cone.radius + cell.reach())
+  const TileCell* tile_cell = tile_cell_in(cell);
+  if (tile_cell == nullptr ||
+      angle_between(cell.centre(), cone.centre) > cone.radius + cell.reach())
     return;
-  const bool whole = piece->cell.order <= cell.order;
-  if (whole && std::ranges::count(found, piece->tile) > 0) return;
+  const bool whole = tile_cell->cell.order <= cell.order;
+  if (whole && std::ranges::count(found, tile_cell->tile) > 0) return;
   // The circles around a tile's parts fit it more closely than the circle around all of it.
-  if (cell.order >= std::min(piece->cell.order + 3, healpix::deepest_order)) {
-    found.push_back(piece->tile);
+  if (cell.order >= std::min(tile_cell->cell.order + 3, healpix::deepest_order)) {
+    found.push_back(tile_cell->tile);
     return;
   }
   for (const Cell& child : cell.children()) search(cone, child, found);
@@ -171,14 +175,14 @@ std::optional<Cell> TileMap::find_gap(const Density& first, const Density& secon
   for (std::vector<Cell> cells = healpix::base_cells(); !cells.empty();) {
     const Cell cell = cells.back();
     cells.pop_back();
-    const Piece* piece = piece_in(cell);
-    if ((piece != nullptr && piece->cell.order <= cell.order) ||
+    const TileCell* tile_cell = tile_cell_in(cell);
+    if ((tile_cell != nullptr && tile_cell->cell.order <= cell.order) ||
         !needs_tile(cell, first, second, partners, keep_all, margin)) {
       continue;
     }
     // The parts of a cell may each need no tile, although the whole seems to.
     constexpr int finest_order = 20;
-    if (piece == nullptr && cell.order >= finest_order) return cell;
+    if (tile_cell == nullptr && cell.order >= finest_order) return cell;
     const auto children = cell.children();
     cells.insert(cells.end(), children.begin(), children.end());
   }
@@ -190,8 +194,8 @@ std::optional<TileMap::Cone> TileMap::cone_around(std::size_t tile) const {
 }
 
 std::optional<TileMap::Cone> TileMap::cone_around_all() const {
-  std::vector<Cell> cells(pieces_.size());
-  std::ranges::transform(pieces_, cells.begin(), &Piece::cell);
+  std::vector<Cell> cells(tile_cells_.size());
+  std::ranges::transform(tile_cells_, cells.begin(), &TileCell::cell);
   return cone_around(cells);
 }
 

@@ -13,25 +13,25 @@ namespace adql::tiles {
 /// Degrees that margins gain, so that rounding at a tile's edge loses nothing.
 constexpr double edge_slack = 1e-6;
 
-/// How a table's rows are spread over the sky. Within each patch they are taken to be even.
+/// How a table's rows are spread over the sky. Within each bin they are taken to be even.
 class Density {
  public:
-  struct Patch {
+  struct Bin {
     healpix::Cell cell;
     double rows = 0;
   };
 
-  /// The patches must not overlap.
-  explicit Density(std::vector<Patch> patches);
+  /// The bins must not overlap.
+  explicit Density(std::vector<Bin> bins);
 
   double rows_in(const healpix::Cell& cell) const;
   double total() const { return before_.back(); }
-  const std::vector<Patch>& patches() const { return patches_; }
+  const std::vector<Bin>& bins() const { return bins_; }
   Moc coverage() const;
 
  private:
-  std::vector<Patch> patches_;  ///< Sorted.
-  std::vector<double> before_;  ///< The rows before each patch, and then all of them.
+  std::vector<Bin> bins_;       ///< Sorted.
+  std::vector<double> before_;  ///< The rows before each bin, and then all of them.
 };
 
 /// At most `count` tiles with about equal rows. They cover the rows of `first` that may be within
@@ -64,17 +64,17 @@ class TileMap {
   std::optional<Cone> cone_around_all() const;
 
  private:
-  struct Piece {
+  struct TileCell {
     healpix::Cell cell;
     std::size_t tile;
   };
 
   static std::optional<Cone> cone_around(const std::vector<healpix::Cell>& cells);
-  /// The first that overlaps `cell`, or null.
-  const Piece* piece_in(const healpix::Cell& cell) const;
+  /// The first cell of any tile that overlaps `cell`, or null.
+  const TileCell* tile_cell_in(const healpix::Cell& cell) const;
   void search(const Cone& cone, const healpix::Cell& cell, std::vector<std::size_t>& found) const;
 
-  std::vector<Piece> pieces_;                      ///< Sorted.
+  std::vector<TileCell> tile_cells_;               ///< Sorted.
   std::vector<std::vector<healpix::Cell>> cells_;  ///< By tile.
   std::optional<std::size_t> unplaced_;
 };

@@ -12,11 +12,12 @@
 #include "compiler/compile.h"
 #include "compiler/geometry/frames.h"
 #include "compiler/optimise/fold_constants.h"
+#include "plan/endpoint.h"
 #include "plan/sources/identities.h"
 #include "plan/sources/table_names.h"
 #include "plan/tiles/edits.h"
-#include "plan/tiles/survey.h"
-#include "plan/tiles/table_columns.h"
+#include "plan/tiles/input_tables.h"
+#include "plan/tiles/partitioning.h"
 #include "plan/writer/adql_writer.h"
 #include "schema/merge.h"
 
@@ -46,7 +47,7 @@ bool is_named(const bound::Relation& relation, const std::string& name) {
       names, [&](const std::string& own) { return equal_ignoring_case(name, own); });
 }
 
-/// Names each point's frame, so that the meaning does not hang on metadata that may change.
+/// Names each point's frame, so that a saved plan keeps its meaning if the metadata changes.
 void pin_frames(bound::Program& program) {
   bound::rewrite_expressions(program, [&](const ExprPtr& node) {
     if (!bound::is_call(node, "point")) return node;
@@ -59,11 +60,11 @@ void pin_frames(bound::Program& program) {
 class WorkflowPlanner {
  public:
   WorkflowPlanner(bound::Program program, const Federation& federation,
-                  const WorkflowOptions& options, const Asker& ask)
+                  const WorkflowOptions& options, const RunQuery& run_query)
       : program_(std::move(program)),
         federation_(federation),
         options_(options),
-        ask_(ask),
+        run_query_(run_query),
         join_(find_tiled_join(program_)),
         query_(*program_.result) {
     step_.table = options.table;
@@ -118,7 +119,7 @@ class WorkflowPlanner {
     input.release = release_of(federation_, table);
     originals_[i] = side.table;
     if (i >= keyed_sides()) return;
-    const Column& key = find_key(*side.table, given_key(*side.table), ask_);
+    const Column& key = find_key(*side.table, given_key(*side.table), run_query_);
     input.key = key.name;
     keys_[i] = tiles::column_of(program_, side.table, key);
   }
@@ -221,9 +222,10 @@ class WorkflowPlanner {
     if (const Archive* archive = federation_.find(plan.node.archive)) plan.node = archive->node;
     plan.estimate.bytes = bytes_of(part.items);
     plan.adql = federated_adql(program_, std::move(part));
-    // SQLite is read faster in one pass, and may be the very file that the tiles are written to.
-    input.by_tile = is_service(plan.node) ||
-                    (!side.table->table->sky_indexes.empty() && plan.node.dialect != "sqlite");
+    // A database file is read faster in one pass, and may be the one that the tiles are written to.
+    const bool is_remote =
+        !plan.node.replicas.empty() && !Endpoint(plan.node.replicas[0]).is_local();
+    input.by_tile = is_service(plan.node) || (is_remote && !side.table->table->sky_indexes.empty());
     return plan;
   }
 
@@ -243,7 +245,8 @@ class WorkflowPlanner {
       if (!is_service(parts[i].node))
         step_.inputs[i].fingerprint = options_.fingerprint(parts[i].adql, step_.inputs[i]);
     }
-    const double expected = survey_sky(program_, join_, options_.tiles, ask_, parts, step_);
+    const double expected =
+        partition_sky(program_, join_, options_.tiles, run_query_, parts, step_);
     const std::int64_t rows = std::llround(std::min(expected, 1e15));
     input_rows = {parts[0].estimate.rows, parts[1].estimate.rows};
     step_.pairs = pairs_adql();
@@ -263,7 +266,7 @@ class WorkflowPlanner {
   bound::Program program_;
   const Federation& federation_;
   const WorkflowOptions& options_;
-  const Asker& ask_;
+  const RunQuery& run_query_;
   TiledJoin join_;
   Query query_;
   std::array<RelationPtr, 2> originals_;  ///< As `query_` has them, before they gained their keys.
@@ -289,7 +292,7 @@ Query lookup_query(bound::Program& program, const TiledJoin& join, const Crossma
     query.from =
         bound::join(optional ? bound::JoinKind::Left : bound::JoinKind::Inner, query.from,
                     join.sides[i].table, bound::compare(bound::Op::Equal, keys[i], stored));
-    // A partner that has gone must cost a row, so that the loss is seen.
+    // If a partner is no longer in its table, the row is left out, so that the count shows it.
     if (optional) {
       query.where =
           bound::any_of({bound::is_null(stored), bound::negation(bound::is_null(keys[i]))});
@@ -310,7 +313,7 @@ std::optional<bound::Program> bind_join(const Node& query, const Federation& fed
 }
 
 Workflow plan_workflow(std::string_view query, const Federation& federation,
-                       const WorkflowOptions& options, const Asker& ask) {
+                       const WorkflowOptions& options, const RunQuery& run_query) {
   Parsed parsed = parse(query, options.compile.mode);
   Workflow workflow{.diagnostics = parsed.diagnostics};
   if (!parsed.tree) return workflow;
@@ -318,9 +321,9 @@ Workflow plan_workflow(std::string_view query, const Federation& federation,
   try {
     if (auto program = bind_join(*parsed.tree, federation, options.compile, context.diagnostics)) {
       pin_frames(*program);
-      // Its faults are better shown now, at their places, than when the first tile runs.
+      // Lowering a copy shows the query's faults now, at their places, and not at the first tile.
       bound::Program trial = *program;
-      WorkflowPlanner planner(*std::move(program), federation, options, ask);
+      WorkflowPlanner planner(*std::move(program), federation, options, run_query);
       lower(trial, {}, context);
       planner.write(workflow);
     }

@@ -12,7 +12,7 @@
 
 #include "plan/exec_plan.h"
 #include "plan/federation.h"
-#include "plan/tiles/census.h"
+#include "plan/tiles/sky_histogram.h"
 
 namespace adql::tiles {
 
@@ -37,9 +37,9 @@ struct Workflow {
   bool ok() const { return !diagnostics.has_errors(); }
 };
 
-/// Faults of the query come back as diagnostics; those of `ask` pass through.
+/// Faults of the query come back as diagnostics; those of `run_query` pass through.
 Workflow plan_workflow(std::string_view query, const Federation& federation,
-                       const WorkflowOptions& options, const Asker& ask);
+                       const WorkflowOptions& options, const RunQuery& run_query);
 
 /// Binds a query to the federation's tables, and folds its constants.
 std::optional<bound::Program> bind_join(const Node& query, const Federation& federation,

@@ -11,8 +11,6 @@
 #include "plan/tiles/edits.h"
 #include "plan/writer/adql_writer.h"
 #include "runtime/crossmatch/steps.h"
-#include "runtime/engines/database.h"
-#include "runtime/run.h"
 
 namespace adql::crossmatch {
 namespace {
@@ -22,7 +20,7 @@ std::string scratch_name(const std::string& table) {
   return "adqlc_new_" + table;
 }
 
-/// `adql`, naming the store's tables as the federation does.
+/// Parses a plan's query, and replaces its `join_store:` by the store's name in the federation.
 Node parse_for_store(const std::string& adql, const std::string& archive) {
   Node script = tiles::parse_plan_adql(adql);
   rewrite(script, [&](Node& node) {
@@ -86,11 +84,12 @@ void check_releases(const Job& job, const JoinRecord& record) {
   const char* hint = "plan and join again, to match the inputs as they are now";
   for (const CrossmatchInput& input : job.step.inputs) {
     if (input.stored_key.empty()) continue;
-    const std::int64_t lost = job.number(
-        fmt::format("SELECT COUNT(DISTINCT p.{0}) AS n FROM {1}{2} AS p LEFT JOIN {3} AS t ON "
+    const std::int64_t lost = job.number(parse_for_store(
+        fmt::format("SELECT COUNT(DISTINCT p.{0}) AS n FROM {1}:{2} AS p LEFT JOIN {3} AS t ON "
                     "t.{4} = p.{0} WHERE t.{4} IS NULL",
-                    adql_name(input.stored_key), archive.empty() ? "" : adql_name(archive) + ":",
-                    adql_name(index_name(job.step.table)), input.table, adql_name(input.key)));
+                    adql_name(input.stored_key), store_archive,
+                    adql_name(index_name(job.step.table)), input.table, adql_name(input.key)),
+        archive));
     if (lost == 0) continue;
     throw Error("input-changed"_code,
                 fmt::format("{} has lost {} of the rows that {} was joined from", input.table, lost,
@@ -116,8 +115,7 @@ std::optional<std::int64_t> count_false_pairs(const Job& job, const JoinRecord& 
       has_plan ? tiles::query_over_tables(*join) : tiles::parse_plan_adql(record.pairs), job.step,
       job.executor.federation(), job.options.compile);
   if (count.empty()) return std::nullopt;
-  const ExecPlan plan = job.planned(parse_for_store(count, archive));
-  return integer_in(all_rows(*job.executor.run(plan, job.cancellation, job.report)).at(0).at(0));
+  return job.number(parse_for_store(count, archive));
 }
 
 /// Throws Error unless the keys of the index still stand for the rows that were joined.

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "plan/sources/identities.h"
-#include "plan/tiles/census.h"
 #include "plan/tiles/edits.h"
+#include "plan/tiles/input_tables.h"
 #include "runtime/crossmatch/fingerprint.h"
 #include "runtime/crossmatch/steps.h"
 #include "runtime/engines/database.h"
@@ -29,8 +29,9 @@ std::vector<Row> Job::rows(const std::string& adql) const {
   return all_rows(*executor.run(query, cancellation, report));
 }
 
-std::int64_t Job::number(const std::string& adql) const {
-  return integer_in(rows(adql).at(0).at(0));
+std::int64_t Job::number(const Node& script) const {
+  const ExecPlan query = planned(script);
+  return integer_in(all_rows(*executor.run(query, cancellation, report)).at(0).at(0));
 }
 
 std::string Job::fingerprint(const std::string& adql, const CrossmatchInput& input) const {

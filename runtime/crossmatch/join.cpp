@@ -7,8 +7,8 @@
 #include "dialects/embedded.h"
 #include "plan/tiles/checks.h"
 #include "plan/tiles/edits.h"
-#include "runtime/crossmatch/parts.h"
 #include "runtime/crossmatch/steps.h"
+#include "runtime/crossmatch/tiled_input.h"
 #include "runtime/io/parallel.h"
 
 namespace adql::crossmatch {
@@ -24,12 +24,14 @@ std::string unfinished_name(const std::string& table) {
 class TileRunner {
  public:
   explicit TileRunner(const Job& job)
-      : job_(job), map_(job.step.tiles), parts_{Parts(job, map_, 0), Parts(job, map_, 1)} {
+      : job_(job),
+        map_(job.step.tiles),
+        inputs_{TiledInput(job, map_, 0), TiledInput(job, map_, 1)} {
     CompileOptions options{.catalog = job.options.compile.catalog};
     options.catalog.complete = true;
     options.catalog.tables.clear();
-    for (const Parts& parts : parts_)
-      options.catalog.tables.push_back(std::make_shared<Table>(parts.table()));
+    for (const TiledInput& input : inputs_)
+      options.catalog.tables.push_back(std::make_shared<Table>(input.table()));
     match_ = translate(job.plan.adql, embedded_dialect(), options);
     if (!match_.ok()) tiles::throw_plan_fault(match_.diagnostics);
     joined_.columns = match_.columns;
@@ -44,12 +46,12 @@ class TileRunner {
     Cancellation siblings(&job_.cancellation);
     for_each_in_parallel(
         2, job_.options.jobs,
-        [&](std::size_t i) { inputs[i] = parts_[i].prepare(finished, siblings); },
+        [&](std::size_t i) { inputs[i] = inputs_[i].prepare(finished, siblings); },
         [&] { siblings.cancel(); });
     return inputs;
   }
 
-  std::string fingerprint_now(std::size_t input) const { return parts_[input].fingerprint_now(); }
+  std::string fingerprint_now(std::size_t input) const { return inputs_[input].fingerprint_now(); }
 
   void run(const std::set<std::size_t>& finished) {
     std::vector<std::size_t> left;
@@ -75,11 +77,11 @@ class TileRunner {
 
   Spool match(std::size_t tile, const Cancellation& cancellation) {
     SpoolSorter result(joined_, 1);
-    const Spool own = parts_[0].take(tile, cancellation);
+    const Spool own = inputs_[0].take(tile, cancellation);
     if (own.size() == 0) return result.take(0);
     const std::unique_ptr<Engine> engine = embedded_engine();
-    engine->load(parts_[0].table(), *own.read(), cancellation);
-    engine->load(parts_[1].table(), *parts_[1].take(tile, cancellation).read(), cancellation);
+    engine->load(inputs_[0].table(), *own.read(), cancellation);
+    engine->load(inputs_[1].table(), *inputs_[1].take(tile, cancellation).read(), cancellation);
 
     constexpr std::int64_t keys_in_a_tile = 10'000'000'000;
     std::int64_t key = static_cast<std::int64_t>(tile) * keys_in_a_tile;
@@ -106,7 +108,7 @@ class TileRunner {
 
   const Job& job_;
   tiles::TileMap map_;
-  std::array<Parts, 2> parts_;
+  std::array<TiledInput, 2> inputs_;
   Translation match_;
   Table joined_;
 
@@ -165,7 +167,8 @@ void check_against_plan(const Job& job, const std::vector<InputRecord>& inputs) 
   job.report.warn("edited-plan"_code, "this edited plan may leave rows out: " + fault, hint);
 }
 
-/// Throws Error unless the join's tables are free, or may be dropped. Never a table of others'.
+/// Throws Error if one of the names that the join needs is taken by a table that may not be
+/// dropped. `is_ours` says that the store has a record of a join of this name.
 void check_names_are_free(const Job& job, bool is_ours, bool same_join) {
   const std::string& name = job.step.table;
   if (is_ours && job.store.has(unfinished_name(name)) &&

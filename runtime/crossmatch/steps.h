@@ -35,7 +35,7 @@ struct StepOptions {
   std::function<void(const TileProgress&)> progress;
 };
 
-/// What the steps share.
+/// One run of one plan, with all that it needs.
 struct Job {
   const ExecPlan& plan;
   const CrossmatchStep& step;
@@ -45,17 +45,17 @@ struct Job {
   const Cancellation& cancellation;
   Report& report;
 
-  /// Plans a query of the plan's. Throws Error.
+  /// These plan a query across the sources, and the last three also run it. They throw Error.
   ExecPlan planned(const Node& script) const;
   ExecPlan planned(const std::string& adql) const;
   std::vector<Row> rows(const std::string& adql) const;
   std::string fingerprint(const std::string& adql, const CrossmatchInput& input = {}) const;
-  /// The number that a query of one row and one column gives.
-  std::int64_t number(const std::string& adql) const;
+  /// The value of a query of one row and one column.
+  std::int64_t number(const Node& script) const;
 
-  /// As this run's sources give it, or failing those the plan. Empty if it is not known.
+  /// The release that this run's sources state, or else the plan's. Empty if neither has one.
   std::string current_release(const CrossmatchInput& input) const;
-  /// Throws Error if the input is known to have left the release that it had `when` something was.
+  /// Throws Error if the input now has another release. `when` ends the message: "it was joined".
   void require_release(const CrossmatchInput& input, const std::string& release, const char* when,
                        const std::string& hint) const;
 };

@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/passwords.h"
 #include "plan/crossmatch_step.h"
-#include "plan/endpoint.h"
 #include "plan/sources/table_names.h"
 #include "runtime/rows/spool.h"
 #include "runtime/run.h"
@@ -15,6 +15,17 @@ namespace adql::crossmatch {
 namespace {
 
 constexpr std::int64_t store_version = 2;
+
+/// The store's own tables, each with the columns that follow a join's name.
+constexpr std::array<std::pair<const char*, const char*>, 3> own_tables{{
+    {"adqlc_joins",
+     "version INTEGER, checksum TEXT, state INTEGER, row_count BIGINT, pairs TEXT, release_1 TEXT, "
+     "release_2 TEXT, PRIMARY KEY (name)"},
+    {"adqlc_tiles", "tile BIGINT NOT NULL, PRIMARY KEY (name, tile)"},
+    {"adqlc_inputs",
+     "input INTEGER NOT NULL, fingerprint TEXT, query TEXT, query_fingerprint TEXT, "
+     "is_summary INTEGER, PRIMARY KEY (name, input)"},
+}};
 
 std::vector<Column> columns_of_types(const std::vector<Type>& types) {
   std::vector<Column> columns;
@@ -51,7 +62,7 @@ std::vector<JoinRecord> read_records(const std::vector<Row>& rows) {
 }
 
 const std::string& database_url(const std::string& url) {
-  if (Endpoint(url).is_database()) return url;
+  if (can_store_tables(url)) return url;
   throw Error("bad-store"_code, "a store must be a PostgreSQL, MySQL or SQLite database");
 }
 
@@ -59,23 +70,10 @@ const std::string& database_url(const std::string& url) {
 
 Store::Store(std::string url, const Cancellation& cancellation)
     : url_(std::move(url)), database_(database_url(url_), Executor(), cancellation) {
-  if (!has("adqlc_tiles")) {
-    database_.execute(fmt::format(
-        "CREATE TABLE IF NOT EXISTS {} (name VARCHAR(64) NOT NULL PRIMARY KEY, version INTEGER, "
-        "checksum TEXT, state INTEGER, row_count BIGINT, pairs TEXT, release_1 TEXT, release_2 "
-        "TEXT)",
-        database_.name_of("adqlc_joins")));
-    database_.execute(fmt::format(
-        "CREATE TABLE IF NOT EXISTS {} (name VARCHAR(64) NOT NULL, tile BIGINT NOT NULL, "
-        "PRIMARY KEY (name, tile))",
-        database_.name_of("adqlc_tiles")));
-  }
-  if (!has("adqlc_inputs")) {
-    database_.execute(fmt::format(
-        "CREATE TABLE IF NOT EXISTS {} (name VARCHAR(64) NOT NULL, input INTEGER NOT NULL, "
-        "fingerprint TEXT, query TEXT, query_fingerprint TEXT, is_summary INTEGER, "
-        "PRIMARY KEY (name, input))",
-        database_.name_of("adqlc_inputs")));
+  for (const auto& [table, columns] : own_tables) {
+    if (has(table)) continue;
+    database_.execute(fmt::format("CREATE TABLE IF NOT EXISTS {} (name VARCHAR(64) NOT NULL, {})",
+                                  database_.name_of(table), columns));
   }
 }
 
@@ -85,21 +83,6 @@ std::string Store::literal(const std::string& text) const {
 
 std::vector<Row> Store::select(const std::string& query, const std::vector<Type>& types) {
   return database_.select(query, columns_of_types(types));
-}
-
-bool Store::has(const std::string& table) {
-  std::string query =
-      fmt::format("SELECT 1 WHERE to_regclass({}) IS NOT NULL", literal(database_.name_of(table)));
-  if (database_.is_sqlite()) {
-    query = fmt::format("SELECT 1 FROM {} WHERE name = {} COLLATE NOCASE",
-                        database_.name_of("sqlite_master"), literal(table));
-  } else if (database_.dialect().name == "mysql") {
-    query = fmt::format(
-        "SELECT 1 FROM information_schema.tables WHERE table_schema = DATABASE() "
-        "AND CAST(table_name AS BINARY) = CAST({} AS BINARY)",
-        literal(table));
-  }
-  return !select(query, {Type::BigInt}).empty();
 }
 
 std::int64_t Store::count(const std::string& table, const std::string& column) {
@@ -124,11 +107,10 @@ void Store::with_staged(RowReader& rows, const std::vector<std::string>& stateme
 }
 
 void Store::create(const std::string& table, const std::vector<Column>& columns) {
-  if (database_.is_sqlite())
-    return database_.execute(database_.create_sqlite_table(table, columns));
   with_staged(
       *SpoolSorter({.columns = columns}, 1).take(0).read(),
-      {fmt::format("CREATE TABLE {} AS SELECT * FROM adql_staged", database_.name_of(table))});
+      {fmt::format(fmt::runtime(database_.dialect().storage.create), database_.name_of(table),
+                   "adql_staged", database_.declare_columns(columns))});
 }
 
 void Store::drop(const std::string& table) {
@@ -136,10 +118,10 @@ void Store::drop(const std::string& table) {
 }
 
 void Store::rename(const std::string& from, const std::string& to) {
-  database_.execute(fmt::format("ALTER TABLE {} RENAME TO {}", database_.name_of(from),
-                                database_.dialect().quote(to)));
-  const bool is_mysql = database_.dialect().name == "mysql";
-  database_.execute((is_mysql ? "ANALYZE TABLE " : "ANALYZE ") + database_.name_of(to));
+  const Dialect& dialect = database_.dialect();
+  database_.execute(fmt::format(fmt::runtime(dialect.storage.rename), database_.name_of(from),
+                                dialect.quote(to)));
+  database_.execute(fmt::format(fmt::runtime(dialect.storage.analyse), database_.name_of(to)));
 }
 
 void Store::append(const std::string& table, const std::string& query) {
@@ -220,7 +202,7 @@ std::string attach_store(Executor& executor, const std::string& url,
   Archive& archive = same != archives.end()
                          ? *same
                          : add_replica(executor.federation(), std::string(store_archive), url);
-  const Catalog stored = connect(url, cancellation)->catalog(cancellation);
+  const Catalog stored = executor.connect(url, cancellation)->catalog(cancellation);
   for (const auto& table : stored.tables) {
     if (!planning::find_table(archive.catalog, "", planning::qualified_name(*table)))
       archive.catalog.tables.push_back(table);
@@ -236,7 +218,7 @@ std::vector<JoinIndex> find_join_indexes(Executor& executor, const std::string& 
   if (!planning::find_table(executor.federation().find(archive)->catalog, "", "adqlc_joins"))
     return indexes;
   const std::vector<Row> rows = all_rows(
-      *connect(url, cancellation)
+      *executor.connect(url, cancellation)
            ->query(fmt::format("{} adqlc_joins", select_records), record_columns(), cancellation));
   for (const JoinRecord& record : read_records(rows)) {
     if (record.state != JoinRecord::State::Indexed || record.pairs.empty()) continue;

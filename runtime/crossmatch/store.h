@@ -46,7 +46,7 @@ class Store {
 
   const std::string& url() const { return url_; }
 
-  bool has(const std::string& table);
+  bool has(const std::string& table) { return !database_.column_names(table).empty(); }
   /// Its rows, or the different values of one of its columns.
   std::int64_t count(const std::string& table, const std::string& column = {});
   void create(const std::string& table, const std::vector<Column>& columns);

@@ -20,6 +20,11 @@ const char* declared_sqlite_type(Type type) {
 
 }  // namespace
 
+bool can_store_tables(const std::string& url) {
+  const Endpoint place(url);
+  return place.is_database() && !find_dialect(place.dialect).storage.column_names.empty();
+}
+
 WritableDatabase::WritableDatabase(const std::string& url, const Executor& executor,
                                    const Cancellation& cancellation)
     : cancellation_(cancellation),
@@ -51,12 +56,25 @@ std::string WritableDatabase::name_of(const Table& table) const {
 
 std::string WritableDatabase::create_sqlite_table(const std::string& table,
                                                   const std::vector<Column>& columns) const {
+  return fmt::format("CREATE TABLE {} ({})", name_of(table), declare_columns(columns));
+}
+
+std::string WritableDatabase::declare_columns(const std::vector<Column>& columns) const {
   std::vector<std::string> definitions;
   definitions.reserve(columns.size());
   for (const Column& column : columns) {
     definitions.push_back(dialect_.quote(column.name) + " " + declared_sqlite_type(column.type));
   }
-  return fmt::format("CREATE TABLE {} ({})", name_of(table), join(definitions, ", "));
+  return join(definitions, ", ");
+}
+
+std::vector<std::string> WritableDatabase::column_names(const std::string& table) {
+  const std::string query =
+      fmt::format(fmt::runtime(dialect_.storage.column_names), dialect_.text_literal(table),
+                  dialect_.text_literal(name_of(table)));
+  std::vector<std::string> names;
+  for (const Row& row : select(query, {{"name", Type::Text}})) names.push_back(text_in(row[0]));
+  return names;
 }
 
 void WritableDatabase::load(const Table& table, RowReader& rows) {

@@ -9,6 +9,9 @@
 
 namespace adql {
 
+/// True for a database whose dialect has the statements of Dialect::Storage.
+bool can_store_tables(const std::string& url);
+
 /// A database in which tables are made. connect() opens a SQLite file only to read, so here one is
 /// attached to an embedded engine, and is made if there is none. Everything throws Error.
 class WritableDatabase {
@@ -26,6 +29,10 @@ class WritableDatabase {
   /// which would otherwise be read back as text.
   std::string create_sqlite_table(const std::string& table,
                                   const std::vector<Column>& columns) const;
+  /// The list of names and types in that statement.
+  std::string declare_columns(const std::vector<Column>& columns) const;
+  /// Empty if there is no such stored table.
+  std::vector<std::string> column_names(const std::string& table);
 
   /// The tables of a server; none for a SQLite file.
   Catalog catalog() { return engine_->catalog(cancellation_); }

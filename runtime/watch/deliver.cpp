@@ -1,5 +1,5 @@
 // Events are stored before they are sent and confirmed after, so a crash can only repeat a batch.
-// A table takes each sequence number once, so there not even that shows.
+// A table takes each sequence number only once, so it never shows even that repeat.
 
 #include <algorithm>
 #include <set>
@@ -36,7 +36,8 @@ class TableDelivery {
         outcome_(outcome),
         cancellation_(cancellation) {}
 
-  /// Comes before any insertion, after which a table does hold the new numbers.
+  /// Bars each table that another copy of the state has written to. This must come before any
+  /// insertion, since afterwards a table rightly holds the new numbers.
   void check_tables() {
     std::set<UrlAndTable> seen;
     std::vector<std::int64_t> passed;
@@ -52,7 +53,7 @@ class TableDelivery {
     state_.mark_checked(passed);
   }
 
-  /// The events of one group that a table refuses wait, in order.
+  /// Once a table has refused an event, its later events of that group wait too, to keep the order.
   void insert_events(const Destination& own) {
     using PlaceAndGroup = std::pair<UrlAndTable, std::int64_t>;
     std::set<PlaceAndGroup> refused;

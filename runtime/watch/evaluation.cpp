@@ -26,10 +26,10 @@ void add_constants(const QueryGroup& group, Archive& archive, Executor& executor
 
 }  // namespace
 
-Evaluation::Evaluation(State& state, Runner& runner, std::map<Stream, StreamView>& views,
+Evaluation::Evaluation(State& state, PollContext& poll, std::map<Stream, StreamView>& views,
                        const Cohort& cohort)
     : state_(state),
-      runner_(runner),
+      poll_(poll),
       views_(views),
       cohort_(cohort),
       shape_(state.shape(cohort.group)) {
@@ -49,10 +49,10 @@ bool Evaluation::has_work() const {
   return cohort_.progress.empty() || std::ranges::any_of(ranges_, &CursorRange::has_new_rows);
 }
 
-/// A few new rows are sooner fetched than many constants sent. The planner can choose that only if
-/// the constants are not in the user's own database.
+/// Fetching a few new rows is quicker than uploading the constants of many queries. The planner can
+/// choose that only if the constants are in an archive of their own.
 Evaluation::Place Evaluation::best_place(std::size_t members) const {
-  const Archive* own = runner_.federation.find("");
+  const Archive* own = poll_.federation.find("");
   const std::int64_t rows = advances_.begin()->second.new_rows;
   const bool are_few = rows > 0 && static_cast<std::size_t>(rows) < 2 * members;
   return are_few && own != nullptr && !own->node.replicas.empty() &&
@@ -62,18 +62,19 @@ Evaluation::Place Evaluation::best_place(std::size_t members) const {
 }
 
 std::string Evaluation::find_events(std::span<const Member> members) {
-  std::string doubt;
+  std::string why_incomplete;
   try {
-    state_.atomically([&] { doubt = find_events_at(best_place(members.size()), members); });
+    state_.atomically(
+        [&] { why_incomplete = find_events_at(best_place(members.size()), members); });
   } catch (const Error& error) {
     // A standby, or a user who may only read, cannot be sent the table of constants.
     const bool may_help = error.diagnostic().code == "upload-limit" ||
                           (dynamic_cast<const EngineError*>(&error) != nullptr &&
                            error.diagnostic().code != "timeout");
     if (members.size() == 1 || !may_help) throw;
-    state_.atomically([&] { doubt = find_events_at(Place::ApartAndNeverSent, members); });
+    state_.atomically([&] { why_incomplete = find_events_at(Place::ApartAndNeverSent, members); });
   }
-  return doubt;
+  return why_incomplete;
 }
 
 std::string Evaluation::find_events_at(Place place, std::span<const Member> members) {
@@ -81,19 +82,20 @@ std::string Evaluation::find_events_at(Place place, std::span<const Member> memb
   std::ranges::transform(members, constants.begin(), &Member::constants);
   const QueryGroup group(shape_, std::move(constants),
                          place != Place::WithOwnTables ? constants_archive : "");
-  Federation federation = runner_.federation;
+  Federation federation = poll_.federation;
   if (group.has_table()) {
     Archive& archive =
         place != Place::WithOwnTables
             ? federation.archives.emplace_back(Archive{{.archive = constants_archive}})
             : own_archive(federation);
-    add_constants(group, archive, runner_.executor);
+    add_constants(group, archive, poll_.executor);
   }
 
   const bool rereads = std::ranges::any_of(ranges_, &CursorRange::rereads_old_end);
   std::map<const Member*, KnownEvents> known;
   std::vector<std::pair<const Member*, Row>> unmatched;
-  const auto deal = [&](Row& row) {
+  // The first value of a row says which member's query it answers.
+  const auto route = [&](Row& row) {
     const Member& member = members[static_cast<std::size_t>(std::get<std::int64_t>(row.front()))];
     row.erase(row.begin());
     if (!rereads) return store(member, row);
@@ -102,11 +104,12 @@ std::string Evaluation::find_events_at(Place place, std::span<const Member> memb
     if (!known.at(&member).take_same(row)) unmatched.emplace_back(&member, row);
   };
 
-  std::string doubt;
+  std::string why_incomplete;
   const auto run = [&](const std::string& statement, const Federation& over) {
     const ExecPlan planned = plan(statement, over, place);
-    if (!planned.partial.empty()) doubt = planned.partial.front();
-    runner_.run(planned, deal);
+    if (!planned.partial.empty()) why_incomplete = planned.partial.front();
+    const auto rows = poll_.executor.run(planned, poll_.cancellation, poll_.report);
+    for (Row row; rows->next(row);) route(row);
   };
   if (cohort_.progress.empty()) run(group.first_statement(ranges_), federation);
   for (std::size_t use = 0; !cohort_.progress.empty() && use < ranges_.size(); ++use) {
@@ -121,17 +124,19 @@ std::string Evaluation::find_events_at(Place place, std::span<const Member> memb
   for (const auto& [member, row] : unmatched) {
     if (!known.at(member).take_similar(row)) store(*member, row);
   }
-  return doubt;
+  return why_incomplete;
 }
 
 ExecPlan Evaluation::plan(const std::string& statement, const Federation& federation, Place place) {
-  ExecPlan planned = runner_.plan(
-      statement, federation, place == Place::ApartAndNeverSent ? Strategy::Fetch : Strategy::Auto);
+  PlanOptions options = poll_.options;
+  if (place == Place::ApartAndNeverSent) options.strategy = Strategy::Fetch;
+  ExecPlan planned = plan_statement(statement, federation, options);
   // A stream's missing rows are read later, but those of any other table would be lost.
   if (!planned.partial.empty()) {
     Federation complete = federation;
     for (const auto& [stream, view] : views_) view.publishers().assume_complete(complete);
-    const std::vector<std::string> reasons = runner_.plan(statement, complete).partial;
+    const std::vector<std::string> reasons =
+        plan_statement(statement, complete, poll_.options).partial;
     if (!reasons.empty()) throw EngineError("incomplete-answer"_code, reasons.front());
   }
   std::vector<Type> types;

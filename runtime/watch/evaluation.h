@@ -13,21 +13,22 @@ namespace adql::watch {
 class Evaluation {
  public:
   /// There must be a view of each stream that the cohort reads.
-  Evaluation(State& state, Runner& runner, std::map<Stream, StreamView>& views,
+  Evaluation(State& state, PollContext& poll, std::map<Stream, StreamView>& views,
              const Cohort& cohort);
 
   bool has_work() const;
   /// By stream.
   const std::map<Stream, Advance>& advances() const { return advances_; }
 
-  /// For some or all of the members. If it fails it stores nothing. It gives the reason, if there
-  /// is one, why the publishers may lack rows.
+  /// Stores the new events of some or all of the members, or nothing if it fails. It gives the
+  /// reason, if there is one, why the publishers may lack rows.
   std::string find_events(std::span<const Member> members);
   /// Records that the members of `cohort`, which is ours or a part of it, have caught up.
   void finish(Cohort cohort, double now);
 
  private:
-  /// Of the table of constants.
+  /// Where the table of the queries' constants is: in the user's own database; in an embedded one,
+  /// from which the planner may upload it; or in an embedded one to which all rows must be fetched.
   enum class Place { WithOwnTables, Apart, ApartAndNeverSent };
 
   Place best_place(std::size_t members) const;
@@ -36,7 +37,7 @@ class Evaluation {
   void store(const Member& member, const Row& event);
 
   State& state_;
-  Runner& runner_;
+  PollContext& poll_;
   std::map<Stream, StreamView>& views_;
   const Cohort& cohort_;
   const GroupShape& shape_;

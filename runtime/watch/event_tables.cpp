@@ -12,7 +12,7 @@
 namespace adql::watch {
 namespace {
 
-/// A query over another's table may select that one's numbers, which ours replace.
+/// A query that watches another table of events may select its watch_ columns. Ours replace them.
 ListedRows rows_for_table(const std::vector<const Event*>& events, const GroupShape& shape,
                           std::int64_t source) {
   Table table{.name = "adql_events",
@@ -33,7 +33,7 @@ ListedRows rows_for_table(const std::vector<const Event*>& events, const GroupSh
 }
 
 const std::string& url_of_database(const std::string& url) {
-  if (Endpoint(url).is_database()) return url;
+  if (can_store_tables(url)) return url;
   throw Error("bad-url"_code, fmt::format("{} takes no events", without_password(url)),
               "give a PostgreSQL, MySQL or SQLite database");
 }
@@ -62,20 +62,8 @@ EventTables::EventTables(const Executor& executor, const std::string& url, std::
   }
 }
 
-bool EventTables::holds_events(const std::string& table) {
-  if (database_.is_sqlite()) {
-    const std::string query =
-        fmt::format("SELECT name FROM pragma_table_info({}, 'target') WHERE name = 'watch_source'",
-                    database_.dialect().text_literal(table));
-    return !database_.select(query, {{"name", Type::Text}}).empty();
-  }
-  const auto found = existing_.find(table);
-  return found != existing_.end() &&
-         std::ranges::count(found->second, "watch_source", &Column::name) > 0;
-}
-
 void EventTables::require_none_after(const std::string& table, std::int64_t issued) {
-  if (!holds_events(table)) return;
+  if (std::ranges::count(database_.column_names(table), "watch_source") == 0) return;
   const std::string query = fmt::format(
       "SELECT watch_sequence FROM {} WHERE watch_sequence > {} AND watch_source = {} "
       "ORDER BY watch_sequence DESC LIMIT 1",
@@ -106,36 +94,19 @@ void EventTables::insert(const std::string& table, const GroupShape& shape,
   database_.unload(staged);
   database_.load(staged, rows);
   const auto [existing, is_new] = existing_.try_emplace(table, staged.columns);
-  if (is_new) create(name, staged);
-  if (!database_.is_sqlite()) check_columns(table, existing->second, staged.columns);
-  // On PostgreSQL, the statement of a process that was killed may still be on its way to commit.
+  const Dialect::Storage& storage = database_.dialect().storage;
+  if (is_new) {
+    database_.execute(fmt::format(fmt::runtime(storage.create_numbered), name, "watch_row",
+                                  staged.name, database_.declare_columns(staged.columns),
+                                  "UNIQUE (watch_sequence, watch_source)"));
+  }
+  if (storage.enforces_types) check_columns(table, existing->second, staged.columns);
+  // The same statement of a process that was killed may still commit, hence skip_conflicts.
   database_.execute(fmt::format(
       "INSERT INTO {0} ({1}) SELECT {1} FROM {2} AS fresh WHERE NOT EXISTS (SELECT 1 FROM {0} AS "
       "sent WHERE sent.watch_sequence = fresh.watch_sequence AND sent.watch_source = "
       "fresh.watch_source) ORDER BY watch_sequence{3}",
-      name, join(columns, ", "), staged.name,
-      database_.dialect().name == "postgres" ? " ON CONFLICT DO NOTHING" : ""));
-}
-
-void EventTables::create(const std::string& name, const Table& staged) {
-  constexpr const char* key = "UNIQUE (watch_sequence, watch_source)";
-  std::string contents;
-  if (database_.dialect().name == "postgres") {
-    contents =
-        fmt::format("(watch_row BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY, LIKE {}, {})",
-                    staged.name, key);
-  } else if (database_.dialect().name == "mysql") {
-    contents = fmt::format(
-        "(watch_row BIGINT AUTO_INCREMENT PRIMARY KEY, {}) AS SELECT * FROM {} WHERE 1 = 0", key,
-        staged.name);
-  } else {
-    contents = "(watch_row INTEGER PRIMARY KEY AUTOINCREMENT, ";
-    for (const Column& column : staged.columns)
-      contents +=
-          fmt::format("{} {}, ", database_.dialect().quote(column.name), to_string(column.type));
-    contents += fmt::format("{})", key);
-  }
-  database_.execute(fmt::format("CREATE TABLE IF NOT EXISTS {} {}", name, contents));
+      name, join(columns, ", "), staged.name, storage.skip_conflicts));
 }
 
 }  // namespace adql::watch

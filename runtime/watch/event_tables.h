@@ -27,9 +27,6 @@ class EventTables {
               const std::vector<const Event*>& events);
 
  private:
-  bool holds_events(const std::string& table);
-  void create(const std::string& name, const Table& staged);
-
   std::int64_t source_;
   WritableDatabase database_;
   std::map<std::string, std::vector<Column>> existing_;  ///< In a server.

@@ -17,9 +17,8 @@ class Poll {
   Poll(State& state, Executor& executor, const PlanOptions& options, const GrowingFiles& files,
        const Cancellation& cancellation)
       : state_(state),
-        runner_(executor, options, cancellation),
+        poll_{executor, cancellation, options, executor.federation()},
         files_(files),
-        allows_partial_(options.allow_partial),
         streams_(state.streams()) {}
 
   Outcome run() {
@@ -29,14 +28,14 @@ class Poll {
     for (StreamState& stream : streams_) {
       if (std::optional<Demand> demand = demand_on(stream.stream, cohorts, all))
         attempt(
-            outcome_, runner_.cancellation, [&] { open(stream, *std::move(demand)); },
+            outcome_, poll_.cancellation, [&] { open(stream, *std::move(demand)); },
             [&] { return stream.stream.table; });
     }
     for (const Cohort& cohort : cohorts) {
       const auto is_open = [&](const StreamUse& use) { return views_.contains(use.stream); };
       if (!std::ranges::all_of(state_.shape(cohort.group).uses, is_open)) continue;
       attempt(
-          outcome_, runner_.cancellation, [&] { evaluate_cohort(cohort); },
+          outcome_, poll_.cancellation, [&] { evaluate_cohort(cohort); },
           [&] { return names_of(state_.members(cohort)); });
     }
     state_.mark_unchecked(issued);
@@ -62,7 +61,8 @@ class Poll {
     return ids;
   }
 
-  /// A timer that is half way goes off with a like one, so that they come to share a statement.
+  /// A timer that has run half its time fires early if another of its group and period is due, so
+  /// that the two cohorts merge and share a statement.
   std::vector<Cohort> due_cohorts() {
     expired_ = set_expired_apart();
     std::vector<Cohort> cohorts = state_.cohorts();
@@ -70,13 +70,13 @@ class Poll {
       const double waited = now_ - cohort.evaluated_at;
       return waited >= share * cohort.every || waited < 0;  // The clock may have been put back.
     };
-    std::set<std::pair<std::int64_t, double>> ringing;
+    std::set<std::pair<std::int64_t, double>> due_timers;
     for (const Cohort& cohort : cohorts) {
-      if (has_waited(cohort, 1)) ringing.emplace(cohort.group, cohort.every);
+      if (has_waited(cohort, 1)) due_timers.emplace(cohort.group, cohort.every);
     }
     std::erase_if(cohorts, [&](const Cohort& cohort) {
       return !cohort.progress.empty() && !expired_.contains(cohort.id) &&
-             !(ringing.contains({cohort.group, cohort.every}) && has_waited(cohort, 0.5));
+             !(due_timers.contains({cohort.group, cohort.every}) && has_waited(cohort, 0.5));
     });
     return cohorts;
   }
@@ -110,7 +110,7 @@ class Poll {
 
   void open(StreamState& stream, Demand demand) {
     const StreamView& view =
-        views_.try_emplace(stream.stream, runner_, stream, std::move(demand), now_).first->second;
+        views_.try_emplace(stream.stream, poll_, stream, std::move(demand), now_).first->second;
     state_.save(stream);
     if (view.publishers().missing().empty()) return;
     outcome_.diagnostics.warning(
@@ -120,7 +120,7 @@ class Poll {
   }
 
   void evaluate_cohort(const Cohort& cohort) {
-    Evaluation evaluation(state_, runner_, views_, cohort);
+    Evaluation evaluation(state_, poll_, views_, cohort);
     for (const auto& [stream, advance] : evaluation.advances())
       report_losses(cohort, stream, advance);
     if (!evaluation.has_work()) return evaluation.finish(cohort, now_);
@@ -130,9 +130,9 @@ class Poll {
   /// Rows that give no events are an error, unless the user has accepted that.
   void report_loss(Code code, std::span<const Member> members, const std::string& message,
                    std::string hint, bool is_accepted = false) {
-    outcome_.diagnostics.add({is_accepted || allows_partial_ ? Severity::Warning : Severity::Error,
-                              std::string(code.name), names_of(members) + ": " + message,
-                              std::move(hint)});
+    outcome_.diagnostics.add(
+        {is_accepted || poll_.options.allow_partial ? Severity::Warning : Severity::Error,
+         std::string(code.name), names_of(members) + ": " + message, std::move(hint)});
   }
 
   void report_losses(const Cohort& cohort, const Stream& stream, const Advance& advance) {
@@ -164,7 +164,7 @@ class Poll {
     if (advance.rows_without_cursor > 0) {
       report_loss("bad-cursor"_code, state_.members(cohort),
                   fmt::format("{} rows of {} give no events, as their {} is NULL or infinite",
-                              advance.rows_without_cursor, stream.table, stream.cursor),
+                              advance.after.rows_without_cursor, stream.table, stream.cursor),
                   "they are read once they are given a cursor");
     }
   }
@@ -173,7 +173,7 @@ class Poll {
   void evaluate_members(Evaluation& evaluation, Cohort cohort, std::span<const Member> members,
                         bool are_all) {
     try {
-      report_doubt(evaluation, members, evaluation.find_events(members));
+      report_incomplete(evaluation, members, evaluation.find_events(members));
     } catch (const Error& error) {
       const std::string& code = error.diagnostic().code;
       const bool lies_in_values =
@@ -182,7 +182,7 @@ class Poll {
       const std::size_t middle = members.size() / 2;
       for (const std::span<const Member> half : {members.first(middle), members.subspan(middle)}) {
         attempt(
-            outcome_, runner_.cancellation,
+            outcome_, poll_.cancellation,
             [&] { evaluate_members(evaluation, cohort, half, false); },
             [&] { return names_of(half); });
       }
@@ -196,21 +196,21 @@ class Poll {
     evaluation.finish(cohort, now_);
   }
 
-  /// Views that leave rows out, when no outage or retention has been blamed for it.
-  void report_doubt(const Evaluation& evaluation, std::span<const Member> members,
-                    const std::string& doubt) {
+  /// Reports that the publishers' views leave rows out, unless an outage or a retention is why.
+  void report_incomplete(const Evaluation& evaluation, std::span<const Member> members,
+                         const std::string& why_incomplete) {
     const bool is_explained = std::ranges::any_of(evaluation.advances(), [&](const auto& entry) {
       const Publishers& publishers = views_.at(entry.first).publishers();
       return !publishers.missing().empty() || publishers.forget_rows();
     });
-    if (doubt.empty() || is_explained) return;
-    report_loss("incomplete-answer"_code, members, doubt, "give --allow-partial to accept that");
+    if (why_incomplete.empty() || is_explained) return;
+    report_loss("incomplete-answer"_code, members, why_incomplete,
+                "give --allow-partial to accept that");
   }
 
   State& state_;
-  Runner runner_;
+  PollContext poll_;
   const GrowingFiles& files_;
-  bool allows_partial_;
   std::set<std::int64_t> expired_;  ///< The cohorts whose last evaluation this is.
   double now_ = time_now();
   std::vector<StreamState> streams_;

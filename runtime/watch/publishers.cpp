@@ -43,10 +43,10 @@ void change_table(Archive& archive, const std::string& name, const Change& chang
 
 }  // namespace
 
-Publishers::Publishers(Runner& runner, const Stream& stream, double age)
-    : runner_(runner), stream_(stream) {
+Publishers::Publishers(PollContext& poll, const Stream& stream, double age)
+    : poll_(poll), stream_(stream) {
   choose(age);
-  const auto table = table_of(stream, federated_catalog(runner.federation));
+  const auto table = table_of(stream, federated_catalog(poll.federation));
   if (!table || sources_.empty()) {
     if (missing_.empty()) throw Error("unknown-table"_code, "none of the sources has this table");
     throw EngineError("archive-unavailable"_code, "none of its publishers answers");
@@ -55,7 +55,7 @@ Publishers::Publishers(Runner& runner, const Stream& stream, double age)
   if (column != table->columns.end()) cursor_type_ = column->type;
   if (are_declared_) {
     const std::string all = "SELECT COUNT(*) FROM " + planning::adql_name(*table);
-    cover_stream_ = runner.plan(all, runner.federation).partial.empty();
+    cover_stream_ = plan_statement(all, poll.federation, poll.options).partial.empty();
   }
   if (cover_stream_) missing_.clear();
 }
@@ -72,8 +72,8 @@ std::vector<Publishers::Candidate> Publishers::find_candidates() {
   const auto publishes = [&](const Archive& one) {
     return std::ranges::any_of(one.publications, ours);
   };
-  are_declared_ = std::ranges::any_of(runner_.federation.archives, publishes);
-  Archive* home = runner_.federation.find(stream_.archive);
+  are_declared_ = std::ranges::any_of(poll_.federation.archives, publishes);
+  Archive* home = poll_.federation.find(stream_.archive);
   if (!are_declared_)
     return home ? std::vector<Candidate>{{home, nullptr, for_ever}} : std::vector<Candidate>{};
   const auto is_own_table = [&](const Publication& one) {
@@ -85,7 +85,7 @@ std::vector<Publishers::Candidate> Publishers::find_candidates() {
     home->publications.push_back({stream_.table, stream_.archive, stream_.table});
   }
   std::vector<Candidate> candidates;
-  for (Archive& archive : runner_.federation.archives) {
+  for (Archive& archive : poll_.federation.archives) {
     for (Publication& one : archive.publications) {
       if (!ours(one)) continue;
       candidates.push_back(
@@ -106,13 +106,13 @@ void Publishers::choose(double age) {
   bool has_enough = false;
   for (const Candidate& candidate : candidates) {
     if (has_enough) {
-      candidate.publication->view = "1 = 0";  // The planner must read what was counted.
+      candidate.publication->view = "1 = 0";  // So the planner reads only what was counted.
       continue;
     }
     try {
       read_from(candidate);
     } catch (const EngineError&) {
-      runner_.cancellation.check();
+      poll_.cancellation.check();
       if (!are_declared_) throw;
       if (missing_.empty()) missing_ = node_label(candidate.archive->node);
       candidate.archive->catalog.tables.clear();
@@ -123,7 +123,8 @@ void Publishers::choose(double age) {
     if (candidate.retention >= age) {
       candidate.publication->retention.clear();
     } else {
-      candidate.archive->distance = 1e12 - candidate.retention;  // The longest memory comes first.
+      candidate.archive->distance =
+          1e12 - candidate.retention;  // The longest retention is nearest.
     }
   }
 }
@@ -132,16 +133,16 @@ void Publishers::read_from(const Candidate& candidate) {
   Archive& archive = *candidate.archive;
   const std::string& cursor = stream_.cursor;
   const std::string& name = table_at(candidate);
-  // Our sessions are in UTC, so a timestamptz serves as it is, and then its index does too.
+  // Our sessions are in UTC, so a time with a zone need not be converted, and its index can serve.
   change_table(archive, name, [&](Table& table) {
     for (Column& column : table.columns) {
-      if (archive.node.dialect == "postgres" && column.name == cursor &&
-          column.type == Type::Timestamp)
+      if (column.name == cursor && column.type == Type::Timestamp &&
+          dialect_of(archive.node).storage.compares_zoned_times)
         column.needs_conversion = false;
     }
   });
   if (const auto table = planning::find_table(archive.catalog, "", name)) {
-    sources_.emplace_back(runner_, archive, *table, cursor);
+    sources_.emplace_back(poll_, archive, *table, cursor);
     chosen_.push_back(candidate);
   } else if (are_declared_) {
     throw EngineError("archive-unavailable"_code, "it does not show its table");

@@ -15,8 +15,8 @@ namespace adql::watch {
 class Publishers {
  public:
   /// Chooses for queries that need the rows of the last `age` seconds, and changes
-  /// `runner.federation` so that the planner reads just the chosen tables.
-  Publishers(Runner& runner, const Stream& stream, double age);
+  /// `poll.federation` so that the planner reads just the chosen tables.
+  Publishers(PollContext& poll, const Stream& stream, double age);
 
   std::vector<Source>& sources() { return sources_; }
   const std::vector<Source>& sources() const { return sources_; }
@@ -48,7 +48,7 @@ class Publishers {
   void read_from(const Candidate& candidate);
   const std::string& table_at(const Candidate& candidate) const;
 
-  Runner& runner_;
+  PollContext& poll_;
   Stream stream_;
   Type cursor_type_ = Type::Unknown;
   bool are_declared_ = false;

@@ -139,9 +139,9 @@ std::string encode_stream_state(const StreamState& state) {
   append_stream(row, state.stream);
   row.insert(row.end(), {state.lateness.value_or(-1), state.floor, state.top, state.risen_at,
                          state.horizon, state.next_horizon, state.rows_below_next_horizon});
-  for (const Mark& mark : state.marks) {
-    row.insert(row.end(), {mark.top, mark.time});
-    append_texts(row, mark.transactions);
+  for (const Checkpoint& checkpoint : state.checkpoints) {
+    row.insert(row.end(), {checkpoint.top, checkpoint.time});
+    append_texts(row, checkpoint.transactions);
   }
   return encode_row(row);
 }
@@ -157,7 +157,7 @@ StreamState decode_stream_state(std::string_view text, std::int64_t version) {
     state.next_horizon = f.value();
     state.rows_below_next_horizon = f.integer();
   }
-  while (!f.done()) state.marks.push_back({f.value(), f.number(), f.texts()});
+  while (!f.done()) state.checkpoints.push_back({f.value(), f.number(), f.texts()});
   return state;
 }
 

@@ -7,28 +7,12 @@
 #include <limits>
 
 #include "base/passwords.h"
+#include "plan/endpoint.h"
 #include "plan/writer/adql_writer.h"
-#include "runtime/run.h"
 #include "runtime/watch/records.h"
-#include "runtime/watch/session_pool.h"
 
 namespace adql::watch {
 namespace {
-
-/// Every transaction locks its own name, even before it writes. Autovacuum has no user, and writes
-/// no rows. A transaction loses its name when it is prepared, so from then on it goes by its
-/// number.
-constexpr const char* postgres_writers = R"(
-SELECT COALESCE(l.virtualxid, l.transactionid::text)
-FROM pg_locks l JOIN pg_stat_activity a USING (pid)
-WHERE l.locktype IN ('virtualxid', 'transactionid') AND a.datname = current_database()
-  AND a.usesysid IS NOT NULL AND pid <> pg_backend_pid()
-UNION SELECT transaction::text FROM pg_prepared_xacts WHERE database = current_database())";
-
-/// A transaction's id changes at its first write, so it goes by its session and its start.
-constexpr const char* mysql_writers = R"(
-SELECT CONCAT(trx_mysql_thread_id, ' ', trx_started) FROM information_schema.innodb_trx
-WHERE trx_mysql_thread_id <> CONNECTION_ID())";
 
 /// Whether ADQL can write the value. PostgreSQL has the timestamps 'infinity' and '-infinity'.
 bool is_finite(const Value& cursor, Type type) {
@@ -50,8 +34,20 @@ Value in_order_of_size(Value cursor, Type type) {
 
 }  // namespace
 
-Source::Source(Runner& runner, Archive& archive, const Table& table, const std::string& cursor)
-    : runner_(&runner),
+ExecPlan plan_statement(const std::string& adql, const Federation& federation,
+                        PlanOptions options) {
+  options.allow_partial = true;
+  options.compile.mode = Mode::Extended;
+  Planning planning = plan(adql, federation, options);
+  for (Diagnostic diagnostic : planning.diagnostics) {
+    diagnostic.range = {};  // It is a place in our statement, not in the user's.
+    if (diagnostic.severity == Severity::Error) throw Error(diagnostic);
+  }
+  return std::move(planning.plan);
+}
+
+Source::Source(PollContext& poll, Archive& archive, const Table& table, const std::string& cursor)
+    : poll_(&poll),
       alone_{{archive}},
       name_(node_label(archive.node)),
       cursor_(planning::adql_name(cursor)) {
@@ -73,11 +69,13 @@ Source::Source(Runner& runner, Archive& archive, const Table& table, const std::
       alone_.archives[0].node.replicas = {url};
       find_top();
       archive.node.replicas = {url};
-      if (is_database_server(url) && !table.temporary) server_ = url;
+      if (Endpoint(url).kind == Endpoint::Kind::DatabaseServer && !table.temporary &&
+          !dialect_of(archive.node).storage.open_transactions.empty())
+        server_ = url;
       name_ += " " + without_password(url);
       return;
     } catch (const EngineError&) {
-      runner.cancellation.check();
+      poll.cancellation.check();
       if (&url == &replicas.back()) throw;
     }
   }
@@ -100,11 +98,9 @@ void Source::find_top() {
 }
 
 Value Source::value_of(const std::string& aggregate, const std::string& condition) {
-  const ExecPlan plan =
-      runner_->plan(fmt::format("SELECT {} FROM {}{}", aggregate, table_, condition), alone_);
-  Value value;
-  runner_->run(plan, [&](Row& row) { value = std::move(row[0]); });
-  return value;
+  const ExecPlan plan = plan_statement(
+      fmt::format("SELECT {} FROM {}{}", aggregate, table_, condition), alone_, poll_->options);
+  return all_rows(*poll_->executor.run(plan, poll_->cancellation, poll_->report)).at(0).at(0);
 }
 
 Value Source::bottom() {
@@ -130,16 +126,18 @@ std::int64_t Source::rows_without_cursor() {
 
 std::vector<std::string> Source::open_transactions() {
   if (server_.empty()) return {};
-  const Cancellation deadline(&runner_->cancellation, runner_->executor.options().node_timeout);
+  const Cancellation deadline(&poll_->cancellation, poll_->executor.options().node_timeout);
   const std::vector<Column> columns{{"name", Type::Text}};
   std::vector<Row> rows;
   try {
-    const auto session = runner_->executor.connect(server_, deadline);
-    const char* query = session->dialect() == "postgres" ? postgres_writers : mysql_writers;
-    rows = all_rows(*session->query(query, columns, deadline));
+    const auto connection = poll_->executor.borrow(alone_.archives[0].node, server_, deadline);
+    const Dialect& dialect = dialect_of(alone_.archives[0].node);
+    rows =
+        all_rows(*connection->engine->query(dialect.storage.open_transactions, columns, deadline));
+    connection->mark_good();
   } catch (const EngineError& error) {
     if (error.diagnostic().code != "engine-failed") throw;
-    return {};  // This user may not see them, so the lateness window is what counts.
+    return {};  // This user may not see them, so only the lateness keeps rows open.
   }
   std::vector<std::string> names;
   names.reserve(rows.size());

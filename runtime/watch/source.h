@@ -5,9 +5,21 @@
 #include <tuple>
 #include <vector>
 
-#include "runtime/watch/runner.h"
+#include "runtime/executor/executor.h"
 
 namespace adql::watch {
+
+/// What all the queries of one poll share.
+struct PollContext {
+  Executor& executor;
+  const Cancellation& cancellation;
+  PlanOptions options;
+  Federation federation;  ///< The executor's, narrowed to the publishers that this poll reads.
+  Report report;
+};
+
+/// Where the publishers may lack rows, the plan says so and is made all the same. Throws Error.
+ExecPlan plan_statement(const std::string& adql, const Federation& federation, PlanOptions options);
 
 /// The rows whose cursor lies from `low`, or from the start if that is NULL, up to `high`.
 struct CursorSpan {
@@ -27,7 +39,7 @@ class Source {
  public:
   /// Finds the top at the first replica that answers. Since another might be behind, it leaves
   /// `archive` with only that one. Throws EngineError if none does.
-  Source(Runner& runner, Archive& archive, const Table& table, const std::string& cursor);
+  Source(PollContext& poll, Archive& archive, const Table& table, const std::string& cursor);
 
   const std::string& name() const { return name_; }
   /// The greatest finite cursor; NULL if there is no row.
@@ -46,9 +58,9 @@ class Source {
   std::int64_t count_where(const std::string& condition);
   Value value_of(const std::string& aggregate, const std::string& condition = {});
 
-  Runner* runner_;
-  Federation alone_;
-  std::string server_;  ///< Its URL, if the table is stored in a database server.
+  PollContext* poll_;
+  Federation alone_;    ///< Just this table's archive, so that no other publisher is read.
+  std::string server_;  ///< Its URL, if the table is in a server that can list its transactions.
   std::string name_;
   std::string table_;  ///< These two are in ADQL.
   std::string cursor_;

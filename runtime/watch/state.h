@@ -23,8 +23,9 @@
 
 namespace adql::watch {
 
-/// How far a stream reached at some moment, and the transactions that might yet commit below that.
-struct Mark {
+/// The top of a stream at some moment, and the transactions that were then open, which might still
+/// commit rows below it.
+struct Checkpoint {
   Value top;
   double time = 0;
   std::vector<std::string> transactions;
@@ -34,13 +35,13 @@ struct StreamState {
   Stream stream;
   std::optional<double> lateness;  ///< If it was stated.
   Value floor;
-  Value top;            ///< The greatest cursor yet seen,
-  double risen_at = 0;  ///< and when it first was.
+  Value top;            ///< The greatest cursor yet seen.
+  double risen_at = 0;  ///< When it was first seen.
   Value horizon;
   Value
       next_horizon;  ///< An earlier floor, which becomes the horizon when it is far enough behind.
   std::int64_t rows_below_next_horizon = 0;
-  std::vector<Mark> marks;  ///< Those that may become the floor.
+  std::vector<Checkpoint> checkpoints;  ///< Those that may become the floor.
 };
 
 /// How many rows below the floor some queries have read.
@@ -59,8 +60,8 @@ struct Reading {
   std::int64_t rows = 0;  ///< From `floor` to `top`. A change shows that a row came late.
   std::vector<std::string> sources;  ///< The copies that were read; a change may hide a late row.
   double read_at = 0;
-  double whole_at = 0;  ///< When no publisher was last missing,
-  double risen_at = 0;  ///< and when the top as it was then had first been seen.
+  double whole_at = 0;  ///< When it was last read with no publisher missing.
+  double risen_at = 0;  ///< When the top of that reading had first been seen.
   ClosedRows closed;
   std::int64_t rows_without_cursor = 0;
 };
@@ -87,6 +88,7 @@ struct Watch {
   std::int64_t group = 0;
 };
 
+/// One query of a cohort.
 struct Member {
   std::int64_t watch = 0;
   Row constants;
@@ -99,7 +101,8 @@ struct Event {
   Row row;  ///< The group's columns, then its cursors.
 };
 
-/// A query with events whose table has not been searched for their numbers yet.
+/// A query with new events, whose table has not yet been checked for events with the same numbers.
+/// Those would come from another copy of this state.
 struct Unchecked {
   std::int64_t watch = 0;
   std::string name;
@@ -131,7 +134,7 @@ class State {
   void remove(const std::string& name);
   /// The ids of the queries that await only their last evaluation, by cohort.
   std::map<std::int64_t, std::vector<std::int64_t>> expired(double now);
-  /// Those that had it at `now`.
+  /// Removes those whose last evaluation took place at `now`.
   void remove_expired(double now);
 
   const GroupShape& shape(std::int64_t group);

@@ -23,11 +23,11 @@ double time_of(const std::string& timestamp) {
 
 }  // namespace
 
-StreamView::StreamView(Runner& runner, StreamState& state, Demand demand, double now)
+StreamView::StreamView(PollContext& poll, StreamState& state, Demand demand, double now)
     : state_(state),
       demand_(std::move(demand)),
       now_(now),
-      publishers_(runner, state.stream, demand_.age),
+      publishers_(poll, state.stream, demand_.age),
       top_(std::ranges::max_element(publishers_.sources(), {}, &Source::top)->top()) {
   const bool has_grown = state.top < top_;
   if (has_grown || is_null(state.top)) {

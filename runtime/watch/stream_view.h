@@ -37,7 +37,7 @@ struct Advance {
 class StreamView {
  public:
   /// Chooses the publishers, finds the top, and moves the watermarks in `state`.
-  StreamView(Runner& runner, StreamState& state, Demand demand, double now);
+  StreamView(PollContext& poll, StreamState& state, Demand demand, double now);
 
   Advance advance(const Reading& before);
 

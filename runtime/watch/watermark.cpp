@@ -7,12 +7,12 @@
 namespace adql::watch {
 namespace {
 
-/// With fewer marks the floor only rises in larger steps.
-void thin_out(std::vector<Mark>& marks) {
-  constexpr std::size_t most_marks = 128;
-  if (marks.size() <= most_marks) return;
-  for (std::size_t i = 1; i + 1 < marks.size(); ++i)
-    marks.erase(marks.begin() + static_cast<std::ptrdiff_t>(i));
+/// With fewer checkpoints the floor only rises in larger steps.
+void thin_out(std::vector<Checkpoint>& checkpoints) {
+  constexpr std::size_t most_checkpoints = 128;
+  if (checkpoints.size() <= most_checkpoints) return;
+  for (std::size_t i = 1; i + 1 < checkpoints.size(); ++i)
+    checkpoints.erase(checkpoints.begin() + static_cast<std::ptrdiff_t>(i));
 }
 
 }  // namespace
@@ -36,25 +36,28 @@ void raise_floor(StreamState& state, std::vector<Source>& sources, double now) {
     open.insert(open.end(), own.begin(), own.end());
   }
   const Value top = common_top(state, sources);
-  std::vector<Mark>& marks = state.marks;
+  std::vector<Checkpoint>& checkpoints = state.checkpoints;
   // Most rows of a table that is seen for the first time are old. Taking them so spares the polls
   // of the first minute from counting the whole table.
   const auto* number = std::get_if<std::int64_t>(&top);
-  if (marks.empty() && is_null(state.floor) && !state.lateness && number != nullptr &&
+  if (checkpoints.empty() && is_null(state.floor) && !state.lateness && number != nullptr &&
       *number > first_open_values) {
-    marks.push_back({*number - first_open_values, 0, open});
+    checkpoints.push_back({*number - first_open_values, 0, open});
   }
-  if ((marks.empty() ? state.floor : marks.back().top) < top) marks.push_back({top, now, open});
+  if ((checkpoints.empty() ? state.floor : checkpoints.back().top) < top)
+    checkpoints.push_back({top, now, open});
 
-  for (const Mark& mark : marks) {
+  for (const Checkpoint& checkpoint : checkpoints) {
     const bool has_ended =
-        std::ranges::find_first_of(mark.transactions, open) == mark.transactions.end();
-    // A republisher that has not reached the mark may still be behind below it.
-    if (has_ended && now - mark.time >= state.lateness.value_or(usual_lateness) && mark.top <= top)
-      state.floor = mark.top;
+        std::ranges::find_first_of(checkpoint.transactions, open) == checkpoint.transactions.end();
+    // A republisher that has not reached the checkpoint may still be behind below it.
+    if (has_ended && now - checkpoint.time >= state.lateness.value_or(usual_lateness) &&
+        checkpoint.top <= top)
+      state.floor = checkpoint.top;
   }
-  std::erase_if(marks, [&](const Mark& mark) { return mark.top <= state.floor; });
-  thin_out(marks);
+  std::erase_if(checkpoints,
+                [&](const Checkpoint& checkpoint) { return checkpoint.top <= state.floor; });
+  thin_out(checkpoints);
 }
 
 void raise_horizon(StreamState& state, const Reading& latest) {

@@ -10,8 +10,8 @@
 
 namespace adql::watch {
 
-/// Notes how far the sources have got, and raises the floor to the latest such mark that is older
-/// than the lateness and whose transactions have all ended. Throws Error.
+/// Notes how far the sources have got, and raises the floor to the latest such checkpoint that is
+/// older than the lateness and whose transactions have all ended. Throws Error.
 void raise_floor(StreamState& state, std::vector<Source>& sources, double now);
 
 /// The greatest cursor that no source is still waited for.

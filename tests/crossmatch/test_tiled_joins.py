@@ -102,6 +102,22 @@ def test_a_longitude_of_minus_999_is_kept_unmatched(tmp_path, new_database, adql
     assert workflow.rows("x, y") == [(1, 1), (2, None), (3, None)]
 
 
+@pytest.mark.parametrize("kind", QUERIES)
+def test_checks_without_fingerprints_pass_unchanged_inputs(tmp_path, new_database, surveys, kind):
+    query, right = QUERIES[kind]
+    workflow = Workflow(tmp_path, new_database("postgres"), *surveys)
+    workflow.plan(query, "--tiles", 200)
+    plan = workflow.folder / "join.xml"
+    written = plan.read_text()
+    plan.write_text(written.replace("SELECT", "SELECT ", 1))
+    assert workflow.run("join").codes == []
+    plan.write_text(written)
+    workflow.run("join", "--replace")
+    workflow.run("reduce")
+    assert workflow.run("expand", "--allow-changed").codes == ["unverified-inputs"]
+    assert workflow.rows("x, y") == in_order(right)
+
+
 def test_three_thousand_tiles(tmp_path, new_database):
     """The store is a test server, since SQLite would wait for the disk after each tile."""
     first, second = make_surveys(2000)

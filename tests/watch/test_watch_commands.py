@@ -64,7 +64,8 @@ def test_a_cursor_that_no_query_reads_can_be_changed(watcher):
     for name in watcher.listed():
         adqlc("watch", "remove", "--state", watcher.folder, name)
     watcher.add({"q": CONE.format(1)}, "--cursor", "xray=flux")
-    assert '"flux" AS "adql_cursor_1"' in watcher.command("sql", "-d", "postgres").stdout
+    cursor = """NULLIF("t"."flux", 'NaN'::FLOAT8) AS "adql_cursor_1\""""
+    assert cursor in watcher.command("sql", "-d", "postgres").stdout
 
 
 def test_a_cursor_is_refused_for_a_table_that_queries_take_as_unchanging(new_database, tmp_path):

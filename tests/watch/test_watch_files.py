@@ -2,9 +2,11 @@
 
 import gzip
 import os
+import signal
 import time
 
 import pytest
+from support.program import adqlc
 from watching import Watcher
 
 ECSV = """# %ECSV 1.0
@@ -89,3 +91,22 @@ def test_a_file_with_no_cursor_is_read_to_its_end(tmp_path):
     watcher = Watcher(tmp_path, *sources)
     watcher.add({"q": "SELECT id FROM alerts JOIN labels USING (id)"}, "--cursor", "alerts=id")
     assert watcher.ids() == [1, 2] and watcher.codes == []
+
+
+@pytest.mark.parametrize("extension", ["vot", "b2vot", "fits", "csv.gz"])
+def test_run_waits_for_a_file_that_is_cut_short(tmp_path, extension):
+    source, path = tmp_path / "source.csv", tmp_path / f"alerts.{extension}"
+    source.write_text("id,note,mag\n1,x,19.75\n")
+    adqlc("run", "-t", f"t={source}", "-o", path, "SELECT * FROM t")
+    watcher = watch_file(path)
+    whole = path.read_bytes()
+    sizes = {"vot": whole.find(b"9.75"), "b2vot": whole.find(b"</STREAM") - 4}
+    path.write_bytes(whole[: sizes.get(extension, len(whole.rstrip(b"\0")) - 8)])
+    with watcher.start("run", "--interval", "0.02") as process:
+        try:
+            assert "error" in process.stderr.readline()
+            path.write_bytes(whole)
+            assert watcher.record(process.stdout.readline())[0]["row"]["mag"] == 19.75
+        finally:
+            process.send_signal(signal.SIGTERM)
+        assert process.wait() == 0

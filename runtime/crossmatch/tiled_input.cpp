@@ -1,4 +1,4 @@
-#include "runtime/crossmatch/parts.h"
+#include "runtime/crossmatch/tiled_input.h"
 
 #include <fmt/core.h>
 
@@ -9,7 +9,7 @@
 #include "compiler/geometry/sphere.h"
 #include "compiler/syntax/search.h"
 #include "plan/tiles/edits.h"
-#include "plan/tiles/survey.h"
+#include "plan/tiles/partitioning.h"
 #include "plan/writer/adql_writer.h"
 #include "runtime/crossmatch/fingerprint.h"
 
@@ -32,15 +32,9 @@ std::size_t position_column(const Table& table, const std::string& name) {
       fmt::format("plan {} must select the number '{}', which places its rows", table.name, name));
 }
 
-double degrees_or_nan(const Value& cell) {
-  if (const auto* whole = std::get_if<std::int64_t>(&cell)) return static_cast<double>(*whole);
-  const auto* number = std::get_if<double>(&cell);
-  return number != nullptr ? *number : NAN;
-}
-
 }  // namespace
 
-Parts::Parts(const Job& job, const tiles::TileMap& map, std::size_t side)
+TiledInput::TiledInput(const Job& job, const tiles::TileMap& map, std::size_t side)
     : job_(job),
       map_(map),
       input_(job.step.inputs[side]),
@@ -52,8 +46,9 @@ Parts::Parts(const Job& job, const tiles::TileMap& map, std::size_t side)
       lon_(position_column(table_, input_.lon)),
       lat_(position_column(table_, input_.lat)) {}
 
-void Parts::find_tiles(const Row& row, std::vector<std::size_t>& found) const {
-  const healpix::Direction place{degrees_or_nan(row[lon_]), degrees_or_nan(row[lat_])};
+void TiledInput::find_tiles(const Row& row, std::vector<std::size_t>& found) const {
+  const healpix::Direction place{nearest_double(row[lon_]).value_or(NAN),
+                                 nearest_double(row[lat_]).value_or(NAN)};
   const bool placed = geometry::is_sky_position(place.lon, place.lat);
   found.clear();
   if (has_margin_) {
@@ -63,7 +58,7 @@ void Parts::find_tiles(const Row& row, std::vector<std::size_t>& found) const {
   }
 }
 
-void Parts::check_growth(std::int64_t rows) const {
+void TiledInput::check_growth(std::int64_t rows) const {
   if (!input_.rows || rows <= *input_.rows) return;
   throw Error(
       "input-changed"_code,
@@ -72,19 +67,19 @@ void Parts::check_growth(std::int64_t rows) const {
       "run `adqlc crossmatch plan` again");
 }
 
-void Parts::check_strays(std::int64_t strays) const {
+void TiledInput::check_uncovered(std::int64_t uncovered) const {
   // Only a join that keeps unmatched rows has a tile for those with no position. Its tiles were cut
   // to hold every row of the first input, unless the user has since taken some out.
   const bool keeps_all = !has_margin_ && map_.owner(std::nullopt).has_value();
-  if (strays == 0 || !keeps_all || tiles::checksum_of(job_.plan) != job_.step.checksum) return;
+  if (uncovered == 0 || !keeps_all || tiles::checksum_of(job_.plan) != job_.step.checksum) return;
   throw Error("input-changed"_code,
-              fmt::format("{} rows of {} lie in none of the tiles, and would be lost", strays,
+              fmt::format("{} rows of {} lie in none of the tiles, and would be lost", uncovered,
                           input_.table),
               "run `adqlc crossmatch plan` again");
 }
 
 /// The columns that the join's query uses for more than its items.
-std::vector<std::size_t> Parts::deciding_columns() const {
+std::vector<std::size_t> TiledInput::deciding_columns() const {
   Node script = tiles::parse_plan_adql(job_.plan.adql);
   rewrite(script, [](Node& node) {
     if (node.kind == Kind::SelectList) node.children.clear();
@@ -100,7 +95,7 @@ std::vector<std::size_t> Parts::deciding_columns() const {
 
 /// A service's table may be too large to fetch, so the service is asked for sums that change with
 /// its rows. They add whole numbers, which gives the same result in any order.
-std::string Parts::summary_query() const {
+std::string TiledInput::summary_query() const {
   const auto key = std::ranges::find(table_.columns, input_.key, &Column::name);
   const bool has_number_key = key != table_.columns.end() && is_numeric(key->type);
   const std::string salt = has_number_key ? " + " + planning::adql_name(key->name) : "";
@@ -117,12 +112,12 @@ std::string Parts::summary_query() const {
                      cone ? " WHERE " + test_of(*cone) : "");
 }
 
-std::string Parts::fingerprint_now() const {
+std::string TiledInput::fingerprint_now() const {
   return is_service_ ? job_.fingerprint(summary_query()) : job_.fingerprint(adql_, input_);
 }
 
-InputRecord Parts::prepare(const std::set<std::size_t>& finished,
-                           const Cancellation& cancellation) {
+InputRecord TiledInput::prepare(const std::set<std::size_t>& finished,
+                                const Cancellation& cancellation) {
   if (is_service_) {
     const std::string fingerprint = fingerprint_now();
     return {fingerprint, summary_query(), fingerprint, true};
@@ -132,20 +127,20 @@ InputRecord Parts::prepare(const std::set<std::size_t>& finished,
   Fingerprint of_deciding(deciding);
   if (!input_.by_tile) sorted_.emplace(table_, job_.step.tiles.size());
   const std::unique_ptr<RowReader> rows = job_.executor.run(whole_, cancellation, job_.report);
-  std::int64_t strays = 0;
+  std::int64_t uncovered = 0;
   std::vector<std::size_t> found;
   for (Row row; rows->next(row);) {
     of_all.add(row);
     of_deciding.add(row);
     if (!sorted_) continue;
     find_tiles(row, found);
-    if (found.empty()) ++strays;
+    if (found.empty()) ++uncovered;
     for (const std::size_t tile : found) {
       if (!finished.contains(tile)) sorted_->add(tile, row);
     }
   }
   check_growth(of_all.rows());
-  check_strays(strays);
+  check_uncovered(uncovered);
   std::vector<std::string> names;
   names.reserve(deciding.size());
   for (const std::size_t i : deciding) names.push_back(planning::adql_name(table_.columns[i].name));
@@ -153,14 +148,14 @@ InputRecord Parts::prepare(const std::set<std::size_t>& finished,
           of_deciding.text()};
 }
 
-std::string Parts::test_of(const tiles::TileMap::Cone& cone) const {
+std::string TiledInput::test_of(const tiles::TileMap::Cone& cone) const {
   const double radius = cone.radius + tiles::edge_slack + (has_margin_ ? job_.step.margin : 0);
   return fmt::format("CONTAINS(POINT({}, {}), CIRCLE({}, {}, {})) = 1",
                      planning::adql_name(input_.lon), planning::adql_name(input_.lat),
                      cone.centre.lon, cone.centre.lat, std::min(radius, 180.0));
 }
 
-std::string Parts::adql_for(std::size_t tile) const {
+std::string TiledInput::adql_for(std::size_t tile) const {
   const std::string lon = planning::adql_name(input_.lon);
   const std::string lat = planning::adql_name(input_.lat);
   std::string test =
@@ -170,7 +165,7 @@ std::string Parts::adql_for(std::size_t tile) const {
   return fmt::format("SELECT * FROM ({}\n) AS part WHERE {}", adql_, test);
 }
 
-Spool Parts::take(std::size_t tile, const Cancellation& cancellation) {
+Spool TiledInput::take(std::size_t tile, const Cancellation& cancellation) {
   if (sorted_) return sorted_->take(tile);
   SpoolSorter kept(table_, 1);
   const ExecPlan fetch = job_.planned(adql_for(tile));

@@ -11,12 +11,12 @@
 namespace adql::crossmatch {
 
 /// One input of a join, tile by tile.
-class Parts {
+class TiledInput {
  public:
   /// `side` is 0 for the input whose rows each have one tile, and 1 for that with a margin.
-  Parts(const Job& job, const tiles::TileMap& map, std::size_t side);
+  TiledInput(const Job& job, const tiles::TileMap& map, std::size_t side);
 
-  /// The temporary table in which the join's query finds a part.
+  /// The temporary table from which the join's query reads one tile's rows.
   const Table& table() const { return table_; }
 
   /// Reads the input through for its fingerprints. Unless an index can serve, it also keeps the
@@ -24,7 +24,7 @@ class Parts {
   InputRecord prepare(const std::set<std::size_t>& finished, const Cancellation& cancellation);
   /// What prepare() would now give as InputRecord::fingerprint.
   std::string fingerprint_now() const;
-  /// Safe from many threads, for different tiles.
+  /// The rows of one tile. Safe from many threads, for different tiles.
   Spool take(std::size_t tile, const Cancellation& cancellation);
 
  private:
@@ -34,7 +34,7 @@ class Parts {
   std::vector<std::size_t> deciding_columns() const;
   std::string summary_query() const;
   void check_growth(std::int64_t rows) const;
-  void check_strays(std::int64_t strays) const;
+  void check_uncovered(std::int64_t uncovered) const;
 
   const Job& job_;
   const tiles::TileMap& map_;

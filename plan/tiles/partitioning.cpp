@@ -1,8 +1,10 @@
-#include "plan/tiles/survey.h"
+#include "plan/tiles/partitioning.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+
+#include "plan/endpoint.h"
 
 namespace adql::tiles {
 namespace {
@@ -13,7 +15,7 @@ double expected_rows(const TiledJoin& join, const Density& first, const Density&
                      double margin) {
   double pairs = 0;
   double matched = 0;
-  for (const auto& [cell, rows] : first.patches()) {
+  for (const auto& [cell, rows] : first.bins()) {
     const double others = second.rows_in(cell);
     const double area = std::ldexp(10800 / std::numbers::pi, -2 * cell.order);
     matched += std::min(rows, others);
@@ -31,38 +33,40 @@ double expected_rows(const TiledJoin& join, const Density& first, const Density&
 }  // namespace
 
 bool is_service(const PlanNode& node) {
-  return !node.replicas.empty() && node.replicas[0].find("+http") != std::string::npos;
+  return !node.replicas.empty() && !Endpoint(node.replicas[0]).is_database();
 }
 
-double survey_sky(const bound::Program& program, const TiledJoin& join, std::size_t most_tiles,
-                  const Asker& ask, std::vector<ExecPlan>& parts, CrossmatchStep& step) {
+double partition_sky(const bound::Program& program, const TiledJoin& join, std::size_t most_tiles,
+                     const RunQuery& run_query, std::vector<ExecPlan>& parts,
+                     CrossmatchStep& step) {
   constexpr double rows_in_a_tile = 400'000;
   constexpr double bytes_in_a_tile = 64e6;
-  std::vector<Census> censuses;
+  std::vector<SkyHistogram> histograms;
   double rows = 0;
   double bytes = 0;
   step.margin = join.reach;
   for (std::size_t i = 0; i < 2; ++i) {
-    censuses.push_back(take_census(program, join.sides[i], is_service(parts[i].node), ask));
-    const Census& census = censuses.back();
-    const std::int64_t own = census.rows.value_or(std::llround(Density(census.patches).total()));
+    histograms.push_back(
+        build_histogram(program, join.sides[i], is_service(parts[i].node), run_query));
+    const SkyHistogram& histogram = histograms.back();
+    const std::int64_t own = histogram.rows.value_or(std::llround(Density(histogram.bins).total()));
     parts[i].estimate = {own, own * parts[i].estimate.bytes,
-                         census.rows ? Estimate::Basis::Probe : Estimate::Basis::Metadata};
+                         histogram.rows ? Estimate::Basis::Probe : Estimate::Basis::Metadata};
     rows += static_cast<double>(own);
     bytes += static_cast<double>(parts[i].estimate.bytes);
-    step.inputs[i].rows = census.rows;
-    step.margin += census.reach;
+    step.inputs[i].rows = histogram.rows;
+    step.margin += histogram.reach;
   }
   step.margin = std::min(step.margin * 1.00001, 180.0);  // FK4 stretches the sky a little.
   const double count =
       most_tiles > 0 ? static_cast<double>(most_tiles)
                      : std::floor(1 + std::max(rows / rows_in_a_tile, bytes / bytes_in_a_tile));
   for (std::size_t i = 0; i < 2; ++i) {
-    refine_census(program, join.sides[i], std::max(rows / count, fewest_rows_to_refine), ask,
-                  censuses[i]);
+    refine_histogram(program, join.sides[i], std::max(rows / count, fewest_rows_to_refine),
+                     run_query, histograms[i]);
   }
-  const Density first(censuses[0].patches);
-  const Density second(censuses[1].patches);
+  const Density first(histograms[0].bins);
+  const Density second(histograms[1].bins);
   step.tiles = cut_tiles(first, second, join.keeps_unmatched(), step.margin,
                          static_cast<std::size_t>(count));
   if (join.keeps_unmatched()) step.tiles.emplace_back();
