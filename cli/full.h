@@ -6,7 +6,8 @@
 #include "cli/inputs.h"
 #include "dialects/translate.h"
 
-// All that the commands on text ask of the planner, the clients and Xerces. The full program has
+// All that `check`, `translate` and the like need from the planner, the drivers and Xerces. The full
+// program has
 // these in full.cpp. The front program, which lacks them, hands over to it instead.
 
 namespace adql::cli {

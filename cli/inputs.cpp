@@ -73,7 +73,7 @@ QueryText read_query(const Arguments& arguments) {
     validate_query(query, arguments.value("xsd"));
   }
   if (!is_document(query.text)) return query;
-  // As text, it has lines for messages to show.
+  // The tree is turned into ADQL, so that diagnostics have lines to quote.
   return {document_to_adql(query.text, query.name), query.name + " (as ADQL)"};
 }
 

@@ -33,7 +33,7 @@ Options federation_options();
 Catalog read_tablesets(const Arguments& arguments);
 /// Functions and footprints.
 Catalog read_declarations(const Arguments& arguments);
-/// Both of those.
+/// The tablesets and the declarations together.
 Catalog read_published(const Arguments& arguments);
 std::vector<MatchOverride> read_overrides(const Arguments& arguments);
 /// Every table that the options give, across archives or not.

@@ -32,7 +32,7 @@ Options output_options() {
 void guard_output() {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  // The next file to be opened would take a closed stream's place, and so its text.
+  // If a standard stream is closed, the next file opened would get its descriptor, and its output.
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
   }

@@ -13,7 +13,7 @@ namespace adql::cli {
 /// -o FILE
 Options output_options();
 
-/// Makes each way in which writing can fail an error, after which we clean up. Call it first.
+/// Turns signals such as SIGPIPE into write errors, so that we can clean up. Call it first.
 void guard_output();
 
 /// To standard output. Throws Error for a closed pipe or a full disk.

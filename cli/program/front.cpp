@@ -37,7 +37,7 @@ std::string own_folder() {
   std::exit(EngineFailed);
 }
 
-/// This is settled first, because input that one program has read is lost to the other.
+/// Decided before any input is read, since the full program could not read that input again.
 bool works_on_text_alone(const std::vector<std::string>& words) {
   if (words.empty()) return false;
   const auto command = std::ranges::find(commands(), words[0], &Command::name);

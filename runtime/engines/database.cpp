@@ -15,7 +15,7 @@
 namespace adql {
 namespace {
 
-/// An engine reports a cancelled statement as a failure of its own.
+/// Engines report an interrupted statement as an ordinary failure, so cancellation is checked first.
 template <typename Work>
 auto blaming_cancellation(const Cancellation& cancellation, const Work& work) {
   try {

@@ -44,7 +44,7 @@ class Database : public Engine {
   virtual void insert(const Table& table, RowReader& rows) = 0;
   virtual std::string index_statement(const Table& table, std::size_t index) const;
   virtual std::string analyse_statement(const Table& table) const = 0;
-  /// It must never reach a permanent table of the same name.
+  /// Drops a temporary table, and never a permanent one of the same name.
   virtual std::string drop_statement(const Table& table) const = 0;
 
   /// These two are called from another thread: stop the running statement; cut the connection.

@@ -49,7 +49,7 @@ class Engine {
                                            const std::vector<Column>& columns,
                                            const Cancellation& cancellation) = 0;
 
-  /// Fills in what it says of itself that a planner must know, such as a limit on uploads.
+  /// Copies into `node` the facts that the planner needs, such as the engine's limit on uploads.
   virtual void state_limits(PlanNode& /*node*/) const {}
 
   /// Null unless it is another copy of adqlc, which is sent whole plans in place of statements.

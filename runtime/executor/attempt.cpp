@@ -82,10 +82,10 @@ class NodeRows : public RowReader {
   bool start_batch() {
     if (!batches_ || !plan_.batching) return false;
     const auto size = static_cast<std::size_t>(std::max<std::int64_t>(plan_.batching->size, 1));
-    std::vector<Row> lot;
-    for (Row key; lot.size() < size && keys_->next(key);) lot.push_back(key);
-    if (!lot.empty()) start(batches_->start(lot));
-    return !lot.empty();
+    std::vector<Row> batch;
+    for (Row key; batch.size() < size && keys_->next(key);) batch.push_back(key);
+    if (!batch.empty()) start(batches_->start(batch));
+    return !batch.empty();
   }
 
   void finish_statement() {
@@ -121,7 +121,7 @@ class Attempt : public RowReader {
     cancellation_.cancel();
     ahead_.reset();
     rows_.reset();
-    // Otherwise it is an embedded database that goes with us.
+    // An embedded database that is not kept is about to be destroyed, so its tables need no dropping.
     if (plan_.node.replicas.empty() && !keeps_files()) return;
     for (const Table& table : loaded_) engine_->unload(table);
   }

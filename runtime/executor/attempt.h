@@ -7,7 +7,7 @@
 #include "runtime/executor/executor.h"
 #include "runtime/rows/spool.h"
 
-// One plan's work on one replica. Failures are logged, and their messages name the node.
+// Runs one node of a plan on one replica. Failures are logged, and their messages name the node.
 
 namespace adql {
 

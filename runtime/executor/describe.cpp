@@ -51,7 +51,7 @@ Description describe_archive(Executor& executor, Archive& archive, const Describ
                              const Cancellation& cancellation) {
   Description description;
   std::optional<Catalog> stored;
-  // Files alone hold no other table that a tableset lists.
+  // With files and no database, a table that only a tableset lists has no rows, and is left out.
   if (options.live && archive.node.archive.empty() && !archive.node.files.empty()) stored.emplace();
   try {
     if (is_to_be_asked(archive, options)) {

@@ -12,13 +12,13 @@ namespace adql {
 struct DescribeOptions {
   /// Asks a database even if it has a tableset, since only it knows how its columns are stored.
   bool live = true;
-  /// If there is one, archives that it cannot be using are left alone.
+  /// If a query is given, only the archives that it may be using are contacted.
   std::optional<std::string_view> query;
 };
 
 struct Description {
   Diagnostics warnings;
-  /// Of archives that have no tableset and did not answer. It matters only if they are needed.
+  /// The errors of archives that did not answer and have no tableset. A query may not need them.
   std::vector<EngineError> failures;
 };
 

@@ -31,8 +31,8 @@ class NoRows : public RowReader {
   Table table_;
 };
 
-/// Refuses what cannot run before any node is troubled, and passes on the planner's doubts.
-void review(const ExecPlan& plan, Report& report) {
+/// Refuses a plan that cannot run, before any node is contacted. Reports a partial result.
+void check_runnable(const ExecPlan& plan, Report& report) {
   if (plan.crossmatch) {
     throw Error("bad-plan"_code, "this plan is a step of a crossmatch",
                 "run it with `adqlc crossmatch run`");
@@ -43,10 +43,10 @@ void review(const ExecPlan& plan, Report& report) {
   if (plan.node.replicas.empty() && plan.node.dialect != embedded_dialect().name) {
     throw Error("cannot-run-node"_code, fmt::format("{} has no URL", node_label(plan.node)));
   }
-  for (const ExecPlan& child : plan.children) review(child, report);
+  for (const ExecPlan& child : plan.children) check_runnable(child, report);
 }
 
-/// One plan of the tree: its inputs, made once, and its turns at each replica.
+/// Runs one node of a plan: its children once, then its own query on each replica until one works.
 class Step {
  public:
   Step(Executor& executor, const ExecPlan& plan, const Cancellation& cancellation, Report& report,
@@ -68,7 +68,7 @@ class Step {
         return Spool(*attempt(replicas[i])).read();
       } catch (const EngineError& error) {
         context_.cancellation.check();
-        if (making_inputs_) throw;  // A child failed, which no replica of ours can mend.
+        if (making_inputs_) throw;  // A child failed, so another replica would not help.
         report_failover(error, replicas[i + 1]);
       }
     }
@@ -157,7 +157,7 @@ std::shared_ptr<Connection> Executor::borrow(const PlanNode& node, const std::st
 
 std::unique_ptr<RowReader> Executor::run(const ExecPlan& plan, const Cancellation& cancellation,
                                          Report& report) {
-  review(plan, report);
+  check_runnable(plan, report);
   Step root(*this, plan, cancellation, report, true);
   std::unique_ptr<RowReader> rows = root.start();
   if (!plan.destination || root.is_delivered()) return rows;
@@ -175,7 +175,7 @@ Prober Executor::prober(const Cancellation& cancellation, Report& report) {
         const auto* count = rows.empty() ? nullptr : std::get_if<std::int64_t>(&rows[0].at(0));
         if (count) counts[i] = *count;
       } catch (const Error&) {
-        cancellation.check();  // Otherwise the planner makes do with metadata.
+        cancellation.check();  // After any other failure the planner estimates from metadata.
       }
     });
     return counts;

@@ -63,7 +63,7 @@ class Executor {
   std::unique_ptr<RowReader> run(const ExecPlan& plan, const Cancellation& cancellation,
                                  Report& report);
 
-  /// For PlanOptions. It sends the counts all at once, and refers to its arguments.
+  /// For PlanOptions: it runs the planner's row counts in parallel. The arguments must outlive it.
   Prober prober(const Cancellation& cancellation, Report& report);
 
  private:

@@ -20,10 +20,10 @@ class FilePool {
  public:
   explicit FilePool(ReadOptions options) : options_(std::move(options)) {}
 
-  /// As temporary tables.
+  /// Opens the files, and describes each as a temporary table.
   std::vector<Table> describe(const std::vector<TableFile>& files);
   TableInput input(const TableFile& file);
-  /// Makes rows that are in no file stand for the one at `location`, in place of any before.
+  /// From now on, reading `location` calls `open` instead, so that rows need not be in a file.
   void provide(const std::string& location, decltype(TableInput::open) open);
 
  private:

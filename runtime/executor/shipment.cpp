@@ -103,7 +103,7 @@ void Shipment::prepare_child(ExecPlan& child) {
     try {
       engine = context_.executor.connect(child.node.replicas[i], context_.cancellation);
     } catch (const Error&) {
-      context_.cancellation.check();  // Otherwise it is for its parent to reach it, or to fail.
+      context_.cancellation.check();  // Its parent will try to reach it, and report any failure.
     }
   }
   prepare(child, engine ? engine->as_node() : nullptr);

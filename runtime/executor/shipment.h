@@ -30,7 +30,7 @@ class Shipment {
 
   StepContext context_;
   ExecPlan plan_;
-  /// From the root to the plan in hand. Each refuses a log that it may not contact.
+  /// The nodes from the root to the plan being prepared. A log is kept only if all may contact it.
   std::vector<const RemoteNode*> route_;
   std::vector<ExecPlan*> run_here_;
   std::map<std::string, std::shared_ptr<DiskFile>> parts_;

@@ -15,7 +15,7 @@
 namespace adql {
 namespace {
 
-/// Some of a file's columns.
+/// A projection of a file: only the columns that are to be loaded.
 class ChosenColumns : public RowReader {
  public:
   ChosenColumns(TableReader& source, const TableUse& use, bool all)

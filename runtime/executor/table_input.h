@@ -18,7 +18,7 @@ struct TableInput {
 
 TableInput file_input(std::string name, std::string location, ReadOptions options = {});
 
-/// Opening a CSV file reads it through, to find its types, so each core takes a share.
+/// Opening a CSV file reads it through, to find its types, so files are opened in parallel.
 std::vector<std::unique_ptr<TableReader>> open_inputs(const std::vector<TableInput>& inputs);
 
 /// What a query sees of an input: a temporary table, with its match metadata filled in.

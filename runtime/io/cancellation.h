@@ -6,7 +6,7 @@
 
 namespace adql {
 
-/// Tells work in progress to stop: on request, at a deadline, or when a wider one says so.
+/// A cancellation token. It fires on request, at a deadline, or when its parent does.
 class Cancellation {
  public:
   using Seconds = std::chrono::duration<double>;
@@ -31,7 +31,7 @@ class Cancellation {
   std::atomic<bool> cancelled_ = false;
 };
 
-/// Checks now and then, since looking at the clock for every row would cost more than the row.
+/// Polls a Cancellation once in 256 ticks, since reading the clock costs more than handling a row.
 class Pacer {
  public:
   explicit Pacer(const Cancellation& cancellation) : cancellation_(cancellation) {}

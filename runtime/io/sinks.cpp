@@ -43,7 +43,7 @@ class WholeFileSink final : public ByteSink {
   void write(std::string_view bytes) override { file_->append(bytes); }
 
   void close() override {
-    // A link cannot replace a file, but renaming can.
+    // link() fails if the target exists, so a temporary name is linked and then renamed over it.
     const std::string draft =
         fmt::format("{}.adqlc-{}-{}", folder_of(path_), getpid(), file_->descriptor());
     try {

@@ -27,7 +27,7 @@ class ReadAhead : public RowReader {
       if (current_ && current_->last) return false;
       take_batch();
     }
-    row.swap(current_->rows[position_++]);  // The old row goes back, for its storage.
+    row.swap(current_->rows[position_++]);  // Swapping lets the producer reuse the row's memory.
     return true;
   }
 

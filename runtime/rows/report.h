@@ -54,9 +54,9 @@ class Report {
 
   std::vector<Step> steps() const;
   std::int64_t rows_shipped() const;
-  /// Those that passed through this process.
+  /// The shipped rows that passed through this process.
   std::int64_t rows_received() const;
-  /// All but those that `shown` has already told of.
+  /// The warnings whose messages are not already in `shown`.
   Diagnostics warnings(const Diagnostics& shown = {}) const;
 
  private:

@@ -76,7 +76,7 @@ struct SpooledBlock {
   std::size_t size;
 };
 
-/// It is made on the first write.
+/// An unnamed temporary file, which is created on the first write.
 class SpoolFile {
  public:
   SpoolFile() = default;

@@ -1,10 +1,25 @@
 """Each folder includes only those before it."""
 
+import graphlib
+import json
 import re
+import shlex
+import subprocess
+from pathlib import Path
 
+from support.program import ADQLC
 from support.project import project_files, text_of
 
 LAYERS = ["base", "grammar", "schema", "compiler", "dialects", "plan", "runtime", "cli"]
+# The targets of runtime/, from the bottom up, each with one of its headers.
+RUNTIME_LAYERS = {
+    "adql_io": "io/bytes.h",
+    "adql_rows": "rows/rows.h",
+    "adql_tables": "tables/tables.h",
+    "adql_engines": "engines/engine.h",
+    "adql_executor": "run.h",
+    "adql_applications": "watch/watch.h",
+}
 CLIENTS = re.compile(r"#include <(sqlite3|libpq|mysql|curl/|httplib|fitsio)")
 
 
@@ -26,3 +41,37 @@ def test_includes_follow_the_layers():
 def test_only_the_runtime_uses_clients():
     users = {path.parts[0] for path in sources() if CLIENTS.search(text_of(path))}
     assert users == {"runtime"}
+
+
+def test_no_folders_include_each_other():
+    """A folder and its parent count as two, and a longer circle counts too."""
+    uses = {}
+    for path in project_files(".h", ".cpp"):
+        folders = {Path(name).parent for name in re.findall(r'#include "(.+/.+)"', text_of(path))}
+        uses.setdefault(path.parent, set()).update(folders - {path.parent})
+    assert Path("runtime/io") in uses[Path("runtime/tables")]
+    graphlib.TopologicalSorter(uses).prepare()  # It raises an error that names a circle.
+
+
+def test_a_layer_of_the_runtime_cannot_include_one_above_it():
+    commands = json.loads((Path(ADQLC).parent / "compile_commands.json").read_text())
+    for level, target in enumerate(RUNTIME_LAYERS):
+        entry = next(one for one in commands if f"/{target}.dir/" in one["command"])
+        folders = [word for word in shlex.split(entry["command"]) if word.startswith("-I")]
+        source = "".join(f'#include "runtime/{name}"\n' for name in RUNTIME_LAYERS.values())
+        errors = subprocess.run(
+            ["g++", "-std=c++20", "-xc++", "-M", *folders, "-"],
+            input=source,
+            cwd=entry["directory"],
+            capture_output=True,
+            text=True,
+        ).stderr
+        refused = set(re.findall(r"may not include runtime/([\w/.]+)", errors))
+        assert refused == set(list(RUNTIME_LAYERS.values())[level + 1 :]), errors
+
+
+def test_only_endpoints_and_dialects_test_schemes_and_dialect_names():
+    names = "postgres|mysql|mariadb|sqlite|sqlserver|sybase|duckdb|spark"
+    tests = re.compile(rf'[!=]= "({names})"|starts_with\("({names}|tap\+|node\+|https?:|file:)')
+    testers = {str(path) for path in sources() if tests.search(text_of(path))}
+    assert {path for path in testers if not path.startswith("dialects/")} == set()

@@ -249,7 +249,7 @@ class Mysql final : public Database {
     // The cells of a positional join are several times as slow once they move to disk, at 16 MB.
     run("SET tmp_table_size = GREATEST(@@tmp_table_size, 268435456), "
         "max_heap_table_size = GREATEST(@@max_heap_table_size, 268435456)");
-    // Its cache gives a correlated subquery the answer for any text that collates the same.
+    // MariaDB's subquery cache would reuse the answer for 'a' when asked about 'A'.
     run("SET optimizer_switch = 'subquery_cache=off'");
   }
 

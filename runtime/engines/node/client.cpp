@@ -68,7 +68,7 @@ std::unique_ptr<RowReader> RemoteNode::run(
     report.warn("node-warning"_code,
                 fmt::format("at {}: {}", node_label(plan.node), percent_decode(warnings)));
   }
-  return node::read_edge(std::move(reply), displayed_url(base_), plan.columns);
+  return node::read_shipped_rows(std::move(reply), displayed_url(base_), plan.columns);
 }
 
 std::unique_ptr<HttpReply> RemoteNode::send(const std::string& path, HttpRequest request,
@@ -87,7 +87,7 @@ XmlElement RemoteNode::describe(const std::string& path, const Cancellation& can
     XmlElement meta = parse_xml(text, displayed_url(base_));
     if (meta.name == "node" && meta.get("version") == node::protocol_version) return meta;
   } catch (const Error& error) {
-    // Whatever else it is, it is no node.
+    // A reply that is not our XML means that this is not a node.
     if (error.diagnostic().code == "xml-too-large") throw_node_failure(base_, error.what());
   }
   throw_node_failure(

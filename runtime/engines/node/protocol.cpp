@@ -8,9 +8,9 @@
 namespace adql::node {
 namespace {
 
-class EdgeRows final : public RowReader {
+class ShippedRows final : public RowReader {
  public:
-  EdgeRows(std::unique_ptr<RowReader> rows, std::vector<Column> columns)
+  ShippedRows(std::unique_ptr<RowReader> rows, std::vector<Column> columns)
       : rows_(std::move(rows)), table_{.columns = std::move(columns)} {}
 
   const Table& table() const override { return table_; }
@@ -37,7 +37,7 @@ TableFormat table_format(TransferFormat format) {
   }
 }
 
-std::unique_ptr<RowReader> read_edge(std::unique_ptr<ByteSource> bytes, const std::string& name,
+std::unique_ptr<RowReader> read_shipped_rows(std::unique_ptr<ByteSource> bytes, const std::string& name,
                                      const std::vector<Column>& columns,
                                      std::optional<std::uint64_t> most_bytes) {
   auto rows = open_table(std::move(bytes), name, {.columns = columns, .most_bytes = most_bytes});
@@ -45,7 +45,7 @@ std::unique_ptr<RowReader> read_edge(std::unique_ptr<ByteSource> bytes, const st
     throw Error("plan-columns"_code, fmt::format("{} has {} columns, but its plan lists {}", name,
                                                  rows->table().columns.size(), columns.size()));
   }
-  return std::make_unique<EdgeRows>(std::move(rows), columns);
+  return std::make_unique<ShippedRows>(std::move(rows), columns);
 }
 
 std::string peer_name(const std::string& url) {

@@ -28,8 +28,8 @@ constexpr const char* warnings_header = "Adqlc-Warnings";
 
 TableFormat table_format(TransferFormat format);
 
-/// The rows of an edge, as values of `columns`. Throws Error if there are other columns.
-std::unique_ptr<RowReader> read_edge(std::unique_ptr<ByteSource> bytes, const std::string& name,
+/// The rows that one node sent to another, as values of `columns`. Throws Error if there are other columns.
+std::unique_ptr<RowReader> read_shipped_rows(std::unique_ptr<ByteSource> bytes, const std::string& name,
                                      const std::vector<Column>& columns,
                                      std::optional<std::uint64_t> most_bytes = {});
 

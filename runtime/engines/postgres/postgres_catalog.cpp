@@ -47,7 +47,8 @@ LEFT JOIN pg_attribute a ON (a.attrelid, a.attnum) = (i.indrelid, i.indkey[k.pla
 WHERE i.indrelid >= 16384 AND i.indisvalid AND i.indpred IS NULL
 ORDER BY i.indexrelid, k.place)";
 
-// Gives C.utf8 if the database has that collation, and its own does not change each letter to one.
+// Gives C.utf8 if LOWER and UPPER need it: the database has that collation, and its default one does
+// not map each letter to exactly one letter.
 constexpr const char* postgres_case_collation = R"(
 SELECT collname FROM pg_collation
 WHERE collname = 'C.utf8' AND CASE WHEN getdatabaseencoding() = 'UTF8'
@@ -130,7 +131,7 @@ Catalog read_postgres_catalog(Database& database) {
   Catalog catalog;
   for (const Row& row : listed) {
     Table& table = tables[integer_in(row[0])];
-    if (integer_in(row[6]) != 0) {  // A key says nothing of the rows in tables that inherit.
+    if (integer_in(row[6]) != 0) {  // Child tables' rows are read too, and may repeat a key.
       for (Index& index : table.indexes) index.unique = index.primary = false;
     }
     catalog.tables.push_back(std::make_shared<const Table>(std::move(table)));

@@ -46,7 +46,7 @@ SqliteStatement prepare(sqlite3* connection, const char* sql, const char** rest 
   return {statement, sqlite3_finalize};
 }
 
-/// SQLite goes on with infinity when a double overflows, but the processor takes note.
+/// SQLite gives infinity when a double overflows, so the processor's overflow flag is checked.
 bool step(sqlite3_stmt* statement) {
   if (std::fetestexcept(FE_OVERFLOW) != 0) std::feclearexcept(FE_OVERFLOW);
   const int status = sqlite3_step(statement);

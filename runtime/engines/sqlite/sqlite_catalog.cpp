@@ -39,7 +39,7 @@ Column sqlite_column(const std::string& declared) {
   return type.empty() || type == "ANY" ? stored_as(Type::Unknown) : stored_as(Type::Text, true);
 }
 
-/// A view does not tell, so its columns count as case-blind.
+/// SQLite does not give the collation of a view's column, so that counts as case-insensitive.
 bool compares_exactly(sqlite3* connection, const Table& table, const Column& column) {
   const char* collation = nullptr;
   return sqlite3_table_column_metadata(connection, "main", table.name.c_str(), column.name.c_str(),

@@ -64,7 +64,7 @@ bool can_bound(const Value& value, Type type) {
          !is_null(value) && (real == nullptr || std::isfinite(*real));
 }
 
-/// The different values of each column that has an order, in about a thousand rows.
+/// The distinct values of each sortable column, in a sample of about a thousand rows.
 std::vector<std::set<Value>> sample_values(RowReader& rows, std::int64_t row_count) {
   const std::vector<Column>& columns = rows.table().columns;
   std::vector<std::set<Value>> values(columns.size());
@@ -79,7 +79,7 @@ std::vector<std::set<Value>> sample_values(RowReader& rows, std::int64_t row_cou
   return values;
 }
 
-/// At the median of the most varied column.
+/// Splits a part at the median of the column with the most distinct values.
 std::vector<Part> split_in_halves(const Part& part, RowReader& rows, std::int64_t row_count) {
   const std::vector<std::set<Value>> values = sample_values(rows, row_count);
   // A service may sort text in its own way, so numbers are better.

@@ -12,7 +12,7 @@
 namespace adql::tap {
 namespace {
 
-/// Each is a request of its own.
+/// The most tables whose columns are fetched one request at a time.
 constexpr std::size_t most_tables_unasked = 100;
 
 std::vector<XmlElement*> tables_in(XmlElement& tableset) {

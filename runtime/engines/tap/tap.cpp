@@ -19,7 +19,7 @@ namespace adql {
 namespace tap {
 namespace {
 
-/// Of one result, so that a service is never asked without end.
+/// The most requests for one result, so that splitting it always ends.
 constexpr int most_parts = 10'000;
 
 class TapEngine final : public Engine {

@@ -21,7 +21,7 @@ class BackgroundSender {
   BackgroundSender(const BackgroundSender&) = delete;
   BackgroundSender& operator=(const BackgroundSender&) = delete;
 
-  /// The process is ending, so the last lines get a moment and no more.
+  /// This runs as the process ends, so it waits only briefly for the last lines to be sent.
   ~BackgroundSender() {
     std::unique_lock lock(mutex_);
     changed_.wait_for(lock, std::chrono::milliseconds(300),
@@ -63,7 +63,7 @@ class BackgroundSender {
                     .patience = std::chrono::seconds(5),
                     .on_wait = [&] { closing_.check(); }});
     } catch (const Error&) {
-      // Nobody is waiting to hear of it.
+      // Logging is best effort, and the caller has moved on.
     }
   }
 

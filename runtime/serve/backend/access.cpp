@@ -39,7 +39,7 @@ std::string offered_token(const Request& request) {
   return scheme == "bearer" ? value : "";
 }
 
-/// Takes as long wherever the two differ.
+/// Compares in constant time, so that timing does not reveal the secret.
 bool is_same_secret(const std::string& offered, const std::string& secret) {
   std::size_t difference = offered.size() ^ secret.size();
   for (std::size_t i = 0; i < offered.size(); ++i) {

@@ -31,7 +31,7 @@ void hide_unpublished_tables(Archive& archive, const Catalog& published) {
   archive.catalog.tables = std::move(kept);
 }
 
-/// So that callers are told of them with the tables.
+/// Writes an archive's match settings into its tables, so that /meta and /tables publish them.
 void apply_settings(Archive& archive) {
   archive.catalog = federated_catalog(
       {{{.node = archive.node, .catalog = archive.catalog, .settings = archive.settings}}});

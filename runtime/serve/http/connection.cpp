@@ -20,14 +20,16 @@ ssize_t Connection::read(char* buffer, std::size_t size) {
   is_reading_ = false;
   if (count <= 0) return count;
   bytes_left_ -= static_cast<std::size_t>(count);
-  deadline_ += std::chrono::microseconds(100 * count);  // So 10 kB a second is enough.
+  // Each byte extends the deadline, so a client that sends 10 kB a second is never cut off.
+  deadline_ += std::chrono::microseconds(100 * count);
   return count;
 }
 
 void Connection::cancel_if_gone() {
   pollfd watched{socket(), POLLRDHUP, 0};
   if (poll(&watched, 1, 0) > 0) cancellation_.cancel();
-  if (is_reading_ && cancellation_.requested()) shutdown(socket(), SHUT_RD);  // To wake it.
+  // Shutting the socket down wakes the thread that is blocked in reading it.
+  if (is_reading_ && cancellation_.requested()) shutdown(socket(), SHUT_RD);
 }
 
 void Connection::linger() {

@@ -18,11 +18,11 @@ class Connection final : public httplib::Stream {
       : stream_(stream), cancellation_(&stop) {}
 
   const Cancellation& cancellation() const { return cancellation_; }
-  /// From now on it takes this many bytes more, at a modest pace.
+  /// Allows this many more bytes to be read, as long as they do not arrive too slowly.
   void expect_body(std::size_t most_bytes);
   /// Any thread may call this.
   void cancel_if_gone();
-  /// Reads on for a moment, since closing with bytes unread could cost the client our answer.
+  /// Drains the socket briefly: closing with unread bytes resets it, and the reply may be lost.
   void linger();
 
   bool is_readable() const override { return stream_.is_readable(); }

@@ -14,7 +14,7 @@ class Responder {
   /// Called before the body is read. It throws to refuse.
   virtual void admit(const Request& request) = 0;
   virtual Response answer(const Request& request) = 0;
-  /// For whatever those two throw.
+  /// Turns an exception from either of those into a response.
   virtual Response answer_error(const Request& request, const Error& error) = 0;
 };
 

@@ -46,11 +46,11 @@ Table as_planned(const Table& own, const Table& planned) {
 
 /// Turns a stranger's plan into one that is safe to run. Of each step that runs here it keeps the
 /// ADQL, and replaces all that could reach further: URLs, files, tables, functions and SQL.
-class Vetting {
+class PlanSanitiser {
  public:
-  Vetting(const Backend& backend, bool trusted) : backend_(backend), trusted_(trusted) {}
+  PlanSanitiser(const Backend& backend, bool trusted) : backend_(backend), trusted_(trusted) {}
 
-  void vet_root(ExecPlan& plan) {
+  void sanitise_root(ExecPlan& plan) {
     check_depth(plan, 1);
     own_urls_ = plan.node.replicas;
     run_at(plan, backend_.own());
@@ -73,11 +73,11 @@ class Vetting {
     plan.node.archive = label;
     plan.metadata = metadata_for(plan.metadata, archive);
     plan.sql = {};
-    vet_outputs(plan);
-    for (ExecPlan& child : plan.children) vet_child(child);
+    sanitise_outputs(plan);
+    for (ExecPlan& child : plan.children) sanitise_child(child);
   }
 
-  void vet_child(ExecPlan& child) {
+  void sanitise_child(ExecPlan& child) {
     if (!part_for(child).empty()) {
       child.destination.reset();
     } else if (child.node.replicas.empty()) {
@@ -86,19 +86,20 @@ class Vetting {
       run_at(child, backend_.own());
     } else {
       for (const std::string& url : child.node.replicas) require_allowed(url);
-      vet_for_node(child);
+      sanitise_for_node(child);
     }
   }
 
-  /// That node judges its own plan. But we log its steps, and run what it cannot reach.
-  void vet_for_node(ExecPlan& plan) {
+  /// A sub-plan for another node, which will check it too. We still check its logs, and the
+  /// children that it cannot reach, since we write and run those.
+  void sanitise_for_node(ExecPlan& plan) {
     if (!std::ranges::all_of(plan.node.replicas, node::is_node_url)) {
       forbid("a child plan may go only to another node; run it, and send its rows");
     }
     refuse_files(plan);
-    vet_outputs(plan);
+    sanitise_outputs(plan);
     for (ExecPlan& child : plan.children) {
-      child.node.replicas.empty() ? vet_child(child) : vet_for_node(child);
+      child.node.replicas.empty() ? sanitise_child(child) : sanitise_for_node(child);
     }
   }
 
@@ -112,7 +113,7 @@ class Vetting {
     return configured;
   }
 
-  void vet_outputs(ExecPlan& plan) const {
+  void sanitise_outputs(ExecPlan& plan) const {
     if (!trusted_ && (plan.destination || !plan.logs.empty()))
       forbid("without the token, a plan may name no log or destination");
     for (LogDestination& log : plan.logs) log.url = require_allowed(log.url);
@@ -144,7 +145,7 @@ class Vetting {
   std::vector<std::string> own_urls_;  ///< What the caller knows this node by.
 };
 
-ExecPlan read_vetted_plan(const Backend& backend, const Request& request, bool trusted) {
+ExecPlan read_sanitised_plan(const Backend& backend, const Request& request, bool trusted) {
   const auto file = request.form.file(node::plan_part);
   if (std::cmp_greater(file->size(), backend.limits().plan_bytes)) {
     throw Refusal(
@@ -152,7 +153,7 @@ ExecPlan read_vetted_plan(const Backend& backend, const Request& request, bool t
         fmt::format("the plan is over the limit of {} bytes", backend.limits().plan_bytes));
   }
   ExecPlan plan = parse_plan(read_bytes(*file->source(), file->size()), "the plan");
-  Vetting(backend, trusted).vet_root(plan);
+  PlanSanitiser(backend, trusted).sanitise_root(plan);
   return plan;
 }
 
@@ -179,7 +180,7 @@ class LimitedRows final : public RowReader {
 std::string warnings_of(const Report& report) {
   std::vector<std::string> lines;
   for (const Diagnostic& warning : report.warnings()) {
-    if (warning.code != "partial-result") lines.push_back(warning.message);  // The caller has that.
+    if (warning.code != "partial-result") lines.push_back(warning.message);  // The caller has warned of it.
   }
   return percent_encode(join(lines, "\n").substr(0, 2000));
 }
@@ -188,13 +189,13 @@ std::string warnings_of(const Report& report) {
 
 Response answer_plan(Backend& backend, const Request& request, bool trusted) {
   const Backend::Slot slot = backend.take_slot();
-  ExecPlan plan = read_vetted_plan(backend, request, trusted);
+  ExecPlan plan = read_sanitised_plan(backend, request, trusted);
   const std::optional<Destination> destination = std::exchange(plan.destination, std::nullopt);
 
   const auto read_part = [&](const ExecPlan& child, const Cancellation& /*cancellation*/) {
     const std::string part = part_for(child);
     return part.empty() ? nullptr
-                        : node::read_edge(request.form.file(part)->source(), part, child.columns,
+                        : node::read_shipped_rows(request.form.file(part)->source(), part, child.columns,
                                           10 * backend.limits().body_bytes);
   };
   const auto executor = backend.executor({}, {.delegate = read_part});

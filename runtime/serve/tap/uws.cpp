@@ -28,7 +28,7 @@ Job::Time time_parameter(const Form& form, const std::string& name) {
   if (!timestamp || strptime(timestamp->c_str(), "%FT%T", &parts) == nullptr) {
     refuse_bad_request(name + " must be a time such as 2030-01-31T12:00:00Z");
   }
-  parts.tm_year = std::clamp(parts.tm_year, 70, 300);  // The clock's range is short.
+  parts.tm_year = std::clamp(parts.tm_year, 70, 300);  // A later time would overflow the clock.
   return std::chrono::system_clock::from_time_t(timegm(&parts));
 }
 
