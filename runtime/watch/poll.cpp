@@ -26,9 +26,9 @@ class Poll {
     const std::vector<Cohort> all = state_.cohorts();
     const std::vector<Cohort> cohorts = due_cohorts();
     for (StreamState& stream : streams_) {
-      if (std::optional<Demand> demand = demand_on(stream.stream, cohorts, all))
+      if (const std::optional<Demand> demand = demand_on(stream.stream, cohorts, all))
         attempt(
-            outcome_, poll_.cancellation, [&] { open(stream, *std::move(demand)); },
+            outcome_, poll_.cancellation, [&] { open(stream, *demand); },
             [&] { return stream.stream.table; });
     }
     for (const Cohort& cohort : cohorts) {
@@ -108,9 +108,9 @@ class Poll {
     return is_read ? std::optional(std::move(demand)) : std::nullopt;
   }
 
-  void open(StreamState& stream, Demand demand) {
+  void open(StreamState& stream, const Demand& demand) {
     const StreamView& view =
-        views_.try_emplace(stream.stream, poll_, stream, std::move(demand), now_).first->second;
+        views_.try_emplace(stream.stream, poll_, stream, demand, now_).first->second;
     state_.save(stream);
     if (view.publishers().missing().empty()) return;
     outcome_.diagnostics.warning(
