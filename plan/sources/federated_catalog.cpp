@@ -26,7 +26,6 @@ Catalog catalog_of(const Archive& archive) {
     if (is_identity(setting)) continue;
     auto changed = std::make_shared<Table>(**place);
     set_match_metadata(*changed, setting.key, setting.value, setting.origin);
-    discover_match_metadata(*changed);
     *place = std::move(changed);
   }
   return catalog;
