@@ -4,5 +4,5 @@ add_compile_options(${sanitizers} -fno-sanitize-recover=all -gline-tables-only
   # These two checks double the time of the build, and find little that ASan does not.
   -fno-sanitize=vptr,function
   -fsanitize-coverage-ignorelist=${CMAKE_CURRENT_LIST_DIR}/not_covered.txt)
-add_compile_definitions(_GLIBCXX_ASSERTIONS)
+add_compile_definitions(_GLIBCXX_ASSERTIONS ADQL_SANITIZE)
 add_link_options(${sanitizers})

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/diagnostic.h"
+#include "compiler/bound/program.h"
 #include "compiler/syntax/parse.h"
 #include "schema/catalog.h"
 
@@ -30,9 +33,11 @@ struct Context {
   std::vector<std::string> explanation;  ///< A line for each rule that fired, for --explain.
   /// No SQL is wanted, so what only a schema could settle is a warning, not an error.
   bool only_checking = false;
+  /// If given, it is shown the tree after each pass.
+  std::function<void(std::string_view pass, const bound::Program&)> after_pass;
 
-  void explain(const std::string& rule, const std::string& detail) {
-    explanation.push_back(rule + ": " + detail);
+  void explain(std::string_view rule, std::string_view detail) {
+    explanation.push_back(std::string(rule).append(": ").append(detail));
   }
 };
 

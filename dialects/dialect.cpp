@@ -1,25 +1,57 @@
 #include "dialects/dialect.h"
 
+#include <algorithm>
+
+#include "base/text.h"
+#include "compiler/bound/sql_template.h"
+
 namespace adql {
+namespace {
+
+FunctionId function_of_template(std::string_view name) {
+  if (const auto function = FunctionId::find(name)) return *function;
+  std::vector<std::string> names;
+  for (const Function& function : function_registry) names.emplace_back(function.name);
+  throw Error("bad-template"_code, "there is no function " + std::string(name) + " to give SQL for",
+              did_you_mean(name, names));
+}
+
+}  // namespace
 
 void Dialect::define(const Templates& changes) {
-  for (const auto& [key, pattern] : changes) {
-    if (pattern.empty()) {
-      templates.erase(key);
-    } else {
-      templates[key] = pattern;
-    }
+  constexpr std::string_view or_null = " or null";
+  constexpr std::string_view with = " with ";
+  templates.resize(FunctionId::count);
+  for (const auto& [key, source] : changes) {
+    const std::size_t suffix =
+        key.ends_with(or_null) ? key.size() - or_null.size() : std::min(key.find(with), key.size());
+    Spellings& spellings = templates[function_of_template(key.substr(0, suffix)).row()];
+    auto& slot = suffix == key.size() ? spellings.plain
+                 : key.ends_with(or_null)
+                     ? spellings.or_null
+                     : spellings.by_extension[key.substr(suffix + with.size())];
+    slot = source.empty() ? nullptr : std::make_shared<const bound::SqlTemplate>(source);
   }
+}
+
+const Dialect::Spellings& Dialect::spellings(FunctionId function) const {
+  static const Spellings none;
+  return templates.empty() ? none : templates[function.row()];
+}
+
+bool Dialect::has(FunctionId function) const {
+  return spellings(function).plain != nullptr;
 }
 
 std::string Dialect::quote(std::string_view identifier) const {
   if (needs_no_quotes && needs_no_quotes(identifier)) return std::string(identifier);
   std::string quoted(1, open_quote);
-  for (const char c : identifier) {
-    quoted += c;
-    if (c == close_quote) quoted += c;
+  for (std::size_t end = 0; (end = identifier.find(close_quote)) != std::string_view::npos;) {
+    quoted.append(identifier.substr(0, end)).append(2, close_quote);
+    identifier.remove_prefix(end + 1);
   }
-  return quoted + close_quote;
+  quoted.append(identifier).push_back(close_quote);
+  return quoted;
 }
 
 }  // namespace adql

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -13,7 +14,14 @@
 
 namespace adql {
 
-/// SQL by name, with {0}, {1}... for the operands; builtin/standard.cpp lists the names.
+class FunctionId;
+namespace bound {
+class SqlTemplate;
+}
+
+/// SQL by name, with {0}, {1}... for the operands; compiler/functions/registry.h lists the
+/// names. "NAME or null" serves where the operands may be out of the function's domain, and
+/// "NAME with EXTENSION" where the catalog lists that extension.
 ///
 ///   - Brackets go round an operand where it needs them, so write none.
 ///   - An operand may stand any number of times: if it is large or random, it is computed once.
@@ -82,6 +90,7 @@ struct Dialect {
   Nulls nulls = Nulls::Highest;
   bool nulls_clause = true;               ///< NULLS FIRST and NULLS LAST.
   std::string cross_join = "CROSS JOIN";  ///< If empty, JOIN ... ON 1 = 1.
+  bool names_counter_first = false;       ///< It takes the "row counter" only as `name = counter`.
   std::string ordered_join;               ///< An inner join whose left side drives.
 
   // Capabilities, each under the file in rewrites/ that makes up for its lack.
@@ -168,13 +177,20 @@ struct Dialect {
     bool compares_zoned_times = false;
   } storage;
 
-  Templates templates;
+  /// The templates of one function. Any may be null.
+  struct Spellings {
+    std::shared_ptr<const bound::SqlTemplate> plain;
+    std::shared_ptr<const bound::SqlTemplate> or_null;
+    std::map<std::string, std::shared_ptr<const bound::SqlTemplate>> by_extension;
+  };
+  std::vector<Spellings> templates;  ///< By row of the registry. Change them with define().
 
-  bool has(std::string_view template_name) const { return templates.contains(template_name); }
+  const Spellings& spellings(FunctionId function) const;
+  bool has(FunctionId function) const;
   bool sorts_nulls_first(bool descending) const {
     return nulls != Nulls::Last && descending == (nulls == Nulls::Highest);
   }
-  /// Adds or replaces templates. An empty one is removed.
+  /// Adds or replaces templates. An empty one is removed. Throws Error if one is malformed.
   void define(const Templates& changes);
   std::string quote(std::string_view identifier) const;
 };

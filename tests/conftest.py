@@ -15,6 +15,9 @@ from support.databases import ServerDatabase, SqliteDatabase  # noqa: E402
 from support.servers import servers_in  # noqa: E402
 from support.tsql import Checker, is_available  # noqa: E402
 
+# Every program that a test starts then checks the bound tree after each pass.
+os.environ["ADQLC_VALIDATE"] = "1"
+
 
 def pytest_addoption(parser):
     parser.addoption("--lint", action="store_true", help="also check format, types and style")

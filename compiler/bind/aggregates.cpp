@@ -37,11 +37,11 @@ ExprPtr make_aggregate(Binder& binder, Call call, Type type) {
       refuse("this aggregate uses no column of its own SELECT", "compute it in the outer query");
     }
   }
-  return bound::make(bound::Expr{.op = Op::Aggregate,
-                                 .type = type,
-                                 .args = std::move(call.args),
-                                 .name = std::move(call.name),
-                                 .distinct = call.node.has(Flag::Distinct)});
+  return bound::make(
+      bound::Expr{.op = Op::Aggregate,
+                  .type = type,
+                  .args = std::move(call.args),
+                  .detail = bound::Call{call.function, call.node.has(Flag::Distinct)}});
 }
 
 ExprPtr count(Binder& binder, Call call) {
@@ -49,16 +49,6 @@ ExprPtr count(Binder& binder, Call call) {
     if (arg->type == Type::Null) arg = as_number(binder, arg);
   }
   return make_aggregate(binder, std::move(call), Type::BigInt);
-}
-
-ExprPtr sum(Binder& binder, Call call) {
-  const Type type = unify_numbers(binder, call.args);
-  return make_aggregate(binder, std::move(call), type);
-}
-
-ExprPtr statistic(Binder& binder, Call call) {
-  call.args[0] = as_double(binder, call.args[0]);
-  return make_aggregate(binder, std::move(call), Type::Double);
 }
 
 ExprPtr extreme(Binder& binder, Call call) {

@@ -5,6 +5,7 @@
 
 #include "base/stack.h"
 #include "compiler/compile.h"
+#include "compiler/passes/pass.h"
 
 namespace adql {
 namespace {
@@ -98,6 +99,8 @@ std::optional<bound::Program> bind(const Node& script, Context& context) {
   for (Diagnostic& diagnostic : found) context.diagnostics.add(std::move(diagnostic));
   if (binder->diagnostics.has_errors()) return std::nullopt;
   for (const std::string& moved : binder->moved_members) context.explain("proper-motion", moved);
+  validate_after("bind", binder->program, 0);
+  if (context.after_pass) context.after_pass("bind", binder->program);
   return std::move(binder->program);
 }
 

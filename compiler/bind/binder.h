@@ -102,7 +102,7 @@ ExprPtr bind_value(Binder& binder, const Node& node);
 Exprs bind_values(Binder& binder, const Node& parent);
 /// A subquery that serves as a value or as the list of IN.
 QueryPtr bind_one_column(Binder& binder, const Node& query);
-ExprPtr located(const ExprPtr& expr, SourceRange range);
+ExprPtr located(ExprPtr expr, SourceRange range);
 ExprPtr arithmetic(Binder& binder, Op op, Exprs operands);
 
 // conditions.cpp

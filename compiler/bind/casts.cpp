@@ -31,10 +31,10 @@ bool can_cast(Type from, Type to) {
 std::int64_t cast_length(const Node& node, Type type) {
   const ExprPtr length = read_number(node.text);
   if (type != Type::Text || !length || length->type > Type::BigInt ||
-      std::get<std::int64_t>(length->value) < 1) {
+      std::get<std::int64_t>(length->value()) < 1) {
     throw Error("bad-cast"_code, node.range, "only CHAR and VARCHAR take a length, of 1 or more");
   }
-  return std::get<std::int64_t>(length->value);
+  return std::get<std::int64_t>(length->value());
 }
 
 }  // namespace
@@ -59,7 +59,7 @@ ExprPtr bind_cast(Binder& binder, const Node& node) {
   return bound::make(bound::Expr{.op = Op::Cast,
                                  .type = type,
                                  .args = {bound::cast(value, type)},
-                                 .value = cast_length(node.children.back(), type)});
+                                 .detail = bound::Length{cast_length(node.children.back(), type)}});
 }
 
 }  // namespace adql::binding

@@ -5,7 +5,7 @@
 
 #include "compiler/bind/binder.h"
 #include "compiler/bind/declared_units.h"
-#include "compiler/bind/regions/regions.h"
+#include "compiler/bind/regions.h"
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
 #include "compiler/bound/walk.h"
@@ -60,7 +60,7 @@ ExprPtr bind_in(Binder& binder, const Node& node) {
       bound::Expr{.op = Op::InQuery,
                   .type = Type::Condition,
                   .args = {as_they_are ? value : convert(binder, value, compared)},
-                  .query = as_they_are ? query : convert_items(binder, query, {compared})});
+                  .detail = as_they_are ? query : convert_items(binder, query, {compared})});
 }
 
 ExprPtr bind_like(Binder& binder, const Node& node) {

@@ -12,7 +12,7 @@
 
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
-#include "compiler/optimise/fold_constants.h"
+#include "compiler/bound/fold_constants.h"
 #include "schema/units.h"
 
 namespace adql::binding {
@@ -97,8 +97,8 @@ class UnitTracer {
       return {{.factor = std::abs(value)}};
     }
     switch (expr->op) {
-      case Op::Column: return of_column(expr->column);
-      case Op::Subquery: return terms_of(bound::items_of(*expr->query).front().expr);
+      case Op::Column: return of_column(expr->column());
+      case Op::Subquery: return terms_of(bound::items_of(*expr->query()).front().expr);
       case Op::Cast:
       case Op::Negate:
       case Op::Add:
@@ -132,23 +132,18 @@ class UnitTracer {
   }
 
   UnitTerms of_call(const bound::Expr& call) {
-    static const std::set<std::string_view> of_first{"abs", "avg",    "ceiling", "floor",
-                                                     "max", "min",    "nullif",  "round",
-                                                     "sum", "stddev", "truncate"};
-    static const std::set<std::string_view> of_any{"coalesce", "greatest", "least", "mod"};
-    static const std::map<std::string_view, std::string> fixed{
-        {"coord1", "deg"},   {"coord2", "deg"},    {"degrees", "deg"},       {"distance", "deg"},
-        {"match_ra", "deg"}, {"match_dec", "deg"}, {"match_sigma", "arcsec"}};
-    if (of_first.contains(call.name)) return terms_of(call.args[0]);
-    if (of_any.contains(call.name)) return of_all(call.args);
-    if (const auto unit = fixed.find(call.name); unit != fixed.end()) {
+    const FunctionId function = call.function();
+    const std::string_view unit = function.traits().unit;
+    if (function.is_one_of({"coalesce", "greatest", "least", "mod"})) return of_all(call.args);
+    if (unit == unit_of_arguments) return terms_of(call.args[0]);
+    if (unit == "deg" || unit == "arcsec") {
       // The user chose the function, so only a column's declared unit calls its use into doubt.
       const bool degrees_wanted = wanted_ == "deg" && parts_ == 1;
-      return degrees_wanted ? in_unit(unit->second) : UnitTerms{{.opaque = true}};
+      return degrees_wanted ? in_unit(std::string(unit)) : UnitTerms{{.opaque = true}};
     }
-    if (call.name == "sin" || call.name == "cos") return {UnitTerm{}};
-    if (call.name == "sqrt") return raised(terms_of(call.args[0]), 0.5);
-    if (call.name == "power") {
+    if (function == "sin" || function == "cos") return {UnitTerm{}};
+    if (function == "sqrt") return raised(terms_of(call.args[0]), 0.5);
+    if (function == "power") {
       const auto exponent = bound::constant_number(fold(call.args[1]));
       if (exponent) return raised(terms_of(call.args[0]), *exponent);
     }
@@ -237,11 +232,13 @@ std::optional<std::string> other_angular_unit(const Binder& binder, const ExprPt
 
 bool is_distance(const Binder& binder, const ExprPtr& value) {
   if (value->op == Op::Column) {
-    const Exprs items = items_behind(binder, value->column);
+    const Exprs items = items_behind(binder, value->column());
     return !items.empty() && is_distance(binder, items.front());
   }
-  if (value->op == Op::Subquery) return is_distance(binder, bound::items_of(*value->query)[0].expr);
-  const bool extreme = value->op == Op::Aggregate && (value->name == "min" || value->name == "max");
+  if (value->op == Op::Subquery)
+    return is_distance(binder, bound::items_of(*value->query())[0].expr);
+  const bool extreme =
+      value->op == Op::Aggregate && (value->function() == "min" || value->function() == "max");
   return extreme ? is_distance(binder, value->args[0]) : bound::is_call(value, "distance");
 }
 

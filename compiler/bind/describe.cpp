@@ -34,8 +34,8 @@ class UnitFinder {
 
   std::string compute(const bound::Expr& expr) {
     switch (expr.op) {
-      case Op::Column: return binder_.program.info(expr.column).column.unit;
-      case Op::Subquery: return (*this)(bound::items_of(*expr.query).front().expr);
+      case Op::Column: return binder_.program.info(expr.column()).column.unit;
+      case Op::Subquery: return (*this)(bound::items_of(*expr.query()).front().expr);
       case Op::Cast:
       case Op::Negate:
       case Op::Add:
@@ -78,23 +78,14 @@ class UnitFinder {
   }
 
   std::string of_call(const bound::Expr& call) {
-    static const std::set<std::string_view> unit_keeping{
-        "abs", "avg", "ceiling", "coalesce", "floor",  "greatest", "least",
-        "max", "min", "nullif",  "round",    "stddev", "sum",      "truncate"};
-    static const std::map<std::string_view, std::string> fixed{
-        {"acos", "rad"},           {"area", "deg**2"},         {"asin", "rad"},
-        {"atan", "rad"},           {"atan2", "rad"},           {"coord1", "deg"},
-        {"coord2", "deg"},         {"degrees", "deg"},         {"distance", "deg"},
-        {"radians", "rad"},        {"match_ra", "deg"},        {"match_dec", "deg"},
-        {"match_sigma", "arcsec"}, {"match_weight", "rad**-2"}};
     if (is_geometry(call.type)) return "deg";
-    if (unit_keeping.contains(call.name)) return shared(call.args);
-    if (const auto unit = fixed.find(call.name); unit != fixed.end()) return unit->second;
+    const std::string_view unit = call.function().traits().unit;
+    if (!unit.empty()) return unit == unit_of_arguments ? shared(call.args) : std::string(unit);
 
     std::optional<double> exponent;
-    if (call.name == "sqrt") exponent = 0.5;
-    if (call.name == "variance") exponent = 2;
-    if (call.name == "power") exponent = bound::constant_number(call.args[1]);
+    if (call.function() == "sqrt") exponent = 0.5;
+    if (call.function() == "variance") exponent = 2;
+    if (call.function() == "power") exponent = bound::constant_number(call.args[1]);
     return exponent ? raise_unit((*this)(call.args[0]), *exponent) : "";
   }
 
@@ -141,10 +132,10 @@ Column describe(const Binder& binder, const bound::Item& item) {
   const bool widened = expr->op == Op::Cast && is_numeric(expr->type);
   const ExprPtr& origin = widened ? expr->args.front() : expr;
   Column column;
-  if (origin->op == Op::Column) column = binder.program.info(origin->column).column;
+  if (origin->op == Op::Column) column = binder.program.info(origin->column()).column;
   if (bound::is_call(expr, "match_ra")) column.ucd = "pos.eq.ra;meta.main";
   if (bound::is_call(expr, "match_dec")) column.ucd = "pos.eq.dec;meta.main";
-  if (!expr->frame.empty() && !bound::is_call(expr, "xmatch")) column.frame = expr->frame;
+  if (!expr->frame().empty() && !bound::is_call(expr, "xmatch")) column.frame = expr->frame();
   column.name = item.name;
   column.type = expr->type;
   column.unit = UnitFinder(binder, false)(expr);

@@ -7,7 +7,7 @@
 
 #include "compiler/bind/binder.h"
 #include "compiler/bind/functions.h"
-#include "compiler/bind/matches/matches.h"
+#include "compiler/bind/matches.h"
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
 
@@ -34,17 +34,18 @@ ExprPtr bind_unary(Binder& binder, const Node& node) {
 ExprPtr bind_binary(Binder& binder, const Node& node) {
   static const std::map<std::string_view, Op> operators{
       {"+", Op::Add}, {"-", Op::Subtract}, {"*", Op::Multiply}, {"/", Op::Divide}};
-  static const std::map<std::string_view, std::string> bit_functions{{"&", "bit_and"},
-                                                                     {"|", "bit_or"},
-                                                                     {"^", "bit_xor"},
-                                                                     {"<<", "shift_left"},
-                                                                     {">>", "shift_right"}};
+  static const std::map<std::string_view, FunctionId> bit_functions{
+      {"&", FunctionId("bit_and")},
+      {"|", FunctionId("bit_or")},
+      {"^", FunctionId("bit_xor")},
+      {"<<", FunctionId("shift_left")},
+      {">>", FunctionId("shift_right")}};
 
   Exprs operands = bind_values(binder, node);
   if (const auto op = operators.find(node.text); op != operators.end()) {
     return arithmetic(binder, op->second, std::move(operands));
   }
-  if (node.text == "%") return of_numbers(binder, {"mod", std::move(operands), node});
+  if (node.text == "%") return by_signature(binder, {"mod", std::move(operands), node});
   if (node.text == "||") return concatenation(binder, {"concat", std::move(operands), node});
   for (ExprPtr& operand : operands) operand = as_integer(binder, operand);
   return bound::function(bit_functions.at(node.text), Type::BigInt, std::move(operands));
@@ -82,8 +83,7 @@ ExprPtr bind_by_kind(Binder& binder, const Node& node) {
     case Kind::String: return bound::text(node.text);
     case Kind::Null: return bound::null(Type::Null);
     case Kind::Boolean:
-      return bound::make(
-          bound::Expr{.type = Type::Boolean, .value = std::int64_t{node.text == "true" ? 1 : 0}});
+      return bound::literal(std::int64_t{node.text == "true" ? 1 : 0}, Type::Boolean);
     case Kind::Unary: return bind_unary(binder, node);
     case Kind::Binary: return bind_binary(binder, node);
     case Kind::Case: return bind_case(binder, node);
@@ -99,10 +99,11 @@ ExprPtr bind_by_kind(Binder& binder, const Node& node) {
 
 }  // namespace
 
-ExprPtr located(const ExprPtr& expr, SourceRange range) {
-  bound::Expr copy = *expr;
-  copy.range = range;
-  return std::make_shared<const bound::Expr>(std::move(copy));
+ExprPtr located(ExprPtr expr, SourceRange range) {
+  if (expr.use_count() > 1) expr = bound::make(*expr);
+  // Nothing else can see a node that has one owner.
+  std::const_pointer_cast<bound::Expr>(expr)->range = range;
+  return expr;
 }
 
 ExprPtr bind_expression(Binder& binder, const Node& node) {
@@ -110,7 +111,7 @@ ExprPtr bind_expression(Binder& binder, const Node& node) {
     ExprPtr expr = bind_by_kind(binder, node);
     // An alias must stay the very node of its item, which is what makes the two one value.
     const bool is_placed = expr->range.line != 0 && expr->op != Op::Column;
-    return is_placed ? expr : located(expr, node.range);
+    return is_placed ? std::move(expr) : located(std::move(expr), node.range);
   } catch (const Error& error) {
     binder.diagnostics.add(error.diagnostic());
     return bound::null(Type::Null);

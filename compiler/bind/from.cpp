@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "compiler/bind/binder.h"
-#include "compiler/bind/matches/matches.h"
+#include "compiler/bind/matches.h"
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
 
@@ -89,7 +89,7 @@ ExprPtr take_shared_column(Binder& binder, const Side& side, const Node& name, c
   for (Source* source : side.sources) {
     Field* field = source->find(name);
     if (field == nullptr) continue;
-    if (source->is_join() && field->id == value->column) {
+    if (source->is_join() && field->id == value->column()) {
       binder.doubt("needs-schema"_code, name.range,
                    fmt::format("several tables on the {} might hold {}", which, name.text),
                    "give --schema, or join with ON");
@@ -108,7 +108,7 @@ Source& expand_using(Binder& binder, Relation& join, const std::vector<Node>& na
     Exprs pair{take_shared_column(binder, left, name, "left"),
                take_shared_column(binder, right, name, "right")};
     const std::string spelling =
-        pair[0]->op == Op::Column ? binder.program.info(pair[0]->column).column.name : name.text;
+        pair[0]->op == Op::Column ? binder.program.info(pair[0]->column()).column.name : name.text;
     equalities.push_back(comparison(binder, Op::Equal, pair));
     const Type type = unify(binder, pair);
     const ExprPtr value = join.join == JoinKind::Full ? bound::function("coalesce", type, pair)

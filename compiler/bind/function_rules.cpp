@@ -11,19 +11,14 @@
 #include "compiler/bind/functions.h"
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
-#include "compiler/optimise/fold_constants.h"
+#include "compiler/bound/fold_constants.h"
 #include "schema/units.h"
 
 namespace adql::binding {
 namespace {
 
 ExprPtr finish_call(Call call, Type type) {
-  return bound::function(std::move(call.name), type, std::move(call.args));
-}
-
-ExprPtr of_all(Binder& binder, Call call, ExprPtr (*as_type)(Binder&, const ExprPtr&), Type type) {
-  for (ExprPtr& arg : call.args) arg = as_type(binder, arg);
-  return finish_call(std::move(call), type);
+  return bound::function(call.function, type, std::move(call.args));
 }
 
 /// These functions give 0 for NULL, by their definitions.
@@ -33,38 +28,21 @@ ExprPtr one_or_zero(ExprPtr condition) {
 
 }  // namespace
 
-ExprPtr of_doubles(Binder& binder, Call call) {
-  return of_all(binder, std::move(call), as_double, Type::Double);
-}
-
-ExprPtr of_numbers(Binder& binder, Call call) {
-  const Type type = unify_numbers(binder, call.args);
-  return finish_call(std::move(call), type);
-}
-
 ExprPtr of_one_type(Binder& binder, Call call) {
   // NULLIF is a comparison, and gives its first operand as it is.
   const auto compares_apart = [](const ExprPtr& arg) {
     return arg->type == Type::Real || may_be_huge(arg->type);
   };
-  if (call.name == "nullif" && std::ranges::any_of(call.args, compares_apart) &&
+  if (call.function == "nullif" && std::ranges::any_of(call.args, compares_apart) &&
       is_numeric(call.args[0]->type)) {
     const ExprPtr& value = call.args[0];
     return bound::choose(comparison(binder, Op::Equal, call.args), bound::null(value->type), value);
   }
   const Type type = unify(binder, call.args);
-  if (call.name != "coalesce" && (call.name != "nullif" || !is_geometry(type)))
+  if (call.function != "coalesce" && (call.function != "nullif" || !is_geometry(type)))
     std::for_each(call.args.begin(), call.args.end(), check_ordered);
   if (call.args.size() == 1 || type == Type::Null) return call.args.front();
   return finish_call(std::move(call), type);
-}
-
-ExprPtr text_of_text(Binder& binder, Call call) {
-  return of_all(binder, std::move(call), as_text, Type::Text);
-}
-
-ExprPtr integer_of_text(Binder& binder, Call call) {
-  return of_all(binder, std::move(call), as_text, Type::Integer);
 }
 
 ExprPtr concatenation(Binder& /*binder*/, Call call) {
@@ -75,16 +53,9 @@ ExprPtr concatenation(Binder& /*binder*/, Call call) {
   return call.args.size() == 1 ? call.args.front() : finish_call(std::move(call), Type::Text);
 }
 
-ExprPtr substring(Binder& binder, Call call) {
-  call.args[0] = as_text(binder, call.args[0]);
-  for (std::size_t i = 1; i < call.args.size(); ++i)
-    call.args[i] = as_integer(binder, call.args[i]);
-  return finish_call(std::move(call), Type::Text);
-}
-
 ExprPtr index_of(Binder& binder, Call call) {
   std::swap(call.args[0], call.args[1]);
-  return integer_of_text(binder, std::move(call));
+  return by_signature(binder, {"position", std::move(call.args), call.node});
 }
 
 ExprPtr rounding(Binder& binder, Call call) {
@@ -97,7 +68,7 @@ ExprPtr rounding(Binder& binder, Call call) {
   if (!value || !is_integer(digits->type) || std::abs(*value) > most_digits) {
     throw Error("needs-constant"_code, call.args[1]->range,
                 fmt::format("the digits of {} must be a constant integer from -{} to {}",
-                            to_upper(call.name), most_digits, most_digits));
+                            to_upper(call.function.name()), most_digits, most_digits));
   }
   call.args[1] = digits;
   return finish_call(std::move(call), Type::Double);
@@ -107,11 +78,10 @@ ExprPtr pi(Binder& /*binder*/, Call /*call*/) {  // NOLINT(performance-*): a rul
   return bound::number(std::numbers::pi);
 }
 
-ExprPtr random_draw(Binder& binder, Call call) {
+ExprPtr random_draw(Binder& binder, Call call) {  // NOLINT(performance-*): a rule's type
   // ADQL gives the seed no meaning, so it is checked and dropped.
-  of_doubles(binder, std::move(call));
-  return bound::make(
-      bound::Expr{.op = Op::Random, .type = Type::Double, .value = binder.program.random_count++});
+  for (const ExprPtr& seed : call.args) as_double(binder, seed);
+  return draw(binder, "random", Type::Double, {});
 }
 
 ExprPtr in_unit(Binder& binder, Call call) {
@@ -121,7 +91,7 @@ ExprPtr in_unit(Binder& binder, Call call) {
   if (!is_text_literal(unit)) {
     throw Error("needs-constant"_code, unit->range, "the unit must be a literal, such as 'arcsec'");
   }
-  const auto& to = std::get<std::string>(unit->value);
+  const auto& to = std::get<std::string>(unit->value());
   if (!is_known_unit(to)) {
     throw Error("bad-unit"_code, unit->range, fmt::format("'{}' is not a known unit", to),
                 "write it as a VOUnit, such as 'mas/yr'");

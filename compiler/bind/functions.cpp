@@ -1,4 +1,4 @@
-// The table of built-in functions, and calls of functions that users declare.
+// Binds calls: of the functions in the registry, and of those that users declare.
 
 #include "compiler/bind/functions.h"
 
@@ -8,108 +8,42 @@
 #include <utility>
 
 #include "base/text.h"
-#include "compiler/bind/matches/matches.h"
-#include "compiler/bind/regions/regions.h"
+#include "compiler/bind/matches.h"
+#include "compiler/bind/regions.h"
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
+#include "compiler/functions/signatures.h"
 
 namespace adql::binding {
 namespace {
 
 constexpr std::size_t any_number = -1;
 
-enum class Origin { Standard, Extension };
+using Rule = ExprPtr (*)(Binder&, Call);
 
-struct Builtin {
-  std::string_view name;
-  std::size_t least;
-  std::size_t most;
-  ExprPtr (*rule)(Binder&, Call);
-  Origin origin = Origin::Standard;
-  std::string_view bound_name = {};  ///< If it differs.
+struct OwnRule {
+  FunctionId function;
+  Rule rule;
 };
 
-// To add a function, add a row here and its SQL in dialects/builtin/standard.cpp.
-constexpr Builtin builtins[] = {
-    {"abs", 1, 1, of_numbers},
-    {"mod", 2, 2, of_numbers},
-    {"acos", 1, 1, of_doubles},
-    {"asin", 1, 1, of_doubles},
-    {"atan", 1, 1, of_doubles},
-    {"atan2", 2, 2, of_doubles},
-    {"ceil", 1, 1, of_doubles, Origin::Extension, "ceiling"},
-    {"ceiling", 1, 1, of_doubles},
-    {"cos", 1, 1, of_doubles},
-    {"cot", 1, 1, of_doubles},
-    {"degrees", 1, 1, of_doubles},
-    {"exp", 1, 1, of_doubles},
-    {"floor", 1, 1, of_doubles},
-    {"ln", 1, 1, of_doubles, Origin::Extension},
-    {"log", 1, 1, of_doubles, Origin::Standard, "ln"},
-    {"log10", 1, 1, of_doubles},
-    {"pow", 2, 2, of_doubles, Origin::Extension, "power"},
-    {"power", 2, 2, of_doubles},
-    {"radians", 1, 1, of_doubles},
-    {"sign", 1, 1, of_doubles, Origin::Extension},
-    {"sin", 1, 1, of_doubles},
-    {"sqrt", 1, 1, of_doubles},
-    {"tan", 1, 1, of_doubles},
-    {"round", 1, 2, rounding},
-    {"truncate", 1, 2, rounding},
-    {"pi", 0, 0, pi},
-    {"rand", 0, 1, random_draw},
-    {"in_unit", 2, 2, in_unit},
-
-    {"coalesce", 1, any_number, of_one_type},
-    {"greatest", 1, any_number, of_one_type, Origin::Extension},
-    {"least", 1, any_number, of_one_type, Origin::Extension},
-    {"nullif", 2, 2, of_one_type, Origin::Extension},
-
-    {"lower", 1, 1, text_of_text},
-    {"upper", 1, 1, text_of_text},
-    {"trim", 1, 1, text_of_text, Origin::Extension},
-    {"ltrim", 1, 1, text_of_text, Origin::Extension},
-    {"rtrim", 1, 1, text_of_text, Origin::Extension},
-    {"replace", 3, 3, text_of_text, Origin::Extension},
-    {"length", 1, 1, integer_of_text, Origin::Extension},
-    {"char_length", 1, 1, integer_of_text, Origin::Extension, "length"},
-    {"position", 2, 2, integer_of_text, Origin::Extension},
-    {"index", 2, 2, index_of, Origin::Extension, "position"},
-    {"substring", 2, 3, substring, Origin::Extension},
-    {"concat", 1, any_number, concatenation, Origin::Extension},
-
-    {"count", 1, 1, count},
-    {"sum", 1, 1, sum},
-    {"avg", 1, 1, statistic},
-    {"stddev", 1, 1, statistic, Origin::Extension},
-    {"variance", 1, 1, statistic, Origin::Extension},
-    {"min", 1, 1, extreme},
-    {"max", 1, 1, extreme},
-
-    {"point", 0, any_number, point},
-    {"circle", 0, any_number, circle},
-    {"box", 0, any_number, box},
-    {"polygon", 0, any_number, polygon},
-    {"region", 1, 1, region_literal},
-    {"distance", 2, 4, distance},
-    {"contains", 2, 2, of_shapes},
-    {"intersects", 2, 2, of_shapes},
-    {"area", 1, 1, of_shapes},
-    {"centroid", 1, 1, of_shapes},
-    {"coord1", 1, 1, of_shapes},
-    {"coord2", 1, 1, of_shapes},
-    {"coordsys", 1, 1, of_shapes},
-    {"xmatch_limit", 2, 2, xmatch_limit, Origin::Extension},
-
-    // From the IVOA's catalogue of user-defined functions, so strict ADQL may call them.
-    {"ivo_epoch_prop_pos", 6, 8, propagate_position},
-    {"ivo_healpix_index", 2, 3, healpix_cell},
-    {"ivo_hasword", 2, 2, integer_of_text},
-    {"ivo_hashlist_has", 2, 2, integer_of_text},
-    {"ivo_nocasematch", 2, 2, no_case_match},
-    {"ivo_interval_overlaps", 4, 4, interval_overlaps},
-    {"ivo_string_agg", 2, 2, string_aggregate},
+// clang-format off
+constexpr OwnRule own_rules[] = {
+    {"round", rounding}, {"truncate", rounding}, {"pi", pi}, {"rand", random_draw}, {"in_unit", in_unit},
+    {"coalesce", of_one_type}, {"greatest", of_one_type}, {"least", of_one_type}, {"nullif", of_one_type},
+    {"concat", concatenation}, {"index", index_of},
+    {"count", count}, {"min", extreme}, {"max", extreme}, {"ivo_string_agg", string_aggregate},
+    {"point", point}, {"circle", circle}, {"box", box}, {"polygon", polygon}, {"region", region_literal},
+    {"distance", distance}, {"ivo_healpix_index", healpix_cell}, {"ivo_epoch_prop_pos", propagate_position},
+    {"ivo_nocasematch", no_case_match}, {"ivo_interval_overlaps", interval_overlaps},
+    {"xmatch_limit", xmatch_limit},
 };
+// clang-format on
+
+Rule rule_for(FunctionId function) {
+  const auto* own = std::ranges::find(own_rules, function, &OwnRule::function);
+  if (own != std::end(own_rules)) return own->rule;
+  return function.traits().family == Family::Shapes ? of_shapes : by_signature;
+}
 
 [[noreturn]] void throw_argument_count(const Node& call, std::size_t least, std::size_t most) {
   std::string wanted = std::to_string(least);
@@ -123,19 +57,31 @@ constexpr Builtin builtins[] = {
                           most == 1 && least == 1 ? "" : "s", call.children.size()));
 }
 
-ExprPtr call_builtin(Binder& binder, const Builtin& builtin, const Node& node) {
-  const std::size_t given = node.children.size();
-  if (given < builtin.least || given > builtin.most) {
-    throw_argument_count(node, builtin.least, builtin.most);
+void check_argument_count(FunctionId function, const Node& node) {
+  // With or without a frame and points, these have too many forms to list. Their rules count.
+  if (function.is_one_of({"point", "circle", "box", "polygon"})) return;
+  const std::vector<Overload>& overloads = overloads_of(function);
+  const std::size_t least = overloads.front().parameters.size();
+  const std::size_t most =
+      overloads.back().repeats_last ? any_number : overloads.back().parameters.size();
+  if (node.children.size() < least || node.children.size() > most)
+    throw_argument_count(node, least, most);
+}
+
+ExprPtr call_builtin(Binder& binder, FunctionId function, const Node& node) {
+  if (function.info().signatures.empty()) {
+    function = FunctionId::find(function.traits().same_as).value_or(function);
   }
-  Call call{std::string(builtin.bound_name.empty() ? builtin.name : builtin.bound_name), {}, node};
-  const bool counts_rows = builtin.rule == count && node.children.front().kind == Kind::Star;
-  if (builtin.rule == of_shapes || builtin.rule == distance) {
+  check_argument_count(function, node);
+  const Rule rule = rule_for(function);
+  Call call{function, {}, node};
+  const bool counts_rows = rule == count && node.children.front().kind == Kind::Star;
+  if (rule == of_shapes || rule == distance) {
     for (const Node& arg : node.children) call.args.push_back(bind_shape_argument(binder, arg));
   } else if (!counts_rows) {
     call.args = bind_values(binder, node);
   }
-  return builtin.rule(binder, call);
+  return rule(binder, std::move(call));
 }
 
 ExprPtr pass_as(Binder& binder, const ExprPtr& argument, Type parameter) {
@@ -160,14 +106,18 @@ ExprPtr call_declared(Binder& binder, const std::vector<const UserFunction*>& ov
   for (std::size_t i = 0; i < args.size(); ++i) {
     args[i] = pass_as(binder, args[i], function.parameters[i].type);
   }
-  return bound::make(bound::Expr{
-      .op = Op::UserFunction, .type = function.result, .args = args, .name = function.name});
+  return bound::make(bound::Expr{.op = Op::UserFunction,
+                                 .type = function.result,
+                                 .args = args,
+                                 .detail = bound::UserCall{function.name}});
 }
 
 ExprPtr call_undeclared(Binder& binder, const Node& node) {
   Exprs args = bind_values(binder, node);
   std::vector<std::string> names;
-  for (const Builtin& builtin : builtins) names.push_back(to_upper(builtin.name));
+  for (const Function& builtin : function_registry) {
+    if (builtin.origin != Origin::Internal) names.push_back(to_upper(builtin.name));
+  }
   for (const UserFunction& function : binder.catalog().functions) names.push_back(function.name);
   std::string hint = did_you_mean(node.text, names);
   if (hint.empty()) hint = fmt::format("declare it with --udf '{}(x REAL) -> REAL'", node.text);
@@ -178,8 +128,8 @@ ExprPtr call_undeclared(Binder& binder, const Node& node) {
   }
   binder.diagnostics.warning("unknown-function"_code, node.range,
                              message + " here, so the engine must have it", hint);
-  return bound::make(
-      bound::Expr{.op = Op::UserFunction, .args = std::move(args), .name = node.text});
+  return bound::make(bound::Expr{
+      .op = Op::UserFunction, .args = std::move(args), .detail = bound::UserCall{node.text}});
 }
 
 ExprPtr resolve_call(Binder& binder, const Node& node) {
@@ -189,22 +139,52 @@ ExprPtr resolve_call(Binder& binder, const Node& node) {
   for (const UserFunction& function : binder.catalog().functions) {
     if (equal_ignoring_case(function.name, node.text)) declared.push_back(&function);
   }
-  const auto* builtin = std::find_if(std::begin(builtins), std::end(builtins),
-                                     [&](const Builtin& row) { return row.name == node.text; });
+  const FunctionId builtin = FunctionId::find(node.text).value_or(FunctionId());
   // A service's signature for one of ours changes nothing; SQL of the user's own does.
   const bool has_own_sql = !declared.empty() && !declared.front()->templates.empty();
-  if (builtin == std::end(builtins) || has_own_sql) {
+  if (builtin.info().origin == Origin::Internal || has_own_sql) {
     return declared.empty() ? call_undeclared(binder, node) : call_declared(binder, declared, node);
   }
-  if (binder.strict() && builtin->origin == Origin::Extension && declared.empty()) {
+  if (binder.strict() && builtin.info().origin == Origin::Extension && declared.empty()) {
     throw Error("unknown-function"_code, node.range,
                 fmt::format("{} is not part of ADQL 2.1", to_upper(node.text)),
                 "leave out --strict to use it");
   }
-  return call_builtin(binder, *builtin, node);
+  return call_builtin(binder, builtin, node);
 }
 
 }  // namespace
+
+ExprPtr draw(Binder& binder, FunctionId function, Type type, Exprs args) {
+  return bound::make(bound::Expr{Op::Random, type, std::move(args),
+                                 bound::Draw{function, binder.program.random_count++}});
+}
+
+ExprPtr by_signature(Binder& binder, Call call) {
+  const std::vector<Overload>& overloads = overloads_of(call.function);
+  const auto signature = std::ranges::find_if(
+      overloads, [&](const Overload& one) { return one.takes(call.args.size()); });
+  if (signature == overloads.end()) {
+    throw_argument_count(call.node, overloads.front().parameters.size(),
+                         overloads.front().parameters.size());
+  }
+  Type type = signature->result;
+  if (type == Type::Number) {
+    type = unify_numbers(binder, call.args);
+  } else if (type == Type::Unknown) {
+    type = unify(binder, call.args);
+  }
+  for (std::size_t i = 0; i < call.args.size(); ++i) {
+    const Type wanted = signature->parameters[std::min(i, signature->parameters.size() - 1)].type;
+    if (wanted == Type::Number && signature->result == Type::Number) continue;
+    ExprPtr& arg = call.args[i];
+    arg = is_integer(wanted) ? as_integer(binder, arg) : pass_as(binder, arg, wanted);
+  }
+  const FunctionTraits& traits = call.function.traits();
+  if (traits.aggregate) return make_aggregate(binder, std::move(call), type);
+  return traits.deterministic ? bound::function(call.function, type, std::move(call.args))
+                              : draw(binder, call.function, type, std::move(call.args));
+}
 
 ExprPtr bind_function(Binder& binder, const Node& node) {
   ExprPtr call = resolve_call(binder, node);

@@ -1,29 +1,27 @@
 #pragma once
 
-#include <string>
-
 #include "compiler/bind/binder.h"
 
-// The rules that the table in functions.cpp is made of. Each checks and converts the arguments of
-// a call, whose count is already known to be right, and builds the bound expression.
+// The rules for the functions whose signatures in the registry do not say all. Each checks and
+// converts the arguments of a call, and builds the bound expression.
 
 namespace adql::binding {
 
 struct Call {
-  std::string name;  ///< In the bound tree.
+  FunctionId function;
   Exprs args;
   const Node& node;
 };
 
+// functions.cpp
+/// The rule for most functions: converts the arguments as the signature says, and builds the call.
+ExprPtr by_signature(Binder& binder, Call call);
+/// A call that is not deterministic.
+ExprPtr draw(Binder& binder, FunctionId function, Type type, Exprs args);
+
 // function_rules.cpp
-ExprPtr of_doubles(Binder& binder, Call call);
-/// Integers stay exact.
-ExprPtr of_numbers(Binder& binder, Call call);
 ExprPtr of_one_type(Binder& binder, Call call);
-ExprPtr text_of_text(Binder& binder, Call call);
-ExprPtr integer_of_text(Binder& binder, Call call);
 ExprPtr concatenation(Binder& binder, Call call);
-ExprPtr substring(Binder& binder, Call call);
 ExprPtr index_of(Binder& binder, Call call);
 ExprPtr rounding(Binder& binder, Call call);
 ExprPtr pi(Binder& binder, Call call);
@@ -36,8 +34,6 @@ ExprPtr interval_overlaps(Binder& binder, Call call);
 /// Checks that an aggregate may stand here, and builds it.
 ExprPtr make_aggregate(Binder& binder, Call call, Type type);
 ExprPtr count(Binder& binder, Call call);
-ExprPtr sum(Binder& binder, Call call);
-ExprPtr statistic(Binder& binder, Call call);
 ExprPtr extreme(Binder& binder, Call call);
 ExprPtr string_aggregate(Binder& binder, Call call);
 
@@ -50,7 +46,7 @@ ExprPtr region_literal(Binder& binder, Call call);
 ExprPtr distance(Binder& binder, Call call);
 /// ivo_healpix_index(order, lon, lat), whichever way the position was given.
 ExprPtr healpix_cell(Binder& binder, Call call);
-/// CONTAINS, INTERSECTS, AREA, CENTROID, COORD1, COORD2 and COORDSYS.
+/// A function whose parameters are all shapes.
 ExprPtr of_shapes(Binder& binder, Call call);
 
 }  // namespace adql::binding

@@ -9,7 +9,7 @@ namespace adql::binding {
 
 void check_grouping(Binder& binder, const bound::Query& query) {
   bound::ColumnSet ungrouped = bound::columns_in(query.from);
-  for (const ExprPtr& key : query.group_by) ungrouped.erase(key->column);
+  for (const ExprPtr& key : query.group_by) ungrouped.erase(key->column());
 
   const auto check_column = [&](ColumnId id, SourceRange range) {
     if (!ungrouped.contains(id)) return;
@@ -24,8 +24,8 @@ void check_grouping(Binder& binder, const bound::Query& query) {
         std::any_of(query.group_by.begin(), query.group_by.end(), is_key)) {
       return false;
     }
-    check_column(node->column, node->range);
-    for (const ColumnId id : bound::free_columns(node->query)) check_column(id, node->range);
+    check_column(node->column(), node->range);
+    for (const ColumnId id : bound::free_columns(node->query())) check_column(id, node->range);
     return true;
   };
   for (const bound::Item& item : query.items) bound::visit(item.expr, check_node);

@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "compiler/bind/binder.h"
-#include "compiler/bind/matches/matches.h"
+#include "compiler/bind/matches.h"
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
 #include "compiler/bound/walk.h"

@@ -7,16 +7,16 @@
 
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
+#include "compiler/bound/fold_constants.h"
 #include "compiler/bound/walk.h"
-#include "compiler/optimise/fold_constants.h"
 
 namespace adql::binding {
 namespace {
 
 bool is_constant_number(const ExprPtr& value) {
   if (value->op == Op::Subquery) {
-    return value->query->set_op == bound::SetOp::None &&
-           is_constant_number(value->query->items.front().expr);
+    return value->query()->set_op == bound::SetOp::None &&
+           is_constant_number(value->query()->items.front().expr);
   }
   bool calls_user = false;  // A plan's parameters are such calls, and are rounded already.
   if (!is_numeric(value->type) || value->has_column || value->has_aggregate ||
@@ -32,7 +32,7 @@ bool is_constant_number(const ExprPtr& value) {
 
 ExprPtr rounded_constant(const ExprPtr& value) {
   if (value->type == Type::Real || !is_constant_number(value)) return value;
-  if (value->query) return bound::scalar(with_real_constants(value->query));
+  if (value->query()) return bound::scalar(with_real_constants(value->query()));
   const ExprPtr folded = fold(value);
   if (folded->op != Op::Literal) return bound::cast(value, Type::Real);
   const ExprPtr rounded = bound::nearest_real(folded);

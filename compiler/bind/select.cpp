@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "compiler/bind/binder.h"
-#include "compiler/bind/matches/matches.h"
+#include "compiler/bind/matches.h"
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
 #include "compiler/syntax/limits.h"
@@ -35,13 +35,13 @@ std::int64_t row_count(const Node& node) {
     throw Error("number-out-of-range"_code, node.range,
                 "this count of rows does not fit in 64 bits");
   }
-  return std::get<std::int64_t>(count->value);
+  return std::get<std::int64_t>(count->value());
 }
 
 std::string default_name(const Binder& binder, const Node& node, const ExprPtr& value) {
   switch (node.kind) {
     case Kind::Column:
-      return value->op == Op::Column ? binder.program.info(value->column).column.name
+      return value->op == Op::Column ? binder.program.info(value->column()).column.name
                                      : node.children.back().text;
     case Kind::Function: return node.text;
     case Kind::Xmatch: return "xmatch";
@@ -80,7 +80,7 @@ ExprPtr item_at_position(Binder& binder, const bound::Query& query, const Node& 
   const auto position = static_cast<std::size_t>(row_count(key));
   for (std::size_t i = 0; i < std::min(position, query.items.size()); ++i) {
     const ExprPtr& item = query.items[i].expr;
-    if (item->op == Op::Column && binder.program.info(item->column).wildcard) {
+    if (item->op == Op::Column && binder.program.info(item->column()).wildcard) {
       binder.doubt("needs-schema"_code, key.range,
                    fmt::format("with no schema, column {} of * is not known", position),
                    "give --schema, or name the column");
@@ -132,7 +132,7 @@ void bind_named_group_keys(Binder& binder, const Node& keys, bound::Query& query
 bool is_selected(const Binder& binder, const bound::Query& query, const ExprPtr& key) {
   return std::any_of(query.items.begin(), query.items.end(), [&](const bound::Item& item) {
     return bound::equal(item.expr, key) || (key->op == Op::Column && item.expr->op == Op::Column &&
-                                            binder.program.info(item.expr->column).wildcard);
+                                            binder.program.info(item.expr->column()).wildcard);
   });
 }
 

@@ -9,6 +9,7 @@
 #include "compiler/bind/functions.h"
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
+#include "compiler/functions/signatures.h"
 
 namespace adql::binding {
 namespace {
@@ -34,7 +35,7 @@ class ShapeArguments {
       : binder_(binder), call_(std::move(call)) {
     if (call_.args.empty()) return;
     const ExprPtr& first = call_.args.front();
-    if (is_text_literal(first)) frame_ = std::get<std::string>(first->value);
+    if (is_text_literal(first)) frame_ = std::get<std::string>(first->value());
     const bool null_frame = call_.node.children.front().kind == Kind::Null && left() != numbers;
     if (is_text_literal(first) || null_frame) next_ = 1;
   }
@@ -51,19 +52,15 @@ class ShapeArguments {
     return shape("point", Type::Point, {angle(), angle()});
   }
 
-  ExprPtr shape(std::string name, Type type, Exprs args) const {
-    return bound::make(bound::Expr{.op = Op::Function,
-                                   .type = type,
-                                   .args = std::move(args),
-                                   .name = std::move(name),
-                                   .frame = frame_,
-                                   .range = call_.node.range});
+  ExprPtr shape(FunctionId constructor, Type type, Exprs args) const {
+    return located(bound::function_in(frame_, constructor, type, std::move(args)),
+                   call_.node.range);
   }
 
   void require(bool count_is_right, const char* forms) const {
     if (count_is_right) return;
     throw Error("argument-count"_code, call_.node.range,
-                fmt::format("{} takes {}", to_upper(call_.name), forms));
+                fmt::format("{} takes {}", to_upper(call_.function.name()), forms));
   }
 
  private:
@@ -131,23 +128,21 @@ ExprPtr distance(Binder& binder, Call call) {
 
 ExprPtr healpix_cell(Binder& binder, Call call) {
   Exprs args{as_integer(binder, call.args[0])};
-  for (std::size_t i = 1; i <= 2; ++i) {
-    args.push_back(call.args.size() == 3 ? as_angle(binder, call.args[i])
-                                         : bound::function(fmt::format("coord{}", i), Type::Double,
-                                                           {as_point(call.args[1])}));
+  for (const FunctionId coordinate : {FunctionId("coord1"), FunctionId("coord2")}) {
+    args.push_back(call.args.size() == 3
+                       ? as_angle(binder, call.args[args.size()])
+                       : bound::function(coordinate, Type::Double, {as_point(call.args[1])}));
   }
-  return bound::function(std::move(call.name), Type::BigInt, std::move(args));
+  return bound::function(call.function, Type::BigInt, std::move(args));
 }
 
 ExprPtr of_shapes(Binder& /*binder*/, Call call) {
-  static const std::map<std::string_view, Type> results{
-      {"contains", Type::Integer}, {"intersects", Type::Integer}, {"area", Type::Double},
-      {"centroid", Type::Point},   {"coord1", Type::Double},      {"coord2", Type::Double},
-      {"coordsys", Type::Text}};
-  const bool needs_point = call.name == "coord1" || call.name == "coord2";
-  for (ExprPtr& arg : call.args) arg = needs_point ? as_point(arg) : as_shape(arg);
-  const Type type = results.at(call.name);
-  return bound::function(std::move(call.name), type, std::move(call.args));
+  const Overload& signature = overloads_of(call.function).front();
+  for (std::size_t i = 0; i < call.args.size(); ++i) {
+    call.args[i] =
+        (signature.parameters[i].type == Type::Point ? as_point : as_shape)(call.args[i]);
+  }
+  return bound::function(call.function, signature.result, std::move(call.args));
 }
 
 }  // namespace adql::binding

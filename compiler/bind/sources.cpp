@@ -123,13 +123,13 @@ Source& add_items_source(Binder& binder, bound::Relation relation, const QueryPt
   for (const bound::Item& item : bound::items_of(*query)) {
     bound::ColumnInfo info{.column = describe(binder, *query, relation.columns.size())};
     const bool passed_along = item.expr->op == Op::Column;
-    info.wildcard = passed_along && binder.program.info(item.expr->column).wildcard;
+    info.wildcard = passed_along && binder.program.info(item.expr->column()).wildcard;
     source.open |= info.wildcard;
 
     const ColumnId id = binder.program.add_column(info);
     binder.selected_by[id] = {query, relation.columns.size()};
     relation.columns.push_back(id);
-    if (passed_along) binder.passed_from[id] = item.expr->column;
+    if (passed_along) binder.passed_from[id] = item.expr->column();
     if (info.wildcard ||
         (item.name == hidden_item && relation.definition != bound::DefinitionId::None))
       continue;

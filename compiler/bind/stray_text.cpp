@@ -52,24 +52,24 @@ class StrayTextCheck {
   void check(const ExprPtr& expr) {
     const Op op = expr->op;
     const bool is_extreme = op == Op::Aggregate
-                                ? expr->name == "min" || expr->name == "max"
+                                ? expr->function() == "min" || expr->function() == "max"
                                 : bound::is_call(expr, "least") || bound::is_call(expr, "greatest");
     const bool orders =
         is_extreme || (op >= Op::Less && op <= Op::GreaterEqual) || op == Op::Between;
     const bool equates = op == Op::Equal || op == Op::NotEqual || op == Op::InList ||
-                         op == Op::InQuery || bound::is_call(expr, "nullif") || expr->distinct;
+                         op == Op::InQuery || bound::is_call(expr, "nullif") || expr->distinct();
     if (!orders && !equates) return;
     // mag = '>20' is how a query picks out the stray cells, and it is exact.
     const auto is_word = [](const ExprPtr& arg) {
       return arg->op == Op::Literal &&
-             (!is_text_literal(arg) || !read_number(std::get<std::string>(arg->value)));
+             (!is_text_literal(arg) || !read_number(std::get<std::string>(arg->value())));
     };
     if (equates && expr->args.size() > 1 &&
         std::ranges::count_if(expr->args, is_word) == std::ssize(expr->args) - 1)
       return;
     for (const ExprPtr& arg : expr->args)
       refuse(origin(arg), orders ? Use::Order : Use::Equality, arg->range);
-    if (op == Op::InQuery) refuse(origin(*expr->query, 0), Use::Equality, expr->range);
+    if (op == Op::InQuery) refuse(origin(*expr->query(), 0), Use::Equality, expr->range);
   }
 
   /// The column with stray text whose cells `expr` passes along unchanged, or a null pointer.
@@ -78,14 +78,14 @@ class StrayTextCheck {
     if (const auto known = origins_.find(expr.get()); known != origins_.end()) return known->second;
     const Column* found = nullptr;
     if (expr->op == Op::Column) {
-      const Column& column = program_.info(expr->column).column;
-      const auto source = sources_.find(expr->column);
+      const Column& column = program_.info(expr->column()).column;
+      const auto source = sources_.find(expr->column());
       if (source != sources_.end())
         found = origin(*source->second.first, source->second.second);
       else if (column.stray_text)
         found = &column;
     } else if (expr->op == Op::Subquery) {
-      found = origin(*expr->query, 0);
+      found = origin(*expr->query(), 0);
     } else if (expr->op == Op::Case || bound::is_call(expr, "coalesce") ||
                bound::is_call(expr, "nullif")) {
       for (const ExprPtr& arg : expr->args) found = found != nullptr ? found : origin(arg);

@@ -10,8 +10,8 @@
 #include "base/timestamp.h"
 #include "compiler/bind/declared_units.h"
 #include "compiler/bound/build.h"
+#include "compiler/bound/fold_constants.h"
 #include "compiler/bound/walk.h"
-#include "compiler/optimise/fold_constants.h"
 
 namespace adql::binding {
 namespace {
@@ -19,7 +19,7 @@ namespace {
 /// `expr` with the type that its use shows, if its own is unknown.
 ExprPtr learn(Binder& binder, const ExprPtr& expr, Type type) {
   if (expr->type != Type::Unknown) return expr;
-  for (ColumnId id = expr->column; id != ColumnId::None;) {
+  for (ColumnId id = expr->column(); id != ColumnId::None;) {
     if (!binder.learnt.emplace(id, type).second) break;
     const auto origin = binder.passed_from.find(id);
     id = origin == binder.passed_from.end() ? ColumnId::None : origin->second;
@@ -46,7 +46,7 @@ std::optional<Type> merge_types(Type a, Type b) {
 /// Engines read such a literal as a number or a time if the other side is one.
 bool could_be_other_than_text(const ExprPtr& expr) {
   if (!is_text_literal(expr)) return false;
-  const auto& value = std::get<std::string>(expr->value);
+  const auto& value = std::get<std::string>(expr->value());
   return read_number(value) || normalise_timestamp(value);
 }
 
@@ -63,7 +63,7 @@ Type common_type_of_values(const Exprs& values) {
 /// Where a number is needed, says which cell kept a file's column from being one.
 void refuse_stray_text(const Binder& binder, const ExprPtr& expr) {
   if (expr->op != Op::Column || expr->type != Type::Text) return;
-  const Column& column = binder.program.info(expr->column).column;
+  const Column& column = binder.program.info(expr->column()).column;
   if (column.stray_text) throw_wrong_type(expr, "a number", stray_text_hint(column));
 }
 
@@ -195,7 +195,7 @@ void make_comparable(Binder& binder, Exprs& values) {
     for (ExprPtr& value : values) {
       refuse_stray_text(binder, value);
       if (!is_text_literal(value)) continue;
-      if (const ExprPtr number = read_number(std::get<std::string>(value->value))) {
+      if (const ExprPtr number = read_number(std::get<std::string>(value->value()))) {
         value = located(number, value->range);
       }
     }
@@ -218,7 +218,7 @@ ExprPtr read_number(std::string_view text) {
   if (const std::optional<Value> whole = parse_wide_integer(text)) {
     const auto* small = std::get_if<std::int64_t>(&*whole);
     return small ? bound::integer(*small)
-                 : bound::make(bound::Expr{.type = Type::HugeInt, .value = *whole});
+                 : bound::make(bound::Expr{.type = Type::HugeInt, .detail = *whole});
   }
   double real = 0;
   const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), real);
@@ -229,17 +229,17 @@ ExprPtr read_number(std::string_view text) {
 }
 
 ExprPtr timestamp_literal(const ExprPtr& text) {
-  const auto& written = std::get<std::string>(text->value);
+  const auto& written = std::get<std::string>(text->value());
   const auto stamp = normalise_timestamp(written);
   if (!stamp) {
     throw Error("bad-timestamp"_code, text->range, fmt::format("'{}' is not a timestamp", written),
                 "write it as '2021-01-14' or '2021-01-14T11:25:00'");
   }
-  return bound::make(bound::Expr{.type = Type::Timestamp, .value = *stamp, .range = text->range});
+  return bound::make(bound::Expr{.type = Type::Timestamp, .detail = *stamp, .range = text->range});
 }
 
 bool is_text_literal(const ExprPtr& expr) {
-  return expr->op == Op::Literal && expr->type == Type::Text && !is_null(expr->value);
+  return expr->op == Op::Literal && expr->type == Type::Text && !is_null(expr->value());
 }
 
 }  // namespace adql::binding

@@ -1,10 +1,11 @@
 #include "compiler/bound/build.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 #include <utility>
+
+#include "compiler/bound/sql_template.h"
 
 namespace adql::bound {
 namespace {
@@ -38,8 +39,8 @@ ExprPtr safe_arithmetic(Op op, Exprs operands) {
 /// A column that holds an item's values. It keeps what is known of a column that is passed along.
 ColumnId add_item_column(Program& program, const Item& item) {
   ColumnInfo info;
-  if (item.expr->op == Op::Column) info = program.info(item.expr->column);
-  if (!item.expr->frame.empty()) info.column.frame = item.expr->frame;
+  if (item.expr->op == Op::Column) info = program.info(item.expr->column());
+  if (!item.expr->frame().empty()) info.column.frame = item.expr->frame();
   info.column.name = item.name;
   info.column.type = item.expr->type;
   info.column.nullable = true;
@@ -58,18 +59,22 @@ std::vector<ColumnId> add_item_columns(Program& program, const std::vector<Item>
 
 }  // namespace
 
+ExprPtr literal(Value value, Type type) {
+  return make(Expr{.type = type, .detail = std::move(value)});
+}
+
 ExprPtr integer(std::int64_t value) {
   const bool small = value >= std::numeric_limits<std::int32_t>::min() &&
                      value <= std::numeric_limits<std::int32_t>::max();
-  return make(Expr{.type = small ? Type::Integer : Type::BigInt, .value = value});
+  return literal(value, small ? Type::Integer : Type::BigInt);
 }
 
 ExprPtr number(double value) {
-  return make(Expr{.type = Type::Double, .value = value});
+  return literal(value, Type::Double);
 }
 
 ExprPtr text(std::string value) {
-  return make(Expr{.type = Type::Text, .value = std::move(value)});
+  return literal(std::move(value), Type::Text);
 }
 
 ExprPtr null(Type type) {
@@ -77,36 +82,55 @@ ExprPtr null(Type type) {
 }
 
 ExprPtr truth(bool value) {
-  return make(Expr{.type = Type::Condition, .value = std::int64_t{value ? 1 : 0}});
+  return literal(std::int64_t{value ? 1 : 0}, Type::Condition);
 }
 
 ExprPtr column(const Program& program, ColumnId id) {
-  return make(Expr{.op = Op::Column, .type = program.info(id).column.type, .column = id});
+  return make(Expr{.op = Op::Column, .type = program.info(id).column.type, .detail = id});
 }
 
 ExprPtr operation(Op op, Type type, Exprs args) {
   return make(Expr{.op = op, .type = type, .args = std::move(args)});
 }
 
-ExprPtr function(std::string name, Type type, Exprs args) {
-  return make(
-      Expr{.op = Op::Function, .type = type, .args = std::move(args), .name = std::move(name)});
+ExprPtr function(FunctionId id, Type type, Exprs args) {
+  return make(Expr{Op::Function, type, std::move(args), Call{id}});
 }
 
-ExprPtr aggregate(std::string name, Type type, Exprs args) {
+ExprPtr function_in(std::string frame, FunctionId id, Type type, Exprs args) {
   return make(
-      Expr{.op = Op::Aggregate, .type = type, .args = std::move(args), .name = std::move(name)});
+      Expr{Op::Function, type, std::move(args), Call{.function = id, .frame = std::move(frame)}});
 }
 
-ExprPtr sql(std::string pattern, Type type, Exprs args) {
-  return make(
-      Expr{.op = Op::Sql, .type = type, .args = std::move(args), .name = std::move(pattern)});
+ExprPtr unguarded(FunctionId id, Type type, Exprs args) {
+  return make(Expr{.op = Op::Function,
+                   .type = type,
+                   .args = std::move(args),
+                   .detail = Call{id},
+                   .in_domain = true});
+}
+
+ExprPtr function_or_null(FunctionId id, Type type, Exprs args) {
+  return make(Expr{Op::Function, type, std::move(args), Call{.function = id, .or_null = true}});
+}
+
+ExprPtr aggregate(FunctionId id, Type type, Exprs args) {
+  return make(Expr{Op::Aggregate, type, std::move(args), Call{id}});
+}
+
+ExprPtr sql(std::string source, Type type, Exprs args) {
+  return SqlTemplate(std::move(source)).apply({Op::Sql, type, std::move(args)});
 }
 
 ExprPtr with_args(const ExprPtr& expr, Exprs args) {
   if (args == expr->args) return expr;
-  Expr copy = *expr;
-  copy.args = std::move(args);
+  return make(
+      Expr{expr->op, expr->type, std::move(args), expr->detail, expr->in_domain, expr->range});
+}
+
+ExprPtr with_function(const ExprPtr& call, FunctionId id) {
+  Expr copy = *call;
+  std::get<Call>(copy.detail).function = id;
   return make(std::move(copy));
 }
 
@@ -114,8 +138,8 @@ ExprPtr cast(const ExprPtr& expr, Type type) {
   if (expr->type == type) return expr;
   Expr result{.type = type, .range = expr->range};
   if (const auto value = constant_number(expr); value && type == Type::Double) {
-    result.value = *value;
-  } else if (expr->op != Op::Literal || !adql::is_null(expr->value)) {
+    result.detail = Value(*value);
+  } else if (expr->op != Op::Literal || !adql::is_null(expr->value())) {
     result.op = Op::Cast;
     result.args = {expr};
   }
@@ -151,12 +175,12 @@ ExprPtr choose(ExprPtr condition, ExprPtr then, ExprPtr otherwise) {
 }
 
 ExprPtr exists(QueryPtr query) {
-  return make(Expr{.op = Op::Exists, .type = Type::Condition, .query = std::move(query)});
+  return make(Expr{.op = Op::Exists, .type = Type::Condition, .detail = std::move(query)});
 }
 
 ExprPtr scalar(QueryPtr query) {
   const Type type = items_of(*query).front().expr->type;
-  return make(Expr{.op = Op::Subquery, .type = type, .query = std::move(query)});
+  return make(Expr{.op = Op::Subquery, .type = type, .detail = std::move(query)});
 }
 
 ExprPtr operator+(const ExprPtr& a, const ExprPtr& b) {
@@ -179,22 +203,24 @@ ExprPtr operator-(const ExprPtr& a) {
   return safe_arithmetic(Op::Negate, {a});
 }
 
-ExprPtr maths(std::string name, const Exprs& args) {
-  Expr call{.op = Op::Function, .type = Type::Double, .name = std::move(name), .in_domain = true};
-  for (const ExprPtr& arg : args) call.args.push_back(cast(arg, Type::Double));
-  return make(std::move(call));
+ExprPtr maths(FunctionId id, const Exprs& args) {
+  Exprs doubles;
+  doubles.reserve(args.size());
+  for (const ExprPtr& arg : args) doubles.push_back(cast(arg, Type::Double));
+  return unguarded(id, Type::Double, std::move(doubles));
 }
 
-bool is_call(const ExprPtr& expr, std::string_view name) {
-  return expr->op == Op::Function && expr->name == name;
+bool is_strict(const Expr& expr) {
+  if (expr.op >= Op::Add && expr.op <= Op::GreaterEqual) return true;
+  return (expr.op == Op::Function || expr.op == Op::Sql) && expr.function().traits().strict;
 }
 
 bool is_null_literal(const ExprPtr& expr) {
-  return expr->op == Op::Literal && adql::is_null(expr->value);
+  return expr->op == Op::Literal && adql::is_null(expr->value());
 }
 
 bool is_truth(const ExprPtr& expr, bool value) {
-  return expr && expr->op == Op::Literal && expr->value == Value(std::int64_t{value ? 1 : 0});
+  return expr && expr->op == Op::Literal && expr->value() == Value(std::int64_t{value ? 1 : 0});
 }
 
 bool is_never_negative(const ExprPtr& expr, int depth) {
@@ -207,14 +233,12 @@ bool is_never_negative(const ExprPtr& expr, int depth) {
     return depth > 0 && is_never_negative(args[0], depth - 1) &&
            is_never_negative(args[1], depth - 1);
   }
-  constexpr std::array names{"abs", "exp", "exp or null", "separation", "sqrt", "sqrt or null"};
-  return expr->op == Op::Random ||
-         std::ranges::any_of(names, [&](const char* name) { return is_call(expr, name); });
+  return expr->function().traits().never_negative;
 }
 
 std::optional<double> constant_number(const ExprPtr& expr) {
   if (expr->op != Op::Literal || !is_numeric(expr->type)) return {};
-  return nearest_double(expr->value);
+  return nearest_double(expr->value());
 }
 
 ExprPtr nearest_real(const ExprPtr& expr) {

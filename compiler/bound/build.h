@@ -10,6 +10,7 @@
 
 namespace adql::bound {
 
+ExprPtr literal(Value value, Type type);
 ExprPtr integer(std::int64_t value);
 ExprPtr number(double value);
 ExprPtr text(std::string value);
@@ -18,11 +19,20 @@ ExprPtr truth(bool value);
 ExprPtr column(const Program& program, ColumnId id);
 
 ExprPtr operation(Op op, Type type, Exprs args);
-ExprPtr function(std::string name, Type type, Exprs args);
-ExprPtr aggregate(std::string name, Type type, Exprs args);
-ExprPtr sql(std::string pattern, Type type, Exprs args);
+ExprPtr function(FunctionId id, Type type, Exprs args);
+/// A call that names the frame of its shape or match.
+ExprPtr function_in(std::string frame, FunctionId id, Type type, Exprs args);
+/// A call whose operands are known to be in its domain.
+ExprPtr unguarded(FunctionId id, Type type, Exprs args);
+/// A call that takes the dialect's template "NAME or null".
+ExprPtr function_or_null(FunctionId id, Type type, Exprs args);
+ExprPtr aggregate(FunctionId id, Type type, Exprs args);
+/// SQL for the target engine, written as a template.
+ExprPtr sql(std::string source, Type type, Exprs args);
 /// `expr` with other operands.
 ExprPtr with_args(const ExprPtr& expr, Exprs args);
+/// `call` with another function.
+ExprPtr with_function(const ExprPtr& call, FunctionId id);
 /// `expr` itself if it has the type already.
 ExprPtr cast(const ExprPtr& expr, Type type);
 
@@ -44,9 +54,13 @@ ExprPtr operator*(const ExprPtr& a, const ExprPtr& b);
 ExprPtr operator/(const ExprPtr& a, const ExprPtr& b);
 ExprPtr operator-(const ExprPtr& a);
 /// A maths function of doubles, such as maths("atan2", {y, x}).
-ExprPtr maths(std::string name, const Exprs& args);
+ExprPtr maths(FunctionId id, const Exprs& args);
 
-bool is_call(const ExprPtr& expr, std::string_view name);
+inline bool is_call(const ExprPtr& expr, FunctionId id) {
+  return expr->op == Op::Function && expr->function() == id;
+}
+/// A NULL operand makes this operator or call NULL.
+bool is_strict(const Expr& expr);
 bool is_null_literal(const ExprPtr& expr);
 bool is_truth(const ExprPtr& expr, bool value);
 /// False also where that cannot be told from the top `depth` levels.

@@ -21,8 +21,8 @@ class FreeColumnFinder {
  public:
   void add(const ExprPtr& expr, ColumnSet& found) {
     visit(expr, [&](const ExprPtr& node) {
-      if (node->op == Op::Column) found.insert(node->column);
-      if (node->query) add(node->query, found);
+      if (node->op == Op::Column) found.insert(node->column());
+      if (node->query()) add(node->query(), found);
       return node->has_column || node->has_subquery;
     });
   }
@@ -66,8 +66,8 @@ QueryPtr substitute_in_subquery(const QueryPtr& query, const Substitution& value
 }
 
 ExprPtr substitute_node(const ExprPtr& node, const Substitution& values) {
-  if (node->query) return with_query(node, substitute_in_subquery(node->query, values));
-  const auto value = values.find(node->column);
+  if (node->query()) return with_query(node, substitute_in_subquery(node->query(), values));
+  const auto value = values.find(node->column());
   return value == values.end() ? node : value->second;
 }
 

@@ -1,34 +1,19 @@
 #include "compiler/bound/tree.h"
 
 #include <algorithm>
-#include <functional>
-#include <set>
 #include <stdexcept>
 #include <utility>
 
 #include "base/stack.h"
+#include "compiler/bound/measures.h"
 #include "compiler/bound/walk.h"
 #include "compiler/syntax/limits.h"
 
 namespace adql::bound {
 namespace {
 
-std::uint64_t add_sizes(std::uint64_t a, std::uint64_t b) {
-  return std::min(a + b, std::uint64_t{1} << 62U);
-}
-
-std::size_t mix_hash(std::size_t seed, std::size_t value) {
-  return (seed ^ value) * 0x100000001b3U + (seed >> 29U);
-}
-
 /// Walking into a block takes about as much stack as walking into this many operands.
 constexpr std::uint32_t depth_of_a_block = 4;
-
-std::uint32_t checked_depth(std::size_t depth, SourceRange range) {
-  if (depth <= limits::bound_depth) return static_cast<std::uint32_t>(depth);
-  throw Error("query-too-deep"_code, range, "once rewritten, the query is nested too deeply",
-              "compute a part of it first, with SELECT ... INTO #name");
-}
 
 constexpr std::uint32_t shallow_depth = 200;
 
@@ -38,21 +23,18 @@ void destroy_deep_query(const Query* query) {
   delete query;
 }
 
-using EqualPairs = std::set<std::pair<const Expr*, const Expr*>>;
+Contents contents_of_clauses(const Query& query) {
+  return holds::anything | (query.operands.empty() ? 0 : holds::set_operations) |
+         (query.distinct ? holds::distinct : 0) |
+         (query.group_by.empty() && !query.having ? 0 : holds::groups) |
+         (query.order_by.empty() ? 0 : holds::order) | (is_limited(query) ? holds::limits : 0);
+}
 
-bool equal_nodes(const Expr& a, const Expr& b, EqualPairs& seen) {
-  if (&a == &b) return true;
-  if (a.hash != b.hash || a.op != b.op || a.column != b.column || a.query != b.query ||
-      a.distinct != b.distinct || a.args.size() != b.args.size() || a.name != b.name ||
-      a.value != b.value || a.frame != b.frame) {
-    return false;
-  }
-  // Other types follow from the operands, and may have been learnt later for one of the two.
-  if ((a.op == Op::Cast || a.op == Op::Literal) && a.type != b.type) return false;
-  // Shared operands would otherwise be compared an exponential number of times.
-  if (a.size > 64 && !seen.emplace(&a, &b).second) return true;
-  return std::equal(a.args.begin(), a.args.end(), b.args.begin(),
-                    [&](const ExprPtr& x, const ExprPtr& y) { return equal_nodes(*x, *y, seen); });
+Contents contents_of_relation(const Relation& relation) {
+  if (relation.kind == Relation::Kind::Table) return 0;
+  if (relation.kind != Relation::Kind::Join) return holds::derived_tables;
+  return holds::joins | (relation.join == JoinKind::Inner ? 0 : holds::outer_joins) |
+         (relation.best_by ? holds::best_by : 0);
 }
 
 }  // namespace
@@ -90,58 +72,37 @@ DefinitionId Program::define(std::string name, QueryPtr query, bool temporary) {
   return id;
 }
 
-ExprPtr make(Expr expr) {
-  expr.size = expr.query ? expr.query->size : 1;
-  expr.is_random = expr.op == Op::Random || (expr.query && expr.query->is_random);
-  expr.has_aggregate = expr.op == Op::Aggregate;
-  expr.has_subquery = expr.query != nullptr;
-  expr.has_column = expr.op == Op::Column;
-  expr.hash = mix_hash(static_cast<std::size_t>(expr.op), static_cast<std::size_t>(expr.column));
-  expr.hash = mix_hash(expr.hash, std::hash<std::string>{}(expr.name));
-  expr.hash = mix_hash(expr.hash, std::hash<Value>{}(expr.value));
-  std::uint32_t below = expr.query ? expr.query->depth : 0;
-  for (const ExprPtr& arg : expr.args) {
-    below = std::max(below, arg->depth);
-    expr.size = add_sizes(expr.size, arg->size);
-    expr.hash = mix_hash(expr.hash, arg->hash);
-    expr.is_random |= arg->is_random;
-    expr.has_aggregate |= arg->has_aggregate;
-    expr.has_subquery |= arg->has_subquery;
-    expr.has_column |= arg->has_column;
-  }
-  expr.depth = checked_depth(below + 1, expr.range);
-  return std::make_shared<const Expr>(std::move(expr));
-}
-
 QueryPtr make(Query query) {
   query.size = 1;
+  query.contents = contents_of_clauses(query);
   query.is_random = false;
+  query.has_nested_query = !query.operands.empty();
   std::uint32_t below = 0;
+  std::size_t tables = 0;
   const auto include = [&](const auto& part) {
     below = std::max(below, part->depth);
     query.size = add_sizes(query.size, part->size);
+    query.contents |= part->contents;
     query.is_random |= part->is_random;
   };
   for (const QueryPtr& operand : query.operands) include(operand);
-  for (const ExprPtr& expr : expressions_of(query)) include(expr);
-  const std::vector<RelationPtr> tables = leaves(query.from);
-  for (const RelationPtr& leaf : tables) {
-    if (leaf->query) include(leaf->query);
-  }
-  query.depth = checked_depth(below + tables.size() + depth_of_a_block, query.range);
-  if (query.depth < shallow_depth) return std::make_shared<const Query>(std::move(query));
-  return {new Query(std::move(query)), destroy_deep_query};
+  for_each_expression(query, [&](const ExprPtr& expr) {
+    include(expr);
+    query.has_nested_query |= expr->has_subquery;
+  });
+  for_each_relation(query.from, [&](const RelationPtr& relation) {
+    query.contents |= contents_of_relation(*relation);
+    tables += relation->kind == Relation::Kind::Join ? 0 : 1;
+    if (relation->query) include(relation->query);
+    query.has_nested_query |= relation->query != nullptr;
+  });
+  query.depth = checked_depth(below + tables + depth_of_a_block, query.range);
+  if (query.depth >= shallow_depth) return {new Query(std::move(query)), destroy_deep_query};
+  return std::allocate_shared<Query>(pool::Allocator<Query>(), std::move(query));
 }
 
 RelationPtr make(Relation relation) {
-  return std::make_shared<const Relation>(std::move(relation));
-}
-
-bool equal(const ExprPtr& a, const ExprPtr& b) {
-  if (!a || !b) return a == b;
-  if (a->hash != b->hash) return false;
-  EqualPairs seen;
-  return equal_nodes(*a, *b, seen);
+  return std::allocate_shared<Relation>(pool::Allocator<Relation>(), std::move(relation));
 }
 
 const std::vector<Item>& items_of(const Query& query) {
@@ -150,7 +111,7 @@ const std::vector<Item>& items_of(const Query& query) {
 
 bool has_wildcard(const Program& program, const Query& query) {
   const auto is_wildcard = [&](const Item& item) {
-    return item.expr->op == Op::Column && program.info(item.expr->column).wildcard;
+    return item.expr->op == Op::Column && program.info(item.expr->column()).wildcard;
   };
   return std::ranges::any_of(query.items, is_wildcard) ||
          std::ranges::any_of(query.operands,

@@ -1,8 +1,6 @@
 #include "compiler/bound/walk.h"
 
 #include <algorithm>
-#include <unordered_map>
-#include <unordered_set>
 #include <utility>
 
 #include "compiler/bound/build.h"
@@ -47,58 +45,20 @@ class ExprRewriter {
 
   const ExprRewrite* before_;
   const ExprRewrite* after_;
-  std::unordered_map<ExprPtr, ExprPtr> done_;
+  pool::unordered_map<ExprPtr, ExprPtr> done_;
 };
 
 void visit_once(const ExprPtr& expr, const std::function<bool(const ExprPtr&)>& visitor,
-                std::unordered_set<const Expr*>& seen) {
+                pool::unordered_set<const Expr*>& seen) {
   if (expr.use_count() > 1 && !seen.insert(expr.get()).second) return;
   if (!visitor(expr)) return;
   for (const ExprPtr& arg : expr->args) visit_once(arg, visitor, seen);
 }
 
-void collect_leaves(const RelationPtr& relation, std::vector<RelationPtr>& found) {
-  if (!relation) return;
-  if (relation->kind != Relation::Kind::Join) found.push_back(relation);
-  collect_leaves(relation->left, found);
-  collect_leaves(relation->right, found);
-}
-
-void collect_join_expressions(const RelationPtr& relation, Exprs& found) {
-  if (!relation) return;
-  collect_join_expressions(relation->left, found);
-  collect_join_expressions(relation->right, found);
-  if (relation->on) found.push_back(relation->on);
-  if (relation->best_by) found.push_back(relation->best_by);
-}
-
-/// Calls `action` on each slot of a block that holds an expression, those in FROM apart.
-template <typename Block, typename Action>
-void for_each_slot(Block& query, Action action) {
-  for (auto& item : query.items) action(item.expr);
-  if (query.where) action(query.where);
-  for (auto& key : query.group_by) action(key);
-  if (query.having) action(query.having);
-  for (auto& key : query.order_by) action(key.expr);
-}
-
-bool has_inner_query(const RelationPtr& relation) {
-  const auto in = [](const ExprPtr& expr) { return expr && expr->has_subquery; };
-  return relation && (relation->query || in(relation->on) || in(relation->best_by) ||
-                      has_inner_query(relation->left) || has_inner_query(relation->right));
-}
-
-/// Most blocks have none, and finding that out allocates nothing.
-bool has_inner_query(const Query& query) {
-  bool found = !query.operands.empty() || has_inner_query(query.from);
-  for_each_slot(query, [&](const ExprPtr& expr) { found |= expr->has_subquery; });
-  return found;
-}
-
 }  // namespace
 
 void visit(const ExprPtr& expr, const std::function<bool(const ExprPtr&)>& visitor) {
-  std::unordered_set<const Expr*> seen;
+  pool::unordered_set<const Expr*> seen;
   if (expr) visit_once(expr, visitor, seen);
 }
 
@@ -121,17 +81,18 @@ RelationPtr rewrite(const RelationPtr& relation, const RelationRewrite& rule) {
   return rule(make(std::move(copy)));
 }
 
-std::vector<RelationPtr> leaves(const RelationPtr& relation) {
-  std::vector<RelationPtr> found;
-  collect_leaves(relation, found);
+Relations leaves(const RelationPtr& relation) {
+  Relations found;
+  for_each_relation(relation, [&](const RelationPtr& part) {
+    if (part->kind != Relation::Kind::Join) found.push_back(part);
+  });
   return found;
 }
 
 Exprs expressions_of(const Query& query) {
   Exprs found;
   found.reserve(query.items.size() + 4);
-  collect_join_expressions(query.from, found);
-  for_each_slot(query, [&](const ExprPtr& expr) { found.push_back(expr); });
+  for_each_expression(query, [&](const ExprPtr& expr) { found.push_back(expr); });
   return found;
 }
 
@@ -151,7 +112,7 @@ RelationPtr map_expressions(const RelationPtr& from, const ExprRewrite& change) 
 QueryPtr map_expressions(const QueryPtr& query, const ExprRewrite& change) {
   // Most passes leave most blocks alone, so the block is copied only once something has changed.
   RelationPtr from = map_expressions(query->from, change);
-  std::vector<std::pair<std::size_t, ExprPtr>> changes;
+  pool::vector<std::pair<std::size_t, ExprPtr>> changes;
   std::size_t place = 0;
   for_each_slot(*query, [&](const ExprPtr& slot) {
     if (ExprPtr result = change(slot); result != slot)
@@ -175,9 +136,9 @@ QueryPtr rewrite_block(const QueryPtr& query, const ExprRewrite& rule) {
 }
 
 ExprPtr with_query(const ExprPtr& expr, QueryPtr query) {
-  if (query == expr->query) return expr;
+  if (query == expr->query()) return expr;
   Expr copy = *expr;
-  copy.query = std::move(query);
+  copy.detail = std::move(query);
   return make(std::move(copy));
 }
 
@@ -189,7 +150,7 @@ RelationPtr with_query(const RelationPtr& relation, QueryPtr query) {
 }
 
 QueryPtr map_subqueries(const QueryPtr& query, const QueryRewrite& change) {
-  if (!has_inner_query(*query)) return query;
+  if (!query->has_nested_query) return query;
   std::vector<QueryPtr> operands = query->operands;
   for (QueryPtr& operand : operands) operand = change(operand);
   RelationPtr from = rewrite(query->from, [&](const RelationPtr& relation) {
@@ -205,7 +166,7 @@ QueryPtr map_subqueries(const QueryPtr& query, const QueryRewrite& change) {
 
   const ExprRewrite skip = [](const ExprPtr& expr) { return expr->has_subquery ? nullptr : expr; };
   const ExprRewrite enter = [&](const ExprPtr& expr) {
-    return expr->query ? with_query(expr, change(expr->query)) : expr;
+    return expr->query() ? with_query(expr, change(expr->query())) : expr;
   };
   ExprRewriter rewriter(&skip, &enter);
   return map_expressions(
@@ -214,8 +175,8 @@ QueryPtr map_subqueries(const QueryPtr& query, const QueryRewrite& change) {
 
 QueryPtr rewrite_queries(const QueryPtr& query, const QueryRewrite& rule) {
   if (!query) return nullptr;
-  if (!has_inner_query(*query)) return rule(QueryPtr(query));
-  std::unordered_map<QueryPtr, QueryPtr> done;
+  if (!query->has_nested_query) return rule(QueryPtr(query));
+  pool::unordered_map<QueryPtr, QueryPtr> done;
   const QueryRewrite recurse = [&](const QueryPtr& block) {
     if (const auto known = done.find(block); known != done.end()) return known->second;
     QueryPtr result = rule(map_subqueries(block, recurse));

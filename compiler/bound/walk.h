@@ -15,8 +15,8 @@ namespace adql::bound {
 using ExprRewrite = std::function<ExprPtr(const ExprPtr&)>;
 using QueryRewrite = std::function<QueryPtr(const QueryPtr&)>;
 using RelationRewrite = std::function<RelationPtr(const RelationPtr&)>;
-using ColumnSet = std::set<ColumnId>;
-using Substitution = std::map<ColumnId, ExprPtr>;
+using ColumnSet = pool::set<ColumnId>;
+using Substitution = pool::map<ColumnId, ExprPtr>;
 
 /// Visits each node from the top, going below it only if `visitor` says so. Not into subqueries.
 void visit(const ExprPtr& expr, const std::function<bool(const ExprPtr&)>& visitor);
@@ -28,9 +28,34 @@ ExprPtr replace(const ExprPtr& expr, const ExprRewrite& rule);
 /// Applies `rule` to each relation of a FROM clause, sides first. Not into subqueries.
 RelationPtr rewrite(const RelationPtr& relation, const RelationRewrite& rule);
 /// The tables, subqueries and references of a FROM clause, from left to right.
-std::vector<RelationPtr> leaves(const RelationPtr& relation);
+Relations leaves(const RelationPtr& relation);
+/// Calls `action` with each relation of a FROM clause, sides first.
+void for_each_relation(const RelationPtr& relation, auto&& action) {
+  if (!relation) return;
+  for_each_relation(relation->left, action);
+  for_each_relation(relation->right, action);
+  action(relation);
+}
 
-/// The whole expressions of one block: its items, join conditions, WHERE, keys and HAVING.
+/// Calls `action` with each place in a block that holds an expression, those in FROM apart.
+void for_each_slot(auto& query, auto&& action) {
+  for (auto& item : query.items) action(item.expr);
+  if (query.where) action(query.where);
+  for (auto& key : query.group_by) action(key);
+  if (query.having) action(query.having);
+  for (auto& key : query.order_by) action(key.expr);
+}
+
+/// Calls `action` with each whole expression of one block: its join conditions, items, WHERE, keys
+/// and HAVING.
+void for_each_expression(const Query& query, auto&& action) {
+  for_each_relation(query.from, [&](const RelationPtr& relation) {
+    if (relation->on) action(relation->on);
+    if (relation->best_by) action(relation->best_by);
+  });
+  for_each_slot(query, action);
+}
+/// The same, as a list.
 Exprs expressions_of(const Query& query);
 /// Applies `change` to each of those.
 QueryPtr map_expressions(const QueryPtr& query, const ExprRewrite& change);

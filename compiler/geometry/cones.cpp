@@ -33,7 +33,7 @@ std::optional<Closeness> closeness_in(const ExprPtr& condition) {
     const bool test = bound::is_call(call, "contains") || bound::is_call(call, "intersects");
     if (test && op == Op::Equal && bound::constant_number(other) == 1.0) {
       return Closeness{call->args[0], call->args[1], bound::number(0), true,
-                       call->name == "intersects" || call->args[0]->type == Type::Point};
+                       call->function() == "intersects" || call->args[0]->type == Type::Point};
     }
   }
   return std::nullopt;
@@ -44,7 +44,8 @@ std::optional<Spot> spot_of(const bound::Program& program, const ExprPtr& shape,
   const bool circle = bound::is_call(shape, "circle");
   const ExprPtr& point = circle ? shape->args[0] : shape;
   if (!bound::is_call(point, "point") || !point->has_column || shape->is_random ||
-      shape->has_subquery || (circle && !shape->frame.empty() && shape->frame != point->frame)) {
+      shape->has_subquery ||
+      (circle && !shape->frame().empty() && shape->frame() != point->frame())) {
     return std::nullopt;
   }
   if (circle) reach = reach + Scalar(shape->args[1]);
@@ -53,9 +54,9 @@ std::optional<Spot> spot_of(const bound::Program& program, const ExprPtr& shape,
 
 std::optional<Shape> constant_shape(const ExprPtr& call) {
   if (call->op != Op::Function || call->has_column) return std::nullopt;
-  if (call->name == "region")
-    return read_stcs(std::get<std::string>(call->args[0]->value), call->range);
-  const Frame frame = frame_named(call->frame, call->range);
+  if (call->function() == "region")
+    return read_stcs(std::get<std::string>(call->args[0]->value()), call->range);
+  const Frame frame = frame_named(call->frame(), call->range);
   std::vector<Shape> points;
   std::vector<Scalar> numbers;
   for (const ExprPtr& arg : call->args) {
@@ -68,10 +69,10 @@ std::optional<Shape> constant_shape(const ExprPtr& call) {
     if (!point) return std::nullopt;
     points.push_back(in_frame(*point, frame));
   }
-  if (call->name == "point") return make_point(numbers[0], numbers[1], frame, call->range);
-  if (call->name == "circle") return make_circle(points[0], numbers[0], call->range);
-  if (call->name == "box") return make_box(points[0], numbers[0], numbers[1], call->range);
-  if (call->name == "polygon") return make_polygon(std::move(points), call->range);
+  if (call->function() == "point") return make_point(numbers[0], numbers[1], frame, call->range);
+  if (call->function() == "circle") return make_circle(points[0], numbers[0], call->range);
+  if (call->function() == "box") return make_box(points[0], numbers[0], numbers[1], call->range);
+  if (call->function() == "polygon") return make_polygon(std::move(points), call->range);
   return std::nullopt;
 }
 

@@ -217,17 +217,18 @@ Frame frame_of(const bound::Program& program, const bound::ExprPtr& coordinate) 
   Frame frame;
   bound::visit(coordinate, [&](const bound::ExprPtr& node) {
     if (frame.is_known() || node->type == Type::Condition) return false;
-    if (!node->frame.empty()) {
-      frame = frame_named(node->frame, node->range);
+    if (!node->frame().empty()) {
+      frame = frame_named(node->frame(), node->range);
     } else if (node->op == bound::Op::Column) {
-      frame = frame_named(program.info(node->column).column.frame, node->range);
+      frame = frame_named(program.info(node->column()).column.frame, node->range);
     }
-    if (node->name == "match_ra" || node->name == "match_dec") {
-      frame = frame_named(node->frame, node->range);
+    if (node->function() == "match_ra" || node->function() == "match_dec") {
+      frame = frame_named(node->frame(), node->range);
     }
     // The sine of a coordinate, or its distance from somewhere, is not a coordinate of that frame.
-    return node->op != bound::Op::Function || node->name == "point" || node->name == "coalesce" ||
-           node->name == "mod" || node->name == "degrees" || node->name == "round";
+    return node->op != bound::Op::Function || node->function() == "point" ||
+           node->function() == "coalesce" || node->function() == "mod" ||
+           node->function() == "degrees" || node->function() == "round";
   });
   return frame;
 }

@@ -28,12 +28,8 @@ ExprPtr floor_as_integer(const Scalar& x) {
                                  .in_domain = true});
 }
 
-ExprPtr on_integers(const char* name, const ExprPtr& a, const ExprPtr& b) {
-  return bound::make(bound::Expr{.op = bound::Op::Function,
-                                 .type = Type::BigInt,
-                                 .args = {a, b},
-                                 .name = name,
-                                 .in_domain = true});
+ExprPtr on_integers(FunctionId name, const ExprPtr& a, const ExprPtr& b) {
+  return bound::unguarded(name, Type::BigInt, {a, b});
 }
 
 ExprPtr low_bits(const ExprPtr& x, int count) {

@@ -78,12 +78,12 @@ std::optional<Shape> complement_of(const Shape& shape) {
   return std::nullopt;
 }
 
-/// PostgreSQL turns NOT (a && b) into a !&& b, which pgSphere 1.2 gets wrong for polygons.
-constexpr std::string_view against_negation = " IS TRUE";
-
+/// PostgreSQL turns NOT (a && b) into a !&& b, which pgSphere 1.2 gets wrong for polygons. Under
+/// IS TRUE it does not.
 Truth relate(const bound::ExprPtr& a, std::string_view op, const bound::ExprPtr& b) {
-  return Truth(
-      bound::sql(fmt::format("({{0}} {} {{1}}){}", op, against_negation), Type::Condition, {a, b}));
+  const bound::ExprPtr test =
+      bound::sql(fmt::format("({{0}} {} {{1}})", op), Type::Condition, {a, b});
+  return Truth(bound::function("is true", Type::Condition, {test}));
 }
 
 }  // namespace
@@ -140,9 +140,7 @@ Truth stored_same(const Shape& a, const Shape& b) {
 bound::ExprPtr open_to_indexes(const bound::ExprPtr& filter) {
   return bound::replace(filter, [](const bound::ExprPtr& node) -> bound::ExprPtr {
     if (node->op == bound::Op::And || node->op == bound::Op::Or) return nullptr;
-    if (node->op != bound::Op::Sql || !node->name.ends_with(against_negation)) return node;
-    return bound::sql(node->name.substr(0, node->name.size() - against_negation.size()), node->type,
-                      node->args);
+    return bound::is_call(node, "is true") ? node->args[0] : node;
   });
 }
 

@@ -6,8 +6,8 @@
 #include <span>
 
 #include "compiler/bound/build.h"
+#include "compiler/bound/fold_constants.h"
 #include "compiler/bound/walk.h"
-#include "compiler/optimise/fold_constants.h"
 
 namespace adql::geometry {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 using bound::ExprPtr;
 using bound::Op;
 
-Scalar call(const char* name, const Scalar& x, double (*now)(double)) {
+Scalar call(FunctionId name, const Scalar& x, double (*now)(double)) {
   return x.is_constant() ? now(x.value()) : Scalar::per_row(bound::maths(name, {x.expr()}));
 }
 
@@ -25,7 +25,7 @@ Scalar balanced_sum(std::span<const Scalar> terms) {
   return balanced_sum(terms.first(half)) + balanced_sum(terms.subspan(half));
 }
 
-Scalar extreme(const char* name, double sign, const std::vector<Scalar>& values) {
+Scalar extreme(FunctionId name, double sign, const std::vector<Scalar>& values) {
   std::optional<double> best;
   bound::Exprs operands;
   for (const Scalar& value : values) {

@@ -90,7 +90,7 @@ bound::ExprPtr text_of(const Shape& shape) {
 }
 
 Shape read_dali(const bound::ExprPtr& text, Type type, SourceRange range) {
-  const auto* constant = std::get_if<std::string>(&text->value);
+  const auto* constant = std::get_if<std::string>(&text->value());
   if (text->op != bound::Op::Literal || constant == nullptr) {
     return read_per_row_dali(text, type, range);
   }

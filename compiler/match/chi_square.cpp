@@ -28,7 +28,7 @@ double constant_tail(int members, double limit) {
   return tail;
 }
 
-Scalar per_row_call(const char* name, const Scalar& x, double (*now)(double)) {
+Scalar per_row_call(FunctionId name, const Scalar& x, double (*now)(double)) {
   return x.is_constant() ? now(x.value()) : Scalar::per_row(bound::maths(name, {x.expr()}));
 }
 

@@ -15,7 +15,7 @@ using namespace bound;
 /// The rows that can veto, if `condition` is a drop-out's NOT EXISTS.
 QueryPtr vetoes_in(const ExprPtr& condition) {
   if (condition->op != Op::Not || condition->args[0]->op != Op::Exists) return nullptr;
-  const QueryPtr& rows = condition->args[0]->query;
+  const QueryPtr& rows = condition->args[0]->query();
   const bool plain =
       rows->from && !is_grouped(*rows) && !is_limited(*rows) && free_columns(rows->from).empty();
   return plain && !bounds_in(rows->where).empty() ? rows : nullptr;

@@ -105,7 +105,7 @@ ExprPtr total_count(const Members& members) {
       count = count ? count + own : own;
     }
   }
-  if (!count) return bound::make(bound::Expr{.type = Type::BigInt, .value = known});
+  if (!count) return bound::make(bound::Expr{.type = Type::BigInt, .detail = known});
   return known == 0 ? bound::cast(count, Type::BigInt) : count + bound::integer(known);
 }
 

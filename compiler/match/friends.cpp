@@ -22,18 +22,15 @@ constexpr int shrinking_rounds = 3;
 /// Maps row numbers to scattered node numbers, one to one. With consecutive numbers, a chain of
 /// linked rows would make a tree as deep as the chain is long.
 ExprPtr node_of(const ExprPtr& row) {
-  return make(Expr{.op = Op::Function,
-                   .type = Type::BigInt,
-                   .args = {row * integer(2654435761), integer(std::int64_t{1} << 32)},
-                   .name = "mod",
-                   .in_domain = true});
+  return unguarded("mod", Type::BigInt,
+                   {row * integer(2654435761), integer(std::int64_t{1} << 32)});
 }
 
 ExprPtr least_in_group(const ExprPtr& value) {
   return aggregate("min", value->type, {value});
 }
 
-Scalar over_group(const char* name, const Scalar& value) {
+Scalar over_group(FunctionId name, const Scalar& value) {
   return Scalar(aggregate(name, Type::Double, {value.expr()}));
 }
 

@@ -105,7 +105,7 @@ void assemble_joins(const JoinList& joins, Query& query) {
   query.where = all_of(where);
 }
 
-Owners::Owners(const std::vector<RelationPtr>& relations) {
+Owners::Owners(const Relations& relations) {
   for (std::size_t i = 0; i < relations.size(); ++i) {
     for (const ColumnId id : provided_columns(relations[i])) owners_[id] = static_cast<int>(i);
   }

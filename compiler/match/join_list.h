@@ -12,9 +12,9 @@ namespace adql::match {
 /// A block's FROM and WHERE, taken apart so that tables can be reordered or taken out.
 struct JoinList {
   /// Joined by inner joins. Each is a table, a subquery, or a join that must stay as it is.
-  std::vector<bound::RelationPtr> units;
+  bound::Relations units;
   /// LEFT JOINs, whose right sides and conditions come after all the units.
-  std::vector<bound::RelationPtr> left_joins;
+  bound::Relations left_joins;
   bound::Exprs conditions;  ///< From WHERE and the inner joins.
   /// Unqualified columns that, with no schema, may belong to any table.
   std::vector<bound::ColumnId> loose_columns;
@@ -31,7 +31,7 @@ class Owners {
   static constexpr int outside = -1;
   using Set = std::set<int>;
 
-  explicit Owners(const std::vector<bound::RelationPtr>& relations);
+  explicit Owners(const bound::Relations& relations);
 
   Set of(const bound::ColumnSet& columns) const;
   Set of(const bound::ExprPtr& expr) const { return of(bound::free_columns(expr)); }

@@ -100,7 +100,7 @@ class Chain {
 
   /// Moves the members' tables out of the query, with each condition that reads only them.
   void take_conditions() {
-    std::vector<RelationPtr> tables;
+    Relations tables;
     for (const Link& link : links_) {
       tables.push_back(std::move(joins_.units[static_cast<std::size_t>(link.unit)]));
     }
@@ -172,7 +172,7 @@ class Chain {
       members.front().lon = earlier["lon"];
       members.front().lat = earlier["lat"];
     }
-    const ExprPtr match = make_match(members, bound_.match->frame, bound_.match->range);
+    const ExprPtr match = make_match(members, bound_.match->frame(), bound_.match->range);
     conditions.push_back(steps_.empty() ? (!is_unusable(link.member)).expr()
                                         : compare(Op::LessEqual, match, bound_.limit));
     step.where = all_of(conditions);
@@ -286,7 +286,7 @@ class Chain {
   Bound bound_;
   std::vector<Link> links_;
   std::set<std::string> wanted_;
-  std::vector<RelationPtr> tables_;  ///< By step.
+  Relations tables_;  ///< By step.
   ColumnSet read_afterwards_;
   std::vector<WorkTable> steps_;
   std::optional<double> weight_ = 0;

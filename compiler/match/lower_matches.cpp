@@ -64,20 +64,9 @@ class MatchExpander {
   std::vector<Expanded> done_;
 };
 
-bool holds_match(const Program& program) {
-  bool found = false;
-  const auto search = [&](const Query& block) {
-    found = found || !match::matches_of(block).empty();
-  };
-  for (const Definition& definition : program.definitions) visit_queries(definition.query, search);
-  visit_queries(program.result, search);
-  return found;
-}
-
 }  // namespace
 
 void lower_matches(Program& program, const Target& target, Context& context) {
-  if (!holds_match(program)) return;
   const auto apply = [&](auto step, auto... choices) {
     rewrite_queries(
         program, [&](const QueryPtr& block) { return step(program, block, choices..., context); });

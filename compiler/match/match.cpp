@@ -16,7 +16,7 @@ constexpr std::string_view column_prefix = "match_";
 
 ExprPtr encode_member(const Member& member) {
   Exprs args{member.lon, member.lat, member.sigma};
-  const auto add_part = [&](const char* name, Exprs operands) {
+  const auto add_part = [&](FunctionId name, Exprs operands) {
     std::erase(operands, nullptr);
     args.push_back(function(name, Type::Opaque, std::move(operands)));
   };
@@ -40,7 +40,7 @@ ExprPtr encode_member(const Member& member) {
 Member decode_member(const ExprPtr& expr) {
   Member member{expr->args[0], expr->args[1], expr->args[2]};
   for (std::size_t i = 3; i < expr->args.size(); ++i) {
-    const std::string& name = expr->args[i]->name;
+    const FunctionId name = expr->args[i]->function();
     const Exprs& a = expr->args[i]->args;
     if (name == "member_ellipse") {
       member.ellipse = {a[0], a[1], a[2]};
@@ -69,8 +69,7 @@ bool is_match(const ExprPtr& expr) {
 ExprPtr make_match(const Members& members, std::string frame, SourceRange range) {
   Expr match{.op = Op::Function,
              .type = Type::Double,
-             .name = "xmatch",
-             .frame = std::move(frame),
+             .detail = Call{.function = "xmatch", .frame = std::move(frame)},
              .range = range};
   for (const Member& member : members) match.args.push_back(encode_member(member));
   return make(std::move(match));
@@ -86,13 +85,12 @@ ExprPtr make_group_match(const Member& member, std::string frame, SourceRange ra
   return make(Expr{.op = Op::Aggregate,
                    .type = Type::Double,
                    .args = {encode_member(member)},
-                   .name = "group_match",
-                   .frame = std::move(frame),
+                   .detail = Call{.function = "group_match", .frame = std::move(frame)},
                    .range = range});
 }
 
 bool is_group_match(const ExprPtr& expr) {
-  return expr->op == Op::Aggregate && expr->name == "group_match";
+  return expr->op == Op::Aggregate && expr->function() == "group_match";
 }
 
 Exprs matches_in(const ExprPtr& expr) {
@@ -167,13 +165,14 @@ std::string why_unavailable(const ExprPtr& match, std::string_view name) {
 }
 
 ExprPtr match_column(const ExprPtr& match, std::string_view name) {
-  return function(std::string(column_prefix).append(name),
+  return function(FunctionId::find(std::string(column_prefix).append(name)).value(),
                   name == "n" ? Type::BigInt : Type::Double, {match});
 }
 
 std::optional<std::string> column_name_of(const ExprPtr& expr) {
-  if (expr->op != Op::Function || !expr->name.starts_with(column_prefix)) return std::nullopt;
-  return expr->name.substr(column_prefix.size());
+  const std::string_view name = expr->function().name();
+  if (!name.starts_with(column_prefix)) return std::nullopt;
+  return std::string(name.substr(column_prefix.size()));
 }
 
 }  // namespace adql::match

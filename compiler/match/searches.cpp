@@ -48,7 +48,7 @@ std::vector<Bound> tightest_bounds(const ExprPtr& condition) {
 /// Makes the searches for the matches of one block.
 class Searcher {
  public:
-  Searcher(Program& program, std::vector<RelationPtr> tables)
+  Searcher(Program& program, Relations tables)
       : program_(program), tables_(std::move(tables)), owners_(tables_) {}
 
   /// Members whose tables come before `first_table` are taken to be joined already.
@@ -140,7 +140,7 @@ class Searcher {
     const Motion& motion = *member.motion;
     std::vector<Scalar> spans;
     for (const ExprPtr& target : motion.targets) {
-      for (const char* end : {"min", "max"}) {
+      for (const FunctionId end : {FunctionId("min"), FunctionId("max")}) {
         const Scalar epoch = is_own(target, member) ? Scalar(target) : extreme(end, target);
         spans.push_back(or_zero(magnitude(epoch - Scalar(motion.epoch))));
       }
@@ -151,7 +151,7 @@ class Searcher {
   }
 
   /// The MIN or MAX of `value` over its whole table; `value` itself where that cannot be had.
-  Scalar extreme(const char* name, const ExprPtr& value) {
+  Scalar extreme(FunctionId name, const ExprPtr& value) {
     const Owners::Set read = owners_.of(value);
     if (read.size() != 1 || read.contains(Owners::outside) || value->has_subquery) {
       return Scalar(value);
@@ -163,11 +163,12 @@ class Searcher {
     const RelationPtr copy = fresh_copy(program_, table, renamed);
     const ExprPtr operand = cast(substitute(value, renamed), Type::Double);
     return Scalar(scalar(
-        make(Query{.items = {{aggregate(name, Type::Double, {operand}), name}}, .from = copy})));
+        make(Query{.items = {{aggregate(name, Type::Double, {operand}), std::string(name.name())}},
+                   .from = copy})));
   }
 
   Program& program_;
-  std::vector<RelationPtr> tables_;
+  Relations tables_;
   Owners owners_;
 };
 
@@ -187,7 +188,7 @@ void order_members(const Program& program, JoinList& joins, Context& context) {
   std::ranges::stable_sort(by_size, {}, [&](int index) { return rows[index]; });
   if (std::ranges::is_sorted(by_size)) return;
 
-  std::vector<RelationPtr> ordered;
+  Relations ordered;
   Owners::Set placed{Owners::outside};
   const auto place = [&](int index) {
     if (placed.insert(index).second) ordered.push_back(unit(index));
@@ -208,8 +209,8 @@ void order_members(const Program& program, JoinList& joins, Context& context) {
   context.explain("order-members", adql::join(names, ", "));
 }
 
-std::vector<RelationPtr> tables_of(const JoinList& joins) {
-  std::vector<RelationPtr> tables;
+Relations tables_of(const JoinList& joins) {
+  Relations tables;
   const auto add = [&](const RelationPtr& relation) {
     for (RelationPtr& leaf : leaves(relation)) tables.push_back(std::move(leaf));
   };
@@ -232,7 +233,7 @@ RelationPtr search_in_join(Program& program, const RelationPtr& relation) {
 
 /// Warns of a match between tables that no condition ties together.
 void warn_if_unbounded(const Query& query, const ExprPtr& match, Context& context) {
-  const std::vector<RelationPtr> tables = leaves(query.from);
+  const Relations tables = leaves(query.from);
   const Owners owners(tables);
   Owners::Set wanted = owners.of(match);
   wanted.erase(Owners::outside);

@@ -72,7 +72,7 @@ std::set<std::string> columns_wanted(const QueryPtr& query, const ExprPtr& match
 
 QueryPtr replace_match(const QueryPtr& query, const ExprPtr& match, const Sums& sums,
                        const MemberTotals& totals) {
-  ExprPtr resumed = make_match({resume(sums)}, match->frame, match->range);
+  ExprPtr resumed = make_match({resume(sums)}, match->frame(), match->range);
   const ExprRewrite finish = [&](const ExprPtr& node) -> ExprPtr {
     if (equal(node, match)) return resumed;
     const auto name = column_name_of(node);

@@ -26,13 +26,13 @@ bool same_spot(const Spot& a, const Spot& b) {
 }
 
 ExprPtr inside_circle(const Spot& spot, const geometry::Position& centre, const ExprPtr& radius) {
-  bound::Expr point = *bound::function("point", Type::Point, {spot.lon, spot.lat});
-  point.frame = to_string(spot.frame);
+  const ExprPtr point =
+      bound::function_in(to_string(spot.frame), "point", Type::Point, {spot.lon, spot.lat});
   const ExprPtr middle =
       bound::function("point", Type::Point, {centre.lon.expr(), centre.lat.expr()});
   const ExprPtr circle = bound::function("circle", Type::Circle, {middle, radius});
   return bound::compare(bound::Op::Equal,
-                        bound::function("contains", Type::Integer, {bound::make(point), circle}),
+                        bound::function("contains", Type::Integer, {point, circle}),
                         bound::integer(1));
 }
 
@@ -134,9 +134,9 @@ ExprPtr narrow_exists(const ExprPtr& condition, const KnownCones& known) {
     return bound::with_args(condition, {narrow_exists(condition->args[0], known)});
   }
   if (condition->op != bound::Op::Exists) return condition;
-  bound::Query inner = *condition->query;
+  bound::Query inner = *condition->query();
   inner.where = narrowed(inner.where, known);
-  if (inner.where == condition->query->where) return condition;
+  if (inner.where == condition->query()->where) return condition;
   return bound::with_query(condition, bound::make(std::move(inner)));
 }
 

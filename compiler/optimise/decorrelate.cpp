@@ -33,8 +33,8 @@ struct Correlation {
 
 /// Nothing where that is NULL.
 ExprPtr value_over_no_rows(const bound::Expr& aggregate) {
-  if (aggregate.name == "count") return bound::integer(0);
-  return aggregate.name == "ivo_string_agg" ? bound::text("") : nullptr;
+  if (aggregate.function() == "count") return bound::integer(0);
+  return aggregate.function() == "ivo_string_agg" ? bound::text("") : nullptr;
 }
 
 class Decorrelator {
@@ -57,7 +57,7 @@ class Decorrelator {
 
  private:
   bool is_indexed(const Table& table, const ExprPtr& key) const {
-    const std::string& name = program_.info(key->column).column.name;
+    const std::string& name = program_.info(key->column()).column.name;
     return std::any_of(table.indexes.begin(), table.indexes.end(), [&](const Index& index) {
       return !index.columns.empty() && index.columns.front() == name;
     });
@@ -72,12 +72,12 @@ class Decorrelator {
         continue;
       }
       if (part->op != Op::Equal || part->has_subquery) return {};
-      const bool key_first = own.contains(part->args[0]->column);
+      const bool key_first = own.contains(part->args[0]->column());
       const ExprPtr& key = part->args[key_first ? 0 : 1];
       const ExprPtr& value = part->args[key_first ? 1 : 0];
       const bool alike =
           key->type == value->type || (is_integer(key->type) && is_integer(value->type));
-      if (!own.contains(key->column) || !is_within(free_columns(value), outer_) || !alike ||
+      if (!own.contains(key->column()) || !is_within(free_columns(value), outer_) || !alike ||
           is_indexed(*inner.from->table, key)) {
         return {};
       }
@@ -90,7 +90,7 @@ class Decorrelator {
 
   /// EXISTS over plain rows, or the aggregates of all the rows, of one known table.
   static bool has_simple_shape(const bound::Expr& node) {
-    const Query& inner = *node.query;
+    const Query& inner = *node.query();
     if (node.is_random || !inner.from || !inner.from->table || inner.from->table->columns.empty() ||
         bound::is_limited(inner) || !inner.group_by.empty() || inner.having) {
       return false;
@@ -103,17 +103,17 @@ class Decorrelator {
 
   ExprPtr replacement(const ExprPtr& node) {
     if (!node->has_subquery) return node;
-    if (!node->query || !has_simple_shape(*node) || joins_ == most_joins) return nullptr;
-    const auto correlation = correlation_of(*node->query);
+    if (!node->query() || !has_simple_shape(*node) || joins_ == most_joins) return nullptr;
+    const auto correlation = correlation_of(*node->query());
     if (!correlation) return nullptr;
 
-    const ExprPtr item = node->op == Op::Exists ? nullptr : node->query->items.front().expr;
+    const ExprPtr item = node->op == Op::Exists ? nullptr : node->query()->items.front().expr;
     Exprs aggregates;
     bound::visit(item, [&](const ExprPtr& part) {
       if (part->op == Op::Aggregate) aggregates.push_back(part);
       return part->op != Op::Aggregate;
     });
-    const Exprs columns = join_groups(*node->query, *correlation, aggregates);
+    const Exprs columns = join_groups(*node->query(), *correlation, aggregates);
     if (!item) return bound::negation(bound::is_null(columns.front()));
     return bound::replace(item, [&](const ExprPtr& part) -> ExprPtr {
       const auto at = std::find(aggregates.begin(), aggregates.end(), part);
@@ -130,9 +130,10 @@ class Decorrelator {
                  .where = bound::all_of(correlation.filters),
                  .group_by = correlation.keys};
     for (const ExprPtr& key : correlation.keys) {
-      groups.items.push_back({key, program_.info(key->column).column.name});
+      groups.items.push_back({key, program_.info(key->column()).column.name});
     }
-    for (const ExprPtr& value : aggregates) groups.items.push_back({value, value->name});
+    for (const ExprPtr& value : aggregates)
+      groups.items.push_back({value, std::string(value->function().name())});
     const bound::RelationPtr right =
         bound::subquery(program_, bound::make(std::move(groups)), inner.from->alias);
 

@@ -67,7 +67,7 @@ class ViewMerger {
     Relation table = *bound::fresh_copy(program_, view->from, renamed);
     table.alias = relation->alias;
     for (std::size_t i = 0; i < view->items.size(); ++i) {
-      columns_[relation->columns[i]] = renamed.at(view->items[i].expr->column);
+      columns_[relation->columns[i]] = renamed.at(view->items[i].expr->column());
     }
     if (view->where) filters->push_back(bound::substitute(view->where, renamed));
     return bound::make(std::move(table));

@@ -98,7 +98,7 @@ class Solver {
                                         : limit;
     }
     if (call->op != Op::Function) return std::nullopt;
-    const std::string& name = call->name;
+    const FunctionId name = call->function();
     const double second =
         call->args.size() == 2 ? constant_number(call->args[1]).value_or(NAN) : NAN;
     if (name == "abs" || name == "ceiling") return limit;
@@ -236,8 +236,7 @@ double expected_radius(const DistanceBound& bound) {
 bool is_strict_node(const ExprPtr& expr) {
   if (expr->op >= Op::Add && expr->op <= Op::Negate) return true;
   if (expr->op == Op::Cast) return expr->args[0]->type != Type::Condition;
-  return expr->op == Op::Function && expr->name != "coalesce" && expr->name != "nullif" &&
-         expr->name != "greatest" && expr->name != "least";
+  return expr->op == Op::Function && is_strict(*expr);
 }
 
 }  // namespace
@@ -275,19 +274,11 @@ bool is_sky_call(const ExprPtr& expr) {
 }
 
 bool has_sky_call(const ExprPtr& expr) {
-  if (!expr || expr->size == 1) return false;
-  bool found = false;
-  visit(expr, [&](const ExprPtr& node) {
-    found = found || is_sky_call(node) || measures_distances(node->query);
-    return !found;
-  });
-  return found;
+  return expr && (expr->contents & holds::separations) != 0;
 }
 
 bool measures_distances(const QueryPtr& query) {
-  return query && (std::ranges::any_of(expressions_of(*query), has_sky_call) ||
-                   std::ranges::any_of(query->operands, measures_distances) ||
-                   std::ranges::any_of(leaves(query->from), measures_distances, &Relation::query));
+  return query && (query->contents & holds::separations) != 0;
 }
 
 Scalar padded(const Scalar& radius) {
@@ -322,7 +313,7 @@ ExprPtr without_casts(ExprPtr expr) {
 ColumnSet strict_columns(const ExprPtr& expr) {
   ColumnSet found;
   visit(expr, [&](const ExprPtr& node) {
-    if (node->op == Op::Column) found.insert(node->column);
+    if (node->op == Op::Column) found.insert(node->column());
     return is_strict_node(node);
   });
   return found;

@@ -82,7 +82,7 @@ ColumnId spread_over_cells(Part& part, const Grid& grid, const Place& place) {
   tests.insert(tests.end(), {is_on_the_sky(place).expr(), is_new(up, band_on)});
   std::vector<ColumnId> carried = kept;
   for (const Scalar& value : {grid.radius, grid.bands, grid.pass.value_or(0)}) {
-    if (!value.is_constant()) carried.push_back(value.expr()->column);
+    if (!value.is_constant()) carried.push_back(value.expr()->column());
   }
   // Fenced, these items are computed once; but an engine without hash joins would store them.
   rows = enclose(program, rows, carried,

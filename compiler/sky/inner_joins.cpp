@@ -154,7 +154,7 @@ class InnerJoins {
   }
 
   Block& block_;
-  std::vector<RelationPtr> units_;
+  Relations units_;
   std::vector<ColumnId> unplaced_;
   Exprs pending_;
   std::vector<Part> parts_;

@@ -30,8 +30,8 @@ class SubqueryPlanner {
     if (!expr || !expr->has_subquery) return expr;
     const ExprPtr test = expr->op == Op::Not ? expr->args[0] : expr;
     return rewrite(expr, [&](const ExprPtr& node) {
-      if (!measures_distances(node->query)) return node;
-      QueryPtr& planned = done_[node->query];
+      if (!measures_distances(node->query())) return node;
+      QueryPtr& planned = done_[node->query()];
       if (!planned) planned = plan_subquery(*node, is_filter && node == test);
       return with_query(node, planned);
     });
@@ -39,10 +39,10 @@ class SubqueryPlanner {
 
  private:
   QueryPtr plan_subquery(const Expr& node, bool is_filter) const {
-    Query query = *node.query;
+    Query query = *node.query();
     if (node.op != Op::Exists || query.set_op != SetOp::None || is_grouped(query) ||
         query.offset > 0 || query.limit == 0) {
-      return plan_query(block_, node.query);
+      return plan_query(block_, node.query());
     }
     query = {
         .items = {{integer(1)}}, .from = query.from, .where = query.where, .range = query.range};

@@ -34,7 +34,7 @@ bool is_found_by_key(const Part& part, const Exprs& conditions) {
   std::set<std::string> fixed;
   for (const ExprPtr& condition : conditions) {
     for (std::size_t at = 0; condition->op == Op::Equal && at < 2; ++at) {
-      const ColumnId id = without_casts(condition->args[at])->column;
+      const ColumnId id = without_casts(condition->args[at])->column();
       if (own.contains(id) && !overlap(free_columns(condition->args[1 - at]), own))
         fixed.insert(part.block->program.info(id).column.name);
     }

@@ -36,7 +36,7 @@ double rows_in_key_range(const Program& program, const Table& table, const ExprP
   const ExprPtr key = without_casts(filter->args[0]);
   for (const Index& index : table.indexes) {
     if (key->op != Op::Column ||
-        index.columns != std::vector{program.info(key->column).column.name})
+        index.columns != std::vector{program.info(key->column()).column.name})
       continue;
     const std::optional<double> low = constant_number(filter->args[1]);
     const std::optional<double> high = constant_number(filter->args[2]);
@@ -243,8 +243,7 @@ std::optional<Query> read_again(Part& part, const std::vector<Item>& items) {
   return Query{.items = items, .from = piece.relation, .where = all_of(take_own_filters(piece))};
 }
 
-RelationPtr numbers_table(Program& program, const std::vector<ExprPtr>& numbers,
-                          const std::string& name) {
+RelationPtr numbers_table(Program& program, const Exprs& numbers, const std::string& name) {
   std::vector<QueryPtr> rows;
   rows.reserve(numbers.size());
   for (const ExprPtr& value : numbers)

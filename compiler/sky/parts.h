@@ -72,7 +72,6 @@ RelationPtr stored_table(Program& program, const RelationPtr& subquery,
 std::optional<Query> read_again(Part& part, const std::vector<Item>& items);
 
 /// A table of these numbers.
-RelationPtr numbers_table(Program& program, const std::vector<ExprPtr>& numbers,
-                          const std::string& name);
+RelationPtr numbers_table(Program& program, const Exprs& numbers, const std::string& name);
 
 }  // namespace adql::sky

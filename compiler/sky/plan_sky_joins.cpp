@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "compiler/sky/joins.h"
 #include "compiler/sky/narrow_cones.h"
 #include "compiler/sky/push_bounds.h"
@@ -9,11 +7,6 @@ namespace adql {
 
 void plan_sky_joins(bound::Program& program, const Target& target, Context& context) {
   using namespace sky;
-  const auto defines_sky = [](const Definition& definition) {
-    return measures_distances(definition.query);
-  };
-  if (!measures_distances(program.result) && std::ranges::none_of(program.definitions, defines_sky))
-    return;
   const Spatial spatial = context.options.spatial;
   if ((spatial == Spatial::Q3c || spatial == Spatial::PgSphere) && !target.postgres_extensions) {
     throw Error("no-spatial-extension"_code, "Q3C and pgSphere are extensions of PostgreSQL alone",

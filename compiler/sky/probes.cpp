@@ -28,7 +28,7 @@ ExprPtr column_called(const Program& program, const RelationPtr& table, const st
 
 /// The table's column that `expr` is, if it is one.
 const Column* plain_column(const Program& program, const RelationPtr& table, const ExprPtr& expr) {
-  const ColumnId id = without_casts(expr)->column;
+  const ColumnId id = without_casts(expr)->column();
   return std::ranges::count(table->columns, id) > 0 ? &program.info(id).column : nullptr;
 }
 
@@ -153,12 +153,12 @@ Exprs checked_centre(const Place& centre) {
 /// What q3c_join does, but with the whole index for a row whose circle is too wide for it, and
 /// without its guess that one row results, which makes PostgreSQL scan any further table for each.
 ExprPtr in_q3c_ranges(const Exprs& row, const Exprs& centre, const Scalar& radius) {
-  const ExprPtr pixel = sql("q3c_ang2ipix({0}, {1})", Type::BigInt, row);
+  const ExprPtr pixel = function("q3c key", Type::BigInt, row);
   const ExprPtr narrow = geometry::greatest({radius, 0}).expr();
   const auto end = [&](std::int64_t index) {
     const ExprPtr whole = integer(index == 1 ? std::numeric_limits<std::int64_t>::max() : -1);
-    const ExprPtr nearby = sql("q3c_nearby_it({0}, {1}, {2}, {3})", Type::BigInt,
-                               {centre[0], centre[1], narrow, integer(index)});
+    const ExprPtr nearby =
+        function("q3c bound", Type::BigInt, {centre[0], centre[1], narrow, integer(index)});
     return radius.is_constant() ? nearby : choose((radius > widest_q3c_join).expr(), whole, nearby);
   };
   Exprs ranges;
@@ -249,7 +249,7 @@ std::optional<Probe> probe(const Block& block, const IndexedTable& indexed, cons
 
 ExprPtr index_order(const SkyIndex& index, const Place& place) {
   if (index.kind == SkyIndex::Kind::Q3c)
-    return sql("q3c_ang2ipix({0}, {1})", Type::BigInt, checked_centre(place));
+    return function("q3c key", Type::BigInt, checked_centre(place));
   return zone_of(Scalar(place.lat)).expr();
 }
 

@@ -40,8 +40,8 @@ ExprPtr only_nearest(const Query& query) {
     });
   }
   const auto is_first = [&](const ExprPtr& aggregate) { return equal(aggregate, found[0]); };
-  return !found.empty() && found[0]->name == "min" && is_scaled_separation(found[0]->args[0]) &&
-                 std::ranges::all_of(found, is_first)
+  return !found.empty() && found[0]->function() == "min" &&
+                 is_scaled_separation(found[0]->args[0]) && std::ranges::all_of(found, is_first)
              ? found[0]
              : nullptr;
 }

@@ -104,7 +104,7 @@ class Splitter {
   }
 
   std::optional<Shares> split_call(const Expr& call) {
-    const std::string& name = call.name;
+    const FunctionId name = call.function();
     if (name == "greatest" || name == "least" || name == "coalesce") return split_sum(call.args);
     std::optional<Shares> inner = split(call.args[0]);
     if (!inner) return std::nullopt;

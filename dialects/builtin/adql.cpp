@@ -1,8 +1,9 @@
 // Plain ADQL, for a TAP service. plain_adql/ has its rewrites.
 
 #include <algorithm>
-#include <set>
 
+#include "base/text.h"
+#include "compiler/functions/registry.h"
 #include "compiler/syntax/parser/reserved.h"
 #include "dialects/builtin/builtin.h"
 
@@ -10,19 +11,17 @@ namespace adql {
 
 namespace {
 
-/// Whether a shared template is ADQL as it stands. A service is sent no other.
-bool is_standard_adql(std::string_view name) {
-  static const std::set<std::string_view> names{"abs",     "acos",     "asin",
-                                                "atan",    "atan2",    "avg",
-                                                "ceiling", "coalesce", "concat",
-                                                "cos",     "count",    "count rows",
-                                                "degrees", "exp",      "floor",
-                                                "like",    "log10",    "lower",
-                                                "max",     "min",      "power",
-                                                "radians", "sin",      "sqrt",
-                                                "sum",     "tan",      "timestamp literal",
-                                                "upper"};
-  return names.contains(name);
+/// A service is sent only the standard's functions, each under the standard's name.
+Templates standard_calls() {
+  Templates calls;
+  for (const Function& function : function_registry) {
+    if (function.origin != Origin::Standard) continue;
+    const std::string_view name =
+        function.traits.same_as.empty() ? function.name : function.traits.same_as;
+    calls[std::string(name)] =
+        to_upper(function.name) + (function.traits.aggregate ? "({distinct}{0})" : "({*, })");
+  }
+  return calls;
 }
 
 }  // namespace
@@ -48,30 +47,21 @@ Dialect adql_dialect() {
   d.upload_schema = "TAP_UPLOAD";
   d.terminator = "";
 
-  std::erase_if(d.templates, [](const auto& one) { return !is_standard_adql(one.first); });
+  d.templates.clear();
+  d.define(standard_calls());
   d.define({
-      {"random", "RAND()"},
-      {"cot", "COT({0})"},
-      {"ln", "LOG({0})"},
-      {"mod", "MOD({0}, {1})"},
-      {"sign", "CEILING(ATAN({0}) / 2) + FLOOR(ATAN({0}) / 2)"},
-      {"round", "ROUND({*, })"},
-      {"truncate", "TRUNCATE({*, })"},
-      {"ivo_string_agg", "ivo_string_agg({0}, {1})"},
+      {"concat", "{* || }"},
+      {"count rows", "COUNT(*)"},
+      {"like", "{0} LIKE {1}"},
       {"ilike", "{0} ILIKE {1}"},
+      {"timestamp literal", "CAST({0} AS TIMESTAMP)"},
+      {"sign", "CEILING(ATAN({0}) / 2) + FLOOR(ATAN({0}) / 2)"},
+      {"ivo_string_agg", "ivo_string_agg({0}, {1})"},
       // With no frame named, a service converts nothing.
       {"point", "POINT('', {0}, {1})"},
       {"circle", "CIRCLE('', {*, })"},
       {"box", "BOX('', {*, })"},
       {"polygon", "POLYGON('', {*, })"},
-      {"region", "REGION({0})"},
-      {"area", "AREA({0})"},
-      {"centroid", "CENTROID({0})"},
-      {"contains", "CONTAINS({0}, {1})"},
-      {"coord1", "COORD1({0})"},
-      {"coord2", "COORD2({0})"},
-      {"distance", "DISTANCE({0}, {1})"},
-      {"intersects", "INTERSECTS({0}, {1})"},
       {"separation", "DISTANCE(POINT('', {0}, {1}), POINT('', {2}, {3}))"},
       {"near", "1 = CONTAINS(POINT('', {0}, {1}), CIRCLE('', {2}, {3}, {4}))"},
   });

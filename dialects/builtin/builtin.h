@@ -19,10 +19,16 @@ Dialect adql_dialect();
 Dialect duckdb_dialect();
 Dialect spark_dialect();
 
+struct BuiltinDialect {
+  std::string_view name;
+  Dialect (*make)();
+};
+
 /// To add a dialect, write a file of its facts in this folder, declare it above and list it here.
-inline constexpr std::array builtin_dialect_makers{
-    postgres_dialect, mysql_dialect, sqlserver_dialect, sybase_dialect,
-    sqlite_dialect,   adql_dialect,  duckdb_dialect,    spark_dialect};
+inline constexpr BuiltinDialect builtin_dialects[] = {
+    {"postgres", postgres_dialect}, {"mysql", mysql_dialect},   {"sqlserver", sqlserver_dialect},
+    {"sybase", sybase_dialect},     {"sqlite", sqlite_dialect}, {"adql", adql_dialect},
+    {"duckdb", duckdb_dialect},     {"spark", spark_dialect}};
 
 /// 'text', with its quotes doubled.
 std::string quoted_text(std::string_view text);

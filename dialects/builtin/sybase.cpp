@@ -23,6 +23,7 @@ Dialect sybase_dialect() {
   d.cross_join = "";
   d.full_joins = Dialect::FullJoins::None;
   d.set_operations = Dialect::SetOperations::UnionOnly;
+  d.names_counter_first = true;
   d.with = false;
   d.offset = false;
   d.nested_limits = false;

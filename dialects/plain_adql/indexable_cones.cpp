@@ -15,7 +15,7 @@ constexpr double widest_cone = 10;
 
 /// How much an index on this place would be worth: nothing unless it is an archive's own columns.
 std::int64_t index_worth(const Query& block, const sky::Place& place) {
-  const ColumnId lon = sky::without_casts(place.lon)->column;
+  const ColumnId lon = sky::without_casts(place.lon)->column();
   for (const RelationPtr& leaf : leaves(block.from)) {
     if (std::ranges::find(leaf->columns, lon) == leaf->columns.end()) continue;
     return leaf->table && !leaf->table->temporary ? 3 + leaf->table->row_count.value_or(0) : 2;

@@ -4,8 +4,6 @@
 #include <map>
 
 #include "base/text.h"
-#include "compiler/match/lower.h"
-#include "compiler/optimise/fold_constants.h"
 #include "dialects/rewrites/reshape.h"
 #include "dialects/rewrites/rewrites.h"
 
@@ -34,6 +32,8 @@ Query with_plain_keys(Rewriting& rewriting, Query query) {
   if (!unselected().empty() && is_grouped(query)) query = split_grouping(rewriting.program, query);
   return unselected().empty() ? query : compute_first(rewriting, query, unselected());
 }
+
+}  // namespace
 
 QueryPtr standard_clauses(Rewriting& rewriting, const QueryPtr& query) {
   if (query->set_op != SetOp::None) {
@@ -68,7 +68,6 @@ QueryPtr standard_clauses(Rewriting& rewriting, const QueryPtr& query) {
                                                  : with_plain_keys(rewriting, std::move(result)));
 }
 
-/// A service takes one statement, so a script's tables become WITH queries or subqueries.
 void as_one_statement(Rewriting& rewriting) {
   Program& program = rewriting.program;
   const std::map<DefinitionId, std::size_t> uses = drop_unused_definitions(program);
@@ -84,8 +83,6 @@ void as_one_statement(Rewriting& rewriting) {
   if (!with) write_definitions_in_place(program);
 }
 
-}  // namespace
-
 bool service_has(const Rewriting& rewriting, std::string_view feature) {
   const std::vector<std::string>& features = rewriting.context.options.catalog.extensions;
   if (std::ranges::find(features, feature) != features.end()) return true;
@@ -96,17 +93,6 @@ bool service_has(const Rewriting& rewriting, std::string_view feature) {
 void require_feature(const Rewriting& rewriting, const std::string& feature, SourceRange range) {
   if (service_has(rewriting, feature)) return;
   rewriting.cannot_express(range, to_upper(feature) + " for a service that does not offer it");
-}
-
-void rewrite_for_service(Rewriting& rewriting) {
-  Program& program = rewriting.program;
-  fold_constants(program);
-  lower_matches(program, rewriting.dialect.target, rewriting.context);
-  standard_shapes(rewriting);
-  as_one_statement(rewriting);
-  rewriting.origins = trace_columns(program);
-  apply_to_blocks(rewriting, {indexable_cones, without_choices, standard_clauses, standard_values,
-                              templates, share_operands});
 }
 
 }  // namespace adql::bound

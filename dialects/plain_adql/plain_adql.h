@@ -16,14 +16,16 @@ bool service_has(const Rewriting& rewriting, std::string_view feature);
 /// Throws Error unless it has.
 void require_feature(const Rewriting& rewriting, const std::string& feature, SourceRange range);
 
-void rewrite_for_service(Rewriting& rewriting);
-
 /// Keeps the geometry that a service can take, and turns the rest into arithmetic.
 void standard_shapes(Rewriting& rewriting);
+/// A service takes one statement, so a script's tables become WITH queries or subqueries.
+void as_one_statement(Rewriting& rewriting);
 /// Puts a cone, which a spatial index can serve, beside each upper bound on a distance.
 QueryPtr indexable_cones(Rewriting& rewriting, const QueryPtr& query);
 /// Does without CASE and its kin.
 QueryPtr without_choices(Rewriting& rewriting, const QueryPtr& query);
+/// Leaves the clauses that the service has.
+QueryPtr standard_clauses(Rewriting& rewriting, const QueryPtr& query);
 /// Leaves the operators, functions and casts that ADQL has.
 QueryPtr standard_values(Rewriting& rewriting, const QueryPtr& query);
 

@@ -45,9 +45,9 @@ class ShapeKeeper {
       if (frame.is_known() || (expr->has_column && frames.empty())) frames.push_back(frame);
       return true;
     }
-    if (!expr->frame.empty()) frames.push_back(geometry::frame_named(expr->frame, expr->range));
-    const bool own =
-        expr->op == Op::Function && !rewriting_.dialect.has(expr->name) && is_geometry(expr->type);
+    if (!expr->frame().empty()) frames.push_back(geometry::frame_named(expr->frame(), expr->range));
+    const bool own = expr->op == Op::Function && !rewriting_.dialect.has(expr->function()) &&
+                     is_geometry(expr->type);
     return !own && std::ranges::all_of(expr->args, [&](const ExprPtr& arg) {
       return !is_geometry(arg->type) || collect_frames(arg, frames);
     });
@@ -74,7 +74,8 @@ class ShapeKeeper {
   /// lower_geometry() splits up the shapes that subqueries pass on.
   bool survives_lowering(const ExprPtr& expr) const {
     const auto is_carried = [&](const ExprPtr& node) {
-      return is_geometry(node->type) && node->op != Op::Function && !stored_.contains(node->column);
+      return is_geometry(node->type) && node->op != Op::Function &&
+             !stored_.contains(node->column());
     };
     return !is_geometry(expr->type) && is_standard(expr) && find_all({expr}, is_carried).empty();
   }
@@ -101,8 +102,9 @@ class ShapeKeeper {
           result.args.push_back(arg);
           continue;
         }
-        for (const char* part : {"coord1", "coord2"}) {
-          const ExprPtr known = is_call(arg, "point") ? arg->args[part[5] == '1' ? 0 : 1] : nullptr;
+        for (const FunctionId part : {FunctionId("coord1"), FunctionId("coord2")}) {
+          const ExprPtr known =
+              is_call(arg, "point") ? arg->args[part == "coord1" ? 0 : 1] : nullptr;
           result.args.push_back(known ? known : hidden(*function(part, Type::Double, {arg})));
         }
       }
@@ -116,16 +118,13 @@ class ShapeKeeper {
   }
 
   ExprPtr hidden(Expr expr) const {
-    const Templates& templates = rewriting_.dialect.templates;
-    const auto form = templates.find(expr.name);
-    const bool on_shapes = is_geometry(expr.type) || expr.name == "area" ||
-                           expr.name.starts_with("coord") || takes_shapes(make(expr));
-    if (expr.op == Op::Function && on_shapes) {
-      expr.op = Op::Sql;
-      expr.name = form != templates.end() ? form->second : "COORDSYS({0})";
-    }
+    const FunctionId function = expr.function();
     if (mixed_ && is_geometry(expr.type)) expr.type = Type::Opaque;
-    return make(std::move(expr));
+    const bool on_shapes =
+        function.traits().family == Family::Shapes && function.info().origin == Origin::Standard;
+    return on_shapes && expr.op == Op::Function
+               ? rewriting_.dialect.spellings(function).plain->apply(expr)
+               : make(std::move(expr));
   }
 
   Rewriting& rewriting_;

@@ -36,7 +36,7 @@ ExprPtr standard_cast(const Rewriting& rewriting, const ExprPtr& cast) {
   require_feature(rewriting, "cast", cast->range);
   if (cast->type == Type::Boolean) rewriting.cannot_express(cast->range, "a boolean");
   std::string type(cast->type == Type::Text ? "VARCHAR" : to_string(cast->type));
-  if (const auto* length = std::get_if<std::int64_t>(&cast->value)) {
+  if (const auto length = cast->length()) {
     type += "(" + std::to_string(*length) + ")";
   }
   return sql("CAST({0} AS " + type + ")", cast->type, {value});
@@ -44,13 +44,13 @@ ExprPtr standard_cast(const Rewriting& rewriting, const ExprPtr& cast) {
 
 /// RegTAP's functions are built in here, but a service has to declare them.
 ExprPtr service_function(const Rewriting& rewriting, const ExprPtr& call) {
-  const auto is_it = [&](const UserFunction& f) { return equal_ignoring_case(f.name, call->name); };
+  const std::string name(call->function().name());
+  const auto is_it = [&](const UserFunction& f) { return equal_ignoring_case(f.name, name); };
   if (std::ranges::none_of(rewriting.context.options.catalog.functions, is_it)) {
-    require_feature(rewriting, call->name, call->range);
+    require_feature(rewriting, name, call->range);
   }
-  if (call->distinct) rewriting.cannot_express(call->range, "DISTINCT in " + call->name);
-  if (call->op == Op::Function) return sql(call->name + "({*, })", call->type, call->args);
-  return call;
+  if (call->distinct()) rewriting.cannot_express(call->range, "DISTINCT in " + name);
+  return call->op == Op::Function ? sql(name + "({*, })", call->type, call->args) : call;
 }
 
 ExprPtr case_blind_like(const Rewriting& rewriting, const ExprPtr& like) {
@@ -72,7 +72,7 @@ ExprPtr standard_value(const Rewriting& rewriting, const ExprPtr& expr, SourceRa
       if (service_has(rewriting, "case")) return expr;
       rewriting.cannot_express(range, "CASE, or a value that needs one, outside a condition");
     case Op::Literal:
-      if (adql::is_null(expr->value) && !service_has(rewriting, "adql-2.1")) {
+      if (adql::is_null(expr->value()) && !service_has(rewriting, "adql-2.1")) {
         rewriting.cannot_express(range, "NULL in ADQL 2.0");
       }
       return expr;
@@ -80,9 +80,10 @@ ExprPtr standard_value(const Rewriting& rewriting, const ExprPtr& expr, SourceRa
       if (expr->args.empty()) return aggregate("count rows", expr->type, {});
       [[fallthrough]];
     case Op::Function:
-      if (expr->name == "lower" || expr->name == "upper")
-        require_feature(rewriting, expr->name, range);
-      return expr->name.starts_with("ivo_") ? service_function(rewriting, expr) : expr;
+      if (expr->function() == "lower" || expr->function() == "upper")
+        require_feature(rewriting, std::string(expr->function().name()), range);
+      return expr->function().info().origin == Origin::Ivoa ? service_function(rewriting, expr)
+                                                            : expr;
     default: return expr;
   }
 }

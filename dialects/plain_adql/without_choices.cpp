@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "compiler/optimise/fold_constants.h"
+#include "compiler/bound/fold_constants.h"
 #include "dialects/plain_adql/plain_adql.h"
 
 namespace adql::bound {
@@ -18,10 +18,8 @@ constexpr std::size_t most_alternatives = 2000;
 
 /// NULL exactly if an operand is, at least inside its domain.
 bool is_strict(const ExprPtr& expr) {
-  if (expr->op == Op::Function) {
-    return expr->name != "coalesce" && expr->name != "nullif" && expr->name != "greatest" &&
-           expr->name != "least" && !expr->name.starts_with("ivo_");
-  }
+  if (expr->op == Op::Function)
+    return is_strict(*expr) && expr->function().info().origin != Origin::Ivoa;
   return (expr->op >= Op::Add && expr->op <= Op::GreaterEqual) || expr->op == Op::Like ||
          expr->op == Op::ILike || (expr->op == Op::Cast && is_numeric(expr->args[0]->type)) ||
          (expr->op == Op::Sql && !expr->args.empty());
@@ -47,9 +45,9 @@ ExprPtr by_arithmetic(const ExprPtr& call) {
                         [](const ExprPtr& e) { return e->has_column; });
   ExprPtr best = operands.front();
   for (std::size_t i = 1; i < operands.size(); ++i) {
-    const ExprPtr excess = call->name == "least" ? best - operands[i] : operands[i] - best;
+    const ExprPtr excess = call->function() == "least" ? best - operands[i] : operands[i] - best;
     const ExprPtr step = (excess + maths("abs", {excess})) / number(2);
-    best = call->name == "least" ? best - step : best + step;
+    best = call->function() == "least" ? best - step : best + step;
   }
   return best;
 }
@@ -89,7 +87,7 @@ class ChoiceRemover {
       return expr;
     ExprPtr best = args.front();
     for (std::size_t i = 1; i < args.size(); ++i) {
-      const Op better = expr->name == "least" ? Op::Less : Op::Greater;
+      const Op better = expr->function() == "least" ? Op::Less : Op::Greater;
       best = choose(any_of({is_null(best), extreme ? compare(better, args[i], best) : nullptr}),
                     args[i], best);
     }
@@ -207,8 +205,9 @@ class ChoiceRemover {
     const auto stops = [](const ExprPtr& node) {
       return !is_strict(node) && !(node->op == Op::Case && node->args.size() == 2);
     };
-    return std::ranges::any_of(find_all({value}, stops),
-                               [&](const ExprPtr& leaf) { return columns.contains(leaf->column); });
+    return std::ranges::any_of(find_all({value}, stops), [&](const ExprPtr& leaf) {
+      return columns.contains(leaf->column());
+    });
   }
 
   bool is_known(const ExprPtr& condition, const Exprs& known) const {
@@ -225,7 +224,7 @@ class ChoiceRemover {
         return test->op == Op::Or && std::ranges::all_of(test->args, leaves_condition);
       });
     }
-    const ColumnId id = condition->args[0]->args[0]->column;
+    const ColumnId id = condition->args[0]->args[0]->column();
     return std::ranges::any_of(known, [&](const ExprPtr& test) { return needs_any(test, {id}); });
   }
 
@@ -255,7 +254,7 @@ class ChoiceRemover {
   const Rewriting& rewriting_;
   SourceRange range_;
   Exprs known_;  ///< True for every row of the block.
-  std::vector<RelationPtr> left_joins_;
+  Relations left_joins_;
   std::size_t steps_ = 0;
 };
 

@@ -9,24 +9,15 @@ namespace {
 /// An expression with more nodes than this gets a line for each of its parts.
 constexpr std::uint64_t one_line_size = 16;
 
-std::string_view pattern_of(const Expr& expr) {
-  switch (expr.op) {
-    case Op::Add: return "{0} + {1}";
-    case Op::Subtract: return "{0} - {1}";
-    case Op::Multiply: return "{0} * {1}";
-    case Op::Divide: return "{0} / {1}";
-    case Op::Negate: return "-{0}";
-    case Op::Equal: return "{0} = {1}";
-    case Op::NotEqual: return "{0} <> {1}";
-    case Op::Less: return "{0} < {1}";
-    case Op::LessEqual: return "{0} <= {1}";
-    case Op::Greater: return "{0} > {1}";
-    case Op::GreaterEqual: return "{0} >= {1}";
-    case Op::Aggregate:
-    case Op::Random:
-    case Op::Sql: return expr.name;
-    default: return {};
-  }
+/// The text that an operator's or a template's operands go into, or null.
+const SqlText* text_of(const Expr& expr) {
+  // In the order of Op.
+  static const SqlText operators[] = {
+      SqlText("{0} + {1}"),  SqlText("{0} - {1}"), SqlText("{0} * {1}"),  SqlText("{0} / {1}"),
+      SqlText("-{0}"),       SqlText("{0} = {1}"), SqlText("{0} <> {1}"), SqlText("{0} < {1}"),
+      SqlText("{0} <= {1}"), SqlText("{0} > {1}"), SqlText("{0} >= {1}")};
+  if (expr.op < Op::Add || expr.op > Op::GreaterEqual) return expr.sql();
+  return &operators[static_cast<int>(expr.op) - static_cast<int>(Op::Add)];
 }
 
 /// NOT goes inside these: `x IS NOT NULL`.
@@ -41,41 +32,33 @@ bool is_negative(const Value& value) {
   return whole != nullptr && *whole < 0;
 }
 
-}  // namespace
-
-const Pattern& Printer::pattern(std::string_view sql) {
-  const auto known = patterns_.find(sql);
-  if (known != patterns_.end()) return known->second;
-  return patterns_.emplace(sql, read_pattern(sql)).first->second;
-}
-
-Precedence Printer::precedence(const Expr& expr) {
-  if (const std::string_view sql = pattern_of(expr); !sql.empty()) return pattern(sql).precedence;
+Precedence precedence_of_expression(const Expr& expr) {
+  if (const SqlText* text = text_of(expr)) return text->precedence;
   if (expr.op == Op::Or) return Precedence::Or;
   if (expr.op == Op::And) return Precedence::And;
   if (expr.op == Op::Not) return Precedence::Not;
   if (expr.type == Type::Condition) return Precedence::Comparison;
-  return expr.op == Op::Literal && is_negative(expr.value) ? Precedence::Sign : Precedence::Atom;
+  return expr.op == Op::Literal && is_negative(expr.value()) ? Precedence::Sign : Precedence::Atom;
 }
 
+}  // namespace
+
 void Printer::expression(const Expr& expr, Precedence needed) {
-  const bool brackets = needed != Precedence::Any && precedence(expr) < needed;
+  const bool brackets = needed != Precedence::Any && precedence_of_expression(expr) < needed;
   if (brackets) out_ << "(";
   unbracketed(expr);
   if (brackets) out_ << ")";
 }
 
 void Printer::unbracketed(const Expr& expr) {
-  if (const std::string_view sql = pattern_of(expr); !sql.empty()) {
-    return fill(pattern(sql), expr.args);
-  }
+  if (const SqlText* text = text_of(expr)) return fill(*text, expr.args);
   if (takes_not(expr)) return predicate(expr, false);
   switch (expr.op) {
     case Op::Literal: return literal(expr);
     case Op::Column: {
-      const std::string& name = columns_[static_cast<std::size_t>(expr.column)];
+      const std::string& name = columns_[static_cast<std::size_t>(expr.column())];
       if (name.empty()) {
-        throw std::logic_error("out of scope: " + program_.info(expr.column).column.name);
+        throw std::logic_error("out of scope: " + program_.info(expr.column()).column.name);
       }
       out_ << name;
       return;
@@ -87,19 +70,20 @@ void Printer::unbracketed(const Expr& expr) {
       // MySQL has a mode in which NOT binds tighter than a comparison.
       out_ << "NOT ";
       return expression(*expr.args[0], Precedence::Atom);
-    case Op::Subquery: return bracketed(*expr.query, {}, true);
+    case Op::Subquery: return bracketed(*expr.query(), {}, true);
     case Op::Case: return case_expression(expr);
     case Op::RowNumber: return row_number(expr);
-    default: throw std::logic_error("no template was applied to " + expr.name);
+    default:
+      throw std::logic_error("no template was applied to " + std::string(expr.function().name()));
   }
 }
 
-void Printer::fill(const Pattern& pattern, const Exprs& operands) {
-  for (const Pattern::Slot& slot : pattern.slots) {
-    out_.flow(slot.before);
-    expression(*operands.at(slot.operand), slot.needs);
+void Printer::fill(const SqlText& text, const Exprs& operands) {
+  for (std::size_t i = 0; i < text.slots.size(); ++i) {
+    out_.flow(text.slots[i].before);
+    expression(*operands[i], text.slots[i].needs);
   }
-  out_.flow(pattern.after);
+  out_.flow(text.after);
 }
 
 void Printer::list(const Exprs& exprs, std::size_t first) {
@@ -126,11 +110,12 @@ void Printer::connective(const Expr& expr) {
 void Printer::predicate(const Expr& expr, bool negated) {
   if (expr.op == Op::Exists) {
     out_ << (negated ? "NOT EXISTS " : "EXISTS ");
-    return bracketed(*expr.query, {}, true);
+    return bracketed(*expr.query(), {}, true);
   }
   if (expr.op == Op::Between) {
-    return fill(pattern(negated ? "{0} NOT BETWEEN {1} AND {2}" : "{0} BETWEEN {1} AND {2}"),
-                expr.args);
+    static const SqlText within("{0} BETWEEN {1} AND {2}");
+    static const SqlText without("{0} NOT BETWEEN {1} AND {2}");
+    return fill(negated ? without : within, expr.args);
   }
   expression(*expr.args[0], Precedence::Other);
   if (expr.op == Op::IsNull) {
@@ -138,7 +123,7 @@ void Printer::predicate(const Expr& expr, bool negated) {
     return;
   }
   out_ << (negated ? " NOT IN " : " IN ");
-  if (expr.query) return bracketed(*expr.query, {}, true);
+  if (expr.query()) return bracketed(*expr.query(), {}, true);
   out_ << "(";
   list(expr.args, 1);
   out_ << ")";
@@ -179,7 +164,8 @@ void Printer::row_number(const Expr& expr) {
     out_ << nulls_clause(false, false);
   }
   if (order.empty() && dialect_.has("any order")) {
-    out_ << (partition.empty() ? "ORDER BY " : " ORDER BY ") << dialect_.templates.at("any order");
+    out_ << (partition.empty() ? "ORDER BY " : " ORDER BY ")
+         << dialect_.spellings("any order").plain->source();
   }
   out_ << ")";
 }

@@ -7,8 +7,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "compiler/bound/sql_template.h"
+#include "compiler/bound/tree.h"
 #include "dialects/print/names.h"
-#include "dialects/print/pattern.h"
 #include "dialects/print/print.h"
 #include "dialects/print/writer.h"
 
@@ -79,9 +80,7 @@ class Printer {
   void predicate(const Expr& expr, bool negated);
   void case_expression(const Expr& expr);
   void row_number(const Expr& expr);
-  void fill(const Pattern& pattern, const Exprs& operands);
-  const Pattern& pattern(std::string_view sql);
-  Precedence precedence(const Expr& expr);
+  void fill(const SqlText& text, const Exprs& operands);
   std::string_view nulls_clause(bool descending, bool nulls_first) const;
 
   // literals.cpp
@@ -100,7 +99,6 @@ class Printer {
   std::map<std::string, Names> copies_;
   /// While a recursive definition's step is printed, what it reads in place of that definition.
   std::optional<std::pair<DefinitionId, std::string>> recursion_;
-  std::unordered_map<std::string_view, Pattern> patterns_;
 };
 
 }  // namespace adql::bound

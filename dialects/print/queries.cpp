@@ -17,7 +17,7 @@ bool is_awkward_name(std::string_view name) {
 }
 
 bool is_wildcard(const Program& program, const Item& item) {
-  return item.expr->op == Op::Column && program.info(item.expr->column).wildcard;
+  return item.expr->op == Op::Column && program.info(item.expr->column()).wildcard;
 }
 
 std::string_view keyword_of(SetOp op) {
@@ -207,12 +207,11 @@ void Printer::items(const Query& query, const Use& use) {
     const Expr& expr = *query.items[i].expr;
     const bool named = use.names != nullptr && !is_wildcard(program_, query.items[i]);
     const std::string name = named ? dialect_.quote((*use.names)[i]) : "";
-    // Sybase takes a counter only in this older form.
-    const bool counter = expr.op == Op::Sql && expr.name.starts_with("IDENTITY(");
+    const bool counter = dialect_.names_counter_first && expr.function() == "row counter";
     if (counter) out_ << name << " = ";
     expression(expr);
     const bool has_name = expr.op == Op::Column &&
-                          columns_[static_cast<std::size_t>(expr.column)].ends_with("." + name);
+                          columns_[static_cast<std::size_t>(expr.column())].ends_with("." + name);
     if (named && !has_name && !counter) out_ << " AS " << name;
   }
 }
@@ -323,7 +322,8 @@ void Printer::limit(const Query& query, const Use& use) {
     parts.push_back(offset);
   } else if (query.offset > 0 && query.limit != 0) {
     if (query.order_by.empty()) {
-      parts.push_back("ORDER BY " + (query.distinct ? "1" : dialect_.templates.at("any order")));
+      parts.push_back("ORDER BY " +
+                      (query.distinct ? "1" : dialect_.spellings("any order").plain->source()));
     }
     parts.push_back(offset + " ROWS");
     if (query.limit) parts.push_back("FETCH NEXT " + count + " ROWS ONLY");

@@ -18,25 +18,26 @@ class AggregateRewriter {
     const Dialect& dialect = rewriting_.dialect;
     replace_each(
         [&](const Expr& call) {
-          if (!call.distinct || (call.name != "variance" && call.name != "stddev")) return false;
-          const auto form = dialect.templates.find(call.name);
-          return form == dialect.templates.end() ||
-                 form->second.find("{distinct}") == std::string::npos;
+          if (!call.distinct() || (call.function() != "variance" && call.function() != "stddev"))
+            return false;
+          const auto& own = dialect.spellings(call.function()).plain;
+          return !own || !own->takes_distinct();
         },
         &AggregateRewriter::first_copies_only);
     replace_each(
         [&](const Expr& call) {
-          return (call.name == "variance" || call.name == "stddev") && !dialect.has(call.name);
+          return (call.function() == "variance" || call.function() == "stddev") &&
+                 !dialect.has(call.function());
         },
         &AggregateRewriter::spread);
     replace_each(
         [&](const Expr& call) {
-          return (call.name == "min" || call.name == "max") && keys_.are_separate() &&
+          return (call.function() == "min" || call.function() == "max") && keys_.are_separate() &&
                  keys_.is_inexact(call.args[0], TextKeys::Purpose::Order) &&
                  keys_.is_uncertain(call.args[0]);
         },
         &AggregateRewriter::extreme_of_any_type);
-    replace_each([](const Expr& call) { return call.name == "ivo_string_agg"; },
+    replace_each([](const Expr& call) { return call.function() == "ivo_string_agg"; },
                  &AggregateRewriter::joined_text);
     if (must_group_first_) query_ = split_grouping(rewriting_.program, query_);
     return changed_ ? make(std::move(query_)) : given_;
@@ -85,7 +86,8 @@ class AggregateRewriter {
   ExprPtr first_copies_only(const ExprPtr& call) {
     const ExprPtr& x = call->args[0];
     const ExprPtr copy = window("ROW_NUMBER()", Type::BigInt, {}, x);
-    return aggregate(call->name, call->type, {choose(compare(Op::Equal, copy, integer(1)), x)});
+    return aggregate(call->function(), call->type,
+                     {choose(compare(Op::Equal, copy, integer(1)), x)});
   }
 
   /// Sums of squares about zero would lose all the digits of, say, times a second apart.
@@ -97,7 +99,7 @@ class AggregateRewriter {
     const ExprPtr squares = aggregate("sum", Type::Double, {offset * offset});
     const ExprPtr variance = maths("abs", {squares - sum * sum / count}) / (count - integer(1));
     return choose(compare(Op::Greater, count, integer(1)),
-                  call->name == "variance" ? variance : maths("sqrt", {variance}));
+                  call->function() == "variance" ? variance : maths("sqrt", {variance}));
   }
 
   /// The result must keep the column's type, so keys can only choose the rows to look at.
@@ -106,13 +108,14 @@ class AggregateRewriter {
     const ExprPtr key = keys_.key_or_null(x);
     if (rewriting_.dialect.correlated_derived_tables || !is_correlated(given_)) {
       const ExprPtr best =
-          window(call->name == "min" ? "MIN({0})" : "MAX({0})", Type::Opaque, {key});
+          window(call->function() == "min" ? "MIN({0})" : "MAX({0})", Type::Opaque, {key});
       const ExprPtr is_best = sql("{0} = {1}", Type::Condition, {key, best});
       return with_args(call, {choose(any_of({is_null(best), is_best}), x)});
     }
     // With no window, all that can be done is to stop rather than give the wrong text.
-    const ExprPtr differs = sql("{0} <> {1}", Type::Condition,
-                                {aggregate(call->name, Type::Opaque, {key}), keys_.key(call)});
+    const ExprPtr differs =
+        sql("{0} <> {1}", Type::Condition,
+            {aggregate(call->function(), Type::Opaque, {key}), keys_.key(call)});
     return operation(Op::Case, call->type,
                      {differs, failure("translate this query with a schema", call), call});
   }
@@ -120,13 +123,11 @@ class AggregateRewriter {
   /// RegTAP has it that no rows give empty text.
   ExprPtr joined_text(const ExprPtr& call) {
     const Dialect& dialect = rewriting_.dialect;
-    if (dialect.settings.contains(call->name)) rewriting_.settings.insert(call->name);
+    if (dialect.settings.contains("ivo_string_agg")) rewriting_.settings.insert("ivo_string_agg");
     ExprPtr joined = call;
     if (dialect.has("sorted list")) {
-      Expr list = *call;
-      list.name = "list";
-      list.args.resize(1);
-      joined = function("sorted list", Type::Text, {make(std::move(list)), call->args[1]});
+      const ExprPtr list = with_args(with_function(call, "list"), {call->args[0]});
+      joined = function("sorted list", Type::Text, {list, call->args[1]});
       // The sorting is a subquery, in which an aggregate of this block cannot stand.
       must_group_first_ = true;
     }

@@ -135,10 +135,10 @@ class ExactText {
   /// have a collation or character set that the engine refuses to mix with a column's.
   bool may_stay(const Exprs& operands) const {
     const auto is_stored = [&](const ExprPtr& e) {
-      return rewriting_.origins.stored.contains(e->column);
+      return rewriting_.origins.stored.contains(e->column());
     };
     const auto is_ascii = [](const ExprPtr& e) {
-      const auto* text = std::get_if<std::string>(&e->value);
+      const auto* text = std::get_if<std::string>(&e->value());
       return e->op == Op::Literal && text != nullptr &&
              std::ranges::all_of(*text,
                                  [](unsigned char c) { return c >= ' ' && c <= '~' && c != '\\'; });
@@ -167,13 +167,13 @@ class ExactText {
 
   ExprPtr membership(const ExprPtr& test) {
     const ExprPtr& sought = test->args[0];
-    const Exprs operands{sought, items_of(*test->query).front().expr};
+    const Exprs operands{sought, items_of(*test->query()).front().expr};
     if (!are_inexact(operands, Equality)) return test;
     if (!keys_.are_separate())
       return with_args(test, {function("any key", sought->type, {sought})});
 
     const ExprPtr uncertain = keys_.is_uncertain(sought) ? sought : nullptr;
-    QueryPtr members = test->query;
+    QueryPtr members = test->query();
     if (uncertain && (members->size > 200 || members->is_random)) {
       // The members are named twice below.
       if (is_correlated(members))
@@ -188,7 +188,7 @@ class ExactText {
       const bool is_known = member->type == Type::Text && !keys_.is_uncertain(member);
       member = keys_.is(Dialect::Text::Padded)
                    ? keys_.key(member)
-                   : function(is_known ? "text key" : "any key", Type::Text, {member});
+                   : function(is_known ? FunctionId("text key") : "any key", Type::Text, {member});
     });
     ExprPtr exact = with_query(with_args(test, keys_of({sought})), member_keys);
     if (!uncertain) return exact;
@@ -208,7 +208,7 @@ class ExactText {
     for (std::size_t i = 1; i < call->args.size(); ++i) {
       const ExprPtr& next = call->args[i];
       const ExprPtr better =
-          comparison(compare(call->name == "least" ? Op::Less : Op::Greater, next, best));
+          comparison(compare(call->function() == "least" ? Op::Less : Op::Greater, next, best));
       best = choose(any_of({better, is_null(best)}), next, best);
     }
     return best;
@@ -220,10 +220,7 @@ class ExactText {
     if (!keys_.are_separate() || !keys_.is_uncertain(counted))
       return with_args(call, {keys_.key(counted)});
     // Exact keys never number fewer than the values, and none unless these are text.
-    Expr larger =
-        *function("greatest", call->type, {call, with_args(call, {keys_.key_or_null(counted)})});
-    larger.in_domain = true;
-    return make(std::move(larger));
+    return unguarded("greatest", call->type, {call, with_args(call, {keys_.key_or_null(counted)})});
   }
 
   ExprPtr row_number(const ExprPtr& window) const {
@@ -254,7 +251,7 @@ class ExactText {
   }
 
   ExprPtr value(const ExprPtr& given) {
-    ExprPtr expr = given->query ? with_query(given, uncached(given->query)) : given;
+    ExprPtr expr = given->query() ? with_query(given, uncached(given->query())) : given;
     const Op op = expr->op;
     if ((op >= Op::Equal && op <= Op::GreaterEqual) || op == Op::Between || op == Op::InList) {
       return comparison(expr);
@@ -262,10 +259,10 @@ class ExactText {
     if (op == Op::InQuery) return membership(expr);
     if (op == Op::RowNumber) return row_number(expr);
     if (op != Op::Function && op != Op::Aggregate) return expr;
-    const std::string& name = expr->name;
+    const FunctionId name = expr->function();
     if (name == "min" || name == "max" || name == "least" || name == "greatest")
       return extreme(expr);
-    if (name == "count" && expr->distinct) return count_distinct(expr);
+    if (name == "count" && expr->distinct()) return count_distinct(expr);
     if (name != "nullif" || !are_inexact(expr->args, Equality)) return expr;
     const ExprPtr same = comparison(compare(Op::Equal, expr->args[0], expr->args[1]));
     return choose(same, null(Type::Null), expr->args[0]);

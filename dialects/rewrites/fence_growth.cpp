@@ -29,7 +29,7 @@ class GrowthFencer {
  private:
   /// Shared operands are small by now, so this is about as long as the printed item.
   std::uint64_t growth(const ExprPtr& expr) const {
-    const auto merged = merged_.find(expr->column);
+    const auto merged = merged_.find(expr->column());
     std::uint64_t total = merged == merged_.end() ? 0 : merged->second;
     for (const ExprPtr& arg : expr->args) total += arg->has_column ? growth(arg) : 0;
     return holds_nullif(*expr) ? 2 * total : total;

@@ -98,7 +98,7 @@ class FullJoinSplitter {
     const ColumnSet optional = columns_in(left);
     for (const ExprPtr& test : conjuncts(on)) {
       for (const ExprPtr& operand : test->op == Op::Equal ? test->args : Exprs{}) {
-        if (!optional.contains(operand->column)) continue;
+        if (!optional.contains(operand->column())) continue;
         return {.from = join(JoinKind::Left, right, left, on), .where = is_null(operand)};
       }
     }
@@ -117,7 +117,7 @@ class FullJoinSplitter {
     Query rest = unmatched(copy->left, copy->right, copy->on);
     const ColumnSet present = columns_in(right);
     for (Item item : result.query->items) {
-      const ColumnId id = item.expr->column;
+      const ColumnId id = item.expr->column();
       if (id != ColumnId::None) {
         item.expr = present.contains(id) ? copies.at(id) : absent(item.expr, copies.at(id), rest);
       }

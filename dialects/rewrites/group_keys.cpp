@@ -61,7 +61,7 @@ QueryPtr with_member_aggregated(const QueryPtr& members) {
 QueryPtr with_members_aggregated(const QueryPtr& query) {
   if (std::ranges::none_of(expressions_of(*query), &Expr::has_subquery)) return query;
   return rewrite_block(query, [](const ExprPtr& expr) {
-    return expr->op == Op::InQuery ? with_query(expr, with_member_aggregated(expr->query)) : expr;
+    return expr->op == Op::InQuery ? with_query(expr, with_member_aggregated(expr->query())) : expr;
   });
 }
 

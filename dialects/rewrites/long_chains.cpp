@@ -3,20 +3,19 @@
 // and calls with more arguments than engines take.
 
 #include <algorithm>
-#include <array>
 
 #include "dialects/rewrites/rewrites.h"
 
 namespace adql::bound {
 namespace {
 
-template <typename Part, typename Combine>
-std::vector<Part> in_groups(std::vector<Part> parts, std::size_t longest, Combine combine) {
+template <typename Parts, typename Combine>
+Parts in_groups(Parts parts, std::size_t longest, Combine combine) {
   while (parts.size() > longest) {
-    std::vector<Part> groups;
+    Parts groups;
     for (auto first = parts.begin(); first != parts.end();) {
       const auto last = first + std::min(static_cast<std::ptrdiff_t>(longest), parts.end() - first);
-      groups.push_back(last - first == 1 ? *first : combine(std::vector<Part>(first, last)));
+      groups.push_back(last - first == 1 ? *first : combine(Parts(first, last)));
       first = last;
     }
     parts = std::move(groups);
@@ -51,9 +50,8 @@ QueryPtr long_calls(Rewriting& /*rewriting*/, const QueryPtr& query) {
   constexpr std::size_t most_arguments = 100;
   if (query->size <= most_arguments) return query;
   return rewrite_block(query, [&](const ExprPtr& expr) {
-    const auto is_named = [&](const char* name) { return is_call(expr, name); };
     if (expr->args.size() <= most_arguments ||
-        std::ranges::none_of(std::array{"coalesce", "concat", "greatest", "least"}, is_named)) {
+        !expr->function().is_one_of({"coalesce", "concat", "greatest", "least"})) {
       return expr;
     }
     return in_groups_of(expr, most_arguments);

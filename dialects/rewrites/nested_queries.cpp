@@ -28,7 +28,7 @@ std::size_t subquery_depth(const Query& query) {
   }
   for (const ExprPtr& expr : expressions_of(query)) {
     visit(expr, [&](const ExprPtr& node) {
-      if (node->query) depth = std::max(depth, subquery_depth(*node->query) + 1);
+      if (node->query()) depth = std::max(depth, subquery_depth(*node->query()) + 1);
       return node->has_subquery;
     });
   }
@@ -72,7 +72,7 @@ QueryPtr with_derived_tables_named(Program& program, const QueryPtr& query) {
 QueryPtr with_long_subqueries_named(Program& program, const QueryPtr& query) {
   if (std::ranges::none_of(expressions_of(*query), &Expr::has_subquery)) return query;
   return rewrite_block(query, [&](const ExprPtr& use) {
-    const QueryPtr& rows = use->query;
+    const QueryPtr& rows = use->query();
     if (is_worth_naming(program, rows))
       return with_query(use, make(defined(program, rows, "rows", false)));
     const bool nests = rows && subquery_depth(*rows) > 0;

@@ -1,7 +1,6 @@
 #include "dialects/rewrites/null_rejection.h"
 
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <string_view>
 
@@ -11,11 +10,8 @@ namespace adql::bound {
 namespace {
 
 bool passes_nulls_on(const ExprPtr& expr) {
-  constexpr auto maths = std::to_array<std::string_view>(
-      {"abs", "sin", "cos", "asin", "acos", "atan2", "sqrt", "power", "floor", "ln", "log10"});
-  return (expr->op >= Op::Add && expr->op <= Op::And) || expr->op == Op::Between ||
-         expr->op == Op::Cast || (expr->op == Op::Sql && expr->name.starts_with("CAST({0} AS ")) ||
-         (expr->op == Op::Function && std::ranges::count(maths, expr->name) > 0);
+  return (expr->op >= Op::Add && expr->op <= Op::And) || expr->op == Op::Between || expr->op == Op::Cast ||
+         expr->function().is_one_of({"cast", "abs", "sin", "cos", "asin", "acos", "atan2", "sqrt", "power", "floor", "ln", "log10"});
 }
 
 }  // namespace

@@ -4,7 +4,6 @@
 // The same goes for COALESCE(x, 1).
 
 #include <algorithm>
-#include <array>
 
 #include "dialects/rewrites/rewrites.h"
 
@@ -17,13 +16,7 @@ constexpr int deepest_search = 4;
 /// Whether it could be other than NULL when all its columns are NULL.
 bool outlives_its_row(const ExprPtr& value) {
   if (value->op == Op::Column) return false;
-  const bool chooses =
-      value->op == Op::Sql
-          ? std::ranges::any_of(
-                std::array{"CASE", "COALESCE", "IF("},
-                [&](const char* word) { return value->name.find(word) != std::string::npos; })
-          : value->op < Op::Add || value->op > Op::GreaterEqual;
-  return chooses || std::ranges::all_of(value->args, outlives_its_row);
+  return !is_strict(*value) || std::ranges::all_of(value->args, outlives_its_row);
 }
 
 bool may_merge_constants(const Program& program, const RelationPtr& leaf, int depth = 0) {

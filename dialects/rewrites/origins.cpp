@@ -9,14 +9,14 @@ namespace {
 
 void trace_item(const ExprPtr& item, ColumnId id, bool only_source, ColumnOrigins& origins) {
   if (item->op == Op::Column) {
-    if (only_source && origins.stored.contains(item->column)) origins.stored.insert(id);
-    if (origins.guessed.contains(item->column)) origins.guessed.insert(id);
+    if (only_source && origins.stored.contains(item->column())) origins.stored.insert(id);
+    if (origins.guessed.contains(item->column())) origins.guessed.insert(id);
   }
   if (may_end_in_blank(item, origins)) origins.blank_ended.insert(id);
   visit(item, [&](const ExprPtr& node) {
     if (node->type != Type::Number && node->type != Type::Unknown) return false;
-    if (node->name == "sum" || origins.sums.contains(node->column)) origins.sums.insert(id);
-    if (node->op == Op::Divide || origins.quotients.contains(node->column)) {
+    if (node->function() == "sum" || origins.sums.contains(node->column())) origins.sums.insert(id);
+    if (node->op == Op::Divide || origins.quotients.contains(node->column())) {
       origins.quotients.insert(id);
     }
     return true;
@@ -59,15 +59,15 @@ ColumnOrigins trace_columns(const Program& program) {
 
 bool may_end_in_blank(const ExprPtr& text, const ColumnOrigins& origins) {
   if (text->type != Type::Text) return false;
-  if (text->op == Op::Column) return origins.blank_ended.contains(text->column);
+  if (text->op == Op::Column) return origins.blank_ended.contains(text->column());
   if (text->op == Op::Literal) {
-    const auto* characters = std::get_if<std::string>(&text->value);
+    const auto* characters = std::get_if<std::string>(&text->value());
     return characters != nullptr && characters->ends_with(' ');
   }
   if (is_call(text, "trim") || is_call(text, "rtrim")) return false;
   if (is_call(text, "substring") || is_call(text, "replace") || text->size > 100) return true;
   if (is_call(text, "concat")) return may_end_in_blank(text->args.back(), origins);
-  if (text->query) return may_end_in_blank(items_of(*text->query).front().expr, origins);
+  if (text->query()) return may_end_in_blank(items_of(*text->query()).front().expr, origins);
   return std::ranges::any_of(text->args,
                              [&](const ExprPtr& arg) { return may_end_in_blank(arg, origins); });
 }

@@ -85,7 +85,7 @@ void choose_temporary_tables(const Rewriting& rewriting, const UseCounts& uses) 
 /// A table's computed text would keep the connection's collation, which may not mix with others.
 QueryPtr with_text_collated(const Rewriting& rewriting, const QueryPtr& query) {
   const auto is_computed_text = [&](const Item& item) {
-    return item.expr->type == Type::Text && !rewriting.origins.stored.contains(item.expr->column);
+    return item.expr->type == Type::Text && !rewriting.origins.stored.contains(item.expr->column());
   };
   if (rewriting.dialect.text != Dialect::Text::Keyed || has_wildcard(rewriting.program, *query) ||
       std::ranges::none_of(items_of(*query), is_computed_text)) {
@@ -94,17 +94,15 @@ QueryPtr with_text_collated(const Rewriting& rewriting, const QueryPtr& query) {
   Query rows = wrapped(rewriting.program, query);
   for (Item& item : rows.items) {
     if (item.expr->type != Type::Text) continue;
-    item.expr = sql(rewriting.dialect.templates.at("text from key"), Type::Text, {item.expr});
+    item.expr = rewriting.dialect.spellings("text from key")
+                    .plain->apply({Op::Sql, Type::Text, {item.expr}});
   }
   return make(std::move(rows));
 }
 
-QueryPtr finished(const Rewriting& rewriting, const Definition& definition) {
+QueryPtr finished(const Definition& definition) {
   Query query = *definition.query;
-  const auto is_counter = [&](const Item& item) {
-    const auto counter = rewriting.dialect.templates.find("row counter");
-    return counter != rewriting.dialect.templates.end() && item.expr->name == counter->second;
-  };
+  const auto is_counter = [](const Item& item) { return item.expr->function() == "row counter"; };
   if (std::ranges::any_of(query.items, is_counter)) {
     // A table has one identity column at most, and a copy of such a column would be another.
     for (Item& item : query.items) {
@@ -154,7 +152,7 @@ void place_definitions(Rewriting& rewriting) {
   if (program.definitions.empty()) return;
   choose_temporary_tables(rewriting, drop_unused_definitions(program));
   for (Definition& definition : program.definitions) {
-    definition.query = finished(rewriting, definition);
+    definition.query = finished(definition);
     if (definition.temporary) definition.query = with_text_collated(rewriting, definition.query);
   }
   if (std::ranges::any_of(program.definitions, &Definition::recursive) &&

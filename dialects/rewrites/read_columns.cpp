@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "dialects/rewrites/rewrites.h"
-#include "dialects/rewrites/values/values.h"
+#include "dialects/rewrites/values.h"
 
 namespace adql::bound {
 namespace {
@@ -13,10 +13,10 @@ bool is_padded(const Dialect& dialect, const Column& stored) {
   return stored.type == Type::Text && !stored.array_size.empty() && dialect.has("read padded text");
 }
 
-const char* reading_template(Type type) {
+FunctionId reading_template(Type type) {
   if (type == Type::BigInt) return "read bigint";
   if (type == Type::Timestamp) return "read zoned timestamp";
-  return type == Type::Double ? "read double" : "";
+  return type == Type::Double ? "read double" : FunctionId();
 }
 
 ExprPtr converted_column(const Rewriting& rewriting, ColumnId id) {
@@ -30,7 +30,7 @@ ExprPtr converted_column(const Rewriting& rewriting, ColumnId id) {
   // Such engines have a boolean type, which is no integer and casts only to INTEGER.
   const bool boolean = stored.type == Type::Boolean && dialect.narrow_integers;
   if (!stored.needs_conversion && !boolean) return nullptr;
-  if (const char* name = reading_template(stored.type); dialect.has(name)) {
+  if (const FunctionId name = reading_template(stored.type); dialect.has(name)) {
     return function(name, stored.type, {value()});
   }
   if (may_be_huge(stored.type) && dialect.has("huge literal")) return nullptr;

@@ -16,8 +16,8 @@ bool may_be_real(const ExprPtr& value) {
   const bool is_read = value->op == Op::Column || value->op == Op::Subquery ||
                        value->op == Op::Aggregate || value->op == Op::Case ||
                        value->op == Op::Function;
-  return is_read && value->type == Type::Number && value->name != "sum" && value->name != "abs" &&
-         value->name != "mod";
+  return is_read && value->type == Type::Number && value->function() != "sum" &&
+         value->function() != "abs" && value->function() != "mod";
 }
 
 bool holds_for(Op op, double a, double b) {
@@ -40,8 +40,8 @@ ExprPtr is_real(const ExprPtr& value) {
   if (value->op == Op::Aggregate) {
     return compare(Op::Equal, aggregate("max", Type::Integer, {flag(value->args[0])}), integer(1));
   }
-  if (value->query && value->query->set_op == SetOp::None && !value->query->distinct) {
-    Query rows = *value->query;
+  if (value->query() && value->query()->set_op == SetOp::None && !value->query()->distinct) {
+    Query rows = *value->query();
     rows.items.front().expr = flag(rows.items.front().expr);
     return compare(Op::Equal, scalar(make(std::move(rows))), integer(1));
   }
@@ -59,8 +59,8 @@ ExprPtr compare_as_real(const Rewriting& rewriting, const ExprPtr& test) {
   const ExprPtr& constant = test->args[constant_first ? 0 : 1];
   const ExprPtr rounded = may_be_real(value) ? other_as_real(constant) : nullptr;
   if (!rounded) return test;
-  double a = std::get<double>(rounded->value);
-  double b = std::get<double>(constant->value);
+  double a = std::get<double>(rounded->value());
+  double b = std::get<double>(constant->value());
   if (constant_first) std::swap(a, b);
   const bool wanted = holds_for(test->op, a, a);
   if (wanted == holds_for(test->op, a, b)) return test;

@@ -31,7 +31,7 @@ std::vector<Item> as_items(const Program& program, const Exprs& values) {
   std::vector<Item> items;
   for (const ExprPtr& value : values) {
     const bool named = value->op == Op::Column;
-    items.push_back({value, named ? program.info(value->column).column.name : "value"});
+    items.push_back({value, named ? program.info(value->column()).column.name : "value"});
   }
   return items;
 }
@@ -155,7 +155,7 @@ Query split_grouping(Program& program, const Query& query) {
                               "g");
   // A column keeps its id, since subqueries may refer to it.
   for (std::size_t i = 0; i < values.size(); ++i) {
-    if (values[i]->op == Op::Column) groups.columns[i] = values[i]->column;
+    if (values[i]->op == Op::Column) groups.columns[i] = values[i]->column();
   }
   Query outer = query;
   const ExprIndex index(values);

@@ -3,15 +3,9 @@
 #include "dialects/rewrites/rewriting.h"
 
 // Each rewrite has a file of its name. One that takes a query sees each block, innermost first.
+// passes/passes.cpp gives their order.
 
 namespace adql::bound {
-
-/// Lowers a program and makes up for all that the engine lacks, so that it can be printed.
-void rewrite_for_engine(Rewriting& rewriting);
-
-using BlockRewrite = QueryPtr (*)(Rewriting&, const QueryPtr&);
-/// Applies each in turn to all the blocks of the program.
-void apply_to_blocks(Rewriting& rewriting, std::initializer_list<BlockRewrite> rewrites);
 
 QueryPtr join_subqueries(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr full_joins(Rewriting& rewriting, const QueryPtr& query);

@@ -15,8 +15,9 @@ void Rewriting::needs_schema(const ExprPtr& expr, const std::string& why) const 
   const Exprs columns = find_all({expr}, [](const ExprPtr& e) { return e->op == Op::Column; });
   std::string what = "the types";
   if (!columns.empty()) {
-    what = is_wildcard(columns[0]) ? "the columns behind *"
-                                   : "the type of " + program.info(columns[0]->column).column.name;
+    what = is_wildcard(columns[0])
+               ? "the columns behind *"
+               : "the type of " + program.info(columns[0]->column()).column.name;
   }
   throw Error("needs-schema"_code, expr->range,
               "the " + dialect.name + " dialect must know " + what + " " + why,
@@ -30,7 +31,7 @@ void Rewriting::note_unknown_type() const {
 }
 
 bool Rewriting::is_wildcard(const ExprPtr& expr) const {
-  return expr->op == Op::Column && program.info(expr->column).wildcard;
+  return expr->op == Op::Column && program.info(expr->column()).wildcard;
 }
 
 void Rewriting::require_known_columns(const Query& query, const std::string& why) const {

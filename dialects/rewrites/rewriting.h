@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "compiler/bound/build.h"
+#include "compiler/bound/sql_template.h"
 #include "compiler/bound/walk.h"
 #include "compiler/context.h"
 #include "dialects/dialect.h"

@@ -240,7 +240,7 @@ class OperandSharer {
     std::size_t first = layers.size() - 1;
     while (first > 0 && !layers[first].where) --first;
     const auto is_window = [](const ExprPtr& e) {
-      return e->op == Op::RowNumber || e->name.find(" OVER (") != std::string::npos;
+      return e->op == Op::RowNumber || (e->sql() != nullptr && e->sql()->has_window);
     };
     const auto has_window = [&](const Query& q) {
       return !find_all(outputs_of(q), is_window).empty();

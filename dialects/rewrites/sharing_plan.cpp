@@ -24,10 +24,10 @@ bool is_atom(const Expr& expr) {
 /// Some engines expand these into forms that compute an operand twice.
 bool may_repeat_operands(const Expr& expr) {
   return expr.op == Op::Between || expr.op == Op::InList || holds_nullif(expr) ||
-         expr.name.find("COALESCE(") != std::string::npos;
+         (expr.sql() != nullptr && expr.sql()->has_coalesce);
 }
 
-Pattern::Slot slot_of(const Expr& expr, std::size_t operand) {
+SqlText::Slot slot_of(const Expr& expr, std::size_t operand) {
   if (expr.op == Op::Case) return {.pending = 6, .cases = 1};
   if (expr.op == Op::InList || expr.op == Op::Between || expr.op == Op::RowNumber)
     return {.pending = 6};
@@ -41,7 +41,7 @@ Pattern::Slot slot_of(const Expr& expr, std::size_t operand) {
 }  // namespace
 
 bool holds_nullif(const Expr& expr) {
-  return expr.name.find("NULLIF(") != std::string::npos;
+  return expr.sql() != nullptr && expr.sql()->has_nullif;
 }
 
 SharingPlan::SharingPlan(const Dialect& dialect, const Exprs& filters, const Exprs& outputs,
@@ -119,33 +119,23 @@ void SharingPlan::pass_down(const Node& node) {
   }
 }
 
-/// Empty where the expression has none, or the engine has no limit on depth.
-const Pattern& SharingPlan::pattern_of(const Expr& expr) {
-  static const Pattern none;
-  if (expr.op != Op::Sql && expr.op != Op::Aggregate) return none;
-  if (dialect_.parser_depth + dialect_.case_depth == 0) return none;
-  const auto [entry, is_new] = patterns_.try_emplace(expr.name);
-  if (is_new) entry->second = read_pattern(expr.name);
-  return entry->second;
-}
-
 SharingPlan::Weight SharingPlan::weigh(const Node& node) {
   const Expr& expr = *node.expr;
   Weight whole{.random = expr.op == Op::Random};
-  if (expr.query) {
-    whole = {.size = expr.query->size + subquery_surcharge, .random = expr.query->is_random};
+  if (expr.query()) {
+    whole = {.size = expr.query()->size + subquery_surcharge, .random = expr.query()->is_random};
     // A subquery leaves room for little around it.
     if (expr.op == Op::Subquery) whole.pending = 34;
   }
   // Engines with a limit on CASE turn NULLIF into one, which names its operand twice.
   const std::size_t hidden_cases = holds_nullif(expr) ? 1 : 0;
+  const SqlText* text = expr.sql();
   const bool is_chain = dialect_.parser_depth > 0 && (expr.op == Op::And || expr.op == Op::Or ||
-                                                      expr.name.starts_with("{0} || "));
-  const Pattern& pattern = pattern_of(expr);
+                                                      (text != nullptr && text->is_concatenation));
   for (std::size_t i = 0; i < expr.args.size(); ++i) {
     const Node* operand = node.operands[i];
     const Weight part = operand == nullptr || operand->shared ? Weight{} : operand->weight;
-    const Pattern::Slot slot = i < pattern.slots.size() ? pattern.slots[i] : slot_of(expr, i);
+    const SqlText::Slot slot = text != nullptr ? text->slots[i] : slot_of(expr, i);
     whole.size += part.size;
     whole.random |= part.random;
     const std::size_t bracket = part.height > 0 && slot.needs == Precedence::Atom ? 1 : 0;

@@ -3,11 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
-#include <string_view>
 #include <unordered_map>
 #include <vector>
 
-#include "dialects/print/pattern.h"
 #include "dialects/rewrites/rewriting.h"
 
 namespace adql::bound {
@@ -83,7 +81,6 @@ class SharingPlan {
   void pass_down(const Node& node);
   std::size_t common_guard(std::size_t a, std::size_t b) const;
   Weight weigh(const Node& node);
-  const Pattern& pattern_of(const Expr& expr);
   bool can_share(const Expr& expr) const;
   bool is_too_deep(const Weight& weight) const;
   void decide(Node& node, bool every_random);
@@ -93,7 +90,6 @@ class SharingPlan {
   std::deque<Node> nodes_;  ///< Operands come first; equal expressions are one node.
   std::unordered_multimap<std::size_t, Node*> by_hash_;
   std::unordered_map<const Expr*, Node*> twins_;  ///< Those that equal an earlier expression.
-  std::unordered_map<std::string_view, Pattern> patterns_;
   std::vector<Guard> guards_{1};
   bool shares_ = false;
   bool saves_a_draw_ = false;

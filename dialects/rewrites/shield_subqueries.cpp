@@ -37,10 +37,10 @@ QueryPtr without_lookup(const QueryPtr& members) {
 /// Where IN must tell false from NULL, the search for a NULL member goes wrong in a join.
 /// And an aggregate of text over no rows is compared as a number.
 ExprPtr with_members_shielded(Program& program, const ExprPtr& test) {
-  const Query& members = *test->query;
+  const Query& members = *test->query();
   const bool is_one_table = members.from && members.from->table && !is_grouped(members);
   if (is_one_table) return test;
-  if (is_correlated(test->query)) return with_query(test, without_lookup(test->query));
+  if (is_correlated(test->query())) return with_query(test, without_lookup(test->query()));
   Query rows = members;
   rows.fenced = rows.set_op == SetOp::None;
   return with_query(test, make(wrapped(program, make(std::move(rows)))));
@@ -49,8 +49,8 @@ ExprPtr with_members_shielded(Program& program, const ExprPtr& test) {
 /// MariaDB overlooks a NULL member when what is sought would not fit in the members' type.
 ExprPtr with_members_widened(const ExprPtr& test) {
   const ExprPtr& sought = test->args[0];
-  if (test->query->set_op != SetOp::None || is_correlated(test->query)) return test;
-  Query members = *test->query;
+  if (test->query()->set_op != SetOp::None || is_correlated(test->query())) return test;
+  Query members = *test->query();
   ExprPtr& member = members.items.front().expr;
   const bool fits =
       members.from && members.from->table && member->op == Op::Column &&
@@ -74,7 +74,7 @@ QueryPtr shield_subqueries(Rewriting& rewriting, const QueryPtr& query) {
   const Exprs filters = conjuncts(query->where);
   Query result = *rewrite_block(query, [&](const ExprPtr& expr) {
     const bool at_risk =
-        expr->op == Op::InQuery && (!contains(filters, expr) || is_grouped(*expr->query));
+        expr->op == Op::InQuery && (!contains(filters, expr) || is_grouped(*expr->query()));
     return at_risk ? with_members_widened(with_members_shielded(rewriting.program, expr)) : expr;
   });
   result.from = with_join_conditions_shielded(result.from);

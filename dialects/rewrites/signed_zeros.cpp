@@ -9,7 +9,7 @@ namespace {
 
 ExprPtr unsigned_zero(const Rewriting& rewriting, const ExprPtr& value) {
   const bool computed =
-      value->op != Op::Literal && !rewriting.origins.stored.contains(value->column);
+      value->op != Op::Literal && !rewriting.origins.stored.contains(value->column());
   if (!computed || value->op == Op::Random) return value;
   if (value->type == Type::Number) return operation(Op::Add, Type::Number, {value, integer(0)});
   return value->type == Type::Double ? value + number(0) : value;
@@ -36,8 +36,9 @@ QueryPtr with_unsigned_keys(const Rewriting& rewriting, const QueryPtr& query) {
   };
   replace_in_outputs(result, [&](const ExprPtr& node) -> ExprPtr {
     if (node->op != Op::Aggregate) return contains(query->group_by, node) ? changed(node) : nullptr;
-    return node->distinct && node->name == "count" ? with_args(node, {changed(node->args[0])})
-                                                   : node;
+    return node->distinct() && node->function() == "count"
+               ? with_args(node, {changed(node->args[0])})
+               : node;
   });
   for (ExprPtr& key : result.group_by) key = changed(key);
   return make(std::move(result));
@@ -48,7 +49,7 @@ QueryPtr with_unsigned_members(const Rewriting& rewriting, const QueryPtr& query
   return rewrite_block(query, [&](const ExprPtr& test) {
     if (test->op != Op::InQuery) return test;
     return with_query(with_args(test, {unsigned_zero(rewriting, test->args[0])}),
-                      with_unsigned_items(rewriting, test->query));
+                      with_unsigned_items(rewriting, test->query()));
   });
 }
 

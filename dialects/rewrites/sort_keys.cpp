@@ -36,11 +36,11 @@ bool is_never_null(const Program& program, ColumnId id, const RelationPtr& relat
 bool is_never_null(const Program& program, const ExprPtr& value, const RelationPtr& from,
                    std::uint64_t room) {
   switch (value->op) {
-    case Op::Literal: return !adql::is_null(value->value);
-    case Op::Column: return is_never_null(program, value->column, from, room);
+    case Op::Literal: return !adql::is_null(value->value());
+    case Op::Column: return is_never_null(program, value->column(), from, room);
     case Op::Random:
     case Op::RowNumber: return true;
-    case Op::Aggregate: return value->name == "count";
+    case Op::Aggregate: return value->function() == "count";
     case Op::Add:
     case Op::Subtract:
     case Op::Multiply:

@@ -48,7 +48,7 @@ QueryPtr one_row_checked(Program& program, const QueryPtr& query) {
 
 QueryPtr suited(const Rewriting& rewriting, const ExprPtr& use) {
   const Dialect& dialect = rewriting.dialect;
-  QueryPtr query = use->query;
+  QueryPtr query = use->query();
   if (use->op != Op::Subquery) {
     query = as_plain_set(query, use->op == Op::Exists);
   } else if (!dialect.checks_scalar_subqueries && !has_one_row_at_most(*query)) {
@@ -83,7 +83,7 @@ QueryPtr subqueries(Rewriting& rewriting, const QueryPtr& query) {
   }
   if (std::ranges::none_of(expressions_of(*query), &Expr::has_subquery)) return query;
   return rewrite_block(query, [&](const ExprPtr& expr) {
-    return expr->query ? with_query(expr, suited(rewriting, expr)) : expr;
+    return expr->query() ? with_query(expr, suited(rewriting, expr)) : expr;
   });
 }
 

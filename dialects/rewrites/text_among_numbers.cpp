@@ -20,9 +20,9 @@
 namespace adql::bound {
 namespace {
 
-constexpr std::string_view integer_check = "read integer cell";
-constexpr std::string_view double_check = "read double cell";
-constexpr std::string_view untyped_check = "read untyped cell";
+constexpr FunctionId integer_check = "read integer cell";
+constexpr FunctionId double_check = "read double cell";
+constexpr FunctionId untyped_check = "read untyped cell";
 
 bool is_cell_check(const ExprPtr& expr) {
   return is_call(expr, integer_check) || is_call(expr, double_check) ||
@@ -30,11 +30,11 @@ bool is_cell_check(const ExprPtr& expr) {
 }
 
 ExprPtr checked_cell(const ExprPtr& bare) {
-  const std::string_view name = is_integer(bare->type) || bare->type == Type::Decimal
+  const FunctionId name = is_integer(bare->type) || bare->type == Type::Decimal
                                     ? integer_check
                                 : is_floating(bare->type) ? double_check
                                                           : untyped_check;
-  return function(std::string(name), bare->type, {bare});
+  return function(name, bare->type, {bare});
 }
 
 bool is_indexable_comparison(const ExprPtr& expr) {
@@ -58,7 +58,7 @@ bool may_hold_text(const Table& table, const Column& stored) {
 }
 
 ColumnId checked_column(const ExprPtr& expr) {
-  return is_cell_check(expr) && !is_call(expr, untyped_check) ? expr->args[0]->column
+  return is_cell_check(expr) && !is_call(expr, untyped_check) ? expr->args[0]->column()
                                                               : ColumnId::None;
 }
 
@@ -138,14 +138,15 @@ class CheckedBlock {
   }
 
   ExprPtr bare(const ExprPtr& expr) const {
-    return is_cell_check(expr) && checks_.contains(expr->args[0]->column) ? expr->args[0] : expr;
+    return is_cell_check(expr) && checks_.contains(expr->args[0]->column()) ? expr->args[0] : expr;
   }
 
   /// `expr` without the checks of these columns.
   ExprPtr bare(const ExprPtr& expr, const ColumnSet& columns) const {
     if (columns.empty()) return expr;
     return replace(expr, [&](const ExprPtr& part) {
-      return is_cell_check(part) && columns.contains(part->args[0]->column) ? bare(part) : nullptr;
+      return is_cell_check(part) && columns.contains(part->args[0]->column()) ? bare(part)
+                                                                              : nullptr;
     });
   }
 
@@ -171,9 +172,9 @@ class CheckedBlock {
   /// A zone index only finds candidates, whose distance is then tested with checked values.
   ExprPtr with_bare_zone_keys(const ExprPtr& condition) const {
     return rewrite(condition, [&](const ExprPtr& expr) {
-      const bool is_key =
-          expr->op == Op::Sql && (expr->name == zone_key || expr->name == wrapped_lon_key);
-      return is_key ? with_args(expr, {bare(expr->args[0])}) : expr;
+      const bool is_key = expr->op == Op::Sql &&
+                          (expr->sql()->text == zone_key || expr->sql()->text == wrapped_lon_key);
+      return is_key ? with_args(expr, Exprs(expr->args.size(), bare(expr->args[0]))) : expr;
     });
   }
 
@@ -187,7 +188,8 @@ class CheckedBlock {
     const bool is_untyped = std::ranges::any_of(
         test->args, [](const ExprPtr& operand) { return is_call(operand, untyped_check); });
     std::erase_if(operands, is_constant);
-    if (operands.size() != 1 || !checks_.contains(operands[0]->column) || test->op == Op::InQuery) {
+    if (operands.size() != 1 || !checks_.contains(operands[0]->column()) ||
+        test->op == Op::InQuery) {
       // Beside a column of numbers, SQLite itself takes '7' for 7.
       const auto is_column = [](const ExprPtr& operand) { return operand->op == Op::Column; };
       const bool joins = test->op == Op::Equal && std::ranges::all_of(plain->args, is_column);
@@ -196,8 +198,8 @@ class CheckedBlock {
     const ExprPtr or_text = any_of({plain, sql("UNLIKELY({0} > '')", Type::Condition, operands)});
     if (is_untyped) return all_of({or_text, test});
     const bool is_range = test->op != Op::Equal && test->op != Op::InList;
-    return is_range && equal(plain, test) && !later_keys_.contains(operands[0]->column) ? or_text
-                                                                                        : test;
+    return is_range && equal(plain, test) && !later_keys_.contains(operands[0]->column()) ? or_text
+                                                                                          : test;
   }
 
   /// Blanks sort above the numbers, which is right for the last key if its NULLs do too.
@@ -216,7 +218,9 @@ class CheckedBlock {
       return;
     }
     ExprPtr& extreme = block_.items[0].expr;
-    if (extreme->op != Op::Aggregate || (extreme->name != "min" && extreme->name != "max")) return;
+    if (extreme->op != Op::Aggregate ||
+        (extreme->function() != "min" && extreme->function() != "max"))
+      return;
     const ExprPtr checked = extreme->args[0];
     if (bare(checked) == checked || is_call(checked, untyped_check)) return;
     extreme = with_args(extreme, {bare(checked)});
@@ -231,7 +235,8 @@ class CheckedBlock {
     Exprs roots = expressions_of(*query);
     std::erase_if(roots, [](const ExprPtr& root) { return root->depth <= shallow; });
     ColumnSet deep;
-    for (const ExprPtr& found : find_all(roots, is_cell_check)) deep.insert(found->args[0]->column);
+    for (const ExprPtr& found : find_all(roots, is_cell_check))
+      deep.insert(found->args[0]->column());
     if (deep.empty()) return query;
 
     Substitution named;
@@ -246,13 +251,13 @@ class CheckedBlock {
       if (extra.empty()) return leaf;
       RelationPtr wrapped = enclose(program_, leaf, leaf->columns, extra);
       for (std::size_t i = 0; i < extra.size(); ++i) {
-        named[extra[i].expr->args[0]->column] =
+        named[extra[i].expr->args[0]->column()] =
             column(program_, wrapped->columns[leaf->columns.size() + i]);
       }
       return wrapped;
     });
     return rewrite_block(make(std::move(result)), [&](const ExprPtr& expr) {
-      const auto found = is_cell_check(expr) ? named.find(expr->args[0]->column) : named.end();
+      const auto found = is_cell_check(expr) ? named.find(expr->args[0]->column()) : named.end();
       return found == named.end() ? expr : found->second;
     });
   }

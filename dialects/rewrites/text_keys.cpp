@@ -11,14 +11,14 @@ bool TextKeys::is_inexact(const ExprPtr& value, Purpose purpose) const {
   if (text == Dialect::Text::SortsByLocale && purpose == Purpose::Equality) return false;
   if (text == Dialect::Text::Collated && !value->has_column && !value->has_subquery) return false;
   return (value->type == Type::Text || value->type == Type::Unknown) &&
-         !(value->op == Op::Literal && adql::is_null(value->value)) &&
+         !(value->op == Op::Literal && adql::is_null(value->value())) &&
          !rewriting_.is_wildcard(value);
 }
 
 bool TextKeys::is_uncertain(const ExprPtr& value) const {
   if (is(Dialect::Text::Padded)) return false;  // Keys are made only beside computed text.
   // A column that is compared with '2020-01-01' may hold timestamps.
-  return value->type == Type::Unknown || rewriting_.origins.guessed.contains(value->column);
+  return value->type == Type::Unknown || rewriting_.origins.guessed.contains(value->column());
 }
 
 ExprPtr TextKeys::key(const ExprPtr& value) const {
@@ -26,12 +26,12 @@ ExprPtr TextKeys::key(const ExprPtr& value) const {
     return function("trimmed key", Type::Text, {value});
   }
   if (value->op == Op::Literal) {
-    const auto* text = std::get_if<std::string>(&value->value);
+    const auto* text = std::get_if<std::string>(&value->value());
     if (text == nullptr) return value;
     // Other text may be written with a collation of its own.
     const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '\\'; };
     const bool plain = !are_separate() || std::ranges::all_of(*text, is_plain);
-    return function(plain ? "literal key" : "text key", Type::Text, {value});
+    return function(plain ? FunctionId("literal key") : "text key", Type::Text, {value});
   }
   if (!is_uncertain(value)) return function("text key", Type::Text, {value});
   if (rewriting_.dialect.text != Dialect::Text::Collated) rewriting_.note_unknown_type();

@@ -25,7 +25,7 @@ constexpr std::int64_t probe_limit = 100'000;
 bool is_key(const Program& program, const Table& table, const ExprPtr& expr) {
   return expr->op == Op::Column && std::ranges::any_of(table.indexes, [&](const Index& index) {
            return index.unique &&
-                  index.columns == std::vector{program.info(expr->column).column.name};
+                  index.columns == std::vector{program.info(expr->column()).column.name};
          });
 }
 
@@ -71,7 +71,7 @@ std::optional<ExecPlan> probe_for(Workspace& space, const RelationPtr& leaf,
   return assemble_probe(space, {space.site_of(*leaf->table), count, {1}});
 }
 
-void take_counts(Workspace& space, const std::vector<RelationPtr>& asked,
+void take_counts(Workspace& space, const Relations& asked,
                  const std::vector<std::optional<std::int64_t>>& counts) {
   for (std::size_t i = 0; i < std::min(counts.size(), asked.size()); ++i) {
     const std::optional<std::int64_t> count = counts[i];
@@ -115,7 +115,7 @@ Cardinality estimate_part(const Workspace& space, const RelationPtr& part) {
 void estimate_tables(Workspace& space, const Prober& prober) {
   space.table_sizes.clear();
   space.definition_sizes.clear();
-  std::vector<RelationPtr> asked;
+  Relations asked;
   std::vector<ExecPlan> probes;
   const bool has_choices = prober && space.sites_of(space.program.result).size() > 1;
   rewrite_queries(space.program, [&](const QueryPtr& block) {

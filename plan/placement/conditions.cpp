@@ -50,9 +50,9 @@ bool is_plain_join(const Relation& relation) {
          !relation.best_by;
 }
 
-std::vector<RelationPtr> inner_join_parts(const RelationPtr& from, Exprs& conditions) {
+Relations inner_join_parts(const RelationPtr& from, Exprs& conditions) {
   if (!is_plain_join(*from)) return {from};
-  std::vector<RelationPtr> parts = inner_join_parts(from->left, conditions);
+  Relations parts = inner_join_parts(from->left, conditions);
   for (RelationPtr& part : inner_join_parts(from->right, conditions))
     parts.push_back(std::move(part));
   for (ExprPtr& condition : conjuncts(from->on)) conditions.push_back(std::move(condition));

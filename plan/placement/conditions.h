@@ -19,8 +19,7 @@ bool can_be_tested_on(const bound::ExprPtr& condition, const bound::ColumnSet& c
 /// An inner join that may be taken apart, and done in any order.
 bool is_plain_join(const bound::Relation& relation);
 /// Takes plain joins apart: gives what they join, and appends their conditions.
-std::vector<bound::RelationPtr> inner_join_parts(const bound::RelationPtr& from,
-                                                 bound::Exprs& conditions);
+bound::Relations inner_join_parts(const bound::RelationPtr& from, bound::Exprs& conditions);
 
 /// The conditions of a block that a row of `leaf` must pass to have any effect on the result.
 bound::Exprs conditions_over(const bound::Query& block, const bound::RelationPtr& leaf);

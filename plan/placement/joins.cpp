@@ -203,7 +203,7 @@ PlacedRelation place_outer_join(Workspace& space, const Relation& join, Exprs& c
 }  // namespace
 
 PlacedRelation place_from(Workspace& space, const RelationPtr& from, Pending& own, Exprs& offered) {
-  const std::vector<RelationPtr> parts = inner_join_parts(from, own.conditions);
+  const Relations parts = inner_join_parts(from, own.conditions);
   std::set<ExprPtr> optional(offered.begin(), offered.end());
   for (const ExprPtr& condition : own.conditions) optional.erase(condition);
   own.conditions.insert(own.conditions.end(), offered.begin(), offered.end());

@@ -95,7 +95,7 @@ Exprs partial_matches(const Exprs& conditions, const ColumnSet& columns) {
         return !is_within(match::columns_of(member), columns);
       });
       if (here.size() < 2) continue;
-      const ExprPtr part = match::make_match(here, bound.match->frame, bound.match->range);
+      const ExprPtr part = match::make_match(here, bound.match->frame(), bound.match->range);
       if (part->has_subquery) continue;
       partial.push_back(compare(bound.inclusive ? Op::LessEqual : Op::Less, part, bound.limit));
     }
@@ -119,7 +119,7 @@ void carry_sums(Workspace& space, Fragment& fragment, std::vector<ColumnId>& col
     const bool resumes = std::ranges::any_of(summed, [](const auto& one) { return !!one.sums; });
     if (summed.size() < (resumes ? 2 : fewest_members_to_sum) || whole->has_subquery) continue;
 
-    const ExprPtr part = match::make_match(summed, whole->frame);
+    const ExprPtr part = match::make_match(summed, whole->frame());
     Query query = *fragment.query;
     const auto carry = [&](const char* name) {
       query.items.push_back({match::match_column(part, name), name});
@@ -137,7 +137,7 @@ void carry_sums(Workspace& space, Fragment& fragment, std::vector<ColumnId>& col
 
     members.erase(first_summed, members.end());
     members.insert(members.begin(), match::resume(sums));
-    replace_match(pending, whole, match::make_match(members, whole->frame, whole->range));
+    replace_match(pending, whole, match::make_match(members, whole->frame(), whole->range));
   }
 }
 
@@ -146,7 +146,7 @@ void find_match_roles(Workspace& space) {
   std::set<const Query*> vetoes;
   rewrite_expressions(space.program, [&](const ExprPtr& node) {
     if (node->op == Op::Not && node->args[0]->op == Op::Exists) {
-      vetoes.insert(node->args[0]->query.get());
+      vetoes.insert(node->args[0]->query().get());
     }
     return node;
   });

@@ -45,7 +45,7 @@ std::shared_ptr<const Table> cut_table(const Table& whole, FramesByColumn kept) 
 std::set<std::string> functions_called(const QueryPtr& query) {
   std::set<std::string> names;
   rewrite_expressions(query, [&](const ExprPtr& node) {
-    if (node->op == Op::UserFunction) names.insert(to_lower(node->name));
+    if (node->op == Op::UserFunction) names.insert(to_lower(node->user_function()));
     return node;
   });
   return names;

@@ -30,10 +30,10 @@ class ColumnRenumberer {
     // Two subqueries are equal() only if they are one node, as a GROUP BY key and its item must be.
     std::map<QueryPtr, QueryPtr> copies;
     QueryPtr result = rewrite_block(make(std::move(query)), [&](const ExprPtr& node) {
-      if (node->op == Op::Column) return in_scope_.at(node->column);
-      if (!node->query) return node;
-      QueryPtr& known = copies[node->query];
-      if (!known) known = copy(node->query);
+      if (node->op == Op::Column) return in_scope_.at(node->column());
+      if (!node->query()) return node;
+      QueryPtr& known = copies[node->query()];
+      if (!known) known = copy(node->query());
       return with_query(node, known);
     });
     for (; !own.empty(); own.pop_back()) in_scope_[own.back().first] = own.back().second;

@@ -124,7 +124,7 @@ QueryPtr ship_inputs(Workspace& space, const QueryPtr& query, Site site,
 
 ExprPtr ship_inputs(Workspace& space, const ExprPtr& expr, Site site, const PlacedRelation* outer) {
   return rewrite(expr, [&](const ExprPtr& node) {
-    return node->query ? with_query(node, ship_inputs(space, node->query, site, outer)) : node;
+    return node->query() ? with_query(node, ship_inputs(space, node->query(), site, outer)) : node;
   });
 }
 
@@ -144,7 +144,7 @@ RowsBySite rows_read_by(Workspace& space, const Exprs& exprs) {
   };
   for (const ExprPtr& expr : exprs) {
     visit(expr, [&](const ExprPtr& node) {
-      if (node->query) add(node->query);
+      if (node->query()) add(node->query());
       return node->has_subquery;
     });
   }

@@ -34,7 +34,7 @@ bool is_scattered(const Workspace& space, const QueryPtr& query) {
 /// none.
 RelationPtr union_worth_visiting(const Workspace& space, const Query& block) {
   Exprs conditions = conjuncts(block.where);
-  const std::vector<RelationPtr> parts = inner_join_parts(block.from, conditions);
+  const Relations parts = inner_join_parts(block.from, conditions);
   for (const RelationPtr& whole : parts) {
     if (!is_scattered(space, whole->query)) continue;
     const double share =
@@ -115,8 +115,10 @@ class AggregateSplitter {
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       if (equal(share_.items[i].expr, expr)) return column(program_, columns_[i]);
     }
-    ColumnInfo info{{.name = expr->op == Op::Aggregate ? expr->name + "_part" : "grouped_on"}};
-    if (expr->op == Op::Column) info = program_.info(expr->column);
+    ColumnInfo info{{.name = expr->op == Op::Aggregate
+                                 ? std::string(expr->function().name()) + "_part"
+                                 : "grouped_on"}};
+    if (expr->op == Op::Column) info = program_.info(expr->column());
     info.column.type = expr->type;
     info.column.nullable = true;
     share_.items.push_back({expr, info.column.name});
@@ -132,11 +134,12 @@ class AggregateSplitter {
     const auto total = [&](const ExprPtr& part) {
       return aggregate("sum", part->type, {share(part)});
     };
-    if (node->name == "min" || node->name == "max") {
-      return aggregate(node->name, node->type, {share(node)});
+    if (node->function() == "min" || node->function() == "max") {
+      return aggregate(node->function(), node->type, {share(node)});
     }
-    if (!node->distinct && (node->name == "count" || node->name == "sum")) return total(node);
-    if (!node->distinct && node->name == "avg") {
+    if (!node->distinct() && (node->function() == "count" || node->function() == "sum"))
+      return total(node);
+    if (!node->distinct() && node->function() == "avg") {
       const ExprPtr count = total(aggregate("count", Type::BigInt, node->args));
       return operation(
           Op::Divide, Type::Double,
@@ -223,9 +226,9 @@ void split_over_unions(Workspace& space) {
 void send_distinct_keys(Workspace& space) {
   rewrite_expressions(space.program, [](const ExprPtr& node) {
     if (node->op != Op::InQuery) return node;
-    Query keys = *node->query;
+    Query keys = *node->query();
     if (keys.set_op != SetOp::None || is_limited(keys) || !keys.order_by.empty() ||
-        !free_columns(node->query).empty()) {
+        !free_columns(node->query()).empty()) {
       return node;
     }
     keys.distinct = true;

@@ -70,8 +70,8 @@ void visit_blocks(const Program& program, const std::function<void(const Query&)
   visit_queries(program.result, visitor);
 }
 
-std::vector<RelationPtr> all_leaves(const QueryPtr& query) {
-  std::vector<RelationPtr> found;
+Relations all_leaves(const QueryPtr& query) {
+  Relations found;
   visit_queries(query, [&](const Query& block) {
     for (RelationPtr& leaf : leaves(block.from)) found.push_back(std::move(leaf));
   });

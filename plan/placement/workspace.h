@@ -83,7 +83,7 @@ struct Workspace {
 void visit_blocks(const bound::Program& program,
                   const std::function<void(const bound::Query&)>& visitor);
 /// The leaves of every block of a query, at any depth.
-std::vector<bound::RelationPtr> all_leaves(const bound::QueryPtr& query);
+bound::Relations all_leaves(const bound::QueryPtr& query);
 /// Applies `rule` to each of those, which it is given with its block.
 using LeafRewrite =
     std::function<bound::RelationPtr(const bound::Query&, const bound::RelationPtr&)>;

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "compiler/bound/fold_constants.h"
 #include "compiler/bound/table_uses.h"
 #include "compiler/bound/walk.h"
 #include "compiler/compile.h"
-#include "compiler/optimise/fold_constants.h"
 #include "compiler/optimise/rules.h"
 #include "plan/formats.h"
 #include "plan/signature/metadata_key.h"
@@ -27,7 +27,7 @@ bool mentions_parameter(bound::Program& program) {
     return mentions_parameter(info.column.name);
   });
   rewrite_expressions(program, [&](const bound::ExprPtr& node) {
-    const auto* text = std::get_if<std::string>(&node->value);
+    const auto* text = std::get_if<std::string>(&node->value());
     found = found || (text != nullptr && mentions_parameter(*text));
     return node;
   });

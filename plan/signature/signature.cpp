@@ -6,11 +6,11 @@
 #include <charconv>
 
 #include "compiler/bound/build.h"
+#include "compiler/bound/fold_constants.h"
 #include "compiler/bound/table_uses.h"
 #include "compiler/compile.h"
 #include "compiler/geometry/frames.h"
 #include "compiler/match/match.h"
-#include "compiler/optimise/fold_constants.h"
 #include "plan/writer/adql_writer.h"
 
 namespace adql {
@@ -129,7 +129,7 @@ class Lifter {
   }
 
   std::string frame_named_by(const ExprPtr& shape) const {
-    if (!shape->frame.empty()) return shape->frame;
+    if (!shape->frame().empty()) return shape->frame();
     const geometry::Frame frame = geometry::frame_of(program_, centre_of(shape));
     return frame.is_known() ? to_string(frame) : "";
   }
@@ -142,7 +142,7 @@ class Lifter {
     if (is_call(shape, "point")) return lift_point(shape, frame);
     Expr lifted = *shape;
     if (is_call(lifted.args[0], "point")) lifted.args[0] = lift_point(lifted.args[0], frame);
-    if (!lifted.args[0]->has_column) lifted.frame = frame;
+    if (!lifted.args[0]->has_column) std::get<Call>(lifted.detail).frame = frame;
     for (std::size_t i = 1; i < lifted.args.size(); ++i) {
       if (lifting_.sizes && is_within(lifted.args[i], 0, 179))
         lifted.args[i] = parameter_for(lifted.args[i]);
@@ -158,7 +158,7 @@ class Lifter {
     if (!is_fixed_position(point->args[0], point->args[1])) return point;
     Expr lifted = *point;
     for (ExprPtr& coordinate : lifted.args) coordinate = parameter_for(coordinate);
-    if (lifted.frame.empty()) lifted.frame = frame;
+    if (lifted.frame().empty()) std::get<Call>(lifted.detail).frame = frame;
     return make(std::move(lifted));
   }
 
@@ -173,7 +173,7 @@ class Lifter {
       member.lon = parameter_for(member.lon);
       member.lat = parameter_for(member.lat);
     }
-    return matches_.emplace_back(original, match::make_match(members, original->frame)).second;
+    return matches_.emplace_back(original, match::make_match(members, original->frame())).second;
   }
 
   ExprPtr parameter_for(const ExprPtr& literal) {
@@ -181,11 +181,12 @@ class Lifter {
     const Type type = is_whole ? Type::BigInt : literal->type;
     const bool can_be_passed =
         is_whole || type == Type::Double || type == Type::Text || type == Type::Timestamp;
-    if (adql::is_null(literal->value) || !can_be_passed) return literal;
+    if (adql::is_null(literal->value()) || !can_be_passed) return literal;
     signature_.types.push_back(type);
-    signature_.constants.push_back(literal->value);
-    return make(Expr{
-        .op = Op::UserFunction, .type = type, .name = parameter_name(signature_.types.size() - 1)});
+    signature_.constants.push_back(literal->value());
+    return make(Expr{.op = Op::UserFunction,
+                     .type = type,
+                     .detail = UserCall{parameter_name(signature_.types.size() - 1)}});
   }
 
   const Program& program_;

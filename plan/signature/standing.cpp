@@ -76,7 +76,7 @@ class CursorExposer {
     }
     for (const ExprPtr& expr : expressions_of(query)) {
       visit(expr, [&](const ExprPtr& node) {
-        if (node->query && reads_stream(node->query)) {
+        if (node->query() && reads_stream(node->query())) {
           refuse(node->range.line != 0 ? node->range : query.range,
                  "a new row in a subquery or a drop-out would change what is true of old rows",
                  "join to the growing table instead");

@@ -14,7 +14,7 @@ namespace {
 
 bool is_stored_column(const Program& program, ExprPtr expr, const std::string& name) {
   if (expr->op == Op::Cast && expr->type == Type::Double) expr = expr->args[0];
-  return expr->op == Op::Column && program.info(expr->column).column.name == name;
+  return expr->op == Op::Column && program.info(expr->column()).column.name == name;
 }
 
 bool misses_coverage(const Program& program, const Query& block, const RelationPtr& leaf) {

@@ -66,10 +66,10 @@ std::optional<ColumnTest> as_column_test(const Expr& expr) {
                        args[0]->args[0]->type == Type::Real;
   const ExprPtr& subject = widened ? args[0]->args[0] : args[0];
   if (subject->op != Op::Column) return std::nullopt;
-  ColumnTest test{subject->column, op};
+  ColumnTest test{subject->column(), op};
   for (std::size_t i = 1; i < args.size(); ++i) {
-    if (args[i]->op != Op::Literal || adql::is_null(args[i]->value)) return std::nullopt;
-    test.constants.push_back(args[i]->value);
+    if (args[i]->op != Op::Literal || adql::is_null(args[i]->value())) return std::nullopt;
+    test.constants.push_back(args[i]->value());
   }
   return test;
 }
@@ -196,8 +196,8 @@ class RowSearch {
 
   TruthRange evaluate(const ExprPtr& expr) const {
     if (expr->op == Op::Literal) {
-      if (adql::is_null(expr->value)) return exactly(Truth::Null);
-      return exactly(expr->value == Value(std::int64_t{1}) ? Truth::True : Truth::False);
+      if (adql::is_null(expr->value())) return exactly(Truth::Null);
+      return exactly(expr->value() == Value(std::int64_t{1}) ? Truth::True : Truth::False);
     }
     if (expr->op == Op::Not) {
       const TruthRange inner = evaluate(expr->args[0]);

@@ -53,7 +53,7 @@ class LossAnalysis {
   void expression(const ExprPtr& expr, bool sensitive) {
     if (!expr || !expr->has_subquery) return;
     const bool connective = expr->op == Op::And || expr->op == Op::Or;
-    if (expr->query) query(expr->query, sensitive || expr->op == Op::Subquery);
+    if (expr->query()) query(expr->query(), sensitive || expr->op == Op::Subquery);
     for (const ExprPtr& operand : expr->args) expression(operand, sensitive || !connective);
   }
 

@@ -6,9 +6,9 @@
 
 #include "base/text.h"
 #include "compiler/bound/build.h"
+#include "compiler/bound/fold_constants.h"
 #include "compiler/compile.h"
 #include "compiler/match/match.h"
-#include "compiler/optimise/fold_constants.h"
 #include "plan/placement/conditions.h"
 #include "plan/sources/implication.h"
 #include "plan/sources/lost_rows.h"
@@ -80,7 +80,7 @@ Exprs facts_from(const Program& program, const ExprPtr& condition, const ColumnS
 /// True if the condition compares a column with a constant, such as 17.1, that no REAL equals.
 bool tests_inexact_real(const ExprPtr& condition, ColumnId id) {
   const auto is_column = [&](const ExprPtr& one) {
-    return one->op == Op::Column && one->column == id;
+    return one->op == Op::Column && one->column() == id;
   };
   const auto is_inexact = [](const ExprPtr& one) { return nearest_real(one) != one; };
   bool found = false;

@@ -6,11 +6,11 @@
 #include <optional>
 
 #include "compiler/bound/build.h"
+#include "compiler/bound/fold_constants.h"
 #include "compiler/compile.h"
 #include "compiler/geometry/cones.h"
 #include "compiler/match/join_list.h"
 #include "compiler/match/match.h"
-#include "compiler/optimise/fold_constants.h"
 #include "plan/sources/identities.h"
 #include "plan/sources/implication.h"
 #include "plan/sources/table_names.h"
@@ -88,7 +88,7 @@ class IndexUser {
         index_(std::move(index)),
         inputs_(bound::leaves(pairs_.result->from)) {}
 
-  const std::vector<RelationPtr>& inputs() const { return inputs_; }
+  const bound::Relations& inputs() const { return inputs_; }
 
   /// The block with the index joined in, if the index holds all the pairs that it needs.
   std::optional<bound::Query> apply(bound::Query query) {
@@ -150,7 +150,7 @@ class IndexUser {
   bound::Program& program_;
   bound::Program pairs_;
   std::shared_ptr<const Table> index_;
-  std::vector<RelationPtr> inputs_;
+  bound::Relations inputs_;
 };
 
 /// Why the index may be out of date; empty if it is not.

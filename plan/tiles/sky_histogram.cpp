@@ -61,7 +61,7 @@ bool coverage_applies(const bound::Program& program, const JoinSide& side) {
   const Table& table = *side.table->table;
   const auto is_column = [&](const ExprPtr& value, const std::string& name) {
     const ExprPtr& bare = value->op == bound::Op::Cast ? value->args[0] : value;
-    return bare->op == bound::Op::Column && program.info(bare->column).column.name == name;
+    return bare->op == bound::Op::Column && program.info(bare->column()).column.name == name;
   };
   return !table.match.coverage.empty() && table.row_count &&
          (table.match.frame.empty() || table.match.frame == "ICRS") &&

@@ -29,7 +29,7 @@ void check_plain(const bound::Program& program) {
     throw_not_tiled(query.range, "is one SELECT, with no DISTINCT, grouping or TOP",
                     "store the join, and then query the stored table");
   }
-  const std::vector<bound::RelationPtr> tables = planning::all_leaves(program.result);
+  const bound::Relations tables = planning::all_leaves(program.result);
   const auto is_table = [](const bound::RelationPtr& leaf) { return leaf->table != nullptr; };
   const auto has_subquery = [](const bound::Item& item) { return item.expr->has_subquery; };
   if (tables.size() != 2 || !std::ranges::all_of(tables, is_table) ||
@@ -61,15 +61,15 @@ Exprs classify_join(const Query& query, TiledJoin& join) {
   }
   for (const ExprPtr& condition : where) {
     const ExprPtr& test = condition->op == Op::Not ? condition->args[0] : condition;
-    if (test->op != Op::Exists || !test->query->from) continue;
-    if (is_grouped(*test->query)) {
-      throw_not_tiled(test->query->range, "has no grouping or aggregate inside EXISTS",
+    if (test->op != Op::Exists || !test->query()->from) continue;
+    if (is_grouped(*test->query())) {
+      throw_not_tiled(test->query()->range, "has no grouping or aggregate inside EXISTS",
                       "write EXISTS (SELECT * FROM ... WHERE ...)");
     }
     join.kind = test == condition ? Kind::Exists : Kind::Dropout;
     join.sides[0].table = query.from;
-    join.sides[1].table = test->query->from;
-    join.conditions = bound::conjuncts(test->query->where);
+    join.sides[1].table = test->query()->from;
+    join.conditions = bound::conjuncts(test->query()->where);
     return where;
   }
   throw_not_tiled(query.range, "is an inner, left or right join, a drop-out, or [NOT] EXISTS", "");

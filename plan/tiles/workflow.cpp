@@ -8,10 +8,10 @@
 #include "base/passwords.h"
 #include "base/text.h"
 #include "compiler/bound/build.h"
+#include "compiler/bound/fold_constants.h"
 #include "compiler/bound/walk.h"
 #include "compiler/compile.h"
 #include "compiler/geometry/frames.h"
-#include "compiler/optimise/fold_constants.h"
 #include "plan/endpoint.h"
 #include "plan/sources/identities.h"
 #include "plan/sources/table_names.h"
@@ -52,7 +52,7 @@ void pin_frames(bound::Program& program) {
   bound::rewrite_expressions(program, [&](const ExprPtr& node) {
     if (!bound::is_call(node, "point")) return node;
     bound::Expr pinned = *node;
-    pinned.frame = to_string(geometry::frame_of(program, node));
+    std::get<bound::Call>(pinned.detail).frame = to_string(geometry::frame_of(program, node));
     return bound::make(std::move(pinned));
   });
 }
@@ -134,7 +134,7 @@ class WorkflowPlanner {
       CrossmatchInput& input = step_.inputs[i];
       input.stored_key = input.name + "_" + input.key;
       const auto item = std::ranges::find(items, input.stored_key, &Item::name);
-      if (item != items.end() && item->expr->column == keys_[i]->column) continue;
+      if (item != items.end() && item->expr->column() == keys_[i]->column()) continue;
       input.stored_key = names.take(input.stored_key);
       items.insert(items.begin(), {keys_[i], input.stored_key});
     }

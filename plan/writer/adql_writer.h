@@ -107,7 +107,7 @@ class AdqlWriter {
   UniqueNames aliases_;
   std::map<bound::DefinitionId, std::string> definition_names_;
   std::map<bound::DefinitionId, bound::QueryPtr> definition_queries_;
-  std::set<Value> draws_;
+  std::set<std::int64_t> draws_;
   std::size_t indent_ = 0;
 };
 

@@ -113,7 +113,7 @@ AdqlWriter::Text AdqlWriter::test(const Expr& expr, bool negated) {
     case Op::IsNull: text += negated ? " IS NOT NULL" : " IS NULL"; break;
     case Op::Between: text += " BETWEEN " + operand(1) + " AND " + operand(2); break;
     case Op::InList: text += " IN (" + list(expr.args, 1) + ")"; break;
-    case Op::InQuery: text += " IN " + nested(expr.query); break;
+    case Op::InQuery: text += " IN " + nested(expr.query()); break;
     case Op::Like: text += " LIKE " + operand(1); break;
     case Op::ILike: text += " ILIKE " + operand(1); break;
     default: text.append(comparison_sign(expr.op)).append(operand(1));
@@ -134,37 +134,39 @@ AdqlWriter::Text AdqlWriter::conversion(const Expr& expr) {
   const ExprPtr& operand = expr.args[0];
   if (operand->type == Type::Condition) return {"(" + value(operand) + ")"};
   if (!can_be_cast_to(expr.type)) return expression(operand);
-  const std::string length =
-      adql::is_null(expr.value) ? "" : "(" + adql_literal(expr.value, Type::Integer) + ")";
+  const std::string length = expr.length() ? fmt::format("({})", *expr.length()) : "";
   return {fmt::format("CAST({} AS {}{})", value(operand), cast_name(expr.type), length)};
 }
 
 AdqlWriter::Text AdqlWriter::call(const ExprPtr& expr) {
   if (std::optional<Text> form = match_form(expr)) return *std::move(form);
-  if (expr->op == Op::UserFunction) return {expr->name + "(" + list(expr->args) + ")"};
-  if (expr->name == "bit_not") return {"~" + at_least(Level::Atom, expr->args[0]), Level::Sign};
-  if (const std::string_view sign = bit_operator(expr->name); !sign.empty()) {
+  if (expr->op == Op::UserFunction) return {expr->user_function() + "(" + list(expr->args) + ")"};
+  if (expr->function() == "bit_not")
+    return {"~" + at_least(Level::Atom, expr->args[0]), Level::Sign};
+  if (const std::string_view sign = bit_operator(expr->function().name()); !sign.empty()) {
     return {"(" + chain(*expr, sign, Level::Sum).text + ")"};
   }
-  std::string arguments = expr->args.empty() && expr->name == "count" ? "*" : list(expr->args);
-  const bool takes_frame = expr->name == "point" || expr->name == "circle" || expr->name == "box" ||
-                           expr->name == "polygon";
-  if (takes_frame && !expr->frame.empty()) {
-    arguments = adql_literal(expr->frame, Type::Text) + ", " + arguments;
+  std::string arguments =
+      expr->args.empty() && expr->function() == "count" ? "*" : list(expr->args);
+  const bool takes_frame = expr->function() == "point" || expr->function() == "circle" ||
+                           expr->function() == "box" || expr->function() == "polygon";
+  if (takes_frame && !expr->frame().empty()) {
+    arguments = adql_literal(expr->frame(), Type::Text) + ", " + arguments;
   }
-  return {fmt::format("{}({}{})", expr->name == "ln" ? "LOG" : to_upper(expr->name),
-                      expr->distinct ? "DISTINCT " : "", arguments)};
+  return {fmt::format("{}({}{})",
+                      expr->function() == "ln" ? "LOG" : to_upper(expr->function().name()),
+                      expr->distinct() ? "DISTINCT " : "", arguments)};
 }
 
 AdqlWriter::Text AdqlWriter::expression(const ExprPtr& expr) {
   const Expr& node = *expr;
   switch (node.op) {
     case Op::Literal: {
-      std::string text = adql_literal(node.value, node.type);
+      std::string text = adql_literal(node.value(), node.type);
       const Level level = text.starts_with('-') ? Level::Sign : Level::Atom;
       return {std::move(text), node.type == Type::Condition ? Level::Test : level};
     }
-    case Op::Column: return {column(node.column)};
+    case Op::Column: return {column(node.column())};
     case Op::Add: return chain(node, " + ", Level::Sum);
     case Op::Subtract: return chain(node, " - ", Level::Sum);
     case Op::Multiply: return chain(node, " * ", Level::Product);
@@ -175,15 +177,15 @@ AdqlWriter::Text AdqlWriter::expression(const ExprPtr& expr) {
     case Op::Not:
       if (has_negated_form(node.args[0]->op)) return test(*node.args[0], true);
       return {"NOT " + at_least(Level::Sum, node.args[0]), Level::Not};
-    case Op::Exists: return {"EXISTS " + nested(node.query), Level::Sum};
-    case Op::Subquery: return {nested(node.query)};
+    case Op::Exists: return {"EXISTS " + nested(node.query()), Level::Sum};
+    case Op::Subquery: return {nested(node.query())};
     case Op::Case: return choice(node);
     case Op::Cast: return conversion(node);
     case Op::Function:
     case Op::Aggregate:
     case Op::UserFunction: return call(expr);
     case Op::Random:
-      if (draws_.insert(node.value).second) return {"RAND()"};
+      if (draws_.insert(node.draw()).second) return {"RAND()"};
       throw Error("cannot-plan"_code, node.range, "a plan cannot use this one draw of RAND() twice",
                   "select it in a subquery, and use that column");
     case Op::RowNumber:

@@ -29,7 +29,7 @@ void AdqlWriter::name_matches(const Query& query) {
     if (!match::column_name_of(node)) return true;
     const ExprPtr& read = node->args[0];
     // INTO would convert any other frame.
-    const bool can_be_named = read->frame.empty() || read->frame == "ICRS";
+    const bool can_be_named = read->frame().empty() || read->frame() == "ICRS";
     const auto is_known = [&](const NamedMatch& known) { return equal(known.match, read); };
     if (can_be_named && std::ranges::none_of(named, is_known)) {
       named.push_back({read, aliases_.take("m")});
@@ -69,7 +69,7 @@ std::string AdqlWriter::match_call(const ExprPtr& match, const std::string& into
   std::string text = "XMATCH(";
   for (const match::Member& one : match::members_of(match)) {
     if (text.back() != '(') text += "," + new_line(9);
-    text += member(one, match->frame);
+    text += member(one, match->frame());
   }
   return text + into + ")";
 }

@@ -33,7 +33,8 @@ const Source* source_providing(const Binder& binder, ColumnId id) {
 
 /// The column that an item passes along, perhaps as a wider number.
 ColumnId passed_column(const ExprPtr& item) {
-  return item->op == Op::Cast && item->type == Type::Double ? item->args[0]->column : item->column;
+  return item->op == Op::Cast && item->type == Type::Double ? item->args[0]->column()
+                                                            : item->column();
 }
 
 bool had_motion(const MatchMetadata& match) {
@@ -285,8 +286,8 @@ Table describe_wildcard(Descriptions& sources, const bound::Query& query, Source
     keep_common(table.match, operand.match, range);
   }
   for (const bound::Item& item : query.items) {
-    if (item.expr->op != Op::Column || !binder.program.info(item.expr->column).wildcard) continue;
-    if (const Source* inner = source_providing(binder, item.expr->column)) {
+    if (item.expr->op != Op::Column || !binder.program.info(item.expr->column()).wildcard) continue;
+    if (const Source* inner = source_providing(binder, item.expr->column())) {
       return sources.of(*inner);
     }
   }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compiler/bind/matches/matches.h"
+#include "compiler/bind/matches.h"
 #include "compiler/bound/build.h"
 #include "compiler/match/chi_square.h"
 #include "compiler/match/join_list.h"
@@ -75,7 +75,7 @@ class RandomDraws {
 
   Binder& binder_;
   Query& query_;
-  std::vector<RelationPtr> tables_;
+  bound::Relations tables_;
   Owners owners_;
   std::map<int, std::vector<bound::Item>> draws_;
 };
@@ -211,7 +211,7 @@ class Dropouts {
   Binder& binder_;
   Query& query_;
   match::JoinList joins_;
-  std::vector<RelationPtr> tables_;
+  bound::Relations tables_;
   std::vector<Exprs> conditions_;  ///< By table.
   std::set<std::size_t> used_;
 };

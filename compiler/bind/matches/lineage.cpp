@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "compiler/bind/matches/matches.h"
+#include "compiler/bind/matches.h"
 #include "compiler/bind/matches/members.h"
 #include "compiler/bind/matches/sky_source.h"
 #include "compiler/bound/build.h"
@@ -102,7 +102,7 @@ match::Members earlier_members(Binder& binder, Source& source, const match::Sums
   bound::Relation& relation = *source.relation;
   if (relation.table || source.open) return {};
   QueryPtr& stored = query_behind(binder, relation);
-  const auto weight = std::ranges::find(relation.columns, sums.weight->column);
+  const auto weight = std::ranges::find(relation.columns, sums.weight->column());
   const ExprPtr earlier =
       match_behind(*stored, static_cast<std::size_t>(weight - relation.columns.begin()));
   if (!earlier || earlier->args.size() > most_members_carried) return {};

@@ -7,13 +7,13 @@
 
 #include "base/text.h"
 #include "compiler/bind/declared_units.h"
-#include "compiler/bind/matches/matches.h"
+#include "compiler/bind/matches.h"
 #include "compiler/bind/matches/members.h"
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
+#include "compiler/bound/fold_constants.h"
 #include "compiler/match/chi_square.h"
 #include "compiler/match/formulas.h"
-#include "compiler/optimise/fold_constants.h"
 #include "schema/units.h"
 
 namespace adql::binding {
@@ -22,11 +22,8 @@ namespace {
 using geometry::Scalar;
 
 ExprPtr point_at(const geometry::Position& position, const geometry::Frame& frame) {
-  return bound::make(bound::Expr{.op = Op::Function,
-                                 .type = Type::Point,
-                                 .args = {position.lon.expr(), position.lat.expr()},
-                                 .name = "point",
-                                 .frame = to_string(frame)});
+  return bound::function_in(to_string(frame), "point", Type::Point,
+                            {position.lon.expr(), position.lat.expr()});
 }
 
 ExprPtr bind_xmean(Binder& binder, const Node& call) {

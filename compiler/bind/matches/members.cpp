@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "compiler/bind/declared_units.h"
-#include "compiler/bind/matches/matches.h"
+#include "compiler/bind/matches.h"
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
 #include "compiler/match/formulas.h"
@@ -194,7 +194,7 @@ class MemberBinder {
 
   WrittenMember from_match(const Node& xmatch) {
     const ExprPtr inner = bind_inner_match(binder_, xmatch);
-    return {match::mean_of(inner), nullptr, geometry::frame_named(inner->frame, xmatch.range)};
+    return {match::mean_of(inner), nullptr, geometry::frame_named(inner->frame(), xmatch.range)};
   }
 
   WrittenMember from_sums(const Node& call) {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <sstream>
 
-#include "compiler/bind/matches/matches.h"
-#include "compiler/bind/regions/regions.h"
+#include "compiler/bind/matches.h"
+#include "compiler/bind/regions.h"
 #include "compiler/syntax/format.h"
 
 namespace adql::binding {

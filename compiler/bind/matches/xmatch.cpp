@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "compiler/bind/matches/matches.h"
+#include "compiler/bind/matches.h"
 #include "compiler/bind/matches/members.h"
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
@@ -115,7 +115,7 @@ ExprPtr bind_veto(Binder& binder, const MemberSet& set, const WrittenMember& dro
   if (dropout.epoch) explain_motion(binder, dropout, epochs);
   return match::make_match(
       {match::mean_of(positive), align(dropout, set.frame, dropout.epoch ? epochs : Exprs{})},
-      positive->frame, range);
+      positive->frame(), range);
 }
 
 /// `match` with each resumed member taken apart into its own members, as far as they can be had.
@@ -132,7 +132,7 @@ ExprPtr with_single_members(Binder& binder, const MemberSet& set, const ExprPtr&
     if (earlier.empty()) singles.push_back(member);
     singles.insert(singles.end(), earlier.begin(), earlier.end());
   }
-  return match::make_match(singles, match->frame, match->range);
+  return match::make_match(singles, match->frame(), match->range);
 }
 
 void add_match_columns(Binder& binder, const MemberSet& set, const ExprPtr& match, Source& source) {
@@ -144,7 +144,7 @@ void add_match_columns(Binder& binder, const MemberSet& set, const ExprPtr& matc
       continue;
     }
     bound::Expr column = *match::match_column(whole, name);
-    if (name == "ra" || name == "dec") column.frame = match->frame;
+    if (name == "ra" || name == "dec") std::get<bound::Call>(column.detail).frame = match->frame();
     source.fields.push_back({.name = name, .value = bound::make(std::move(column))});
   }
 }
@@ -249,8 +249,8 @@ ExprPtr bind_friends(Binder& binder, const Node& key) {
     // All rows go to one epoch, so each moved position depends on its own row alone.
     match::Member member = match::members_of(moved).front();
     member.motion.reset();
-    alone = match::make_match({member}, moved->frame, xmatch.range);
-    return match::make_group_match(member, alone->frame, xmatch.range);
+    alone = match::make_match({member}, moved->frame(), xmatch.range);
+    return match::make_group_match(member, alone->frame(), xmatch.range);
   });
   if (!alone) return group;
   binder.scope->matches[&xmatch] = alone;

@@ -151,17 +151,15 @@ Area area_of_call(Binder& binder, AreaCall call) {
     if (size->type == Type::Text || is_geometry(size->type)) continue;  // The rule reports these.
     size = size_in_degrees(binder, size, call.sizes_in_degree);
   }
-  return area_of_shape(rule(binder, {call.name, std::move(call.args), call.node}));
+  return area_of_shape(rule(binder, {FunctionId::find(call.name).value_or(FunctionId()),
+                                     std::move(call.args), call.node}));
 }
 
 Area area_of_shape(const ExprPtr& shape) {
   return [shape](const RegionMember& place) {
-    const ExprPtr point = bound::make(bound::Expr{.op = Op::Function,
-                                                  .type = Type::Point,
-                                                  .args = {place.lon, place.lat},
-                                                  .name = "point",
-                                                  .frame = to_string(place.frame),
-                                                  .range = shape->range});
+    const ExprPtr point = located(
+        bound::function_in(to_string(place.frame), "point", Type::Point, {place.lon, place.lat}),
+        shape->range);
     const ExprPtr test = bound::function("contains", Type::Integer, {point, shape});
     return bound::compare(Op::Equal, located(test, shape->range), bound::integer(1));
   };

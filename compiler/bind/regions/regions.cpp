@@ -1,4 +1,4 @@
-#include "compiler/bind/regions/regions.h"
+#include "compiler/bind/regions.h"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 #include "compiler/bind/regions/areas.h"
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
-#include "compiler/optimise/fold_constants.h"
+#include "compiler/bound/fold_constants.h"
 #include "compiler/syntax/search.h"
 
 namespace adql::binding {

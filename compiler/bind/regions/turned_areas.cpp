@@ -37,7 +37,7 @@ TurnedArguments read_turned(Binder& binder, const AreaCall& call) {
   std::span args(call.args);
   geometry::Frame frame;
   if (!args.empty() && is_text_literal(args[0])) {
-    frame = geometry::frame_named(std::get<std::string>(args[0]->value), call.node.range);
+    frame = geometry::frame_named(std::get<std::string>(args[0]->value()), call.node.range);
     args = args.subspan(1);
   }
   Exprs numbers;

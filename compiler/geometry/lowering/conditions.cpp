@@ -4,11 +4,11 @@
 #include <algorithm>
 
 #include "compiler/bound/build.h"
+#include "compiler/bound/fold_constants.h"
 #include "compiler/bound/walk.h"
 #include "compiler/geometry/lowering/lowering.h"
 #include "compiler/geometry/pgsphere.h"
 #include "compiler/geometry/relations.h"
-#include "compiler/optimise/fold_constants.h"
 
 namespace adql::geometry {
 namespace {
@@ -22,10 +22,10 @@ struct Outcome {
 Outcome outcome_of(const ExprPtr& test, Shape a, Shape b) {
   align_frames({&a, &b}, test->range);
   if (test->op != Op::Function) return {same_shape(a, b), is_missing(a) || is_missing(b), true};
-  const Truth holds = test->name == "contains" ? contains(a, b) : intersects(a, b);
+  const Truth holds = test->function() == "contains" ? contains(a, b) : intersects(a, b);
   const bool cone = std::min(a.kind, b.kind) == Shape::Kind::Point &&
                     std::max(a.kind, b.kind) <= Shape::Kind::Circle &&
-                    (a.is(Shape::Kind::Point) || test->name == "intersects");
+                    (a.is(Shape::Kind::Point) || test->function() == "intersects");
   return {holds, cone ? a.absent || b.absent : is_nowhere(a) || is_nowhere(b), may_meet(a, b)};
 }
 
@@ -54,7 +54,7 @@ ExprPtr sole_predicate(const ExprPtr& condition) {
       calls.push_back(node);
       return false;
     }
-    plain = plain && node->op != Op::Column && node->op != Op::Random && !node->query;
+    plain = plain && node->op != Op::Column && node->op != Op::Random && !node->query();
     return plain;
   });
   return plain && calls.size() == 1 ? calls[0] : nullptr;
@@ -66,7 +66,7 @@ std::optional<bool> verdict(const ExprPtr& condition, bool wanted, const ExprPtr
   const ExprPtr folded = fold(bound::replace(
       condition, [&](const ExprPtr& node) { return node == call ? result : nullptr; }));
   if (folded->op != Op::Literal) return std::nullopt;
-  return folded->value == Value(std::int64_t{wanted ? 1 : 0});
+  return folded->value() == Value(std::int64_t{wanted ? 1 : 0});
 }
 
 }  // namespace

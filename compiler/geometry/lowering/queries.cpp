@@ -80,7 +80,7 @@ Lowering::Block Lowering::prepare(const bound::Query& query) {
   if (query.having) block.query.having = filter(query.having);
   for (bound::SortKey& key : block.query.order_by) key.expr = value(key.expr);
   for (bound::Item& item : block.query.items) {
-    if (spoilt_wildcards_.contains(item.expr->column)) {
+    if (spoilt_wildcards_.contains(item.expr->column())) {
       throw Error("needs-schema"_code, query.range,
                   "with no schema, * cannot pass along a subquery's shape",
                   "give --schema, or name the columns");
@@ -101,7 +101,7 @@ void Lowering::settle_unaligned_shapes(Block& operation) const {
   const auto is_wildcard = [&](const Block* select, std::size_t i) {
     const std::vector<bound::Item>& items = select->query.items;
     return i < items.size() && items[i].expr->op == bound::Op::Column &&
-           program_.info(items[i].expr->column).wildcard;
+           program_.info(items[i].expr->column()).wildcard;
   };
   const auto differ_at = [&](std::size_t i) {
     return std::ranges::any_of(selects, [&](const auto& other) {
@@ -113,7 +113,8 @@ void Lowering::settle_unaligned_shapes(Block& operation) const {
   for (const auto& [select, compared] : selects) {
     for (std::size_t i = aligned; i < select->shapes.size(); ++i) {
       const ExprPtr& item = select->query.items[i].expr;
-      if (select->shapes[i] && (item->op != bound::Op::Column || carried_.contains(item->column))) {
+      if (select->shapes[i] &&
+          (item->op != bound::Op::Column || carried_.contains(item->column()))) {
         throw Error("needs-schema"_code, operation.query.range,
                     "with no schema, the column of * that goes with a shape is not known",
                     "give --schema, or name the columns");
@@ -216,7 +217,7 @@ void Lowering::carry_shapes(bound::Relation& relation, const Rows& source) {
 
 // Each number of the shape comes from a subquery of its own.
 Choice Lowering::subquery_shape(const ExprPtr& expr) {
-  const Rows& source = rows(expr->query);
+  const Rows& source = rows(expr->query());
   const std::size_t count = bound::items_of(*source.query).size();
   if (count > 1 && expr->is_random) {
     throw Error("shape-too-complex"_code, expr->range,

@@ -21,7 +21,7 @@ bool is_constructor(const ExprPtr& expr) {
 }  // namespace
 
 bool Lowering::is_shape(const ExprPtr& expr) const {
-  return is_geometry(expr->type) || (expr->op == Op::Column && carried_.contains(expr->column));
+  return is_geometry(expr->type) || (expr->op == Op::Column && carried_.contains(expr->column()));
 }
 
 Choice Lowering::shape(const ExprPtr& expr) {
@@ -35,13 +35,13 @@ Choice Lowering::shape(const ExprPtr& expr) {
 
 Choice Lowering::compute_shape(const ExprPtr& expr) {
   if (is_null_literal(expr)) return {};
-  if (const auto carried = carried_.find(expr->column); carried != carried_.end()) {
+  if (const auto carried = carried_.find(expr->column()); carried != carried_.end()) {
     return carried->second;
   }
   if (is_constructor(expr)) return constructed(expr);
   if (bound::is_call(expr, "centroid")) return map_shapes(operand(expr->args[0]), centroid);
   if (bound::is_call(expr, "region")) {
-    return read_stcs(std::get<std::string>(expr->args[0]->value), expr->range);
+    return read_stcs(std::get<std::string>(expr->args[0]->value()), expr->range);
   }
   if (is_geometry(expr->type)) {
     if (expr->op == Op::Subquery) return subquery_shape(expr);
@@ -62,7 +62,7 @@ Choice Lowering::compute_shape(const ExprPtr& expr) {
 }
 
 Choice Lowering::constructed(const ExprPtr& call) {
-  const Frame named = frame_named(call->frame, call->range);
+  const Frame named = frame_named(call->frame(), call->range);
   std::vector<Shape> points;
   std::vector<Scalar> numbers;
   bool any_null = false;
@@ -78,9 +78,9 @@ Choice Lowering::constructed(const ExprPtr& call) {
     if (!point.shapes.empty()) points.push_back(in_frame(point.shapes[0], named));
   }
   if (any_null) return {};
-  if (call->name == "circle") return make_circle(points[0], numbers[0], call->range);
-  if (call->name == "box") return make_box(points[0], numbers[0], numbers[1], call->range);
-  if (call->name == "polygon") return make_polygon(std::move(points), call->range);
+  if (call->function() == "circle") return make_circle(points[0], numbers[0], call->range);
+  if (call->function() == "box") return make_box(points[0], numbers[0], numbers[1], call->range);
+  if (call->function() == "polygon") return make_polygon(std::move(points), call->range);
 
   return make_point(numbers[0], numbers[1], frame_of(program_, call), call->range);
 }
@@ -108,7 +108,7 @@ Choice Lowering::chosen(const ExprPtr& expr) {
 
 void Lowering::require_pgsphere(const Shape& shape) const {
   if (target_.postgres_extensions) return;
-  const bound::ColumnId id = shape.stored->column;
+  const bound::ColumnId id = shape.stored->column();
   const std::string what =
       id == bound::ColumnId::None ? "this" : "column " + program_.info(id).column.name;
   throw Error(

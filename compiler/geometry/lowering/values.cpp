@@ -14,8 +14,8 @@ namespace adql::geometry {
 namespace {
 
 bool is_measure(const ExprPtr& expr) {
-  constexpr std::string_view names[] = {"distance", "area", "coord1", "coord2", "coordsys"};
-  return expr->op == Op::Function && std::ranges::count(names, expr->name) > 0;
+  return expr->op == Op::Function &&
+         expr->function().is_one_of({"distance", "area", "coord1", "coord2", "coordsys"});
 }
 
 ExprPtr distance_between(Shape a, Shape b, SourceRange range) {
@@ -37,7 +37,7 @@ ExprPtr coordinate(const Shape& point, bool first) {
 }  // namespace
 
 ExprPtr Lowering::value(const ExprPtr& expr) {
-  if (expr->args.empty() && !expr->query && !is_shape(expr)) return expr;
+  if (expr->args.empty() && !expr->query() && !is_shape(expr)) return expr;
   if (const auto known = values_.find(expr); known != values_.end()) return known->second;
   ExprPtr computed = compute_value(expr);
   return values_[expr] = std::move(computed);
@@ -65,7 +65,7 @@ ExprPtr Lowering::with_lowered_operands(const ExprPtr& expr) {
     }
   }
   const ExprPtr lowered = bound::with_args(expr, std::move(args));
-  return expr->query ? bound::with_query(lowered, rows(expr->query).query) : lowered;
+  return expr->query() ? bound::with_query(lowered, rows(expr->query()).query) : lowered;
 }
 
 /// A user's function gets a shape as the engine would store it.
@@ -77,25 +77,26 @@ ExprPtr Lowering::argument(const ExprPtr& expr) {
 
 ExprPtr Lowering::measure(const ExprPtr& call) {
   const ExprPtr& first = call->args[0];
-  if (call->name == "distance") {
+  if (call->function() == "distance") {
     const Choice second = operand(call->args[1]);
     return for_shape(operand(first), Type::Double, [&](const Shape& a) {
       return for_shape(second, Type::Double,
                        [&](const Shape& b) { return distance_between(a, b, call->range); });
     });
   }
-  if (call->name == "area") {
+  if (call->function() == "area") {
     return for_shape(operand(first), Type::Double, [](const Shape& each) {
       return null_where(is_missing(each), area(each).expr());
     });
   }
-  if (call->name == "coordsys") {
+  if (call->function() == "coordsys") {
     return for_shape(shape(first), Type::Text, [](const Shape& each) {
       return null_where(is_missing(each), bound::text(to_string(each.frame)));
     });
   }
-  return for_shape(point_operand(first), Type::Double,
-                   [&](const Shape& point) { return coordinate(point, call->name == "coord1"); });
+  return for_shape(point_operand(first), Type::Double, [&](const Shape& point) {
+    return coordinate(point, call->function() == "coord1");
+  });
 }
 
 }  // namespace adql::geometry

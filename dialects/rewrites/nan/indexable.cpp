@@ -10,10 +10,10 @@ namespace adql::bound {
 namespace {
 
 bool leads_index(const Program& program, const Relation& table, const ExprPtr& value) {
-  return std::ranges::count(table.columns, value->column) > 0 &&
+  return std::ranges::count(table.columns, value->column()) > 0 &&
          std::ranges::any_of(table.table->indexes, [&](const Index& index) {
            return !index.columns.empty() &&
-                  index.columns.front() == program.info(value->column).column.name;
+                  index.columns.front() == program.info(value->column()).column.name;
          });
 }
 
@@ -36,13 +36,14 @@ QueryPtr with_indexable_extremes(const Rewriting& rewriting, const QueryPtr& que
   const Exprs calls =
       find_all(outputs_of(*query), [](const ExprPtr& node) { return node->op == Op::Aggregate; });
   const auto is_extreme = [](const ExprPtr& call) {
-    return (call->name == "min" || call->name == "max") && call->args[0]->op == Op::Column;
+    return (call->function() == "min" || call->function() == "max") &&
+           call->args[0]->op == Op::Column;
   };
   // MIN needs no help: it meets a NaN only if there is no number.
   const auto may_meet_nan = [&](const ExprPtr& call) {
-    return call->name == "max" &&
+    return call->function() == "max" &&
            (call->type > Type::BigInt ? is_numeric(call->type) : call->type == Type::Unknown) &&
-           program.info(call->args[0]->column).column.may_hold_nan;
+           program.info(call->args[0]->column()).column.may_hold_nan;
   };
   if (!std::ranges::all_of(calls, is_extreme) || std::ranges::none_of(calls, may_meet_nan)) {
     return query;
@@ -60,8 +61,9 @@ QueryPtr with_indexable_extremes(const Rewriting& rewriting, const QueryPtr& que
   result.where = nullptr;
   replace_in_outputs(result, [&](const ExprPtr& node) -> ExprPtr {
     if (node->op != Op::Aggregate) return nullptr;
-    return scalar(
-        make(Query{.items = {{node, node->name}}, .from = query->from, .where = query->where}));
+    return scalar(make(Query{.items = {{node, std::string(node->function().name())}},
+                             .from = query->from,
+                             .where = query->where}));
   });
   return make(std::move(result));
 }

@@ -208,7 +208,7 @@ class NanRewriter {
     ColumnSet keys;
     const ColumnSet own = columns_in(query.from);
     for (const ExprPtr& key : query.group_by) {
-      const ColumnId id = key->column;
+      const ColumnId id = key->column();
       if (own.contains(id) && has_nan(key->type) && visible_.contains(id) && !rejected.contains(id))
         keys.insert(id);
     }
@@ -219,7 +219,7 @@ class NanRewriter {
         enclose(rewriting_.program, query.from, columns, {}, std::exchange(query.where, nullptr));
     Query rows = *layer->query;
     for (Item& item : rows.items) {
-      if (keys.contains(item.expr->column)) item.expr = nan_to_null(rewriting_, item.expr);
+      if (keys.contains(item.expr->column())) item.expr = nan_to_null(rewriting_, item.expr);
     }
     query.from = with_query(layer, make(std::move(rows)));
     for (const ColumnId id : keys) visible_.erase(id);
@@ -276,20 +276,20 @@ class NanRewriter {
   NanValue rewritten_value(const ExprPtr& expr, Scope& scope) {
     if (expr->type == Type::Condition) return {test(expr, scope, NullAs::Null)};
     if (expr->op == Op::Column) {
-      return {expr, scope.columns.contains(expr->column) && !rewriting_.is_wildcard(expr) &&
+      return {expr, scope.columns.contains(expr->column()) && !rewriting_.is_wildcard(expr) &&
                         (is_numeric(expr->type) || expr->type == Type::Unknown)};
     }
     if (expr->op == Op::Subquery) {
-      const NanRows& rows = subquery(expr->query, NanItems::None);
+      const NanRows& rows = subquery(expr->query(), NanItems::None);
       return {with_query(expr, rows.query), rows.nan.front() && has_nan(expr->type)};
     }
     if (expr->op == Op::Case) return choice(expr, scope);
     if (expr->op == Op::Aggregate) {
       Scope& rows = scope.rows != nullptr ? *scope.rows : scope;
-      if (expr->name == "min") return passing_on(expr, rows);
+      if (expr->function() == "min") return passing_on(expr, rows);
       // Infinities of both signs add up to NaN.
       const bool adds_doubles =
-          expr->name != "max" && expr->type == Type::Double && may_be_infinite(expr->args[0]);
+          expr->function() != "max" && expr->type == Type::Double && may_be_infinite(expr->args[0]);
       return {on_plain_operands(expr, rows), adds_doubles};
     }
     // Such a cast reads the value's text, in which NaN is no number.
@@ -297,8 +297,8 @@ class NanRewriter {
       return {passing_on(expr, scope).expr};
     }
     // The keys of sky indexes must stay as they were indexed.
-    const bool is_key =
-        expr->op == Op::Sql && (expr->type == Type::Double || expr->name.starts_with("q3c_"));
+    const bool is_key = (expr->op == Op::Sql && expr->type == Type::Double) ||
+                        expr->function().is_one_of({"q3c key", "q3c bound"});
     if (is_key || propagates_nan(rewriting_.dialect, expr)) return passing_on(expr, scope);
     // These fail on NaN, and the engine may compute them before the condition that rejects it.
     const bool may_fail = (expr->op == Op::Cast || is_call(expr, "mod")) && !expr->in_domain;
@@ -350,7 +350,7 @@ class NanRewriter {
     const Op op = expr->op;
     if (op == Op::And || op == Op::Or) return connective(expr, scope, null_as);
     if (op == Op::Not) return negated(expr->args[0], scope, null_as);
-    if (op == Op::Exists) return with_query(expr, subquery(expr->query, NanItems::None).query);
+    if (op == Op::Exists) return with_query(expr, subquery(expr->query(), NanItems::None).query);
     if (op == Op::InQuery) return membership(expr, scope, null_as);
     if (op == Op::Sql) return passing_on(expr, scope).expr;  // A search of a sky index.
     if (op == Op::IsNull) {
@@ -416,7 +416,7 @@ class NanRewriter {
   ExprPtr membership(const ExprPtr& expr, Scope& scope, NullAs null_as) {
     const NanValue sought = value(expr->args[0], scope);
     const bool is_filter = null_as == NullAs::False && is_repeatable(sought.expr);
-    const NanRows& members = subquery(expr->query, is_filter ? NanItems::None : NanItems::All);
+    const NanRows& members = subquery(expr->query(), is_filter ? NanItems::None : NanItems::All);
     const ExprPtr found =
         with_query(with_args(expr, {is_filter ? sought.expr : without_nan(sought)}), members.query);
     return sought.nan && members.nan.front() ? all_of({found, is_not_nan(rewriting_, sought.expr)})
@@ -431,7 +431,7 @@ class NanRewriter {
   std::map<ColumnSet, Scope> scopes_;
   std::map<std::pair<QueryPtr, NanItems>, NanRows> subqueries_;
   std::unordered_map<ExprPtr, ExprPtr> replaced_;
-  NullRejection rejection_{[](const ExprPtr& expr) { return expr->column; }};
+  NullRejection rejection_{[](const ExprPtr& expr) { return expr->column(); }};
 };
 
 }  // namespace

@@ -17,13 +17,14 @@ bool is_stored_as_number(const ExprPtr& value) {
 
 ExprPtr is_nan(const Rewriting& rewriting, const ExprPtr& value) {
   if (value->type == Type::Unknown) rewriting.note_unknown_type();
-  return function(is_stored_as_number(value) ? "is nan" : "unknown is nan", Type::Condition,
-                  {value});
+  return function(is_stored_as_number(value) ? FunctionId("is nan") : "unknown is nan",
+                  Type::Condition, {value});
 }
 
 ExprPtr is_not_nan(const Rewriting& rewriting, const ExprPtr& value) {
   // A range bounds an index scan, but a planner misjudges one on a value that has no statistics.
-  const char* name = rewriting.origins.stored.contains(value->column) ? "below nan" : "is not nan";
+  const FunctionId name =
+      rewriting.origins.stored.contains(value->column()) ? FunctionId("below nan") : "is not nan";
   return is_stored_as_number(value) && rewriting.dialect.has(name)
              ? function(name, Type::Condition, {value})
              : negation(is_nan(rewriting, value));
@@ -40,12 +41,12 @@ bool propagates_nan(const Dialect& dialect, const ExprPtr& expr) {
   if (is_integer(expr->type) || !is_numeric(expr->type))
     return expr->op == Op::Cast && may_be_huge(expr->type);
   if ((expr->op >= Op::Add && expr->op <= Op::Negate) || expr->op == Op::Cast) return true;
-  if (expr->op == Op::Sql) return expr->name.starts_with("CAST({0} AS ");
+  if (expr->op == Op::Sql) return expr->function() == "cast";
   // Where it needs a guard, as on Spark, FLOOR gives an integer.
-  if (is_call(expr, "floor")) return !dialect.has("floor or null");
+  if (is_call(expr, "floor")) return !dialect.spellings("floor").or_null;
   if (is_call(expr, "power")) return expr->in_domain && constant_number(expr->args[1]) == 2.0;
-  constexpr std::array names{"abs", "atan", "atan2", "cos", "degrees", "radians", "sin", "sqrt"};
-  return std::ranges::any_of(names, [&](const char* name) { return is_call(expr, name); });
+  return expr->function().is_one_of(
+      {"abs", "atan", "atan2", "cos", "degrees", "radians", "sin", "sqrt"});
 }
 
 }  // namespace adql::bound

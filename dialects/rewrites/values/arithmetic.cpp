@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "dialects/rewrites/values/values.h"
+#include "dialects/rewrites/values.h"
 
 namespace adql::bound {
 namespace {
@@ -13,7 +13,7 @@ bool is_operator(const ExprPtr& expr) {
 }
 
 bool is_check(const ExprPtr& expr) {
-  return expr->op == Op::Function && expr->name.starts_with("checked ");
+  return expr->function().is_one_of({"checked integer", "checked number", "checked double"});
 }
 
 /// No more than this many bits hold the magnitude of an integer. It looks `depth` levels down.
@@ -27,7 +27,7 @@ int magnitude_bits(const ExprPtr& expr, int depth = 8) {
     return of(0);
   }
   if (is_call(expr, "mod")) return of(1);
-  if (expr->op == Op::RowNumber || expr->name.starts_with("count")) return 44;
+  if (expr->op == Op::RowNumber || expr->function().is_one_of({"count", "count rows"})) return 44;
   if (expr->type == Type::Boolean) return 1;
   return expr->type == Type::SmallInt ? 15 : expr->type == Type::Integer ? 31 : 63;
 }
@@ -37,10 +37,10 @@ bool is_wide(const Rewriting& rewriting, const ExprPtr& expr) {
   if (may_be_huge(expr->type)) return true;
   if (expr->op == Op::Literal) return magnitude_bits(expr) > 32;
   if (expr->op == Op::Column) {
-    return expr->type == Type::BigInt && rewriting.origins.stored.contains(expr->column);
+    return expr->type == Type::BigInt && rewriting.origins.stored.contains(expr->column());
   }
-  if (expr->op == Op::Aggregate) return expr->name != "min" && expr->name != "max";
-  if (expr->op == Op::Sql) return expr->name.ends_with("AS BIGINT)");
+  if (expr->op == Op::Aggregate) return expr->function() != "min" && expr->function() != "max";
+  if (expr->op == Op::Sql) return expr->function() == "cast" && expr->type == Type::BigInt;
   if (expr->op == Op::Add || expr->op == Op::Subtract || expr->op == Op::Multiply) return true;
   return (expr->op == Op::Negate || is_call(expr, "abs")) && is_wide(rewriting, expr->args[0]);
 }
@@ -82,7 +82,7 @@ ExprPtr divide_numbers(const Rewriting& rewriting, const ExprPtr& division, Expr
     operands.push_back(typed_zero(operands));
     // A quotient of integers is then a decimal, which passes for neither kind.
     const Exprs blurred = find_all({operands.back()}, [&](const ExprPtr& node) {
-      return is_call(node, "divide numbers") || origins.quotients.contains(node->column);
+      return is_call(node, "divide numbers") || origins.quotients.contains(node->column());
     });
     if (!blurred.empty()) rewriting.needs_schema(division, "to divide a quotient again");
     rewriting.note_unknown_type();
@@ -96,15 +96,15 @@ ExprPtr divide_numbers(const Rewriting& rewriting, const ExprPtr& division, Expr
     rewriting.needs_schema(division, "to tell whether this divides integers");
   }
   const auto is_sum = [&](const ExprPtr& node) {
-    return (node->name == "sum" && node->type != Type::Double) ||
-           origins.sums.contains(node->column);
+    return (node->function() == "sum" && node->type != Type::Double) ||
+           origins.sums.contains(node->column());
   };
   if (rewriting.dialect.has("divide sums") && !find_all(operands, is_sum).empty()) {
     rewriting.note_unknown_type();
     return function("divide sums", Type::Number, operands);
   }
   if (rewriting.dialect.has("divide any")) return function("divide any", Type::Number, operands);
-  if (rewriting.dialect.templates.at("divide integers") != "{0} / {1}") {
+  if (rewriting.dialect.spellings("divide integers").plain->source() != "{0} / {1}") {
     rewriting.needs_schema(division, "to tell whether this divides integers");
   }
   return with_args(division, operands);
@@ -166,9 +166,8 @@ ExprPtr remainder_of(const Rewriting& rewriting, const ExprPtr& call) {
     if (call->type != Type::Decimal) rewriting.note_unknown_type();
     return function("mod numbers", call->type, {dividend, divisor});
   }
-  const auto emulation = rewriting.dialect.templates.find("mod doubles");
-  const bool native = emulation != rewriting.dialect.templates.end() &&
-                      emulation->second.find(":=") == std::string::npos;
+  const auto& exact = rewriting.dialect.spellings("mod doubles").plain;
+  const bool native = exact && !exact->has_steps();
   if (call->in_domain && !native) {
     return dividend - divisor * function("truncate", Type::Double, {dividend / divisor});
   }
@@ -209,10 +208,11 @@ ExprPtr lower_arithmetic(const Rewriting& rewriting, const ExprPtr& expr) {
                                    : exact_operator(rewriting, expr);
   }
   if (expr->op != Op::Function) return nullptr;
-  if (expr->name == "mod") return remainder_of(rewriting, expr);
-  if (expr->name.starts_with("shift_")) return shift(rewriting, expr);
-  if (expr->name.starts_with("bit_")) return with_args(expr, with_one_wide(rewriting, expr->args));
-  if (expr->name == "abs" && !is_floating(expr->type)) {
+  if (expr->function() == "mod") return remainder_of(rewriting, expr);
+  if (expr->function().is_one_of({"shift_left", "shift_right"})) return shift(rewriting, expr);
+  if (expr->function().is_one_of({"bit_and", "bit_or", "bit_xor", "bit_not"}))
+    return with_args(expr, with_one_wide(rewriting, expr->args));
+  if (expr->function() == "abs" && !is_floating(expr->type)) {
     return with_args(expr, {widened(rewriting, expr->args[0])});
   }
   return nullptr;

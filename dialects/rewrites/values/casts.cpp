@@ -2,8 +2,9 @@
 // error where the value does not fit.
 
 #include <limits>
+#include <map>
 
-#include "dialects/rewrites/values/values.h"
+#include "dialects/rewrites/values.h"
 
 namespace adql::bound {
 namespace {
@@ -11,7 +12,8 @@ namespace {
 ExprPtr converted(const Rewriting& rewriting, const ExprPtr& value, const std::string& from,
                   const std::string& to, Type type) {
   const std::string name = from + " to " + to;
-  if (rewriting.dialect.has(name)) return function(name, type, {value});
+  const FunctionId conversion = FunctionId::find(name).value_or(FunctionId());
+  if (rewriting.dialect.has(conversion)) return function(conversion, type, {value});
   if (from == "unknown" || from == "number") rewriting.needs_schema(value, "to cast it");
   rewriting.cannot_express(value->range, "a cast from " + name);
 }
@@ -47,16 +49,17 @@ ExprPtr to_text(const Rewriting& rewriting, const ExprPtr& value) {
 }
 
 /// From text, or from a column of any type: if need be, by way of its text.
-ExprPtr parsed(const Rewriting& rewriting, const ExprPtr& value, const std::string& to, Type type) {
+ExprPtr parsed(const Rewriting& rewriting, const ExprPtr& value, const std::string& to,
+               FunctionId from_unknown, Type type) {
   if (value->type != Type::Text) rewriting.note_unknown_type();
-  if (value->type != Type::Text && rewriting.dialect.has("unknown to " + to)) {
-    return converted(rewriting, value, "unknown", to, type);
+  if (value->type != Type::Text && rewriting.dialect.has(from_unknown)) {
+    return function(from_unknown, type, {value});
   }
   if (value->type != Type::Text && !rewriting.dialect.has("unknown to text")) {
     rewriting.needs_schema(value, "to cast it");
   }
   const bool guessed =
-      value->type != Type::Text || rewriting.origins.guessed.contains(value->column);
+      value->type != Type::Text || rewriting.origins.guessed.contains(value->column());
   const bool any_text = guessed && rewriting.dialect.has("unknown to text");
   return converted(rewriting, any_text ? plain_cast(rewriting.dialect, value, Type::Text) : value,
                    "text", to, type);
@@ -80,13 +83,14 @@ ExprPtr whole_to_bigint(const Dialect& dialect, const ExprPtr& whole, const Expr
 ExprPtr to_double(const Rewriting& rewriting, const ExprPtr& value) {
   if (value->type == Type::Double) return value;
   if (is_numeric(value->type)) return plain_cast(rewriting.dialect, value, Type::Double);
-  return parsed(rewriting, value, "double", Type::Double);
+  return parsed(rewriting, value, "double", "unknown to double", Type::Double);
 }
 
 ExprPtr to_bigint(const Rewriting& rewriting, const ExprPtr& value) {
   const Dialect& dialect = rewriting.dialect;
   if (is_integer(value->type)) return value;
-  if (!is_numeric(value->type)) return parsed(rewriting, value, "integer", Type::BigInt);
+  if (!is_numeric(value->type))
+    return parsed(rewriting, value, "integer", "unknown to integer", Type::BigInt);
   const ExprPtr real = to_double(rewriting, value);
   const bool whole =
       is_call(value, "floor") || is_call(value, "ceiling") || is_call(value, "truncate");
@@ -117,9 +121,9 @@ ExprPtr narrowed(const Dialect& dialect, const ExprPtr& value, Type type) {
   return or_failure(negation(fits), value, result);
 }
 
-ExprPtr within_length(const Dialect& dialect, const ExprPtr& value, const Value& length) {
-  const auto* most = std::get_if<std::int64_t>(&length);
-  if (most == nullptr) return value;
+ExprPtr within_length(const Dialect& dialect, const ExprPtr& value,
+                      std::optional<std::int64_t> most) {
+  if (!most) return value;
   const std::string message =
       "overflow: text is longer than " + std::to_string(*most) + " characters";
   return choose(compare(Op::Greater, function("length", Type::Integer, {value}), integer(*most)),
@@ -147,26 +151,31 @@ ExprPtr plain_cast(const Dialect& dialect, const ExprPtr& value, Type type) {
                                    : is_floating(type) ? Type::Double
                                                        : Type::Text);
   }
-  return sql("CAST({0} AS " + name->second + ")", type, {value});
+  // Casts are common, and each thread meets only a few types.
+  thread_local std::map<std::string, SqlTextPtr> texts;
+  SqlTextPtr& text = texts[name->second];
+  if (!text) text = std::make_shared<const SqlText>("CAST({0} AS " + name->second + ")");
+  return make(Expr{Op::Sql, type, {value}, Sql{text, "cast"}});
 }
 
 ExprPtr lower_cast(const Rewriting& rewriting, const ExprPtr& cast) {
   const Dialect& dialect = rewriting.dialect;
   const ExprPtr& value = cast->args[0];
   const Type type = cast->type;
-  if (value->op == Op::Literal && adql::is_null(value->value)) return null(type);
+  if (value->op == Op::Literal && adql::is_null(value->value())) return null(type);
   if (value->type == Type::Condition) return to_boolean(dialect, value);
   if (type == Type::Text && cast->in_domain && dialect.has("double to digits")) {
     return function("double to digits", type, {value});
   }
-  if (type == Type::Text) return within_length(dialect, to_text(rewriting, value), cast->value);
+  if (type == Type::Text) return within_length(dialect, to_text(rewriting, value), cast->length());
   if (type == value->type || type == Type::Number || type == Type::Unknown) return value;
   if (may_be_huge(type) && is_numeric(value->type)) return value;  // Engines widen by themselves.
   if (cast->in_domain && is_numeric(value->type)) return plain_cast(dialect, value, type);
   if (type == Type::Boolean) return to_boolean(dialect, value);
   if (is_integer(type)) return narrowed(dialect, to_bigint(rewriting, value), type);
   if (type == Type::Double) return to_double(rewriting, value);
-  if (type == Type::Timestamp) return parsed(rewriting, value, "timestamp", type);
+  if (type == Type::Timestamp)
+    return parsed(rewriting, value, "timestamp", "unknown to timestamp", type);
   if (type != Type::Real) {
     rewriting.cannot_express(cast->range, "a cast to " + std::string(to_string(type)));
   }

@@ -6,18 +6,18 @@
 #include <algorithm>
 #include <utility>
 
-#include "dialects/rewrites/values/values.h"
+#include "dialects/rewrites/values.h"
 
 namespace adql::bound {
 
 ExprPtr with_huge_as_blobs(const ExprPtr& expr) {
-  if (const auto* huge = std::get_if<std::uint64_t>(&expr->value)) {
+  if (const auto* huge = std::get_if<std::uint64_t>(&expr->value())) {
     return function("huge literal", expr->type, {text(fmt::format("{:>20}", *huge))});
   }
   const Op op = expr->op;
-  const bool computes =
-      expr->type == Type::Decimal && ((op >= Op::Add && op <= Op::Negate) || expr->name == "sum" ||
-                                      is_call(expr, "abs") || is_call(expr, "mod"));
+  const bool computes = expr->type == Type::Decimal &&
+                        ((op >= Op::Add && op <= Op::Negate) || expr->function() == "sum" ||
+                         is_call(expr, "abs") || is_call(expr, "mod"));
   const bool compares =
       (op >= Op::Equal && op <= Op::GreaterEqual) || op == Op::Between || op == Op::InList;
   const auto may_be_double = [](const ExprPtr& operand) {
@@ -27,7 +27,8 @@ ExprPtr with_huge_as_blobs(const ExprPtr& expr) {
   Exprs operands = expr->args;
   for (ExprPtr& operand : operands) {
     if (!may_be_huge(operand->type)) continue;
-    operand = function(computes ? "refuse huge" : "huge to double", operand->type, {operand});
+    operand =
+        function(computes ? FunctionId("refuse huge") : "huge to double", operand->type, {operand});
   }
   return with_args(expr, std::move(operands));
 }

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "dialects/rewrites/values/values.h"
+#include "dialects/rewrites/values.h"
 
 namespace adql::bound {
 namespace {
@@ -37,8 +37,8 @@ ExprPtr lower_rounding(const ExprPtr& call) {
   const ExprPtr& x = call->args[0];
   const double given = call->args.size() > 1 ? constant_number(call->args[1]).value_or(0) : 0;
   const int places = static_cast<int>(std::clamp(given, -308.0, 308.0));
-  if (places != 0) return to_places(x, places, call->name == "round");
-  return call->name == "round" ? nearest_whole(x) : function("truncate", Type::Double, {x});
+  if (places != 0) return to_places(x, places, call->function() == "round");
+  return call->function() == "round" ? nearest_whole(x) : function("truncate", Type::Double, {x});
 }
 
 /// A square, a cube or the like of an ordinary value, which is no riskier than a product.
@@ -46,7 +46,7 @@ bool is_small_power(const ExprPtr& call) {
   const double exponent = is_call(call, "power") ? constant_number(call->args[1]).value_or(-1) : -1;
   const auto is_extreme = [](const ExprPtr& node) {
     const double value = constant_number(node).value_or(0);
-    return node->name.starts_with("exp") || node->name.starts_with("power") ||
+    return node->function().is_one_of({"exp", "power"}) ||
            (value != 0 && std::abs(std::ilogb(value)) > 200);
   };
   return exponent >= 0 && exponent <= 4 && exponent == std::floor(exponent) &&
@@ -63,13 +63,15 @@ ExprPtr nearest_whole(const ExprPtr& value) {
 
 ExprPtr lower_maths(const Rewriting& rewriting, const ExprPtr& call) {
   const Dialect& dialect = rewriting.dialect;
-  if (call->name == "round" || call->name == "truncate") return lower_rounding(call);
+  if (call->function() == "round" || call->function() == "truncate") return lower_rounding(call);
   if (call->in_domain || call->type != Type::Double || is_small_power(call)) return call;
 
-  const std::string guarded = call->name + " or null";
-  const bool safe = call->name == "sqrt" && is_never_negative(call->args[0]);
-  ExprPtr result = safe || !dialect.has(guarded) ? call : function(guarded, call->type, call->args);
-  return call->name == "exp" || call->name == "power" ? checked_double(dialect, result) : result;
+  const bool safe = call->function() == "sqrt" && is_never_negative(call->args[0]);
+  ExprPtr result = safe || !dialect.spellings(call->function()).or_null
+                       ? call
+                       : function_or_null(call->function(), call->type, call->args);
+  return call->function() == "exp" || call->function() == "power" ? checked_double(dialect, result)
+                                                                  : result;
 }
 
 }  // namespace adql::bound

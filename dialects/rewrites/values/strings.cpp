@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "dialects/rewrites/values/values.h"
+#include "dialects/rewrites/values.h"
 
 namespace adql::bound {
 namespace {
 
 const std::string* literal_text(const ExprPtr& expr) {
-  return expr->op == Op::Literal ? std::get_if<std::string>(&expr->value) : nullptr;
+  return expr->op == Op::Literal ? std::get_if<std::string>(&expr->value()) : nullptr;
 }
 
 bool is_empty_literal(const ExprPtr& expr) {
@@ -68,7 +68,7 @@ ExprPtr concatenation(const Dialect& dialect, const Exprs& operands) {
 constexpr std::int64_t far_position = 1'000'000'000;
 
 ExprPtr clipped(const ExprPtr& value, std::int64_t least) {
-  if (const auto* known = std::get_if<std::int64_t>(&value->value);
+  if (const auto* known = std::get_if<std::int64_t>(&value->value());
       known && value->op == Op::Literal) {
     return integer(std::clamp(*known, least, far_position));
   }
@@ -129,20 +129,22 @@ ExprPtr lower_text(const Rewriting& rewriting, const ExprPtr& expr) {
   const Exprs& args = expr->args;
   if (expr->op == Op::Like || expr->op == Op::ILike) return lower_like(dialect, expr);
   if (expr->op != Op::Function) return nullptr;
-  if (expr->name == "concat") return concatenation(dialect, args);
-  if (expr->name == "substring") return lower_substring(dialect, args);
-  if (expr->name == "ivo_hasword") return has_word(dialect, args);
-  if (expr->name == "ivo_hashlist_has") return hash_list_has(dialect, args);
-  if (expr->name == "replace" && is_empty_literal(args[1]) && literal_text(args[2])) return args[0];
-  if (expr->name == "replace" && !literal_text(args[2]) && dialect.has("replace or null")) {
-    return function("replace or null", expr->type, args);
+  if (expr->function() == "concat") return concatenation(dialect, args);
+  if (expr->function() == "substring") return lower_substring(dialect, args);
+  if (expr->function() == "ivo_hasword") return has_word(dialect, args);
+  if (expr->function() == "ivo_hashlist_has") return hash_list_has(dialect, args);
+  if (expr->function() == "replace" && is_empty_literal(args[1]) && literal_text(args[2]))
+    return args[0];
+  if (expr->function() == "replace" && !literal_text(args[2]) &&
+      dialect.spellings("replace").or_null) {
+    return function_or_null("replace", expr->type, args);
   }
   if (dialect.empty_text || std::ranges::none_of(args, is_empty_literal)) return nullptr;
-  if (expr->name == "replace" && !is_empty_literal(args[0]) && !is_empty_literal(args[1])) {
+  if (expr->function() == "replace" && !is_empty_literal(args[0]) && !is_empty_literal(args[1])) {
     return function("remove", Type::Text, {args[0], args[1]});
   }
-  if (expr->name == "nullif" || expr->name == "coalesce") return nullptr;
-  rewriting.cannot_express(expr->range, "empty text in " + to_upper(expr->name),
+  if (expr->function() == "nullif" || expr->function() == "coalesce") return nullptr;
+  rewriting.cannot_express(expr->range, "empty text in " + to_upper(expr->function().name()),
                            "the engine takes '' for one blank");
 }
 

@@ -1,6 +1,6 @@
 // Gives every operator, function and cast its ADQL meaning.
 
-#include "dialects/rewrites/values/values.h"
+#include "dialects/rewrites/values.h"
 
 #include <algorithm>
 
@@ -9,14 +9,8 @@
 namespace adql::bound {
 namespace {
 
-ExprPtr renamed(const ExprPtr& expr, std::string name) {
-  Expr copy = *expr;
-  copy.name = std::move(name);
-  return make(std::move(copy));
-}
-
 ExprPtr lower_literal(const Rewriting& rewriting, const ExprPtr& literal) {
-  const auto* characters = std::get_if<std::string>(&literal->value);
+  const auto* characters = std::get_if<std::string>(&literal->value());
   if (characters == nullptr) return literal;
   if (characters->find('\0') != std::string::npos) {
     rewriting.cannot_express(literal->range, "text with a zero byte in it");
@@ -46,11 +40,11 @@ ExprPtr lower_extreme(const Dialect& dialect, const ExprPtr& call) {
   Exprs operands = call->args;
   const auto is_literal = [](const ExprPtr& operand) { return operand->op == Op::Literal; };
   std::erase_if(operands,
-                [&](const ExprPtr& e) { return is_literal(e) && adql::is_null(e->value); });
+                [&](const ExprPtr& e) { return is_literal(e) && adql::is_null(e->value()); });
   if (operands.size() < 2) return operands.empty() ? call->args.front() : operands.front();
-  if (dialect.has(call->name)) return call;
-  if (!dialect.has(call->name + " or null")) {
-    const Op better = call->name == "greatest" ? Op::GreaterEqual : Op::LessEqual;
+  if (dialect.has(call->function())) return call;
+  if (!dialect.spellings(call->function()).or_null) {
+    const Op better = call->function() == "greatest" ? Op::GreaterEqual : Op::LessEqual;
     return pairwise_extreme(better, operands, call->in_domain);
   }
   if (!call->in_domain) {
@@ -65,14 +59,14 @@ ExprPtr lower_extreme(const Dialect& dialect, const ExprPtr& call) {
       operands[i] = function("coalesce", call->type, {given[i], other});
     }
   }
-  return function(call->name + " or null", call->type, operands);
+  return function_or_null(call->function(), call->type, operands);
 }
 
 ExprPtr lower_aggregate(const Rewriting& rewriting, const ExprPtr& call) {
-  if (call->name == "count" && call->args.empty()) return renamed(call, "count rows");
-  if (call->name != "sum") return call;
+  if (call->function() == "count" && call->args.empty()) return with_function(call, "count rows");
+  if (call->function() != "sum") return call;
   const ExprPtr& operand = call->args.front();
-  if (is_integer(operand->type)) return renamed(call, "sum integers");
+  if (is_integer(operand->type)) return with_function(call, "sum integers");
   if (operand->type == Type::Real) {
     return with_args(call, {plain_cast(rewriting.dialect, operand, Type::Double)});
   }
@@ -85,7 +79,7 @@ ExprPtr lower_aggregate(const Rewriting& rewriting, const ExprPtr& call) {
 ExprPtr without_bare_nulls(const ExprPtr& comparison) {
   Exprs operands = comparison->args;
   for (ExprPtr& operand : operands) {
-    if (operand->op == Op::Literal && adql::is_null(operand->value)) return null(Type::Condition);
+    if (operand->op == Op::Literal && adql::is_null(operand->value())) return null(Type::Condition);
   }
   return comparison;
 }
@@ -113,13 +107,13 @@ ExprPtr lower_value(const Rewriting& rewriting, const ExprPtr& expr) {
   if (ExprPtr result = lower_arithmetic(rewriting, expr)) return result;
   if (ExprPtr result = lower_text(rewriting, expr)) return result;
   if (expr->op != Op::Function) return expr;
-  if (expr->name == "greatest" || expr->name == "least") {
+  if (expr->function() == "greatest" || expr->function() == "least") {
     return lower_extreme(rewriting.dialect, expr);
   }
-  if (expr->name == "coalesce" && expr->args.size() == 1) return expr->args.front();
-  if (expr->name == "nullif" && expr->type == Type::Timestamp &&
+  if (expr->function() == "coalesce" && expr->args.size() == 1) return expr->args.front();
+  if (expr->function() == "nullif" && expr->type == Type::Timestamp &&
       rewriting.dialect.has("nullif timestamps")) {
-    return renamed(expr, "nullif timestamps");
+    return with_function(expr, "nullif timestamps");
   }
   return lower_maths(rewriting, expr);
 }

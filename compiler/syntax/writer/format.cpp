@@ -6,10 +6,10 @@
 #include "base/stack.h"
 #include "base/text.h"
 #include "compiler/syntax/documents.h"
-#include "compiler/syntax/layout.h"
 #include "compiler/syntax/operators.h"
 #include "compiler/syntax/parser/reserved.h"
 #include "compiler/syntax/parser/scanner.h"
+#include "compiler/syntax/writer/layout.h"
 
 namespace adql {
 namespace {

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "dialects/plain_adql/plain_adql.h"
-#include "dialects/rewrites/rewrites.h"
+#include "dialects/passes/passes.h"
 
 namespace adql {
 
@@ -19,8 +18,7 @@ bool is_refusal(const Error& error) {
 
 bool can_express(bound::Program program, const Dialect& dialect, Context& context) {
   try {
-    bound::Rewriting rewriting{program, dialect, context};
-    (dialect.speaks_adql ? bound::rewrite_for_service : bound::rewrite_for_engine)(rewriting);
+    rewrite_for_dialect(program, dialect, context);
     return true;
   } catch (const Error& error) {
     if (!is_refusal(error)) throw;

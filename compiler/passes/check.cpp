@@ -1,23 +1,8 @@
 #include "compiler/compile.h"
 
 #include "base/stack.h"
-#include "compiler/geometry/geometry.h"
-#include "compiler/match/lower.h"
-#include "compiler/optimise/fold_constants.h"
-#include "compiler/sky/sky.h"
 
 namespace adql {
-
-void lower(bound::Program& program, const Target& target, Context& context) {
-  if (stack_is_short()) return on_large_stack([&] { return lower(program, target, context); });
-  // Shapes and search radii are worked out from literals, so this much is never left out.
-  fold_constants(program);
-  lower_matches(program, target, context);
-  lower_geometry(program, target, context);
-  lower_best_by(program, target, context);
-  plan_sky_joins(program, target, context);
-  expand_separations(program, target, context);
-}
 
 Diagnostics check(const Node& script, const CompileOptions& options) {
   if (stack_is_short()) return on_large_stack([&] { return check(script, options); });

@@ -1,53 +1,23 @@
 #include "dialects/translate.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/stack.h"
 #include "base/text.h"
+#include "compiler/bound/dump.h"
 #include "compiler/compile.h"
-#include "dialects/builtin/builtin.h"
-#include "dialects/plain_adql/plain_adql.h"
+#include "dialects/passes/passes.h"
 #include "dialects/print/print.h"
-#include "dialects/rewrites/rewrites.h"
 
 namespace adql {
-namespace {
-
-const std::vector<Dialect>& builtin_dialects() {
-  static const std::vector<Dialect> dialects = [] {
-    std::vector<Dialect> made;
-    made.reserve(builtin_dialect_makers.size());
-    for (const auto make : builtin_dialect_makers) made.push_back(make());
-    return made;
-  }();
-  return dialects;
-}
-
-}  // namespace
-
-std::vector<std::string> dialect_names() {
-  std::vector<std::string> names;
-  for (const Dialect& dialect : builtin_dialects()) names.push_back(dialect.name);
-  return names;
-}
-
-const Dialect& find_dialect(std::string_view name) {
-  for (const Dialect& dialect : builtin_dialects()) {
-    if (dialect.name == name) return dialect;
-  }
-  const std::string hint = did_you_mean(name, dialect_names());
-  throw Error("unknown-dialect"_code, "there is no dialect named " + std::string(name),
-              hint.empty() ? "choose from " + join(dialect_names(), ", ") : hint);
-}
-
 Statements emit(bound::Program program, const Dialect& dialect, Context& context) {
   if (stack_is_short())
     return on_large_stack([&] { return emit(std::move(program), dialect, context); });
-  bound::Rewriting rewriting{program, dialect, context};
-  (dialect.speaks_adql ? bound::rewrite_for_service : bound::rewrite_for_engine)(rewriting);
+  const std::vector<std::string> settings = rewrite_for_dialect(program, dialect, context);
   Statements statements = print(program, dialect);
   statements.tables = table_uses(program);
-  for (const std::string& name : rewriting.settings) {
+  for (const std::string& name : settings) {
     const auto& [set, reset] = dialect.settings.at(name);
     statements.setup.insert(statements.setup.begin(), set);
     if (!reset.empty()) statements.cleanup.push_back(reset);
@@ -56,10 +26,16 @@ Statements emit(bound::Program program, const Dialect& dialect, Context& context
 }
 
 std::string script_text(const Statements& statements, const Dialect& dialect) {
-  std::vector<std::string> all = statements.setup;
-  all.push_back(statements.query);
-  all.insert(all.end(), statements.cleanup.begin(), statements.cleanup.end());
-  return join(all, dialect.terminator + "\n") + dialect.terminator;
+  std::string script;
+  script.reserve(statements.query.size() + dialect.terminator.size() + 1);
+  const auto add = [&](const std::string& sql) {
+    script.append(sql).append(dialect.terminator).push_back('\n');
+  };
+  std::ranges::for_each(statements.setup, add);
+  add(statements.query);
+  std::ranges::for_each(statements.cleanup, add);
+  script.pop_back();
+  return script;
 }
 
 Translation translate(const Node& script, const Dialect& dialect, const CompileOptions& options) {
@@ -87,6 +63,35 @@ Translation translate(std::string_view query, const Dialect& dialect,
   Translation translation = parsed.tree ? translate(*parsed.tree, dialect, options) : Translation{};
   parsed.diagnostics.add(translation.diagnostics);
   translation.diagnostics = std::move(parsed.diagnostics);
+  return translation;
+}
+
+Translation dump_after(std::string_view pass, std::string_view query, const Dialect& dialect,
+                       const CompileOptions& options) {
+  if (stack_is_short())
+    return on_large_stack([&] { return dump_after(pass, query, dialect, options); });
+  // A later pass may refuse the query, which is just when its tree is wanted.
+  struct Reached {
+    std::string tree;
+  };
+  Parsed parsed = parse(query, options.mode);
+  Context context{.options = options, .diagnostics = std::move(parsed.diagnostics)};
+  context.after_pass = [&](std::string_view name, const bound::Program& program) {
+    if (name == pass) throw Reached{dump(program)};
+  };
+  Translation translation;
+  try {
+    if (auto program = parsed.tree ? bind(*parsed.tree, context) : std::nullopt) {
+      optimise(*program, context);
+      rewrite_for_dialect(*program, dialect, context);
+    }
+  } catch (Reached& reached) {
+    translation.sql = std::move(reached.tree);
+  } catch (const Error& error) {
+    context.diagnostics.add(error.diagnostic());
+  }
+  translation.diagnostics = std::move(context.diagnostics);
+  translation.explanation = std::move(context.explanation);
   return translation;
 }
 

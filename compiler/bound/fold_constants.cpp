@@ -1,10 +1,8 @@
-#include "compiler/optimise/fold_constants.h"
+#include "compiler/bound/fold_constants.h"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <map>
-#include <numbers>
 #include <optional>
 
 #include "compiler/bound/build.h"
@@ -32,7 +30,7 @@ Folded finite_or_null(double value) {
 
 Folded fold_integers(const Expr& expr, std::int64_t a, std::int64_t b) {
   std::int64_t result = 0;
-  const bool is_mod = expr.name == "mod";
+  const bool is_mod = expr.function() == "mod";
   if (expr.op == Op::Divide || is_mod) {
     if (b == 0) return Value{};
     if (b == -1 && a == std::numeric_limits<std::int64_t>::min()) return {};
@@ -46,31 +44,9 @@ Folded fold_integers(const Expr& expr, std::int64_t a, std::int64_t b) {
   return failed ? Folded{} : Value(result);
 }
 
-Folded fold_maths(const std::string& name, double a, double b) {
-  using Maths = double (*)(double);
-  constexpr double degree = std::numbers::pi / 180;
-  static const std::map<std::string_view, Maths> functions{
-      {"abs", std::fabs},
-      {"acos", std::acos},
-      {"asin", std::asin},
-      {"atan", std::atan},
-      {"ceiling", std::ceil},
-      {"cos", std::cos},
-      {"exp", std::exp},
-      {"floor", std::floor},
-      {"ln", std::log},
-      {"log10", std::log10},
-      {"sin", std::sin},
-      {"sqrt", std::sqrt},
-      {"tan", std::tan},
-      {"radians", [](double x) { return x * degree; }},
-      {"degrees", [](double x) { return x / degree; }}};
-  if ((name == "ln" || name == "log10") && a == 0) return Value{};
-  if (name == "power") return a == 0 && b < 0 ? Value{} : finite_or_null(std::pow(a, b));
-  if (name == "atan2") return std::atan2(a, b);
-  if (name == "mod") return finite_or_null(std::fmod(a, b));
-  const auto function = functions.find(name);
-  return function == functions.end() ? Folded{} : finite_or_null(function->second(a));
+Folded fold_call(FunctionId function, double a, double b) {
+  const auto compute = function.traits().fold;
+  return compute != nullptr ? finite_or_null(compute(a, b)) : Folded{};
 }
 
 Folded fold_doubles(const Expr& expr, double a, double b) {
@@ -81,7 +57,7 @@ Folded fold_doubles(const Expr& expr, double a, double b) {
     case Op::Divide: return b == 0 ? Value{} : finite_or_null(a / b);
     case Op::Negate: return -a;
     case Op::Cast: return a;
-    case Op::Function: return fold_maths(expr.name, a, b);
+    case Op::Function: return fold_call(expr.function(), a, b);
     default: return {};
   }
 }
@@ -104,19 +80,19 @@ Folded fold_comparison(Op op, const Value& a, const Value& b) {
 Folded fold_literals(const Expr& expr) {
   const ExprPtr& a = expr.args.front();
   const ExprPtr& b = expr.args.back();
-  const bool any_null = is_null(a->value) || is_null(b->value);
+  const bool any_null = is_null(a->value()) || is_null(b->value());
   if (expr.op == Op::IsNull) return std::int64_t{any_null ? 1 : 0};
   const bool is_operator = (expr.op >= Op::Add && expr.op <= Op::GreaterEqual) ||
                            expr.op == Op::Not || expr.op == Op::Cast;
   if (any_null) return is_operator ? Value{} : Folded{};
 
-  if (expr.op == Op::Not) return 1 - std::get<std::int64_t>(a->value);
-  if (expr.type == Type::Condition) return fold_comparison(expr.op, a->value, b->value);
-  if (expr.op == Op::Cast && a->type == Type::Condition) return a->value;
+  if (expr.op == Op::Not) return 1 - std::get<std::int64_t>(a->value());
+  if (expr.type == Type::Condition) return fold_comparison(expr.op, a->value(), b->value());
+  if (expr.op == Op::Cast && a->type == Type::Condition) return a->value();
   if (is_integer(expr.type) && is_integer(a->type) && is_integer(b->type)) {
-    if (expr.op == Op::Cast && expr.type > a->type) return a->value;
-    const auto* x = std::get_if<std::int64_t>(&a->value);
-    const auto* y = std::get_if<std::int64_t>(&b->value);
+    if (expr.op == Op::Cast && expr.type > a->type) return a->value();
+    const auto* x = std::get_if<std::int64_t>(&a->value());
+    const auto* y = std::get_if<std::int64_t>(&b->value());
     return x != nullptr && y != nullptr ? fold_integers(expr, *x, *y) : Folded{};
   }
   const auto x = bound::constant_number(a);
@@ -159,13 +135,13 @@ ExprPtr fold_node(const ExprPtr& expr) {
   if (expr->op == Op::And || expr->op == Op::Or) return fold_connective(expr);
   if (expr->op == Op::Case) return fold_case(expr);
   const Exprs& args = expr->args;
-  if (args.empty() || args.size() > 2 || expr->op == Op::Aggregate || expr->query ||
+  if (args.empty() || args.size() > 2 || expr->op == Op::Aggregate || expr->query() ||
       !std::all_of(args.begin(), args.end(), is_literal)) {
     return expr;
   }
   Folded value = fold_literals(*expr);
   if (!value) return expr;
-  return bound::make(Expr{.type = expr->type, .value = std::move(*value), .range = expr->range});
+  return bound::make(Expr{.type = expr->type, .detail = std::move(*value), .range = expr->range});
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "compiler/syntax/layout.h"
+#include "compiler/syntax/writer/layout.h"
 
 #include <algorithm>
 

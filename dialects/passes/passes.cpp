@@ -1,0 +1,110 @@
+// The passes that follow the optimiser, in order.
+
+#include "dialects/passes/passes.h"
+
+#include "compiler/bound/fold_constants.h"
+#include "compiler/compile.h"
+#include "compiler/match/lower.h"
+#include "compiler/passes/pass.h"
+#include "dialects/plain_adql/plain_adql.h"
+#include "dialects/rewrites/rewrites.h"
+
+namespace adql {
+namespace bound {
+namespace {
+
+using RewritePass = Pass<void(Rewriting&)>;
+
+/// Applies a rewrite to each block of the program, innermost first.
+template <QueryPtr (*Rewrite)(Rewriting&, const QueryPtr&)>
+void each_block(Rewriting& rewriting) {
+  rewrite_queries(rewriting.program,
+                  [&](const QueryPtr& block) { return Rewrite(rewriting, block); });
+}
+
+void trace_origins(Rewriting& rewriting) {
+  rewriting.origins = trace_columns(rewriting.program);
+}
+
+/// These come before lower(), so that each half of a FULL JOIN can be a fast positional join.
+constexpr RewritePass before_lowering[] = {
+    {"join-subqueries", each_block<join_subqueries>, holds::outer_joins},
+    {"full-joins", each_block<full_joins>, holds::outer_joins},
+    {"distinct-order", each_block<distinct_order>, holds::distinct},
+};
+
+/// What each of these builds is dealt with by those after it.
+constexpr RewritePass after_lowering[] = {
+    {"trace-origins", trace_origins},
+    {"real-constants", each_block<real_constants>},
+    {"text-among-numbers", each_block<text_among_numbers>},
+    {"read-columns", each_block<read_columns>},
+    {"nan-as-null", nan_as_null},
+    {"set-operations", each_block<set_operations>, holds::set_operations},
+    {"offsets", each_block<offsets>, holds::limits},
+    {"constant-rows", each_block<constant_rows>, holds::derived_tables},
+    {"subqueries", each_block<subqueries>, holds::subqueries | holds::joins},
+    {"shield-subqueries", each_block<shield_subqueries>, holds::subqueries},
+    {"aggregates", each_block<aggregates>, holds::groups},
+    {"signed-zeros", each_block<signed_zeros>},
+    {"sort-keys", each_block<sort_keys>, holds::order},
+    {"exact-text", each_block<exact_text>},
+    {"group-keys", each_block<group_keys>, holds::groups},
+    {"long-calls", each_block<long_calls>, holds::calls},
+    {"values", each_block<values>},
+    {"templates", each_block<templates>, holds::anything, holds::calls},
+    {"long-chains", each_block<long_chains>},
+    {"share-operands", each_block<share_operands>},
+    {"fence-growth", fence_growth, holds::derived_tables},
+    {"optional-constants", each_block<optional_constants>, holds::derived_tables},
+    {"nested-queries", each_block<nested_queries>, holds::nested_queries},
+    {"place-definitions", place_definitions, holds::derived_tables},
+};
+
+/// A TAP service gives ADQL its meaning itself, and is left the shapes that ADQL has.
+constexpr RewritePass for_service[] = {
+    {"fold-sizes", [](Rewriting& r) { fold_constants(r.program); }, holds::constant_operations},
+    {"lower-matches", [](Rewriting& r) { lower_matches(r.program, r.dialect.target, r.context); },
+     holds::matches, holds::matches},
+    {"standard-shapes", standard_shapes, holds::shapes},
+    {"one-statement", as_one_statement, holds::derived_tables},
+    {"trace-origins", trace_origins},
+    {"indexable-cones", each_block<indexable_cones>},
+    {"without-choices", each_block<without_choices>},
+    {"standard-clauses", each_block<standard_clauses>},
+    {"standard-values", each_block<standard_values>},
+    {"templates", each_block<templates>, holds::anything, holds::calls},
+    {"share-operands", each_block<share_operands>},
+};
+
+}  // namespace
+}  // namespace bound
+
+std::vector<std::string> rewrite_for_dialect(bound::Program& program, const Dialect& dialect,
+                                             Context& context) {
+  bound::Rewriting rewriting{program, dialect, context};
+  const auto run = [&](const bound::RewritePass& pass) { pass.run(rewriting); };
+  if (dialect.speaks_adql) {
+    run_passes(bound::for_service, program, context, run);
+  } else {
+    run_passes(bound::before_lowering, program, context, run);
+    lower(program, dialect.target, context);
+    run_passes(bound::after_lowering, program, context, run);
+  }
+  return {rewriting.settings.begin(), rewriting.settings.end()};
+}
+
+std::vector<std::string_view> pass_names(const Dialect& dialect) {
+  std::vector<std::string_view> names = optimiser_pass_names();
+  names.insert(names.begin(), "bind");
+  if (dialect.speaks_adql) {
+    append_names(bound::for_service, names);
+  } else {
+    append_names(bound::before_lowering, names);
+    for (const std::string_view name : lowering_pass_names()) names.push_back(name);
+    append_names(bound::after_lowering, names);
+  }
+  return names;
+}
+
+}  // namespace adql
