@@ -1,4 +1,4 @@
-#include "base/diagnostic.h"
+#include "adql/base/diagnostic.h"
 
 #include <fmt/core.h>
 

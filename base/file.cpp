@@ -6,7 +6,7 @@
 #include <memory>
 #include <system_error>
 
-#include "base/diagnostic.h"
+#include "adql/base/diagnostic.h"
 
 namespace adql {
 

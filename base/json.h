@@ -8,8 +8,8 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "base/diagnostic.h"
-#include "base/value.h"
+#include "adql/base/diagnostic.h"
+#include "adql/base/value.h"
 
 namespace adql {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/value.h"
+#include "adql/base/value.h"
 
 namespace adql {
 

@@ -1,4 +1,4 @@
-#include "base/value.h"
+#include "adql/base/value.h"
 
 #include <charconv>
 #include <utility>

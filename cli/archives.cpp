@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <array>
 
+#include "adql/plan/exec_plan.h"
 #include "base/text.h"
 #include "cli/interruption.h"
 #include "cli/output.h"
-#include "plan/formats.h"
 #include "runtime/crossmatch/store.h"
 #include "schema/merge.h"
 

@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 
+#include "adql/runtime/run.h"
 #include "cli/command.h"
 #include "cli/inputs.h"
-#include "runtime/run.h"
 
 // The options that give data to run queries on: files, a database and archives.
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/diagnostic.h"
+#include "adql/base/diagnostic.h"
 
 // A command is data: the parser, --help, the man page and shell completion are all made from it.
 // To add one, write a file in commands/ and list it in commands/commands.h and commands.cpp.

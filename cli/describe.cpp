@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "adql/schema/metadata.h"
 #include "base/text.h"
 #include "schema/match_metadata.h"
-#include "schema/user_functions.h"
 
 namespace adql::cli {
 namespace {

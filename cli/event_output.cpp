@@ -8,7 +8,7 @@
 #include <cstring>
 #include <string>
 
-#include "base/diagnostic.h"
+#include "adql/base/diagnostic.h"
 
 namespace adql::cli {
 namespace {

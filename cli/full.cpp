@@ -1,7 +1,7 @@
 #include "cli/full.h"
 
+#include "adql/plan/planner.h"
 #include "cli/archives.h"
-#include "plan/federation.h"
 #include "plan/signature/parameters.h"
 #include "plan/writer/adql_writer.h"
 #include "schema/merge.h"

@@ -2,13 +2,13 @@
 
 #include <string>
 
+#include "adql/dialects/translate.h"
 #include "cli/command.h"
 #include "cli/inputs.h"
-#include "dialects/translate.h"
 
-// All that `check`, `translate` and the like need from the planner, the drivers and Xerces. The full
-// program has
-// these in full.cpp. The front program, which lacks them, hands over to it instead.
+// All that `check`, `translate` and the like need from the planner, the drivers and Xerces. The
+// full program has these in full.cpp. The front program, which lacks them, hands over to it
+// instead.
 
 namespace adql::cli {
 

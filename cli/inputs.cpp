@@ -5,19 +5,19 @@
 
 #include <array>
 
+#include "adql/compiler/syntax/documents.h"
+#include "adql/dialects/translate.h"
+#include "adql/schema/metadata.h"
 #include "base/file.h"
 #include "base/passwords.h"
 #include "base/text.h"
 #include "cli/full.h"
 #include "cli/output.h"
-#include "compiler/syntax/documents.h"
 #include "compiler/syntax/limits.h"
-#include "dialects/translate.h"
 #include "runtime/io/bytes.h"
 #include "schema/match_metadata.h"
 #include "schema/merge.h"
 #include "schema/tableset.h"
-#include "schema/user_functions.h"
 
 namespace adql::cli {
 namespace {

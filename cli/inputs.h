@@ -3,8 +3,8 @@
 #include <string>
 #include <utility>
 
+#include "adql/compiler/compile.h"
 #include "cli/command.h"
-#include "compiler/context.h"
 #include "schema/overrides.h"
 
 // The options that several commands share, each beside the function that reads them.

@@ -23,7 +23,8 @@ void handle_stop_signals(void (*handler)(int)) {
   for (const int number : stop_signals) {
     struct sigaction action {};
     sigaction(number, nullptr, &action);
-    if (action.sa_handler == SIG_IGN) continue;  // A signal that is ignored, as under nohup, stays ignored.
+    if (action.sa_handler == SIG_IGN)
+      continue;  // A signal that is ignored, as under nohup, stays ignored.
     action.sa_handler = handler;
     action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
     sigaction(number, &action, nullptr);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/io/cancellation.h"
+#include "adql/runtime/io/io.h"
 
 namespace adql::cli {
 

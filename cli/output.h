@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/diagnostic.h"
+#include "adql/base/diagnostic.h"
 #include "cli/command.h"
 #include "cli/inputs.h"
 

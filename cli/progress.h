@@ -3,7 +3,7 @@
 #include <future>
 #include <thread>
 
-#include "runtime/rows/report.h"
+#include "adql/runtime/rows/rows.h"
 
 namespace adql::cli {
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "base/diagnostic.h"
+#include "adql/base/diagnostic.h"
+#include "adql/compiler/compile.h"
+#include "adql/dialects/dialect.h"
 #include "compiler/bound/tree.h"
-#include "compiler/context.h"
-#include "dialects/dialect.h"
 
 // What a dialect can express. There is no second list of that to keep in step: the rewrites that
 // read its capability flags and templates give the answer.

@@ -1,4 +1,4 @@
-#include "dialects/dialect.h"
+#include "adql/dialects/dialect.h"
 
 #include <algorithm>
 

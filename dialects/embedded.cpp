@@ -1,6 +1,6 @@
 #include "dialects/embedded.h"
 
-#include "dialects/translate.h"
+#include "adql/dialects/translate.h"
 
 namespace adql {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dialects/dialect.h"
+#include "adql/dialects/dialect.h"
 
 namespace adql {
 

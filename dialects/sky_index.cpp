@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cctype>
 
-#include "base/diagnostic.h"
+#include "adql/base/diagnostic.h"
+#include "adql/dialects/dialect.h"
+#include "adql/dialects/translate.h"
 #include "base/text.h"
 #include "compiler/sky/sky.h"
-#include "dialects/dialect.h"
-#include "dialects/translate.h"
 
 namespace adql {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "schema/catalog.h"
+#include "adql/schema/catalog.h"
 
 // Making and recognising the indexes that speed up cones and positional joins.
 

@@ -22,8 +22,7 @@ function(adql_add_public_library name description)
   target_link_libraries(${target} PRIVATE fmt::fmt)
   target_link_options(${target} PRIVATE LINKER:--no-undefined)
   target_compile_features(${target} PUBLIC cxx_std_20)
-  target_include_directories(${target} INTERFACE
-    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   set_target_properties(${target} PROPERTIES
     EXPORT_NAME ${name} LINKER_LANGUAGE CXX INSTALL_RPATH $ORIGIN
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
@@ -43,10 +42,7 @@ if(ADQL_RUNTIME)
     FOLDERS adql_io adql_rows adql_tables adql_engines adql_executor adql_applications)
 endif()
 
-install(CODE "
-  set(source \"${PROJECT_SOURCE_DIR}\")
-  set(destination \"${CMAKE_INSTALL_INCLUDEDIR}\")
-  include(\"${CMAKE_CURRENT_SOURCE_DIR}/InstallHeaders.cmake\")")
+install(DIRECTORY ../include/adql TYPE INCLUDE)
 install(EXPORT adql NAMESPACE adql:: FILE adqlConfig.cmake
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/adql)
 write_basic_package_version_file(adqlConfigVersion.cmake COMPATIBILITY SameMajorVersion)

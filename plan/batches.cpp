@@ -8,10 +8,10 @@
 #include <string>
 #include <utility>
 
+#include "adql/compiler/compile.h"
 #include "base/text.h"
 #include "compiler/bound/build.h"
 #include "compiler/bound/walk.h"
-#include "compiler/compile.h"
 #include "plan/writer/adql_writer.h"
 
 namespace adql {

@@ -3,7 +3,8 @@
 #include <set>
 #include <vector>
 
-#include "plan/exec_plan.h"
+#include "adql/plan/exec_plan.h"
+#include "plan/bound_query.h"
 
 namespace adql {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "plan/federation.h"
+#include "adql/plan/planner.h"
 
 namespace adql {
 

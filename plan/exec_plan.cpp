@@ -1,12 +1,13 @@
-#include "plan/exec_plan.h"
-#include "schema/overrides.h"
+#include "adql/plan/exec_plan.h"
 
 #include <fmt/core.h>
 
 #include <utility>
 
-#include "compiler/compile.h"
+#include "adql/compiler/compile.h"
 #include "dialects/embedded.h"
+#include "plan/bound_query.h"
+#include "schema/overrides.h"
 
 namespace adql {
 namespace {

@@ -1,10 +1,9 @@
-#include "plan/federation.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "adql/plan/planner.h"
 #include "base/passwords.h"
 #include "base/text.h"
 #include "plan/endpoint.h"

@@ -6,13 +6,16 @@ set(layers_so_far adql_plan)
 # All our headers are found from the project's root, so linking alone would not keep a layer from
 # including one above it. Each layer therefore searches first in a folder of stubs, which has an
 # #error in place of every header of the runtime that is not in this layer or below.
-file(GLOB_RECURSE out_of_reach CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.h)
+set(include_root ${PROJECT_SOURCE_DIR}/include)
+file(GLOB_RECURSE internal CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} *.h)
+file(GLOB_RECURSE public CONFIGURE_DEPENDS RELATIVE ${include_root} ${include_root}/adql/runtime/*.h)
+set(out_of_reach ${internal} ${public})
 macro(adql_add_layer target)
   set(sources "")
   foreach(folder ${ARGN})
     file(GLOB_RECURSE found CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.cpp)
     list(APPEND sources ${found})
-    list(FILTER out_of_reach EXCLUDE REGEX "^${folder}/")
+    list(FILTER out_of_reach EXCLUDE REGEX "runtime/${folder}/")
   endforeach()
   add_library(${target} STATIC)
   adql_add_sources(${target} ${sources})
@@ -21,8 +24,8 @@ macro(adql_add_layer target)
 
   set(stubs ${CMAKE_CURRENT_BINARY_DIR}/out_of_reach/${target})
   foreach(header IN LISTS out_of_reach)
-    file(CONFIGURE OUTPUT ${stubs}/runtime/${header}
-         CONTENT "#error \"the layer ${target} may not include runtime/${header}\"\n")
+    file(CONFIGURE OUTPUT ${stubs}/${header}
+         CONTENT "#error \"the layer ${target} may not include ${header}\"\n")
   endforeach()
   target_include_directories(${target} BEFORE PRIVATE ${stubs})
 endmacro()
@@ -43,9 +46,8 @@ adql_add_layer(adql_engines engines)
 pkg_check_modules(engines REQUIRED IMPORTED_TARGET GLOBAL sqlite3 libpq libmariadb libutf8proc)
 target_link_libraries(adql_engines PRIVATE PkgConfig::engines)
 
-list(REMOVE_ITEM out_of_reach run.h)
+list(REMOVE_ITEM out_of_reach adql/runtime/run.h)
 adql_add_layer(adql_executor executor)
-target_sources(adql_executor PRIVATE run.cpp)
 
 adql_add_layer(adql_applications crossmatch serve watch)
 pkg_check_modules(applications REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib sqlite3)

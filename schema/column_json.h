@@ -1,7 +1,7 @@
 #pragma once
 
+#include "adql/schema/catalog.h"
 #include "base/json.h"
-#include "schema/catalog.h"
 
 namespace adql {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "schema/catalog.h"
+#include "adql/schema/catalog.h"
 
 namespace adql {
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <initializer_list>
 
-#include "base/diagnostic.h"
+#include "adql/base/diagnostic.h"
 #include "base/text.h"
 #include "schema/match_metadata.h"
 #include "schema/ucd.h"

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "base/diagnostic.h"
+#include "adql/base/diagnostic.h"
 #include "base/text.h"
 #include "schema/match_metadata.h"
 #include "schema/units.h"

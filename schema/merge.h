@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/diagnostic.h"
-#include "schema/catalog.h"
+#include "adql/base/diagnostic.h"
+#include "adql/schema/catalog.h"
 
 namespace adql {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "base/diagnostic.h"
+#include "adql/base/diagnostic.h"
 
 namespace adql {
 

@@ -5,17 +5,12 @@
 #include <string_view>
 #include <vector>
 
-#include "base/diagnostic.h"
-#include "schema/catalog.h"
+#include "adql/base/diagnostic.h"
+#include "adql/schema/metadata.h"
 
 // What a user says about a table, by its name, over what its metadata says.
 
 namespace adql {
-
-/// One value of match metadata, as set_match_metadata() takes it.
-struct MatchOverride {
-  std::string table, key, value, origin;
-};
 
 /// The table that an option names as `table` or `schema.table`. A dot inside double quotes is part
 /// of the name. Throws Error.
@@ -34,8 +29,5 @@ bool is_called(const Table& table, std::string_view name);
 /// Throws Error if there is none.
 std::vector<std::shared_ptr<const Table>> tables_called(const Catalog& catalog,
                                                         const std::string& name);
-
-/// If the catalog is not complete, a table that it lacks is added. Throws Error.
-void apply_overrides(Catalog& catalog, const std::vector<MatchOverride>& overrides);
 
 }  // namespace adql

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <array>
 
+#include "adql/schema/metadata.h"
 #include "base/text.h"
 #include "schema/lists.h"
 #include "schema/match_metadata.h"
 #include "schema/type_names.h"
-#include "schema/user_functions.h"
 
 namespace adql {
 namespace {

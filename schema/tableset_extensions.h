@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "schema/catalog.h"
+#include "adql/schema/catalog.h"
 #include "schema/xml/xml.h"
 
 // Our attributes on <tableset>, <table> and <column>, as schema/xsd/tableset.xsd declares them.

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "schema/catalog.h"
+#include "adql/schema/catalog.h"
 
 namespace adql {
 

@@ -3,7 +3,7 @@
 #include <set>
 #include <string>
 
-#include "schema/catalog.h"
+#include "adql/schema/catalog.h"
 
 namespace adql {
 

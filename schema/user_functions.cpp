@@ -1,11 +1,10 @@
-#include "schema/user_functions.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <charconv>
 
-#include "base/diagnostic.h"
+#include "adql/base/diagnostic.h"
+#include "adql/schema/metadata.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "schema/lists.h"

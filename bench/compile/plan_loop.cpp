@@ -4,7 +4,7 @@
 #include <chrono>
 #include <iostream>
 
-#include "plan/plan.h"
+#include "adql/plan/planner.h"
 
 namespace {
 

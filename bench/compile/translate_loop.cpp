@@ -4,7 +4,7 @@
 #include <chrono>
 #include <iostream>
 
-#include "dialects/translate.h"
+#include "adql/dialects/translate.h"
 
 int main(int count, char** words) {
   std::vector<std::string> queries;

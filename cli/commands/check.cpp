@@ -1,8 +1,8 @@
+#include "adql/compiler/compile.h"
 #include "cli/commands/commands.h"
 #include "cli/inputs.h"
 #include "cli/json/batch.h"
 #include "cli/output.h"
-#include "compiler/compile.h"
 
 namespace adql::cli {
 namespace {

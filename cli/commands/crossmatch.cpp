@@ -5,18 +5,18 @@
 #include <cmath>
 #include <filesystem>
 
+#include "adql/plan/exec_plan.h"
+#include "adql/runtime/run.h"
 #include "cli/archives.h"
 #include "cli/commands/commands.h"
 #include "cli/interruption.h"
 #include "cli/output.h"
 #include "plan/credentials.h"
-#include "plan/formats.h"
 #include "plan/tiles/edits.h"
 #include "plan/tiles/workflow.h"
 #include "runtime/crossmatch/fingerprint.h"
 #include "runtime/crossmatch/steps.h"
 #include "runtime/io/bytes.h"
-#include "runtime/run.h"
 
 namespace adql::cli {
 namespace {

@@ -2,11 +2,12 @@
 
 #include <unistd.h>
 
+#include "adql/runtime/tables/tables.h"
 #include "cli/interruption.h"
 #include "cli/json/report.h"
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "runtime/tables/tables.h"
+#include "runtime/io/pacer.h"
 
 namespace adql::cli {
 namespace {

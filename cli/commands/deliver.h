@@ -4,10 +4,9 @@
 #include <memory>
 #include <vector>
 
+#include "adql/runtime/io/io.h"
+#include "adql/runtime/rows/rows.h"
 #include "cli/command.h"
-#include "runtime/io/cancellation.h"
-#include "runtime/rows/report.h"
-#include "runtime/rows/rows.h"
 
 namespace adql::cli {
 

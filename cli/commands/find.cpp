@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
+#include "adql/compiler/syntax/search.h"
 #include "base/text.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/tree_tool.h"
 #include "cli/json/batch.h"
 #include "cli/output.h"
-#include "compiler/syntax/search.h"
 
 namespace adql::cli {
 namespace {

@@ -1,8 +1,8 @@
+#include "adql/compiler/syntax/format.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/tree_tool.h"
 #include "cli/json/batch.h"
 #include "cli/output.h"
-#include "compiler/syntax/format.h"
 
 namespace adql::cli {
 namespace {

@@ -1,10 +1,10 @@
-#include "compiler/syntax/parse.h"
+#include "adql/compiler/syntax/parse.h"
 
+#include "adql/compiler/syntax/documents.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/tree_tool.h"
 #include "cli/json/batch.h"
 #include "cli/output.h"
-#include "compiler/syntax/documents.h"
 
 namespace adql::cli {
 namespace {

@@ -1,10 +1,10 @@
 #include <algorithm>
 
+#include "adql/plan/exec_plan.h"
 #include "cli/archives.h"
 #include "cli/commands/commands.h"
 #include "cli/json/batch.h"
 #include "cli/output.h"
-#include "plan/formats.h"
 
 namespace adql::cli {
 namespace {

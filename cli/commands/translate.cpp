@@ -1,4 +1,4 @@
-#include "dialects/translate.h"
+#include "adql/dialects/translate.h"
 
 #include <algorithm>
 

@@ -1,10 +1,10 @@
 #include "cli/commands/tree_tool.h"
 
+#include "adql/compiler/syntax/documents.h"
+#include "adql/compiler/syntax/parse.h"
 #include "cli/inputs.h"
 #include "cli/json/batch.h"
 #include "cli/output.h"
-#include "compiler/syntax/documents.h"
-#include "compiler/syntax/parse.h"
 
 namespace adql::cli {
 

@@ -3,8 +3,8 @@
 #include <functional>
 #include <string>
 
+#include "adql/compiler/syntax/parse.h"
 #include "cli/command.h"
-#include "compiler/syntax/node.h"
 
 namespace adql::cli {
 

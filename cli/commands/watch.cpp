@@ -1,4 +1,4 @@
-#include "runtime/watch/watch.h"
+#include "adql/runtime/watch/watch.h"
 
 #include <fmt/core.h>
 
@@ -17,14 +17,15 @@
 #include "cli/json/events.h"
 #include "cli/json/lines.h"
 #include "cli/output.h"
+#include "runtime/watch/growing_files.h"
 #include "schema/merge.h"
 
 namespace adql::cli {
 namespace {
 
+using watch::Access;
 using watch::State;
 using watch::Watch;
-using Access = watch::Store::Access;
 
 void require_watch_sources(const Arguments& arguments) {
   if (has_data(arguments) || arguments.has("schema")) return;
@@ -148,7 +149,7 @@ ExitStatus regroup_watches(const Arguments& arguments) {
     change_all(
         state.watches(watch::time_now()), options,
         [&](const Watch& watch, Context& context) { watch::regroup_watch(state, watch, context); });
-    state.tidy();
+    state.tables().tidy();
   });
   return Done;
 }
@@ -177,9 +178,8 @@ ExitStatus poll_with(const Arguments& arguments, const Cancellation& cancellatio
   const Destination into = read_into(arguments);
   require_watch_sources(arguments);
   State state(arguments.value("state"), Access::Write, &cancellation);
-  watch::GrowingFiles files(state, read_federation(arguments));
   ExecutorOptions options = read_executor_options(arguments);
-  options.read.text_filter = std::bind_front(&watch::GrowingFiles::finished_lines, &files);
+  state.hide_unfinished_lines(read_federation(arguments), options.read);
   // The archives are described afresh, since one may have gone or come back.
   Archives archives(arguments, {}, Archives::JoinIndexes::Use, std::move(options));
   watch::Outcome outcome;
@@ -188,8 +188,7 @@ ExitStatus poll_with(const Arguments& arguments, const Cancellation& cancellatio
     outcome = watch::evaluate(
         state, archives.executor(),
         {.compile = archives.compile_options(), .allow_partial = arguments.has("allow-partial")},
-        files, cancellation);
-    outcome.diagnostics.add(files.warnings());
+        cancellation);
     // An archive that did not answer is why its tables are unknown.
     try {
       if (outcome.has_failed_work) archives.require_all_answered();

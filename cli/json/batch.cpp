@@ -8,13 +8,13 @@
 #include <iostream>
 #include <system_error>
 
+#include "adql/schema/metadata.h"
 #include "base/json.h"
 #include "base/number_range.h"
 #include "cli/interruption.h"
 #include "cli/json/lines.h"
 #include "cli/output.h"
 #include "schema/column_json.h"
-#include "schema/user_functions.h"
 
 namespace adql::cli {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "adql/dialects/translate.h"
 #include "cli/command.h"
-#include "dialects/translate.h"
 
 namespace adql::cli {
 

@@ -1,15 +1,15 @@
 #include "cli/json/events.h"
 
+#include "adql/runtime/watch/watch.h"
 #include "base/json.h"
 #include "cli/json/lines.h"
-#include "runtime/watch/watch.h"
 
 namespace adql::cli {
 
 std::string event_lines(const std::vector<watch::Event>& events, watch::State& state) {
   std::string lines;
   for (const watch::Event& event : events) {
-    const std::vector<Column>& columns = state.shape(event.group).columns;
+    const std::vector<Column>& columns = state.columns(event);
     Json row = Json::object();
     for (std::size_t i = 0; i < columns.size(); ++i)
       row[columns[i].name] = cell_json(event.row.at(i), columns[i].type);

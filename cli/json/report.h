@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "base/diagnostic.h"
-#include "runtime/rows/report.h"
+#include "adql/base/diagnostic.h"
+#include "adql/runtime/rows/rows.h"
 
 namespace adql::cli {
 

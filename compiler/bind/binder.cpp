@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "adql/compiler/compile.h"
 #include "base/stack.h"
-#include "compiler/compile.h"
 #include "compiler/passes/pass.h"
 
 namespace adql {

@@ -8,10 +8,10 @@
 #include <utility>
 #include <vector>
 
+#include "adql/compiler/compile.h"
+#include "adql/compiler/syntax/parse.h"
 #include "compiler/bind/scope.h"
 #include "compiler/bound/tree.h"
-#include "compiler/context.h"
-#include "compiler/syntax/node.h"
 
 namespace adql::binding {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "adql/compiler/syntax/parse.h"
 #include "compiler/bound/tree.h"
-#include "compiler/syntax/node.h"
 
 namespace adql::binding {
 

@@ -6,11 +6,11 @@
 #include <string>
 #include <variant>
 
-#include "base/diagnostic.h"
+#include "adql/base/diagnostic.h"
+#include "adql/base/value.h"
+#include "adql/compiler/compile.h"
 #include "base/pool.h"
-#include "base/value.h"
 #include "compiler/bound/contents.h"
-#include "compiler/bound/program.h"
 #include "compiler/bound/sql_text.h"
 #include "compiler/functions/function_id.h"
 

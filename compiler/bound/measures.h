@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "base/diagnostic.h"
+#include "adql/base/diagnostic.h"
 #include "compiler/syntax/limits.h"
 
 // The size and depth that make() gives to expressions and to queries.

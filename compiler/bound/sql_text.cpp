@@ -5,7 +5,7 @@
 #include <initializer_list>
 #include <utility>
 
-#include "base/diagnostic.h"
+#include "adql/base/diagnostic.h"
 #include "base/pool.h"
 #include "base/text.h"
 

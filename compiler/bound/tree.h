@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "adql/compiler/compile.h"
 #include "compiler/bound/expr.h"
-#include "compiler/bound/program.h"
 
 // The bound tree: typed query blocks in which a column is a number, so that names never clash.
 // Nodes are immutable and shared. A rewrite copies a node, changes the copy and calls make().

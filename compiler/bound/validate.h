@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "compiler/bound/program.h"
+#include "adql/compiler/compile.h"
 
 namespace adql::bound {
 

@@ -5,9 +5,9 @@
 #include <array>
 #include <mutex>
 
+#include "adql/schema/metadata.h"
 #include "base/text.h"
 #include "schema/lists.h"
-#include "schema/user_functions.h"
 
 namespace adql {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "adql/schema/catalog.h"
 #include "compiler/functions/function_id.h"
-#include "schema/catalog.h"
 
 namespace adql {
 

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "adql/compiler/compile.h"
 #include "compiler/bound/tree.h"
-#include "compiler/context.h"
-#include "compiler/target.h"
 
 namespace adql {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/context.h"
+#include "adql/compiler/compile.h"
 #include "compiler/match/formulas.h"
 #include "compiler/match/match.h"
 

@@ -1,5 +1,4 @@
-#include "compiler/compile.h"
-
+#include "adql/compiler/compile.h"
 #include "base/stack.h"
 
 namespace adql {

@@ -1,7 +1,8 @@
 #include "compiler/match/lower.h"
+
+#include "adql/compiler/compile.h"
 #include "base/stack.h"
 #include "compiler/bound/fold_constants.h"
-#include "compiler/compile.h"
 #include "compiler/geometry/geometry.h"
 #include "compiler/passes/pass.h"
 #include "compiler/sky/sky.h"

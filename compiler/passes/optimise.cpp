@@ -1,5 +1,5 @@
+#include "adql/compiler/compile.h"
 #include "base/stack.h"
-#include "compiler/compile.h"
 #include "compiler/optimise/rules.h"
 #include "compiler/passes/pass.h"
 

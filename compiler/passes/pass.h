@@ -3,9 +3,8 @@
 #include <string_view>
 #include <vector>
 
+#include "adql/compiler/compile.h"
 #include "compiler/bound/contents.h"
-#include "compiler/bound/program.h"
-#include "compiler/context.h"
 
 namespace adql {
 

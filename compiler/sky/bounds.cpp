@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 #include <optional>
+
 #include "compiler/geometry/sphere.h"
 
 namespace adql::sky {

@@ -3,9 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "compiler/context.h"
+#include "adql/compiler/compile.h"
 #include "compiler/sky/bounds.h"
-#include "compiler/target.h"
 
 // The pieces of a FROM clause while its joins are being planned.
 

@@ -2,9 +2,8 @@
 
 #include <string_view>
 
+#include "adql/compiler/compile.h"
 #include "compiler/bound/tree.h"
-#include "compiler/context.h"
-#include "compiler/target.h"
 
 // The last two lowerings. They take the two functions that geometry and matches leave behind:
 //

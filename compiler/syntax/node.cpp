@@ -1,6 +1,6 @@
-#include "compiler/syntax/node.h"
-
 #include <array>
+
+#include "adql/compiler/syntax/parse.h"
 
 namespace adql {
 

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "compiler/syntax/node.h"
+#include "adql/compiler/syntax/parse.h"
 
 namespace adql {
 

@@ -1,4 +1,4 @@
-#include "compiler/syntax/search.h"
+#include "adql/compiler/syntax/search.h"
 
 #include <charconv>
 #include <span>

@@ -3,8 +3,8 @@
 #include <iterator>
 #include <mutex>
 
+#include "adql/dialects/translate.h"
 #include "base/text.h"
-#include "dialects/translate.h"
 
 namespace adql {
 

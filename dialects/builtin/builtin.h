@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "dialects/dialect.h"
+#include "adql/dialects/dialect.h"
 
 namespace adql {
 

@@ -2,8 +2,8 @@
 
 #include "dialects/passes/passes.h"
 
+#include "adql/compiler/compile.h"
 #include "compiler/bound/fold_constants.h"
-#include "compiler/compile.h"
 #include "compiler/match/lower.h"
 #include "compiler/passes/pass.h"
 #include "dialects/plain_adql/plain_adql.h"

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "dialects/translate.h"
+#include "adql/dialects/translate.h"
 
 namespace adql {
 

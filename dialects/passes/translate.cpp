@@ -1,12 +1,13 @@
-#include "dialects/translate.h"
+#include "adql/dialects/translate.h"
 
 #include <algorithm>
 #include <utility>
 
+#include "adql/compiler/compile.h"
 #include "base/stack.h"
 #include "base/text.h"
 #include "compiler/bound/dump.h"
-#include "compiler/compile.h"
+#include "compiler/bound/table_uses.h"
 #include "dialects/passes/passes.h"
 #include "dialects/print/print.h"
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "adql/dialects/dialect.h"
+#include "adql/dialects/translate.h"
 #include "compiler/bound/tree.h"
-#include "dialects/dialect.h"
-#include "dialects/translate.h"
 
 namespace adql {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/diagnostic.h"
+#include "adql/base/diagnostic.h"
 
 namespace adql {
 namespace {

@@ -10,8 +10,10 @@ namespace adql::bound {
 namespace {
 
 bool passes_nulls_on(const ExprPtr& expr) {
-  return (expr->op >= Op::Add && expr->op <= Op::And) || expr->op == Op::Between || expr->op == Op::Cast ||
-         expr->function().is_one_of({"cast", "abs", "sin", "cos", "asin", "acos", "atan2", "sqrt", "power", "floor", "ln", "log10"});
+  return (expr->op >= Op::Add && expr->op <= Op::And) || expr->op == Op::Between ||
+         expr->op == Op::Cast ||
+         expr->function().is_one_of({"cast", "abs", "sin", "cos", "asin", "acos", "atan2", "sqrt",
+                                     "power", "floor", "ln", "log10"});
 }
 
 }  // namespace

@@ -4,11 +4,11 @@
 #include <string_view>
 #include <vector>
 
+#include "adql/compiler/compile.h"
+#include "adql/dialects/dialect.h"
 #include "compiler/bound/build.h"
 #include "compiler/bound/sql_template.h"
 #include "compiler/bound/walk.h"
-#include "compiler/context.h"
-#include "dialects/dialect.h"
 #include "dialects/rewrites/origins.h"
 
 // What the rewrites share.

@@ -30,10 +30,9 @@ bool is_cell_check(const ExprPtr& expr) {
 }
 
 ExprPtr checked_cell(const ExprPtr& bare) {
-  const FunctionId name = is_integer(bare->type) || bare->type == Type::Decimal
-                                    ? integer_check
-                                : is_floating(bare->type) ? double_check
-                                                          : untyped_check;
+  const FunctionId name = is_integer(bare->type) || bare->type == Type::Decimal ? integer_check
+                          : is_floating(bare->type)                             ? double_check
+                                                                                : untyped_check;
   return function(name, bare->type, {bare});
 }
 

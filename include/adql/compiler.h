@@ -6,14 +6,12 @@
 //
 // Every call may be made from many threads at once.
 
-#include "compiler/compile.h"
-#include "compiler/syntax/documents.h"
-#include "compiler/syntax/edit.h"
-#include "compiler/syntax/format.h"
-#include "compiler/syntax/parse.h"
-#include "compiler/syntax/search.h"
-#include "dialects/dialect.h"
-#include "dialects/translate.h"
-#include "schema/match_metadata.h"
-#include "schema/tableset.h"
-#include "schema/user_functions.h"
+#include "adql/compiler/compile.h"
+#include "adql/compiler/syntax/documents.h"
+#include "adql/compiler/syntax/edit.h"
+#include "adql/compiler/syntax/format.h"
+#include "adql/compiler/syntax/parse.h"
+#include "adql/compiler/syntax/search.h"
+#include "adql/dialects/dialect.h"
+#include "adql/dialects/translate.h"
+#include "adql/schema/metadata.h"

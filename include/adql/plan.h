@@ -5,8 +5,5 @@
 //   adql::Planning result = adql::plan(query, adql::read_federation_file("federation.xml"));
 
 #include "adql/compiler.h"
-#include "plan/federation.h"
-#include "plan/formats.h"
-#include "plan/plan.h"
-#include "plan/signature/parameters.h"
-#include "plan/signature/plan_cache.h"
+#include "adql/plan/planner.h"
+#include "adql/plan/signature.h"

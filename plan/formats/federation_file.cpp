@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
+#include "adql/plan/planner.h"
+#include "adql/schema/metadata.h"
 #include "base/file.h"
 #include "plan/endpoint.h"
-#include "plan/federation.h"
 #include "plan/formats/vocabulary.h"
 #include "schema/merge.h"
 #include "schema/tableset.h"
-#include "schema/user_functions.h"
 
 namespace adql {
 namespace {

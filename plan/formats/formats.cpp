@@ -1,9 +1,9 @@
-#include "plan/formats.h"
-
 #include <stdexcept>
 
+#include "adql/plan/exec_plan.h"
 #include "base/stack.h"
 #include "base/text.h"
+#include "plan/bound_query.h"
 #include "plan/writer/adql_writer.h"
 
 namespace adql {

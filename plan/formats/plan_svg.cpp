@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "adql/plan/exec_plan.h"
 #include "base/text.h"
-#include "plan/formats.h"
 #include "plan/formats/summary.h"
 #include "schema/xml/xml.h"
 

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "plan/formats.h"
+#include "adql/plan/exec_plan.h"
 #include "plan/formats/summary.h"
 
 namespace adql {

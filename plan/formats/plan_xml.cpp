@@ -2,11 +2,11 @@
 
 #include <filesystem>
 
+#include "adql/plan/exec_plan.h"
 #include "base/file.h"
 #include "base/passwords.h"
 #include "base/stack.h"
 #include "plan/endpoint.h"
-#include "plan/formats.h"
 #include "plan/formats/vocabulary.h"
 #include "plan/limits.h"
 #include "plan/tiles/step_xml.h"

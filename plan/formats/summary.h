@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "plan/exec_plan.h"
+#include "adql/plan/exec_plan.h"
 
 // A plan in words, for the views that people read.
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "plan/exec_plan.h"
+#include "adql/plan/exec_plan.h"
 #include "schema/xml/xml.h"
 
 // The words and elements that the formats share.

@@ -4,10 +4,10 @@
 
 #include <cmath>
 
+#include "adql/compiler/compile.h"
 #include "base/passwords.h"
 #include "base/text.h"
 #include "compiler/bound/build.h"
-#include "compiler/compile.h"
 #include "dialects/capabilities.h"
 #include "plan/limits.h"
 #include "plan/placement/capabilities.h"

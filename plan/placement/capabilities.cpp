@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "compiler/compile.h"
+#include "adql/compiler/compile.h"
 #include "dialects/capabilities.h"
 #include "plan/placement/node_metadata.h"
 #include "plan/placement/node_program.h"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "plan/bound_query.h"
 #include "plan/placement/workspace.h"
 
 // What a node must know besides its query.

@@ -10,9 +10,9 @@
 #include <utility>
 #include <vector>
 
+#include "adql/plan/planner.h"
 #include "compiler/bound/tree.h"
 #include "compiler/bound/walk.h"
-#include "plan/plan.h"
 
 // The state that the planner's steps share. They cut a bound program into fragments. A fragment is
 // a query for one site, in which the rows of other fragments stand as tables called inputs. An

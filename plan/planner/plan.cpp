@@ -1,12 +1,11 @@
-#include "plan/plan.h"
-
 #include <algorithm>
 #include <utility>
 
+#include "adql/compiler/compile.h"
+#include "adql/plan/planner.h"
 #include "base/passwords.h"
 #include "base/stack.h"
 #include "compiler/bound/table_uses.h"
-#include "compiler/compile.h"
 #include "compiler/optimise/rules.h"
 #include "plan/endpoint.h"
 #include "plan/placement/assembly.h"

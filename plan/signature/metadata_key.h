@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "plan/plan.h"
+#include "adql/plan/planner.h"
 
 namespace adql::planning {
 

@@ -1,14 +1,13 @@
-#include "plan/signature/plan_cache.h"
-
 #include <algorithm>
 
+#include "adql/compiler/compile.h"
+#include "adql/plan/exec_plan.h"
+#include "adql/plan/signature.h"
 #include "base/text.h"
 #include "compiler/bound/fold_constants.h"
 #include "compiler/bound/table_uses.h"
 #include "compiler/bound/walk.h"
-#include "compiler/compile.h"
 #include "compiler/optimise/rules.h"
-#include "plan/formats.h"
 #include "plan/signature/metadata_key.h"
 #include "plan/signature/parameters.h"
 #include "plan/sources/identities.h"

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "adql/compiler/syntax/edit.h"
+#include "adql/compiler/syntax/format.h"
+#include "adql/compiler/syntax/search.h"
 #include "base/text.h"
-#include "compiler/syntax/edit.h"
-#include "compiler/syntax/format.h"
-#include "compiler/syntax/search.h"
 #include "plan/signature/parameters.h"
 #include "plan/writer/adql_writer.h"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "dialects/translate.h"
+#include "adql/dialects/translate.h"
 #include "plan/signature/standing.h"
 
 namespace adql {

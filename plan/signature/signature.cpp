@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <charconv>
 
+#include "adql/compiler/compile.h"
 #include "compiler/bound/build.h"
 #include "compiler/bound/fold_constants.h"
 #include "compiler/bound/table_uses.h"
-#include "compiler/compile.h"
 #include "compiler/geometry/frames.h"
 #include "compiler/match/match.h"
 #include "plan/writer/adql_writer.h"

@@ -7,22 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include "adql/plan/signature.h"
 #include "compiler/bound/tree.h"
-#include "compiler/context.h"
 
 namespace adql {
-
-/// A query with its constants lifted out.
-struct Signature {
-  /// ADQL that needs no match metadata, with a call of parameter_name(i) for each constant.
-  std::string text;
-  std::vector<Type> types;
-  Row constants;
-
-  /// The same for queries that differ only in the lifted constants, or in their tables' aliases,
-  /// spacing and letter case.
-  std::string key() const;
-};
 
 /// Which constants are lifted. Those that size a positional join never are: its radius, or a
 /// match's limit and errors.
@@ -34,8 +22,7 @@ struct Lifting {
   std::function<bool(const std::string& column)> is_free_column;
 };
 
-/// The columns of all tables must be known. These throw Error.
-Signature signature_of(std::string_view query, const CompileOptions& options);
+/// The columns of all tables must be known. Throws Error.
 Signature signature_of(bound::Program program, const Lifting& lifting = {});
 
 constexpr std::string_view parameter_prefix = "adql_parameter_";

@@ -10,9 +10,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "adql/compiler/compile.h"
 #include "base/text.h"
 #include "compiler/bound/build.h"
-#include "compiler/compile.h"
 #include "compiler/match/join_list.h"
 #include "compiler/optimise/rules.h"
 #include "dialects/rewrites/rewrites.h"

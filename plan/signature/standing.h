@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "compiler/context.h"
+#include "adql/compiler/compile.h"
 #include "plan/signature/signature.h"
 
 // What makes a query evaluable by its delta, as far as that can be worked out with no connection.

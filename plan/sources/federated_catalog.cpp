@@ -2,7 +2,7 @@
 #include <memory>
 #include <utility>
 
-#include "plan/federation.h"
+#include "adql/plan/planner.h"
 #include "plan/sources/identities.h"
 #include "plan/sources/published_tables.h"
 #include "plan/sources/table_names.h"

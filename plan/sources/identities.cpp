@@ -1,8 +1,9 @@
 #include "plan/sources/identities.h"
 
 #include <algorithm>
+
+#include "adql/compiler/syntax/search.h"
 #include "base/text.h"
-#include "compiler/syntax/search.h"
 #include "plan/sources/table_names.h"
 #include "schema/overrides.h"
 

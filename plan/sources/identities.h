@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 
-#include "compiler/compile.h"
-#include "compiler/syntax/node.h"
-#include "plan/federation.h"
+#include "adql/compiler/compile.h"
+#include "adql/compiler/syntax/parse.h"
+#include "adql/plan/planner.h"
 
 // Two settings say which data a table is, and not how to match it: "identifier" and "release".
 

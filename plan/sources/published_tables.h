@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "plan/federation.h"
+#include "adql/plan/planner.h"
 
 // A published table is one that several archives hold, whole or in part, under one name.
 

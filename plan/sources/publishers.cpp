@@ -4,10 +4,10 @@
 
 #include <tuple>
 
+#include "adql/compiler/compile.h"
 #include "base/text.h"
 #include "compiler/bound/build.h"
 #include "compiler/bound/fold_constants.h"
-#include "compiler/compile.h"
 #include "compiler/match/match.h"
 #include "plan/placement/conditions.h"
 #include "plan/sources/implication.h"

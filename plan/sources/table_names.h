@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "plan/federation.h"
-#include "schema/catalog.h"
+#include "adql/plan/planner.h"
+#include "adql/schema/catalog.h"
 
 namespace adql::planning {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "adql/compiler/syntax/search.h"
 #include "compiler/bound/build.h"
-#include "compiler/syntax/search.h"
 #include "plan/tiles/edits.h"
 #include "plan/tiles/input_tables.h"
 #include "plan/tiles/sky_histogram.h"

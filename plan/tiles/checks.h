@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "plan/exec_plan.h"
-#include "plan/federation.h"
+#include "adql/plan/exec_plan.h"
+#include "adql/plan/planner.h"
 #include "plan/tiles/input_tables.h"
 
 // Checks that a plan or a join index still fits its inputs, for when no fingerprint can say so.

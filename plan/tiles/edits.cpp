@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "adql/compiler/syntax/parse.h"
+#include "adql/compiler/syntax/search.h"
 #include "base/text.h"
-#include "compiler/syntax/parse.h"
-#include "compiler/syntax/search.h"
 
 namespace adql::tiles {
 

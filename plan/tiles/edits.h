@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "plan/exec_plan.h"
+#include "adql/plan/exec_plan.h"
 
 // What people may change in the plans of a crossmatch.
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <optional>
 
+#include "adql/compiler/compile.h"
 #include "compiler/bound/build.h"
 #include "compiler/bound/fold_constants.h"
-#include "compiler/compile.h"
 #include "compiler/geometry/cones.h"
 #include "compiler/match/join_list.h"
 #include "compiler/match/match.h"

@@ -2,10 +2,9 @@
 
 #include <vector>
 
+#include "adql/compiler/compile.h"
+#include "adql/plan/planner.h"
 #include "compiler/bound/tree.h"
-#include "compiler/context.h"
-#include "plan/federation.h"
-#include "plan/join_index.h"
 
 namespace adql {
 

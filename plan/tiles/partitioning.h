@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "plan/exec_plan.h"
+#include "adql/plan/exec_plan.h"
 #include "plan/tiles/sky_histogram.h"
 
 namespace adql::tiles {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/crossmatch_step.h"
+#include "adql/plan/exec_plan.h"
 #include "schema/xml/xml.h"
 
 namespace adql::tiles {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <queue>
 
-#include "base/diagnostic.h"
+#include "adql/base/diagnostic.h"
 
 namespace adql::tiles {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "plan/crossmatch_step.h"
+#include "adql/plan/exec_plan.h"
 #include "schema/healpix.h"
 #include "schema/moc.h"
 

@@ -5,14 +5,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "adql/compiler/compile.h"
 #include "base/passwords.h"
 #include "base/text.h"
 #include "compiler/bound/build.h"
 #include "compiler/bound/fold_constants.h"
 #include "compiler/bound/walk.h"
-#include "compiler/compile.h"
 #include "compiler/geometry/frames.h"
 #include "plan/endpoint.h"
+#include "plan/join_store.h"
 #include "plan/sources/identities.h"
 #include "plan/sources/table_names.h"
 #include "plan/tiles/edits.h"

@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
-#include "plan/exec_plan.h"
-#include "plan/federation.h"
+#include "adql/plan/exec_plan.h"
+#include "adql/plan/planner.h"
 #include "plan/tiles/sky_histogram.h"
 
 namespace adql::tiles {

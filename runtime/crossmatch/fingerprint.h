@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "plan/exec_plan.h"
-#include "runtime/rows/rows.h"
+#include "adql/plan/exec_plan.h"
+#include "adql/runtime/rows/rows.h"
 
 namespace adql::crossmatch {
 

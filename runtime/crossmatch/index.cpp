@@ -4,9 +4,10 @@
 
 #include <algorithm>
 
+#include "adql/compiler/syntax/search.h"
 #include "base/passwords.h"
 #include "base/text.h"
-#include "compiler/syntax/search.h"
+#include "plan/join_store.h"
 #include "plan/tiles/checks.h"
 #include "plan/tiles/edits.h"
 #include "plan/writer/adql_writer.h"

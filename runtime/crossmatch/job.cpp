@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "adql/runtime/run.h"
 #include "plan/sources/identities.h"
 #include "plan/tiles/edits.h"
 #include "plan/tiles/input_tables.h"
 #include "runtime/crossmatch/fingerprint.h"
 #include "runtime/crossmatch/steps.h"
 #include "runtime/engines/database.h"
-#include "runtime/run.h"
 
 namespace adql::crossmatch {
 

@@ -5,10 +5,12 @@
 #include <mutex>
 
 #include "dialects/embedded.h"
+#include "plan/join_store.h"
 #include "plan/tiles/checks.h"
 #include "plan/tiles/edits.h"
 #include "runtime/crossmatch/steps.h"
 #include "runtime/crossmatch/tiled_input.h"
+#include "runtime/engines/registry/drivers.h"
 #include "runtime/io/parallel.h"
 
 namespace adql::crossmatch {

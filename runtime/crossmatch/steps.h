@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "adql/runtime/run.h"
 #include "runtime/crossmatch/store.h"
-#include "runtime/executor/executor.h"
 
 // Running the plans of `adqlc crossmatch`. Each table is built under another name and renamed when
 // it is whole. Any step may be killed at any moment, and run again.

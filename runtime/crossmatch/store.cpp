@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "adql/plan/exec_plan.h"
+#include "adql/runtime/run.h"
 #include "base/passwords.h"
-#include "plan/crossmatch_step.h"
+#include "plan/join_store.h"
 #include "plan/sources/table_names.h"
 #include "runtime/rows/spool.h"
-#include "runtime/run.h"
 
 namespace adql::crossmatch {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "adql/runtime/run.h"
 #include "plan/tiles/join_index.h"
-#include "runtime/executor/executor.h"
 #include "runtime/executor/writable_database.h"
 
 namespace adql::crossmatch {

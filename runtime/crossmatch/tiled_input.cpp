@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "adql/compiler/syntax/search.h"
 #include "base/text.h"
 #include "compiler/geometry/sphere.h"
-#include "compiler/syntax/search.h"
 #include "plan/tiles/edits.h"
 #include "plan/tiles/partitioning.h"
 #include "plan/writer/adql_writer.h"

@@ -9,7 +9,7 @@
 #include <optional>
 #include <utility>
 
-#include "base/diagnostic.h"
+#include "adql/base/diagnostic.h"
 #include "base/timestamp.h"
 
 namespace adql {

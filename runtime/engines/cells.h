@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include "base/value.h"
-#include "schema/catalog.h"
+#include "adql/base/value.h"
+#include "adql/schema/catalog.h"
 
 // Turning what an engine sends into the one form that each type's values have.
 

@@ -9,13 +9,15 @@
 #include "base/text.h"
 #include "runtime/engines/cells.h"
 #include "runtime/engines/watchdog.h"
+#include "runtime/io/pacer.h"
 #include "schema/loaded_names.h"
 #include "schema/match_metadata.h"
 
 namespace adql {
 namespace {
 
-/// Engines report an interrupted statement as an ordinary failure, so cancellation is checked first.
+/// Engines report an interrupted statement as an ordinary failure, so cancellation is checked
+/// first.
 template <typename Work>
 auto blaming_cancellation(const Cancellation& cancellation, const Work& work) {
   try {

@@ -1,4 +1,4 @@
-#include "runtime/engines/engine.h"
+#include "adql/runtime/engines/engine.h"
 
 #include <utility>
 

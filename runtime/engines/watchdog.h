@@ -5,7 +5,7 @@
 #include <mutex>
 #include <thread>
 
-#include "runtime/io/cancellation.h"
+#include "adql/runtime/io/io.h"
 
 namespace adql {
 

@@ -7,8 +7,10 @@
 #include <utility>
 
 #include "plan/batches.h"
+#include "runtime/executor/file_pool.h"
 #include "runtime/executor/log.h"
 #include "runtime/executor/shipment.h"
+#include "runtime/rows/counted_rows.h"
 #include "runtime/rows/read_ahead.h"
 #include "schema/loaded_names.h"
 #include "schema/overrides.h"
@@ -121,7 +123,8 @@ class Attempt : public RowReader {
     cancellation_.cancel();
     ahead_.reset();
     rows_.reset();
-    // An embedded database that is not kept is about to be destroyed, so its tables need no dropping.
+    // An embedded database that is not kept is about to be destroyed, so its tables need no
+    // dropping.
     if (plan_.node.replicas.empty() && !keeps_files()) return;
     for (const Table& table : loaded_) engine_->unload(table);
   }

@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "runtime/executor/executor.h"
+#include "adql/runtime/run.h"
+#include "runtime/executor/connection_pool.h"
 #include "runtime/rows/spool.h"
 
 // Runs one node of a plan on one replica. Failures are logged, and their messages name the node.

@@ -9,9 +9,12 @@
 #include <string>
 #include <utility>
 
-#include "runtime/engines/engine.h"
+#include "adql/runtime/engines/engine.h"
 
 namespace adql {
+
+/// How many nodes one step talks to at a time.
+constexpr std::size_t most_parallel_nodes = 8;
 
 /// A session with an engine, and what we know of its state.
 struct Connection {

@@ -1,14 +1,16 @@
-#include "runtime/executor/describe.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "adql/runtime/run.h"
 #include "base/text.h"
 #include "plan/endpoint.h"
+#include "runtime/executor/connection_pool.h"
+#include "runtime/executor/file_pool.h"
 #include "runtime/io/parallel.h"
 #include "schema/merge.h"
+#include "schema/overrides.h"
 
 namespace adql {
 namespace {

@@ -6,6 +6,7 @@
 #include "runtime/executor/writable_database.h"
 #include "runtime/io/http/client.h"
 #include "schema/match_metadata.h"
+#include "schema/overrides.h"
 
 namespace adql {
 namespace {

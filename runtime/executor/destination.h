@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/executor/executor.h"
+#include "adql/runtime/run.h"
 
 namespace adql {
 

@@ -1,14 +1,14 @@
-#include "runtime/executor/executor.h"
-
 #include <fmt/core.h>
 
 #include <functional>
 #include <optional>
 #include <utility>
 
+#include "adql/runtime/run.h"
 #include "base/passwords.h"
 #include "dialects/embedded.h"
 #include "plan/credentials.h"
+#include "runtime/engines/registry/drivers.h"
 #include "runtime/executor/attempt.h"
 #include "runtime/executor/destination.h"
 #include "runtime/executor/log.h"
@@ -136,7 +136,12 @@ class Step {
 }  // namespace
 
 Executor::Executor(Federation federation, ExecutorOptions options)
-    : federation_(std::move(federation)), options_(std::move(options)), files_(options_.read) {}
+    : federation_(std::move(federation)),
+      options_(std::move(options)),
+      files_(std::make_unique<FilePool>(options_.read)),
+      connections_(std::make_unique<ConnectionPool>()) {}
+
+Executor::~Executor() = default;
 
 std::unique_ptr<Engine> Executor::connect(const std::string& url,
                                           const Cancellation& cancellation) const {
@@ -152,7 +157,7 @@ std::shared_ptr<Connection> Executor::borrow(const PlanNode& node, const std::st
   if (options_.reuse == Reuse::Nothing || (url.empty() && options_.reuse != Reuse::Files)) {
     return std::make_shared<Connection>(Connection{open()});
   }
-  return connections_.borrow(node.archive, without_password(url), open, cancellation);
+  return connections_->borrow(node.archive, without_password(url), open, cancellation);
 }
 
 std::unique_ptr<RowReader> Executor::run(const ExecPlan& plan, const Cancellation& cancellation,

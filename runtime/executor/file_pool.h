@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "plan/exec_plan.h"
+#include "adql/plan/exec_plan.h"
 #include "runtime/executor/table_input.h"
 #include "runtime/io/disk_file.h"
 

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "plan/exec_plan.h"
-#include "runtime/rows/report.h"
+#include "adql/plan/exec_plan.h"
+#include "adql/runtime/rows/rows.h"
 
 namespace adql {
 

@@ -5,18 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "adql/runtime/run.h"
 #include "compiler/bound/table_uses.h"
-#include "runtime/tables/tables.h"
 
 namespace adql {
-
-/// Rows of the user's own, to be queried as the table `name`.
-struct TableInput {
-  std::string name;
-  std::function<std::unique_ptr<TableReader>()> open;
-};
-
-TableInput file_input(std::string name, std::string location, ReadOptions options = {});
 
 /// Opening a CSV file reads it through, to find its types, so files are opened in parallel.
 std::vector<std::unique_ptr<TableReader>> open_inputs(const std::vector<TableInput>& inputs);

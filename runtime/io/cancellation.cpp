@@ -1,8 +1,7 @@
-#include "runtime/io/cancellation.h"
-
 #include <fmt/core.h>
 
-#include "base/diagnostic.h"
+#include "adql/base/diagnostic.h"
+#include "adql/runtime/io/io.h"
 
 namespace adql {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "base/diagnostic.h"
+#include "adql/base/diagnostic.h"
 #include "runtime/io/bytes.h"
 #include "runtime/io/disk_file.h"
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "runtime/rows/rows.h"
+#include "adql/runtime/rows/rows.h"
 
 namespace adql {
 

@@ -1,7 +1,7 @@
-#include "runtime/rows/report.h"
-
 #include <algorithm>
 #include <utility>
+
+#include "adql/runtime/rows/rows.h"
 
 namespace adql {
 

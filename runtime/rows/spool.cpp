@@ -9,7 +9,7 @@
 #include <cstring>
 #include <utility>
 
-#include "base/diagnostic.h"
+#include "adql/base/diagnostic.h"
 
 // A cell is the index of its Value's alternative, then 8 bytes of number, or a length and the text.
 

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/rows/rows.h"
+#include "adql/runtime/rows/rows.h"
 
 namespace adql {
 

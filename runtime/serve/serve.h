@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "runtime/io/cancellation.h"
+#include "adql/runtime/io/io.h"
 #include "runtime/serve/backend/backend.h"
 
 namespace adql::serve {

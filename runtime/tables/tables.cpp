@@ -1,4 +1,4 @@
-#include "runtime/tables/tables.h"
+#include "adql/runtime/tables/tables.h"
 
 #include <fmt/core.h>
 

@@ -5,16 +5,17 @@
 #include <set>
 #include <tuple>
 
+#include "adql/runtime/watch/watch.h"
 #include "base/passwords.h"
 #include "runtime/watch/event_tables.h"
-#include "runtime/watch/watch.h"
+#include "runtime/watch/outcome.h"
 
 namespace adql::watch {
 namespace {
 
 constexpr std::int64_t events_in_batch = 1000;
 
-void print_events(State& state, const Destination& own, const Printer& print,
+void print_events(StateTables& state, const Destination& own, const Printer& print,
                   const Cancellation& cancellation) {
   for (;;) {
     cancellation.check();
@@ -28,7 +29,7 @@ void print_events(State& state, const Destination& own, const Printer& print,
 /// Sends events to their tables. A table or a database that fails holds up no other.
 class TableDelivery {
  public:
-  TableDelivery(State& state, const Executor& executor, const Destination& fallback,
+  TableDelivery(StateTables& state, const Executor& executor, const Destination& fallback,
                 Outcome& outcome, const Cancellation& cancellation)
       : state_(state),
         executor_(executor),
@@ -108,7 +109,7 @@ class TableDelivery {
     return done;
   }
 
-  State& state_;
+  StateTables& state_;
   const Executor& executor_;
   const Destination& fallback_;
   Outcome& outcome_;
@@ -125,11 +126,11 @@ class TableDelivery {
 Outcome deliver(State& state, const Executor& executor, const Destination& fallback,
                 const Printer& print, const Cancellation& cancellation) {
   Outcome outcome;
-  TableDelivery tables(state, executor, fallback, outcome, cancellation);
+  TableDelivery tables(state.tables(), executor, fallback, outcome, cancellation);
   tables.check_tables();
-  for (const Destination& own : state.destinations()) {
+  for (const Destination& own : state.tables().destinations()) {
     if (own.url.empty() && fallback.url.empty()) {
-      print_events(state, own, print, cancellation);
+      print_events(state.tables(), own, print, cancellation);
     } else {
       tables.insert_events(own);
     }
@@ -147,9 +148,10 @@ Diagnostics make_tables(State& state, const Executor& executor, const std::vecto
       const auto& [url, table] = watch.into;
       if (url.empty() || !made.emplace(url, table, watch.group).second) continue;
       EventTables& tables =
-          databases.try_emplace(url, executor, url, state.identity(), cancellation).first->second;
+          databases.try_emplace(url, executor, url, state.tables().identity(), cancellation)
+              .first->second;
       // The columns of a file that has no rows yet have no types.
-      const GroupShape& shape = state.shape(watch.group);
+      const GroupShape& shape = state.tables().shape(watch.group);
       if (std::ranges::count(shape.columns, Type::Unknown, &Column::type) == 0)
         tables.insert(table, shape, {});
     }

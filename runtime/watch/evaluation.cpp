@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "runtime/executor/describe.h"
+#include "adql/runtime/run.h"
+#include "runtime/executor/file_pool.h"
 #include "runtime/watch/known_events.h"
 #include "runtime/watch/listed_rows.h"
 #include "runtime/watch/records.h"
@@ -26,7 +27,7 @@ void add_constants(const QueryGroup& group, Archive& archive, Executor& executor
 
 }  // namespace
 
-Evaluation::Evaluation(State& state, PollContext& poll, std::map<Stream, StreamView>& views,
+Evaluation::Evaluation(StateTables& state, PollContext& poll, std::map<Stream, StreamView>& views,
                        const Cohort& cohort)
     : state_(state),
       poll_(poll),

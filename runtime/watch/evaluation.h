@@ -13,7 +13,7 @@ namespace adql::watch {
 class Evaluation {
  public:
   /// There must be a view of each stream that the cohort reads.
-  Evaluation(State& state, PollContext& poll, std::map<Stream, StreamView>& views,
+  Evaluation(StateTables& state, PollContext& poll, std::map<Stream, StreamView>& views,
              const Cohort& cohort);
 
   bool has_work() const;
@@ -36,7 +36,7 @@ class Evaluation {
   ExecPlan plan(const std::string& statement, const Federation& federation, Place place);
   void store(const Member& member, const Row& event);
 
-  State& state_;
+  StateTables& state_;
   PollContext& poll_;
   std::map<Stream, StreamView>& views_;
   const Cohort& cohort_;

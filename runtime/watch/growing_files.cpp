@@ -10,8 +10,8 @@
 #include <csignal>
 #include <string_view>
 
+#include "adql/runtime/watch/watch.h"
 #include "base/text.h"
-#include "runtime/watch/watch.h"
 
 namespace adql::watch {
 namespace {
@@ -105,8 +105,11 @@ bool holds_stream(const Archive& archive, const TableFile& file, const Stream& s
 
 }  // namespace
 
-GrowingFiles::GrowingFiles(State& state, const Federation& federation) : state_(state) {
-  for (const StreamState& known : state.streams()) {
+void GrowingFiles::begin_poll(const Federation& federation) {
+  files_.clear();
+  unterminated_.clear();
+  warnings_ = {};
+  for (const StreamState& known : state_.streams()) {
     for (const Archive& archive : federation.archives) {
       for (const TableFile& table : archive.node.files) {
         if (!holds_stream(archive, table, known.stream)) continue;

@@ -6,7 +6,7 @@
 #include <set>
 #include <string>
 
-#include "plan/federation.h"
+#include "adql/plan/planner.h"
 #include "runtime/io/disk_file.h"
 #include "runtime/watch/state.h"
 
@@ -17,7 +17,10 @@ namespace adql::watch {
 /// rows.
 class GrowingFiles {
  public:
-  GrowingFiles(State& state, const Federation& federation);
+  explicit GrowingFiles(StateTables& state) : state_(state) {}
+
+  /// Forgets the last poll's copies, and finds the federation's files that hold streams.
+  void begin_poll(const Federation& federation);
 
   /// For ReadOptions::text_filter. Safe from many threads. Throws Error.
   std::unique_ptr<ByteSource> finished_lines(std::unique_ptr<ByteSource> text,
@@ -37,7 +40,7 @@ class GrowingFiles {
 
   bool seems_finished(const File& file, const std::string& name, std::size_t size);
 
-  State& state_;
+  StateTables& state_;
   std::mutex mutex_;
   std::map<std::string, File> files_;  ///< By the name that messages use.
   std::set<Stream> unterminated_;

@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "base/value.h"
+#include "adql/base/value.h"
 
 namespace adql::watch {
 

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/tables/tables.h"
+#include "adql/runtime/tables/tables.h"
 
 namespace adql::watch {
 

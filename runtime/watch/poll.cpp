@@ -6,16 +6,18 @@
 #include <limits>
 #include <set>
 
+#include "adql/runtime/watch/watch.h"
 #include "runtime/watch/evaluation.h"
-#include "runtime/watch/watch.h"
+#include "runtime/watch/growing_files.h"
+#include "runtime/watch/outcome.h"
 
 namespace adql::watch {
 namespace {
 
 class Poll {
  public:
-  Poll(State& state, Executor& executor, const PlanOptions& options, const GrowingFiles& files,
-       const Cancellation& cancellation)
+  Poll(StateTables& state, Executor& executor, const PlanOptions& options,
+       const GrowingFiles& files, const Cancellation& cancellation)
       : state_(state),
         poll_{executor, cancellation, options, executor.federation()},
         files_(files),
@@ -208,7 +210,7 @@ class Poll {
                 "give --allow-partial to accept that");
   }
 
-  State& state_;
+  StateTables& state_;
   PollContext poll_;
   const GrowingFiles& files_;
   std::set<std::int64_t> expired_;  ///< The cohorts whose last evaluation this is.
@@ -237,9 +239,12 @@ void attempt(Outcome& outcome, const Cancellation& cancellation, const std::func
 }
 
 Outcome evaluate(State& state, Executor& executor, const PlanOptions& options,
-                 const GrowingFiles& files, const Cancellation& cancellation) {
+                 const Cancellation& cancellation) {
   Outcome outcome;
-  state.atomically([&] { outcome = Poll(state, executor, options, files, cancellation).run(); });
+  state.atomically([&] {
+    outcome = Poll(state.tables(), executor, options, state.files(), cancellation).run();
+  });
+  outcome.diagnostics.add(state.files().warnings());
   return outcome;
 }
 

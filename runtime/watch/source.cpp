@@ -9,6 +9,7 @@
 #include "base/passwords.h"
 #include "plan/endpoint.h"
 #include "plan/writer/adql_writer.h"
+#include "runtime/executor/connection_pool.h"
 #include "runtime/watch/records.h"
 
 namespace adql::watch {

@@ -5,7 +5,7 @@
 #include <tuple>
 #include <vector>
 
-#include "runtime/executor/executor.h"
+#include "adql/runtime/run.h"
 
 namespace adql::watch {
 

@@ -35,27 +35,27 @@ constexpr const char* tables_since_version_2 =
 
 }  // namespace
 
-State::State(const std::string& folder, Store::Access access, const Cancellation* cancellation)
+StateTables::StateTables(const std::string& folder, Access access, const Cancellation* cancellation)
     : store_(folder, access, cancellation) {
   const std::int64_t version = integer("PRAGMA user_version");
   if (version == state_version) return;
   if (version == 1) {
     // Without the lock, only the list of queries is read, and that has not changed.
-    if (access != Store::Access::Read) atomically([&] { migrate_from_version_1(); });
+    if (access != Access::Read) atomically([&] { migrate_from_version_1(); });
     return;
   }
   if (version != 0) {
     store_.fail(fmt::format("this state has version {}, and this adqlc reads versions up to {}",
                             version, state_version));
   }
-  if (access != Store::Access::Create) store_.fail_as_empty();
+  if (access != Access::Create) store_.fail_as_empty();
   atomically([&] {
     store_.run_script(fmt::format("{} {} PRAGMA user_version = {}", state_tables,
                                   tables_since_version_2, state_version));
   });
 }
 
-void State::migrate_from_version_1() {
+void StateTables::migrate_from_version_1() {
   for (Row& row : store_.run("SELECT state FROM streams"))
     save(decode_stream_state(Fields(std::move(row)).text(), 1));
   for (Row& row : store_.run("SELECT progress, id FROM cohorts")) {
@@ -66,28 +66,28 @@ void State::migrate_from_version_1() {
       fmt::format("{} PRAGMA user_version = {}", tables_since_version_2, state_version));
 }
 
-std::int64_t State::integer(const std::string& sql, const Row& values) {
+std::int64_t StateTables::integer(const std::string& sql, const Row& values) {
   std::vector<Row> rows = store_.run(sql, values);
   return Fields(rows.empty() ? Row{} : std::move(rows[0])).integer();
 }
 
-std::int64_t State::identity() {
+std::int64_t StateTables::identity() {
   return integer("SELECT number FROM identity");
 }
 
-std::vector<StreamState> State::streams() {
+std::vector<StreamState> StateTables::streams() {
   std::vector<StreamState> streams;
   for (Row& row : store_.run("SELECT state FROM streams"))
     streams.push_back(decode_stream_state(Fields(std::move(row)).text()));
   return streams;
 }
 
-void State::save(const StreamState& state) {
+void StateTables::save(const StreamState& state) {
   store_.run("REPLACE INTO streams VALUES (?, ?, ?)",
              {state.stream.archive, state.stream.table, encode_stream_state(state)});
 }
 
-std::vector<Watch> State::watches(double now) {
+std::vector<Watch> StateTables::watches(double now) {
   std::vector<Watch> watches;
   for (Row& row :
        store_.run("SELECT name, query, every, expires, into_url, into_table, w.id, shape "
@@ -101,15 +101,15 @@ std::vector<Watch> State::watches(double now) {
   return watches;
 }
 
-bool State::has_watch(const std::string& name) {
+bool StateTables::has_watch(const std::string& name) {
   return !store_.run("SELECT 1 FROM watches WHERE name = ?", {name}).empty();
 }
 
-std::string State::name_of(const Member& member) {
+std::string StateTables::name_of(const Member& member) {
   return Fields(store_.run("SELECT MAX(name) FROM watches WHERE id = ?", {member.watch})[0]).text();
 }
 
-std::int64_t State::group_of(const GroupShape& shape) {
+std::int64_t StateTables::group_of(const GroupShape& shape) {
   const std::string encoded = encode_shape(shape);
   const std::int64_t known =
       integer("SELECT IFNULL(MAX(id), 0) FROM shapes WHERE shape = ?", {encoded});
@@ -118,7 +118,7 @@ std::int64_t State::group_of(const GroupShape& shape) {
                  {encoded, encode_types(shape.columns)});
 }
 
-std::int64_t State::cohort_of(const Row& group_every_progress_time) {
+std::int64_t StateTables::cohort_of(const Row& group_every_progress_time) {
   const Row& key = group_every_progress_time;
   const std::int64_t known = integer(
       "SELECT IFNULL(MIN(id), 0) FROM cohorts WHERE shape = ? AND every = ? AND progress = ?",
@@ -127,7 +127,7 @@ std::int64_t State::cohort_of(const Row& group_every_progress_time) {
                     : integer("INSERT INTO cohorts VALUES (NULL, ?, ?, ?, ?) RETURNING id", key);
 }
 
-std::int64_t State::add(const Watch& watch, const StandingQuery& standing, double now) {
+std::int64_t StateTables::add(const Watch& watch, const StandingQuery& standing, double now) {
   const std::int64_t group = group_of(standing.shape);
   store_.run("INSERT INTO watches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
              {cohort_of({group, watch.every, std::string(), now}), encode_row(standing.constants),
@@ -135,7 +135,7 @@ std::int64_t State::add(const Watch& watch, const StandingQuery& standing, doubl
   return group;
 }
 
-void State::regroup(const Watch& watch, const StandingQuery& standing) {
+void StateTables::regroup(const Watch& watch, const StandingQuery& standing) {
   const Row key = store_
                       .run(
                           "SELECT ?, every, progress, evaluated_at FROM watches w JOIN cohorts c "
@@ -147,13 +147,13 @@ void State::regroup(const Watch& watch, const StandingQuery& standing) {
              {cohort_of(key), encode_row(standing.constants), watch.id});
 }
 
-void State::remove(const std::string& name) {
+void StateTables::remove(const std::string& name) {
   store_.run("DELETE FROM events WHERE watch = (SELECT id FROM watches WHERE name = ?)", {name});
   store_.run("DELETE FROM unchecked WHERE watch = (SELECT id FROM watches WHERE name = ?)", {name});
   store_.run("DELETE FROM watches WHERE name = ?", {name});
 }
 
-std::map<std::int64_t, std::vector<std::int64_t>> State::expired(double now) {
+std::map<std::int64_t, std::vector<std::int64_t>> StateTables::expired(double now) {
   std::map<std::int64_t, std::vector<std::int64_t>> watches;
   for (Row& row :
        store_.run("SELECT cohort, id FROM watches WHERE expires > 0 AND expires <= ?", {now})) {
@@ -164,28 +164,28 @@ std::map<std::int64_t, std::vector<std::int64_t>> State::expired(double now) {
   return watches;
 }
 
-void State::remove_expired(double now) {
+void StateTables::remove_expired(double now) {
   store_.run(
       "DELETE FROM watches WHERE expires > 0 AND expires <= ?1 AND "
       "(SELECT evaluated_at FROM cohorts WHERE id = cohort) = ?1",
       {now});
 }
 
-const GroupShape& State::shape(std::int64_t group) {
+const GroupShape& StateTables::shape(std::int64_t group) {
   if (const auto known = shapes_.find(group); known != shapes_.end()) return known->second;
   Fields found(store_.run("SELECT MAX(shape), MAX(types) FROM shapes WHERE id = ?", {group})[0]);
   const std::string text = found.text();
   return shapes_.emplace(group, decode_shape(text, found.text())).first->second;
 }
 
-void State::retype(std::int64_t group, const std::vector<Type>& types) {
+void StateTables::retype(std::int64_t group, const std::vector<Type>& types) {
   if (std::ranges::equal(shape(group).columns, types, {}, &Column::type)) return;
   std::vector<Column>& columns = shapes_[group].columns;
   for (std::size_t i = 0; i < columns.size(); ++i) columns[i].type = types.at(i);
   store_.run("UPDATE shapes SET types = ? WHERE id = ?", {encode_types(columns), group});
 }
 
-std::vector<Cohort> State::cohorts() {
+std::vector<Cohort> StateTables::cohorts() {
   std::vector<Cohort> cohorts;
   for (Row& row : store_.run(
            "SELECT * FROM cohorts c WHERE EXISTS (SELECT 1 FROM watches WHERE cohort = c.id)")) {
@@ -196,7 +196,7 @@ std::vector<Cohort> State::cohorts() {
   return cohorts;
 }
 
-std::vector<Member> State::members(const Cohort& cohort) {
+std::vector<Member> StateTables::members(const Cohort& cohort) {
   std::vector<Member> members;
   for (Row& row :
        store_.run("SELECT id, constants FROM watches WHERE cohort = ? ORDER BY id", {cohort.id})) {
@@ -208,12 +208,12 @@ std::vector<Member> State::members(const Cohort& cohort) {
   return members;
 }
 
-void State::save(const Cohort& cohort) {
+void StateTables::save(const Cohort& cohort) {
   store_.run("UPDATE cohorts SET progress = ?, evaluated_at = ? WHERE id = ?",
              {encode_progress(cohort.progress), cohort.evaluated_at, cohort.id});
 }
 
-std::int64_t State::split(const Cohort& cohort, const std::vector<std::int64_t>& watches) {
+std::int64_t StateTables::split(const Cohort& cohort, const std::vector<std::int64_t>& watches) {
   const std::int64_t id =
       integer("INSERT INTO cohorts VALUES (NULL, ?, ?, ?, ?) RETURNING id",
               {cohort.group, cohort.every, encode_progress(cohort.progress), cohort.evaluated_at});
@@ -222,7 +222,7 @@ std::int64_t State::split(const Cohort& cohort, const std::vector<std::int64_t>&
   return id;
 }
 
-void State::tidy() {
+void StateTables::tidy() {
   for (const Row& move :
        store_.run("SELECT * FROM (SELECT MIN(id) OVER (PARTITION BY shape, every, progress) AS "
                   "oldest, id FROM cohorts) WHERE id <> oldest")) {
@@ -235,8 +235,8 @@ void State::tidy() {
       "AND id NOT IN (SELECT shape FROM events)");
 }
 
-std::int64_t State::add_event(std::int64_t watch, std::int64_t group,
-                              const std::string& encoded_row) {
+std::int64_t StateTables::add_event(std::int64_t watch, std::int64_t group,
+                                    const std::string& encoded_row) {
   store_.run(
       "INSERT INTO events SELECT NULL, id, name, ?, ?, into_url, into_table FROM watches "
       "WHERE id = ?",
@@ -244,13 +244,14 @@ std::int64_t State::add_event(std::int64_t watch, std::int64_t group,
   return store_.last_id();
 }
 
-void State::remember(std::int64_t watch, std::size_t use, const Value& cursor,
-                     std::int64_t sequence, const std::string& encoded_row) {
+void StateTables::remember(std::int64_t watch, std::size_t use, const Value& cursor,
+                           std::int64_t sequence, const std::string& encoded_row) {
   store_.run("INSERT INTO remembered VALUES (?, ?, ?, ?, ?)",
              {watch, static_cast<std::int64_t>(use), cursor, sequence, encoded_row});
 }
 
-std::vector<Row> State::remembered(std::int64_t watch, const std::vector<CursorRange>& ranges) {
+std::vector<Row> StateTables::remembered(std::int64_t watch,
+                                         const std::vector<CursorRange>& ranges) {
   std::map<Value, Row> by_sequence;
   for (std::size_t use = 0; use < ranges.size(); ++use) {
     if (!ranges[use].rereads_old_end) continue;
@@ -269,32 +270,32 @@ std::vector<Row> State::remembered(std::int64_t watch, const std::vector<CursorR
   return rows;
 }
 
-void State::forget(const Cohort& cohort, std::size_t use, const Value& horizon) {
+void StateTables::forget(const Cohort& cohort, std::size_t use, const Value& horizon) {
   store_.run(
       "DELETE FROM remembered WHERE watch IN (SELECT id FROM watches WHERE cohort = ?) "
       "AND use = ? AND cursor < ?",
       {cohort.id, static_cast<std::int64_t>(use), horizon});
 }
 
-double State::seen_since(const std::string& file, std::int64_t size, double now) {
+double StateTables::seen_since(const std::string& file, std::int64_t size, double now) {
   store_.run("DELETE FROM unfinished_files WHERE name = ? AND size <> ?", {file, size});
   store_.run("INSERT OR IGNORE INTO unfinished_files VALUES (?, ?, ?)", {file, size, now});
   return Fields(store_.run("SELECT since FROM unfinished_files WHERE name = ?", {file}).at(0))
       .number();
 }
 
-std::int64_t State::issued() {
+std::int64_t StateTables::issued() {
   return integer("SELECT IFNULL(MAX(seq), 0) FROM sqlite_sequence WHERE name = 'events'");
 }
 
-void State::mark_unchecked(std::int64_t issued) {
+void StateTables::mark_unchecked(std::int64_t issued) {
   store_.run(
       "INSERT OR IGNORE INTO unchecked SELECT watch, name, into_url, into_table, ?1 FROM events "
       "WHERE sequence > ?1",
       {issued});
 }
 
-std::vector<Unchecked> State::unchecked() {
+std::vector<Unchecked> StateTables::unchecked() {
   std::vector<Unchecked> queries;
   for (Row& row : store_.run("SELECT * FROM unchecked ORDER BY issued")) {
     Fields f(std::move(row));
@@ -303,14 +304,14 @@ std::vector<Unchecked> State::unchecked() {
   return queries;
 }
 
-void State::mark_checked(const std::vector<std::int64_t>& watches) {
+void StateTables::mark_checked(const std::vector<std::int64_t>& watches) {
   atomically([&] {
     for (const std::int64_t watch : watches)
       store_.run("DELETE FROM unchecked WHERE watch = ?", {watch});
   });
 }
 
-std::vector<Destination> State::destinations() {
+std::vector<Destination> StateTables::destinations() {
   std::vector<Destination> destinations;
   for (Row& row : store_.run("SELECT DISTINCT into_url, into_table FROM events")) {
     Fields fields(std::move(row));
@@ -319,8 +320,8 @@ std::vector<Destination> State::destinations() {
   return destinations;
 }
 
-std::vector<Event> State::unconfirmed(const Destination& destination, std::int64_t after,
-                                      std::int64_t most) {
+std::vector<Event> StateTables::unconfirmed(const Destination& destination, std::int64_t after,
+                                            std::int64_t most) {
   std::vector<Event> events;
   for (Row& row : store_.run("SELECT sequence, name, shape, row FROM events "
                              "WHERE into_url = ? AND into_table = ? AND sequence > ? "
@@ -334,7 +335,7 @@ std::vector<Event> State::unconfirmed(const Destination& destination, std::int64
   return events;
 }
 
-void State::confirm(const Destination& destination, std::int64_t last_sequence) {
+void StateTables::confirm(const Destination& destination, std::int64_t last_sequence) {
   atomically([&] {
     store_.run("DELETE FROM events WHERE into_url = ? AND into_table = ? AND sequence <= ?",
                {destination.url, destination.table, last_sequence});
@@ -343,7 +344,7 @@ void State::confirm(const Destination& destination, std::int64_t last_sequence) 
   });
 }
 
-void State::confirm(const std::vector<const Event*>& events) {
+void StateTables::confirm(const std::vector<const Event*>& events) {
   atomically([&] {
     for (const Event* event : events)
       store_.run("DELETE FROM events WHERE sequence = ?", {event->sequence});

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "plan/exec_plan.h"
+#include "adql/plan/exec_plan.h"
 #include "plan/signature/query_group.h"
 #include "runtime/watch/store.h"
 
@@ -77,28 +77,10 @@ struct Cohort {
   double evaluated_at = 0;  ///< Until then, when it was made.
 };
 
-struct Watch {
-  std::string name;
-  std::string query;
-  double every = 0;    ///< The seconds between evaluations; with 0 it fires on change.
-  double expires = 0;  ///< 0 is never.
-  Destination into;    ///< If the URL is empty, the poll chooses.
-
-  std::int64_t id = 0;
-  std::int64_t group = 0;
-};
-
 /// One query of a cohort.
 struct Member {
   std::int64_t watch = 0;
   Row constants;
-};
-
-struct Event {
-  std::int64_t sequence = 0;
-  std::string name;
-  std::int64_t group = 0;
-  Row row;  ///< The group's columns, then its cursors.
 };
 
 /// A query with new events, whose table has not yet been checked for events with the same numbers.
@@ -110,10 +92,10 @@ struct Unchecked {
   std::int64_t issued = 0;  ///< The last number given before the poll that found the first of them.
 };
 
-class State {
+/// Reads and writes the tables behind a State.
+class StateTables {
  public:
-  State(const std::string& folder, Store::Access access,
-        const Cancellation* cancellation = nullptr);
+  StateTables(const std::string& folder, Access access, const Cancellation* cancellation = nullptr);
 
   void atomically(const std::function<void()>& work) { store_.atomically(work); }
   /// Tells this folder's events from another's.

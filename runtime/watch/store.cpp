@@ -12,7 +12,7 @@
 #include <optional>
 #include <thread>
 
-#include "base/diagnostic.h"
+#include "adql/base/diagnostic.h"
 
 namespace adql::watch {
 namespace {

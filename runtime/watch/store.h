@@ -7,8 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/value.h"
-#include "runtime/io/cancellation.h"
+#include "adql/runtime/watch/watch.h"
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -18,8 +17,6 @@ namespace adql::watch {
 /// A small SQLite file. Failures are thrown as Error.
 class Store {
  public:
-  enum class Access { Read, Write, Create };
-
   /// Except to read, it waits until it is the only process that has the folder's store open.
   Store(const std::string& folder, Access access, const Cancellation* cancellation);
   Store(const Store&) = delete;

@@ -7,13 +7,14 @@
 #include <filesystem>
 #include <set>
 
+#include "adql/compiler/syntax/parse.h"
+#include "adql/compiler/syntax/search.h"
+#include "adql/runtime/watch/watch.h"
 #include "base/passwords.h"
 #include "base/text.h"
-#include "compiler/syntax/parse.h"
-#include "compiler/syntax/search.h"
 #include "plan/endpoint.h"
 #include "plan/signature/query_group.h"
-#include "runtime/watch/watch.h"
+#include "runtime/watch/state.h"
 #include "schema/overrides.h"
 
 namespace adql::watch {
@@ -52,7 +53,7 @@ const Column& cursor_column(const Table& table, const std::string& name) {
   return column;
 }
 
-bool is_read(State& state, const Stream& stream) {
+bool is_read(StateTables& state, const Stream& stream) {
   return std::ranges::any_of(state.cohorts(), [&](const Cohort& cohort) {
     return std::ranges::count(state.shape(cohort.group).uses, stream, &StreamUse::stream) > 0;
   });
@@ -72,7 +73,7 @@ bool names_table(const std::string& query, const Catalog& catalog, const Table& 
 }
 
 /// A query that was added before a table had a cursor would never see that table's new rows.
-void require_no_reader(State& state, const Catalog& catalog, const Table& table) {
+void require_no_reader(StateTables& state, const Catalog& catalog, const Table& table) {
   constexpr std::size_t most_named = 10;
   std::map<std::int64_t, bool> group_reads;
   std::vector<std::string> names;
@@ -91,7 +92,7 @@ void require_no_reader(State& state, const Catalog& catalog, const Table& table)
               "remove them and add them again with this cursor, or use another --state");
 }
 
-void declare_table(State& state, const Catalog& catalog, const Table& table,
+void declare_table(StateTables& state, const Catalog& catalog, const Table& table,
                    const std::string& column, std::optional<double> lateness) {
   StreamState declared{{table.archive, watched_name(table), cursor_column(table, column).name}};
   bool is_known = false;
@@ -128,36 +129,36 @@ double time_now() {
 void declare_cursor(State& state, const Catalog& catalog, const std::string& table,
                     const std::string& column, std::optional<double> lateness) {
   for (const auto& meant : tables_meant(catalog, table, column))
-    declare_table(state, catalog, *meant, column, lateness);
+    declare_table(state.tables(), catalog, *meant, column, lateness);
 }
 
 std::optional<Watch> add_watch(State& state, Watch watch, Context& context) {
   const double now = time_now();
   if (watch.name.empty()) throw Error("bad-watch-name"_code, "a standing query needs a name");
-  if (state.has_watch(watch.name)) {
+  if (state.tables().has_watch(watch.name)) {
     throw Error("bad-watch-name"_code,
                 fmt::format("there is already a standing query {}", watch.name),
                 "remove that one first; one that has expired goes at the next poll");
   }
   std::vector<Stream> streams;
-  for (StreamState& known : state.streams()) streams.push_back(std::move(known.stream));
+  for (StreamState& known : state.tables().streams()) streams.push_back(std::move(known.stream));
   const std::optional<StandingQuery> standing = prepare_standing(watch.query, streams, context);
   if (!standing) return std::nullopt;
   if (!watch.into.url.empty() && watch.into.table.empty()) watch.into.table = watch.name;
   Watch stored = watch;
   stored.into.url = url_to_keep(watch.into.url);
-  watch.group = state.add(stored, *standing, now);
+  watch.group = state.tables().add(stored, *standing, now);
   return watch;
 }
 
 void remove_watch(State& state, const std::string& name) {
-  if (!state.has_watch(name))
+  if (!state.tables().has_watch(name))
     throw Error("bad-watch-name"_code, fmt::format("there is no standing query {}", name));
-  state.atomically([&] { state.remove(name); });
+  state.tables().atomically([&] { state.tables().remove(name); });
 }
 
 void regroup_watch(State& state, const Watch& watch, Context& context) {
-  const GroupShape& old = state.shape(watch.group);
+  const GroupShape& old = state.tables().shape(watch.group);
   std::vector<Stream> streams;
   for (const StreamUse& use : old.uses) streams.push_back(use.stream);
   const std::optional<StandingQuery> standing = prepare_standing(watch.query, streams, context);
@@ -170,27 +171,27 @@ void regroup_watch(State& state, const Watch& watch, Context& context) {
                 fmt::format("the columns or tables of {} would change", watch.name),
                 "remove it and add it again");
   }
-  state.regroup(watch, *standing);
+  state.tables().regroup(watch, *standing);
 }
 
 std::vector<GroupScript> translate_groups(State& state, const Dialect& dialect,
                                           const CompileOptions& options) {
   std::map<std::int64_t, std::map<std::int64_t, Row>> groups;
-  for (const Cohort& cohort : state.cohorts()) {
-    for (Member& member : state.members(cohort))
+  for (const Cohort& cohort : state.tables().cohorts()) {
+    for (Member& member : state.tables().members(cohort))
       groups[cohort.group][member.watch] = std::move(member.constants);
   }
   std::set<std::int64_t> current;
-  for (const Watch& watch : state.watches(time_now())) current.insert(watch.id);
+  for (const Watch& watch : state.tables().watches(time_now())) current.insert(watch.id);
   std::vector<GroupScript> scripts;
   for (auto& [group, members] : groups) {
     std::erase_if(members, [&](const auto& member) { return !current.contains(member.first); });
     if (members.empty()) continue;
     std::vector<Row> constants;
     for (auto& [watch, row] : members) constants.push_back(std::move(row));
-    scripts.push_back(
-        {group, members.size(),
-         QueryGroup(state.shape(group), std::move(constants)).translate(dialect, options)});
+    scripts.push_back({group, members.size(),
+                       QueryGroup(state.tables().shape(group), std::move(constants))
+                           .translate(dialect, options)});
   }
   return scripts;
 }

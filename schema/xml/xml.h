@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/diagnostic.h"
+#include "adql/base/diagnostic.h"
 
 // Small XML documents as plain values. Reading expands no entity and opens no other resource.
 

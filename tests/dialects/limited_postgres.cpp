@@ -8,7 +8,8 @@
 #include <iostream>
 #include <string>
 
-#include "dialects/translate.h"
+#include "adql/dialects/translate.h"
+#include "compiler/functions/function_id.h"
 #include "schema/tableset.h"
 
 namespace {

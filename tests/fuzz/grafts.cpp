@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "compiler/syntax/parse.h"
-#include "compiler/syntax/search.h"
+#include "adql/compiler/syntax/parse.h"
+#include "adql/compiler/syntax/search.h"
 #include "tests/fuzz/targets.h"
 
 namespace adql::fuzz {

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <span>
 
-#include "base/diagnostic.h"
+#include "adql/base/diagnostic.h"
 #include "tests/fuzz/targets.h"
 
 namespace {

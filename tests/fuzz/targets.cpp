@@ -4,13 +4,13 @@
 #include <array>
 #include <stdexcept>
 
+#include "adql/compiler/compile.h"
+#include "adql/compiler/syntax/documents.h"
+#include "adql/compiler/syntax/format.h"
+#include "adql/plan/exec_plan.h"
+#include "adql/plan/planner.h"
+#include "adql/runtime/tables/tables.h"
 #include "base/text.h"
-#include "compiler/compile.h"
-#include "compiler/syntax/documents.h"
-#include "compiler/syntax/format.h"
-#include "plan/formats.h"
-#include "plan/plan.h"
-#include "runtime/tables/tables.h"
 #include "schema/moc.h"
 #include "schema/tableset.h"
 

@@ -13,7 +13,7 @@ from support.project import project_files, text_of
 LAYERS = ["base", "grammar", "schema", "compiler", "dialects", "plan", "runtime", "cli"]
 # The targets of runtime/, from the bottom up, each with one of its headers.
 RUNTIME_LAYERS = {
-    "adql_io": "io/bytes.h",
+    "adql_io": "io/io.h",
     "adql_rows": "rows/rows.h",
     "adql_tables": "tables/tables.h",
     "adql_engines": "engines/engine.h",
@@ -24,22 +24,33 @@ CLIENTS = re.compile(r"#include <(sqlite3|libpq|mysql|curl/|httplib|fitsio)")
 
 
 def sources():
-    return [path for path in project_files(".h", ".cpp") if path.parts[0] in LAYERS]
+    return [path for path in project_files(".h", ".cpp") if layer_of(path) in LAYERS]
+
+
+def layer_of(path):
+    """A public header is in the layer whose folder has its name."""
+    return re.sub("^(include/)?adql/", "", str(path)).split("/")[0]
+
+
+def included(path):
+    return re.findall(r'#include "(.+/.+)"', text_of(path))
 
 
 def test_includes_follow_the_layers():
-    includes = [
-        (path, folder)
-        for path in sources()
-        for folder in re.findall(r'#include "(\w+)/', text_of(path))
-        if folder in LAYERS
-    ]
-    assert includes
-    assert [(p, f) for p, f in includes if LAYERS.index(f) > LAYERS.index(p.parts[0])] == []
+    pairs = [(p, layer_of(name)) for p in sources() for name in included(p)]
+    pairs = [(path, layer) for path, layer in pairs if layer in LAYERS]
+    assert pairs
+    assert [(p, f) for p, f in pairs if LAYERS.index(f) > LAYERS.index(layer_of(p))] == []
+
+
+def test_public_headers_are_few_and_include_only_each_other():
+    headers = [path for path in project_files(".h") if path.parts[0] == "include"]
+    assert 3 <= len(headers) <= 24
+    assert {name for path in headers for name in included(path) if name[:5] != "adql/"} == set()
 
 
 def test_only_the_runtime_uses_clients():
-    users = {path.parts[0] for path in sources() if CLIENTS.search(text_of(path))}
+    users = {layer_of(path) for path in sources() if CLIENTS.search(text_of(path))}
     assert users == {"runtime"}
 
 
@@ -47,9 +58,9 @@ def test_no_folders_include_each_other():
     """A folder and its parent count as two, and a longer circle counts too."""
     uses = {}
     for path in project_files(".h", ".cpp"):
-        folders = {Path(name).parent for name in re.findall(r'#include "(.+/.+)"', text_of(path))}
+        folders = {Path(re.sub("^adql/", "include/adql/", name)).parent for name in included(path)}
         uses.setdefault(path.parent, set()).update(folders - {path.parent})
-    assert Path("runtime/io") in uses[Path("runtime/tables")]
+    assert Path("include/adql/runtime/io") in uses[Path("runtime/io")]
     graphlib.TopologicalSorter(uses).prepare()  # It raises an error that names a circle.
 
 
@@ -58,7 +69,7 @@ def test_a_layer_of_the_runtime_cannot_include_one_above_it():
     for level, target in enumerate(RUNTIME_LAYERS):
         entry = next(one for one in commands if f"/{target}.dir/" in one["command"])
         folders = [word for word in shlex.split(entry["command"]) if word.startswith("-I")]
-        source = "".join(f'#include "runtime/{name}"\n' for name in RUNTIME_LAYERS.values())
+        source = "".join(f'#include "adql/runtime/{name}"\n' for name in RUNTIME_LAYERS.values())
         errors = subprocess.run(
             ["g++", "-std=c++20", "-xc++", "-M", *folders, "-"],
             input=source,
@@ -66,7 +77,7 @@ def test_a_layer_of_the_runtime_cannot_include_one_above_it():
             capture_output=True,
             text=True,
         ).stderr
-        refused = set(re.findall(r"may not include runtime/([\w/.]+)", errors))
+        refused = set(re.findall(r"may not include adql/runtime/([\w/.]+)", errors))
         assert refused == set(list(RUNTIME_LAYERS.values())[level + 1 :]), errors
 
 

@@ -1,7 +1,7 @@
 #include <catch2/catch.hpp>
 
-#include "plan/formats.h"
-#include "plan/plan.h"
+#include "adql/plan/exec_plan.h"
+#include "adql/plan/planner.h"
 #include "schema/tableset.h"
 
 using namespace adql;

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/run.h"
+#include "adql/runtime/run.h"
 
 namespace adql {
 

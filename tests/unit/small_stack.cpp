@@ -3,15 +3,15 @@
 #include <catch2/catch.hpp>
 #include <functional>
 
+#include "adql/compiler/compile.h"
+#include "adql/compiler/syntax/documents.h"
+#include "adql/compiler/syntax/edit.h"
+#include "adql/compiler/syntax/format.h"
+#include "adql/compiler/syntax/search.h"
+#include "adql/plan/exec_plan.h"
+#include "adql/plan/planner.h"
 #include "base/text.h"
-#include "compiler/compile.h"
-#include "compiler/syntax/documents.h"
-#include "compiler/syntax/edit.h"
-#include "compiler/syntax/format.h"
-#include "compiler/syntax/search.h"
-#include "plan/formats.h"
 #include "plan/limits.h"
-#include "plan/plan.h"
 #include "schema/tableset.h"
 
 using namespace adql;

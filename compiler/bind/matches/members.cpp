@@ -12,6 +12,7 @@
 #include "compiler/bound/build.h"
 #include "compiler/match/formulas.h"
 #include "schema/match_metadata.h"
+#include "schema/overrides.h"
 
 namespace adql::binding {
 namespace {

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <sstream>
 
+#include "adql/compiler/syntax/format.h"
 #include "compiler/bind/matches.h"
 #include "compiler/bind/regions.h"
-#include "compiler/syntax/format.h"
 
 namespace adql::binding {
 namespace {

@@ -9,13 +9,13 @@
 #include <span>
 #include <utility>
 
+#include "adql/compiler/syntax/parse.h"
+#include "adql/compiler/syntax/search.h"
 #include "base/text.h"
 #include "compiler/bind/declared_units.h"
 #include "compiler/bind/functions.h"
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
-#include "compiler/syntax/parse.h"
-#include "compiler/syntax/search.h"
 #include "schema/match_metadata.h"
 #include "schema/units.h"
 

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "adql/compiler/syntax/search.h"
 #include "compiler/bind/matches/members.h"
 #include "compiler/bind/regions/areas.h"
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
 #include "compiler/bound/fold_constants.h"
-#include "compiler/syntax/search.h"
 
 namespace adql::binding {
 namespace {

@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
+#include "adql/compiler/compile.h"
 #include "compiler/bound/tree.h"
 #include "compiler/geometry/lowering/layout.h"
-#include "compiler/target.h"
 
 namespace adql::geometry {
 

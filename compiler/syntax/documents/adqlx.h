@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "compiler/syntax/node.h"
+#include "adql/compiler/syntax/parse.h"
 #include "schema/xml/xml.h"
 
 // ADQL/x, the XML form of ADQL 0.7.4 and 1.0. Everything here throws Error.

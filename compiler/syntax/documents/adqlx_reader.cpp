@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "adql/compiler/syntax/parse.h"
 #include "base/text.h"
 #include "compiler/syntax/documents/adqlx.h"
-#include "compiler/syntax/parse.h"
 
 namespace adql::documents {
 namespace {

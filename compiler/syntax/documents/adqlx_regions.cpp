@@ -5,9 +5,9 @@
 #include <numbers>
 #include <sstream>
 
+#include "adql/compiler/syntax/search.h"
 #include "base/text.h"
 #include "compiler/syntax/documents/adqlx.h"
-#include "compiler/syntax/search.h"
 
 namespace adql::documents {
 namespace {

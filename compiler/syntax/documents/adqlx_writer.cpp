@@ -3,13 +3,13 @@
 #include <charconv>
 #include <span>
 
+#include "adql/compiler/syntax/documents.h"
+#include "adql/compiler/syntax/format.h"
+#include "adql/compiler/syntax/search.h"
 #include "base/stack.h"
 #include "base/text.h"
-#include "compiler/syntax/documents.h"
 #include "compiler/syntax/documents/adqlx.h"
 #include "compiler/syntax/documents/vocabulary.h"
-#include "compiler/syntax/format.h"
-#include "compiler/syntax/search.h"
 
 // Each function fills in an element whose name its caller has chosen.
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "adql/compiler/syntax/documents.h"
+#include "adql/compiler/syntax/format.h"
 #include "base/stack.h"
 #include "base/text.h"
-#include "compiler/syntax/documents.h"
 #include "compiler/syntax/documents/adqlx.h"
 #include "compiler/syntax/documents/vocabulary.h"
-#include "compiler/syntax/format.h"
 #include "compiler/syntax/limits.h"
 #include "compiler/syntax/parser/parser.h"
 

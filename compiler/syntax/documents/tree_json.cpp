@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "adql/compiler/syntax/documents.h"
 #include "base/stack.h"
-#include "compiler/syntax/documents.h"
 #include "compiler/syntax/documents/vocabulary.h"
 #include "compiler/syntax/limits.h"
 

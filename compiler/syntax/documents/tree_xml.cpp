@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "adql/compiler/syntax/documents.h"
 #include "base/stack.h"
 #include "base/text.h"
-#include "compiler/syntax/documents.h"
 #include "compiler/syntax/documents/vocabulary.h"
 #include "compiler/syntax/limits.h"
 

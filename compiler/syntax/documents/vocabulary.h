@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "compiler/syntax/node.h"
+#include "adql/compiler/syntax/parse.h"
 #include "schema/xml/xml.h"
 
 // What the XML and JSON forms of the tree, and XPath over it, have in common.

@@ -4,9 +4,9 @@
 
 #include <memory>
 
+#include "adql/compiler/syntax/search.h"
 #include "base/stack.h"
 #include "compiler/syntax/documents/vocabulary.h"
-#include "compiler/syntax/search.h"
 
 namespace adql {
 namespace {

@@ -1,8 +1,8 @@
-#include "compiler/syntax/parse.h"
+#include "adql/compiler/syntax/parse.h"
 
-#include "compiler/syntax/documents.h"
+#include "adql/compiler/syntax/documents.h"
+#include "adql/compiler/syntax/search.h"
 #include "compiler/syntax/parser/parser.h"
-#include "compiler/syntax/search.h"
 
 namespace adql {
 namespace {

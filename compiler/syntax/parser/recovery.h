@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/syntax/parse.h"
+#include "adql/compiler/syntax/parse.h"
 #include "compiler/syntax/parser/recognise.h"
 
 namespace adql::parser {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/diagnostic.h"
+#include "adql/base/diagnostic.h"
 
 namespace adql::parser {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "compiler/syntax/node.h"
+#include "adql/compiler/syntax/parse.h"
 #include "compiler/syntax/parser/recognise.h"
 
 namespace adql::parser {

@@ -1,4 +1,4 @@
-#include "compiler/syntax/edit.h"
+#include "adql/compiler/syntax/edit.h"
 
 #include <fmt/core.h>
 
@@ -6,15 +6,15 @@
 #include <cmath>
 #include <limits>
 
+#include "adql/compiler/syntax/format.h"
+#include "adql/compiler/syntax/parse.h"
+#include "adql/compiler/syntax/search.h"
 #include "base/stack.h"
 #include "base/text.h"
-#include "compiler/syntax/format.h"
 #include "compiler/syntax/operators.h"
-#include "compiler/syntax/parse.h"
 #include "compiler/syntax/parser/characters.h"
 #include "compiler/syntax/parser/reserved.h"
 #include "compiler/syntax/parser/scanner.h"
-#include "compiler/syntax/search.h"
 
 namespace adql {
 namespace {

@@ -1,11 +1,11 @@
-#include "compiler/syntax/format.h"
+#include "adql/compiler/syntax/format.h"
 
 #include <limits>
 #include <span>
 
+#include "adql/compiler/syntax/documents.h"
 #include "base/stack.h"
 #include "base/text.h"
-#include "compiler/syntax/documents.h"
 #include "compiler/syntax/operators.h"
 #include "compiler/syntax/parser/reserved.h"
 #include "compiler/syntax/parser/scanner.h"

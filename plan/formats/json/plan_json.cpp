@@ -1,6 +1,6 @@
+#include "adql/plan/exec_plan.h"
 #include "base/passwords.h"
 #include "base/stack.h"
-#include "plan/formats.h"
 #include "plan/formats/vocabulary.h"
 #include "schema/column_json.h"
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "dialects/sky_index.h"
+#include "plan/join_store.h"
 #include "runtime/engines/mysql/mysql.h"
 
 namespace adql {

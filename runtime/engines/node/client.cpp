@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "adql/plan/exec_plan.h"
 #include "base/text.h"
-#include "plan/formats.h"
 #include "runtime/engines/node/protocol.h"
 #include "runtime/tables/common/cells.h"
 #include "schema/tableset.h"

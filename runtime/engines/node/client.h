@@ -5,11 +5,11 @@
 #include <set>
 #include <string>
 
-#include "plan/exec_plan.h"
-#include "runtime/engines/engine.h"
+#include "adql/plan/exec_plan.h"
+#include "adql/runtime/engines/engine.h"
+#include "adql/runtime/rows/rows.h"
 #include "runtime/io/disk_file.h"
 #include "runtime/io/http/client.h"
-#include "runtime/rows/report.h"
 #include "schema/xml/xml.h"
 
 namespace adql {

@@ -37,9 +37,10 @@ TableFormat table_format(TransferFormat format) {
   }
 }
 
-std::unique_ptr<RowReader> read_shipped_rows(std::unique_ptr<ByteSource> bytes, const std::string& name,
-                                     const std::vector<Column>& columns,
-                                     std::optional<std::uint64_t> most_bytes) {
+std::unique_ptr<RowReader> read_shipped_rows(std::unique_ptr<ByteSource> bytes,
+                                             const std::string& name,
+                                             const std::vector<Column>& columns,
+                                             std::optional<std::uint64_t> most_bytes) {
   auto rows = open_table(std::move(bytes), name, {.columns = columns, .most_bytes = most_bytes});
   if (rows->table().columns.size() != columns.size()) {
     throw Error("plan-columns"_code, fmt::format("{} has {} columns, but its plan lists {}", name,

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "adql/plan/exec_plan.h"
+#include "adql/runtime/rows/rows.h"
+#include "adql/runtime/tables/tables.h"
 #include "plan/endpoint.h"
-#include "plan/exec_plan.h"
-#include "runtime/rows/rows.h"
-#include "runtime/tables/tables.h"
 
 // What a node and its callers agree on. docs/serve.md describes it.
 
@@ -28,10 +28,12 @@ constexpr const char* warnings_header = "Adqlc-Warnings";
 
 TableFormat table_format(TransferFormat format);
 
-/// The rows that one node sent to another, as values of `columns`. Throws Error if there are other columns.
-std::unique_ptr<RowReader> read_shipped_rows(std::unique_ptr<ByteSource> bytes, const std::string& name,
-                                     const std::vector<Column>& columns,
-                                     std::optional<std::uint64_t> most_bytes = {});
+/// The rows that one node sent to another, as values of `columns`. Throws Error if there are other
+/// columns.
+std::unique_ptr<RowReader> read_shipped_rows(std::unique_ptr<ByteSource> bytes,
+                                             const std::string& name,
+                                             const std::vector<Column>& columns,
+                                             std::optional<std::uint64_t> most_bytes = {});
 
 inline bool is_node_url(const std::string& url) {
   return Endpoint(url).kind == Endpoint::Kind::Node;

@@ -142,7 +142,9 @@ void append_copy_text(std::string& buffer, const std::string& text) {
       case '\t': buffer += "\\t"; break;
       case '\n': buffer += "\\n"; break;
       case '\r': buffer += "\\r"; break;
-      case '\0': buffer += "\\000"; break;  // The server refuses it. A raw NUL would cut the text short.
+      case '\0':
+        buffer += "\\000";
+        break;  // The server refuses it. A raw NUL would cut the text short.
       default: buffer += c;
     }
   }

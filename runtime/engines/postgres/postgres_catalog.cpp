@@ -47,8 +47,8 @@ LEFT JOIN pg_attribute a ON (a.attrelid, a.attnum) = (i.indrelid, i.indkey[k.pla
 WHERE i.indrelid >= 16384 AND i.indisvalid AND i.indpred IS NULL
 ORDER BY i.indexrelid, k.place)";
 
-// Gives C.utf8 if LOWER and UPPER need it: the database has that collation, and its default one does
-// not map each letter to exactly one letter.
+// Gives C.utf8 if LOWER and UPPER need it: the database has that collation, and its default one
+// does not map each letter to exactly one letter.
 constexpr const char* postgres_case_collation = R"(
 SELECT collname FROM pg_collation
 WHERE collname = 'C.utf8' AND CASE WHEN getdatabaseencoding() = 'UTF8'

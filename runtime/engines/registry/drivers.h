@@ -3,8 +3,8 @@
 #include <memory>
 #include <string>
 
+#include "adql/runtime/engines/engine.h"
 #include "plan/endpoint.h"
-#include "runtime/engines/engine.h"
 
 namespace adql {
 
@@ -16,7 +16,6 @@ struct ConnectOptions {
 
 /// Opens a session through the endpoint's driver. Throws Error.
 std::unique_ptr<Engine> connect_to(const Endpoint& endpoint, const ConnectOptions& options);
-std::unique_ptr<Engine> connect(const std::string& url, const Cancellation& cancellation);
 
 /// Throws Error unless some driver can run queries there.
 void require_driver(const Endpoint& endpoint);

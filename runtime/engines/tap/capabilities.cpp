@@ -1,9 +1,9 @@
 #include "runtime/engines/tap/capabilities.h"
 
+#include "adql/runtime/tables/tables.h"
+#include "adql/schema/metadata.h"
 #include "base/text.h"
 #include "runtime/tables/common/cells.h"
-#include "runtime/tables/tables.h"
-#include "schema/user_functions.h"
 
 namespace adql::tap {
 namespace {

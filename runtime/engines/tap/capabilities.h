@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "schema/catalog.h"
+#include "adql/schema/catalog.h"
 #include "schema/xml/xml.h"
 
 namespace adql::tap {

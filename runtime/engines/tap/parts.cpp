@@ -7,9 +7,9 @@
 #include <limits>
 #include <set>
 
+#include "adql/compiler/syntax/format.h"
+#include "adql/compiler/syntax/parse.h"
 #include "base/text.h"
-#include "compiler/syntax/format.h"
-#include "compiler/syntax/parse.h"
 #include "runtime/tables/common/cells.h"
 
 namespace adql::tap {

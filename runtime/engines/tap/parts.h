@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "compiler/syntax/node.h"
-#include "runtime/rows/rows.h"
+#include "adql/compiler/syntax/parse.h"
+#include "adql/runtime/rows/rows.h"
 
 // A result that overflows is fetched in parts, each a range of its own columns:
 //

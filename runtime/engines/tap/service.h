@@ -4,11 +4,11 @@
 #include <optional>
 #include <string>
 
+#include "adql/runtime/io/io.h"
+#include "adql/runtime/tables/tables.h"
 #include "runtime/engines/tap/tap.h"
-#include "runtime/io/cancellation.h"
 #include "runtime/io/disk_file.h"
 #include "runtime/io/http/client.h"
-#include "runtime/tables/tables.h"
 #include "schema/xml/xml.h"
 
 namespace adql::tap {

@@ -6,13 +6,14 @@
 #include <limits>
 #include <map>
 
+#include "adql/plan/exec_plan.h"
 #include "base/text.h"
-#include "plan/exec_plan.h"
 #include "runtime/engines/cells.h"
 #include "runtime/engines/tap/capabilities.h"
 #include "runtime/engines/tap/parts.h"
 #include "runtime/engines/tap/service.h"
 #include "runtime/engines/tap/table_metadata.h"
+#include "runtime/io/pacer.h"
 #include "schema/loaded_names.h"
 
 namespace adql {

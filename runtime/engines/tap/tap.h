@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "runtime/engines/engine.h"
+#include "adql/runtime/engines/engine.h"
 
 namespace adql {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <new>
 
-#include "base/diagnostic.h"
+#include "adql/base/diagnostic.h"
 #include "runtime/io/bytes.h"
 
 namespace adql {

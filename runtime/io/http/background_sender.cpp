@@ -6,8 +6,8 @@
 #include <thread>
 #include <utility>
 
-#include "base/diagnostic.h"
-#include "runtime/io/cancellation.h"
+#include "adql/base/diagnostic.h"
+#include "adql/runtime/io/io.h"
 #include "runtime/io/http/client.h"
 
 namespace adql {

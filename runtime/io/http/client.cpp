@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/diagnostic.h"
+#include "adql/base/diagnostic.h"
 #include "base/text.h"
 
 namespace adql {

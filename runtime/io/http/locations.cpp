@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "base/diagnostic.h"
+#include "adql/base/diagnostic.h"
 #include "plan/endpoint.h"
 #include "runtime/io/bytes.h"
 #include "runtime/io/http/client.h"

@@ -4,10 +4,11 @@
 
 #include <algorithm>
 
+#include "adql/compiler/syntax/parse.h"
 #include "base/text.h"
-#include "compiler/syntax/parse.h"
 #include "plan/sources/table_names.h"
 #include "runtime/engines/node/protocol.h"
+#include "runtime/engines/registry/drivers.h"
 #include "runtime/executor/table_input.h"
 #include "runtime/serve/backend/tap_schema.h"
 #include "schema/match_metadata.h"

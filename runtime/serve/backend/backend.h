@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/executor/executor.h"
+#include "adql/runtime/run.h"
 #include "runtime/serve/backend/exchange.h"
 #include "runtime/serve/backend/settings.h"
 #include "schema/xml/xml.h"

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "base/diagnostic.h"
-#include "runtime/io/cancellation.h"
+#include "adql/base/diagnostic.h"
+#include "adql/runtime/io/io.h"
 #include "runtime/io/disk_file.h"
 
 // A request and its response, apart from any HTTP library.

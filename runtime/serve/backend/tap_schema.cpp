@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <map>
 
+#include "adql/compiler/syntax/parse.h"
+#include "adql/runtime/tables/tables.h"
 #include "base/text.h"
-#include "compiler/syntax/parse.h"
 #include "runtime/tables/common/cells.h"
-#include "runtime/tables/tables.h"
 #include "schema/lists.h"
 #include "schema/tableset.h"
 

@@ -2,8 +2,8 @@
 
 #include <memory>
 
+#include "adql/schema/catalog.h"
 #include "runtime/io/disk_file.h"
-#include "schema/catalog.h"
 #include "schema/xml/xml.h"
 
 // TAP_SCHEMA is served as an archive of five files, made from /tables so that the two agree.

@@ -6,7 +6,7 @@
 #include <chrono>
 #include <cstddef>
 
-#include "runtime/io/cancellation.h"
+#include "adql/runtime/io/io.h"
 
 namespace adql::serve {
 

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "base/text.h"
+#include "runtime/executor/connection_pool.h"
 #include "runtime/io/http/client.h"
 #include "runtime/serve/http/connection.h"
 

@@ -2,13 +2,13 @@
 
 #include <numbers>
 
+#include "adql/schema/metadata.h"
 #include "plan/sources/table_names.h"
 #include "runtime/engines/node/protocol.h"
 #include "runtime/serve/node/plans.h"
 #include "schema/match_metadata.h"
 #include "schema/merge.h"
 #include "schema/tableset.h"
-#include "schema/user_functions.h"
 
 namespace adql::serve {
 namespace {

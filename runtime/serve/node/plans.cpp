@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "adql/plan/exec_plan.h"
+#include "adql/runtime/run.h"
 #include "base/text.h"
-#include "plan/formats.h"
 #include "runtime/engines/node/protocol.h"
 #include "runtime/executor/destination.h"
 #include "runtime/io/http/client.h"
-#include "runtime/run.h"
 #include "schema/merge.h"
 
 namespace adql::serve {
@@ -180,7 +180,8 @@ class LimitedRows final : public RowReader {
 std::string warnings_of(const Report& report) {
   std::vector<std::string> lines;
   for (const Diagnostic& warning : report.warnings()) {
-    if (warning.code != "partial-result") lines.push_back(warning.message);  // The caller has warned of it.
+    if (warning.code != "partial-result")
+      lines.push_back(warning.message);  // The caller has warned of it.
   }
   return percent_encode(join(lines, "\n").substr(0, 2000));
 }
@@ -195,8 +196,8 @@ Response answer_plan(Backend& backend, const Request& request, bool trusted) {
   const auto read_part = [&](const ExecPlan& child, const Cancellation& /*cancellation*/) {
     const std::string part = part_for(child);
     return part.empty() ? nullptr
-                        : node::read_shipped_rows(request.form.file(part)->source(), part, child.columns,
-                                          10 * backend.limits().body_bytes);
+                        : node::read_shipped_rows(request.form.file(part)->source(), part,
+                                                  child.columns, 10 * backend.limits().body_bytes);
   };
   const auto executor = backend.executor({}, {.delegate = read_part});
   const Cancellation cancellation(request.cancellation,

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "adql/plan/exec_plan.h"
 #include "base/json.h"
-#include "plan/formats.h"
 #include "runtime/tables/common/cells.h"
 #include "schema/match_metadata.h"
 

@@ -150,7 +150,8 @@ std::vector<std::shared_ptr<Job>> Jobs::all() {
 void Jobs::remove(Job& job) {
   job.abort();
   const std::lock_guard lock(mutex_);
-  jobs_.erase(job.id());  // The caller holds a pointer too, so the job's slow destructor does not run under the lock.
+  jobs_.erase(job.id());  // The caller holds a pointer too, so the job's slow destructor does not
+                          // run under the lock.
 }
 
 void Jobs::remove_expired() {

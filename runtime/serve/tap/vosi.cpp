@@ -1,6 +1,6 @@
+#include "adql/schema/metadata.h"
 #include "runtime/serve/backend/access.h"
 #include "runtime/serve/tap/resources.h"
-#include "schema/user_functions.h"
 
 namespace adql::serve {
 namespace {

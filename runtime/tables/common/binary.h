@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "base/diagnostic.h"
-#include "schema/catalog.h"
+#include "adql/base/diagnostic.h"
+#include "adql/schema/catalog.h"
 #include "schema/type_names.h"
 
 // Cells as big-endian numbers, as VOTable and FITS both have them.

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "base/value.h"
-#include "schema/catalog.h"
+#include "adql/base/value.h"
+#include "adql/schema/catalog.h"
 
 // Cells as text, for every format that has them so.
 

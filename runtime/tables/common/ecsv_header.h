@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "adql/schema/catalog.h"
 #include "runtime/tables/common/masks.h"
-#include "schema/catalog.h"
 
 namespace adql {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "adql/runtime/tables/tables.h"
 #include "runtime/io/disk_file.h"
-#include "runtime/tables/common/table_stream.h"
 
 // What the formats' readers and writers share. Others use tables.h.
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/tables/common/table_stream.h"
+#include "adql/runtime/tables/tables.h"
 
 namespace adql {
 

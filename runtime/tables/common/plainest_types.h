@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "runtime/tables/common/table_stream.h"
+#include "adql/runtime/tables/tables.h"
 
 namespace adql {
 

@@ -1,9 +1,10 @@
+#include "runtime/tables/csv/csv.h"
+
 #include <algorithm>
 
 #include "base/text.h"
 #include "runtime/tables/common/angles.h"
 #include "runtime/tables/common/cells.h"
-#include "runtime/tables/csv/csv.h"
 #include "runtime/tables/csv/layout.h"
 #include "runtime/tables/text/rows.h"
 

@@ -1,3 +1,5 @@
+#include "runtime/tables/ecsv/ecsv.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,7 +11,6 @@
 #include "runtime/tables/common/binary.h"
 #include "runtime/tables/common/ecsv_header.h"
 #include "runtime/tables/csv/csv.h"
-#include "runtime/tables/ecsv/ecsv.h"
 #include "runtime/tables/text/rows.h"
 
 namespace adql {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "base/diagnostic.h"
+#include "adql/base/diagnostic.h"
 #include "base/text.h"
 #include "runtime/tables/common/cells.h"
 #include "runtime/tables/common/format.h"

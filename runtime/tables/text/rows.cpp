@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+
 #include "base/text.h"
 
 namespace adql::text_table {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "base/diagnostic.h"
+#include "adql/base/diagnostic.h"
 #include "base/text.h"
 #include "runtime/tables/common/cells.h"
 

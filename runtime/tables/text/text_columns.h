@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "runtime/tables/common/table_stream.h"
+#include "adql/runtime/tables/tables.h"
 
 namespace adql {
 

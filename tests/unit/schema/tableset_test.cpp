@@ -2,9 +2,9 @@
 
 #include <catch2/catch.hpp>
 
+#include "adql/schema/metadata.h"
 #include "schema/match_metadata.h"
 #include "schema/merge.h"
-#include "schema/user_functions.h"
 
 namespace adql {
 namespace {

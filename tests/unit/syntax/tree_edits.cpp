@@ -1,10 +1,10 @@
 #include <catch2/catch.hpp>
 
+#include "adql/compiler/compile.h"
+#include "adql/compiler/syntax/edit.h"
+#include "adql/compiler/syntax/format.h"
+#include "adql/compiler/syntax/search.h"
 #include "base/text.h"
-#include "compiler/compile.h"
-#include "compiler/syntax/edit.h"
-#include "compiler/syntax/format.h"
-#include "compiler/syntax/search.h"
 
 using namespace adql;
 

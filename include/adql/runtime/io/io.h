@@ -1,0 +1,69 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+
+// Streams of bytes, and cancelling the work that waits on them.
+
+namespace adql {
+
+/// A cancellation token. It fires on request, at a deadline, or when its parent does.
+class Cancellation {
+ public:
+  using Seconds = std::chrono::duration<double>;
+
+  /// `parent` must outlive this. A `timeout` counts from now; zero is none.
+  explicit Cancellation(const Cancellation* parent = nullptr, Seconds timeout = {})
+      : parent_(parent), timeout_(timeout) {}
+
+  /// Safe from any thread, and from a signal handler.
+  void cancel() noexcept { cancelled_ = true; }
+
+  bool requested() const;
+  /// If requested, throws: an Error "cancelled", or an EngineError "timeout".
+  void check() const;
+
+ private:
+  bool expired() const;
+
+  const Cancellation* parent_;
+  Seconds timeout_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::atomic<bool> cancelled_ = false;
+};
+
+/// Where a table's bytes come from. Failures are thrown as Error.
+class ByteSource {
+ public:
+  virtual ~ByteSource() = default;
+  /// Reads at most `size` bytes and returns how many; 0 only at the end.
+  virtual std::size_t read(char* buffer, std::size_t size) = 0;
+  /// The open file, if these bytes are the whole of a regular one; otherwise -1.
+  virtual int descriptor() const { return -1; }
+};
+
+/// Where a table's bytes go. Nothing counts as written until close() has returned.
+class ByteSink {
+ public:
+  virtual ~ByteSink() = default;
+  virtual void write(std::string_view bytes) = 0;
+  virtual void close() {}
+};
+
+/// Opens a path, an http(s) URL, or "-" for standard input.
+std::unique_ptr<ByteSource> open_source(const std::string& location);
+
+std::unique_ptr<ByteSource> string_source(std::string bytes);
+
+/// A regular file appears whole at close(), or not at all, however the process ends. Devices,
+/// pipes and "-" (standard output) are written as they are.
+std::unique_ptr<ByteSink> open_sink(const std::string& path);
+
+/// Appends to `bytes`, which must outlive the sink.
+std::unique_ptr<ByteSink> string_sink(std::string& bytes);
+
+}  // namespace adql
