@@ -105,4 +105,8 @@ std::string did_you_mean(std::string_view word, const std::vector<std::string>& 
   return best ? "did you mean " + *best + "?" : "";
 }
 
+std::string as_comment(std::string_view text) {
+  return "-- " + replace_all(replace_all(text, "\n", "\n-- "), "\r", "\r-- ");
+}
+
 }  // namespace adql

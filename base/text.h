@@ -28,4 +28,7 @@ std::optional<std::string> closest(std::string_view word,
 /// "did you mean X?", or nothing.
 std::string did_you_mean(std::string_view word, const std::vector<std::string>& candidates);
 
+/// Each line of the text becomes an SQL comment.
+std::string as_comment(std::string_view text);
+
 }  // namespace adql

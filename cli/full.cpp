@@ -1,8 +1,9 @@
 #include "cli/full.h"
 
 #include "adql/plan/planner.h"
+#include "adql/plan/signature.h"
+#include "base/text.h"
 #include "cli/archives.h"
-#include "plan/signature/parameters.h"
 #include "plan/writer/adql_writer.h"
 #include "schema/merge.h"
 #include "schema/xml/validate.h"

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "adql/compiler/compile.h"
+#include "adql/dialects/translate.h"
 #include "compiler/bound/tree.h"
 
 namespace adql {
@@ -13,6 +13,10 @@ struct BoundQuery {
   CompileOptions options;      ///< For optimise() and emit().
   bound::Exprs batch_targets;  ///< See Batching::targets.
 };
+
+/// Optimises and emits it. Its inputs have no indexes, and fewer columns than the tables that they
+/// replace, so rules may fire that did not on the whole query. Throws Error.
+Statements emit_query(const BoundQuery& query, const Dialect& dialect, Context& context);
 
 /// Moves the last `count` items of the query's result to its `batch_targets`.
 void take_batch_targets(BoundQuery& query, std::size_t count);

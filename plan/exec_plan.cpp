@@ -14,15 +14,19 @@ namespace {
 
 Translation translate_for(const ExecPlan& plan, const Dialect& dialect) {
   if (!is_bound(plan)) return translate(plan.adql, dialect, compile_options(plan));
-  bound::Program program = plan.tree->program;
   Context context{plan.tree->options};
-  optimise(program, context);
-  Statements statements = emit(std::move(program), dialect, context);
+  Statements statements = emit_query(*plan.tree, dialect, context);
   std::string sql = script_text(statements, dialect);
   return {std::move(sql), std::move(statements), plan.columns, std::move(context.diagnostics)};
 }
 
 }  // namespace
+
+Statements emit_query(const BoundQuery& query, const Dialect& dialect, Context& context) {
+  bound::Program program = query.program;
+  optimise(program, context);
+  return emit(std::move(program), dialect, context);
+}
 
 void take_batch_targets(BoundQuery& query, std::size_t count) {
   bound::Query result = *query.program.result;

@@ -18,16 +18,8 @@ bool is_constant_number(const ExprPtr& value) {
     return value->query()->set_op == bound::SetOp::None &&
            is_constant_number(value->query()->items.front().expr);
   }
-  bool calls_user = false;  // A plan's parameters are such calls, and are rounded already.
-  if (!is_numeric(value->type) || value->has_column || value->has_aggregate ||
-      value->has_subquery || value->is_random) {
-    return false;
-  }
-  bound::visit(value, [&](const ExprPtr& node) {
-    calls_user |= node->op == Op::UserFunction;
-    return true;
-  });
-  return !calls_user;
+  return is_numeric(value->type) && !value->has_column && !value->has_aggregate &&
+         !value->has_subquery && !value->is_random;
 }
 
 ExprPtr rounded_constant(const ExprPtr& value) {

@@ -297,10 +297,10 @@ Query select_all(Program& program, QueryPtr query, std::string alias) {
 
 RelationPtr enclose(Program& program, const RelationPtr& inner,
                     const std::vector<ColumnId>& columns, const std::vector<Item>& extra,
-                    ExprPtr where, bool fenced) {
+                    ExprPtr where, bool is_barrier) {
   Query query = select_columns(program, inner, columns);
   query.where = std::move(where);
-  query.fenced = fenced;
+  query.is_barrier = is_barrier;
   Relation outer{.kind = Relation::Kind::Subquery,
                  .alias = inner && !inner->alias.empty() ? inner->alias : "t",
                  .columns = columns};

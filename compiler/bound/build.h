@@ -85,6 +85,6 @@ Query select_all(Program& program, QueryPtr query, std::string alias);
 /// so the expressions around it need no change. The extra items' new ids come last.
 RelationPtr enclose(Program& program, const RelationPtr& inner,
                     const std::vector<ColumnId>& columns, const std::vector<Item>& extra,
-                    ExprPtr where = nullptr, bool fenced = false);
+                    ExprPtr where = nullptr, bool is_barrier = false);
 
 }  // namespace adql::bound

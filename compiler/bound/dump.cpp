@@ -111,7 +111,7 @@ class Dumper {
     if (block.distinct) out_ += " distinct";
     if (block.limit) out_ += fmt::format(" limit {}", *block.limit);
     if (block.offset > 0) out_ += fmt::format(" offset {}", block.offset);
-    if (block.fenced) out_ += " behind a barrier";
+    if (block.is_barrier) out_ += " behind a barrier";
     for (const QueryPtr& operand : block.operands) query(*operand, depth);
     for (const Item& item : block.items) {
       clause(depth, fmt::format("{} {} =", item.name, to_string(item.expr->type)), item.expr);

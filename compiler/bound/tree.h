@@ -78,8 +78,8 @@ struct Query {
   std::vector<SortKey> order_by;
   std::optional<std::int64_t> limit;
   std::int64_t offset = 0;
-  /// The engine must compute these rows as they stand, not merge them into the query around.
-  bool fenced = false;
+  /// An optimisation barrier: the engine must not merge this query into the one around it.
+  bool is_barrier = false;
   SourceRange range;
 
   // Filled by make(), as in Expr.

@@ -86,7 +86,7 @@ class Validator {
     require(query.operands.empty(), "a SELECT has the operands of a set operation");
     for (const Item& item : query.items) {
       // For a shallow parser, a deep condition is computed in a subquery of its own.
-      require(item.expr->type != Type::Condition || query.fenced, "a condition is selected");
+      require(item.expr->type != Type::Condition || query.is_barrier, "a condition is selected");
     }
     condition(query.where);
     condition(query.having);

@@ -36,7 +36,7 @@ QueryPtr store_draws(Program& program, const QueryPtr& query, Context& /*context
   const auto store = [&](const RelationPtr& table, Exprs& conditions) {
     if (!table->query || !table->query->is_random || !free_columns(table).empty()) return table;
     Query rows = *table->query;
-    rows.fenced = false;
+    rows.is_barrier = false;
     take_steady_conditions(*table, rows, conditions);
     Relation stored = *table;
     stored.kind = Relation::Kind::Reference;

@@ -22,7 +22,7 @@
 //   XMEAN(a)                  a point made of SUMs
 //   BEST BY value             Relation::best_by is ranked(value, tie-breakers...)
 //
-// After binding no drop-out is left in FROM, no member holds RAND() (it is a column of a fenced
+// After binding no drop-out is left in FROM, no member holds RAND() (it is a column of a
 // subquery), and the members of a match are in one frame (ICRS if it has INTO) at one epoch.
 
 namespace adql::match {

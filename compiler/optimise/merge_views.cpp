@@ -42,7 +42,7 @@ class ViewMerger {
       return item.expr->op == bound::Op::Column;
     };
     return query.from && query.from->kind == Relation::Kind::Table && !query.distinct &&
-           !query.fenced && !query.is_random && !bound::is_limited(query) &&
+           !query.is_barrier && !query.is_random && !bound::is_limited(query) &&
            !bound::is_grouped(query) && !has_wildcard(program_, query) &&
            !(query.where && query.where->has_subquery) &&
            std::all_of(query.items.begin(), query.items.end(), is_column);

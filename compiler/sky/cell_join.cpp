@@ -10,11 +10,11 @@
 namespace adql::sky {
 namespace {
 
-/// The driver and what it finds, and their radius unless they have reaches.
+/// The driving side and what it finds, and their radius unless they have reaches.
 struct CellJoin {
   std::array<Side, 2> sides;
   double radius = 0;
-  Driver kind = Driver::Repeatable;
+  DrivingSide kind = DrivingSide::Repeatable;
   /// The engine will neither hash nor index a subquery here, so it needs a table.
   bool needs_table = false;
 
@@ -64,14 +64,14 @@ bool make_stand_in(StandIn& stand_in, const Side& side, Block& block) {
 RelationPtr as_indexable(Program& program, const RelationPtr& leaf) {
   if (leaf->query && leaf->query->set_op == SetOp::None && !leaf->lateral) {
     Query query = *leaf->query;
-    query.fenced = true;
+    query.is_barrier = true;
     return with_query(leaf, make(std::move(query)));
   }
   if (!leaf->table || !leaf->table->columns.empty()) return leaf;
   Relation table = *leaf;
   table.columns = {program.add_column({.wildcard = true})};
   Query query = select_columns(program, make(table), table.columns);
-  query.fenced = true;
+  query.is_barrier = true;
   std::vector<ColumnId> columns = leaf->columns;
   if (std::ranges::none_of(columns, [&](ColumnId id) { return program.info(id).wildcard; }))
     columns.push_back(table.columns[0]);
@@ -118,8 +118,8 @@ ExprPtr find_through_stand_in(CellJoin join) {
   return condition;
 }
 
-/// A driver that must stay one row cannot be repeated for each pass, so its stand-in finds the
-/// pairs.
+/// A driving side that must stay one row cannot be repeated for each pass, so its stand-in finds
+/// the pairs.
 ExprPtr drive_through_stand_in(const CellJoin& join) {
   Part& found = *join.sides[1].part;
   Block& block = *found.block;
@@ -147,7 +147,7 @@ ExprPtr drive_through_stand_in(const CellJoin& join) {
 ExprPtr plan_cell_join(const CellJoin& join) {
   Part& found = *join.sides[1].part;
   if (!can_enclose(found)) return find_through_stand_in(join);
-  if (join.has_reaches() && join.kind == Driver::Fixed) return drive_through_stand_in(join);
+  if (join.has_reaches() && join.kind == DrivingSide::Fixed) return drive_through_stand_in(join);
 
   const Scalar radius = padded(join.radius);
   std::array<Grid, 2> grids;
@@ -168,23 +168,23 @@ ExprPtr plan_cell_join(const CellJoin& join) {
 
 }  // namespace
 
-ExprPtr join_by_cells(Part& driver, Part& found, const DistanceBound& bound, Driver kind) {
+ExprPtr join_by_cells(Part& driving, Part& found, const DistanceBound& bound, DrivingSide kind) {
   Block& block = *found.block;
-  CellJoin join{.sides = {Side{&driver, bound.first}, Side{&found, bound.second}},
+  CellJoin join{.sides = {Side{&driving, bound.first}, Side{&found, bound.second}},
                 .kind = kind,
-                .needs_table = block.runs_per_row && (driver.block != &block || driver.is_tied)};
+                .needs_table = block.runs_per_row && (driving.block != &block || driving.is_tied)};
   std::string size = "sized for each class of radius";
   if (const Scalar radius(bound.radius); radius.is_constant()) {
     join.radius = radius.value();
     size = fmt::format("of {:.3g} degrees", 90 / bands_for(padded(radius)).value());
   } else {
-    const std::optional<Reaches> reaches = split_radius(bound.radius, driver, found);
+    const std::optional<Reaches> reaches = split_radius(bound.radius, driving, found);
     if (!reaches) return nullptr;
     join.sides[0].reach = reaches->first;
     join.sides[1].reach = reaches->second;
   }
   const std::string explanation =
-      fmt::format("{} finds {} through cells {}{}", driver.name(), found.name(), size,
+      fmt::format("{} finds {} through cells {}{}", driving.name(), found.name(), size,
                   join.needs_table ? ", in a temporary table" : "");
   ExprPtr condition = plan_cell_join(join);
   if (condition) block.context.explain("cell-join", explanation);

@@ -84,7 +84,8 @@ ColumnId spread_over_cells(Part& part, const Grid& grid, const Place& place) {
   for (const Scalar& value : {grid.radius, grid.bands, grid.pass.value_or(0)}) {
     if (!value.is_constant()) carried.push_back(value.expr()->column());
   }
-  // Fenced, these items are computed once; but an engine without hash joins would store them.
+  // Behind a barrier, these items are computed once; but an engine without hash joins would store
+  // them.
   rows = enclose(program, rows, carried,
                  {{band_on(up).expr(), "sky_band"},
                   {columns_in_band(grid, band_on(up)).expr(), "sky_columns"},

@@ -125,11 +125,11 @@ class InnerJoins {
     if (const RelationPtr alternatives = split_alternatives(left, right, conditions)) {
       result = plan_from(block_, alternatives, conditions);
     } else {
-      const ExprPtr narrowing = pair_inner(left, right, conditions);
+      const ExprPtr prefilter = pair_inner(left, right, conditions);
       result = {&block_,
                 nullptr,
                 {},
-                narrowing ? std::min(left.rows, right.rows) : std::max(left.rows, right.rows),
+                prefilter ? std::min(left.rows, right.rows) : std::max(left.rows, right.rows),
                 left.is_tied || right.is_tied};
       // Outer references and subqueries go to WHERE, where engines make the most of them.
       for (const ExprPtr& condition : conditions) {
@@ -138,7 +138,7 @@ class InnerJoins {
             .push_back(condition);
       }
       result.relation =
-          narrowing ? driven_join(left.relation, right.relation, all_of({narrowing, all_of(on)}))
+          prefilter ? driven_join(left.relation, right.relation, all_of({prefilter, all_of(on)}))
                     : join(JoinKind::Inner, left.relation, right.relation, all_of(on));
     }
     result.filters.insert(result.filters.begin(), right.filters.begin(), right.filters.end());

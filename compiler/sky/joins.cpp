@@ -47,9 +47,9 @@ class SubqueryPlanner {
     query = {
         .items = {{integer(1)}}, .from = query.from, .where = query.where, .range = query.range};
     bool inner_joins_only = true;
-    rewrite(query.from, [&](const RelationPtr& piece) {
-      inner_joins_only = inner_joins_only && (!piece->left || is_plain_inner_join(piece));
-      return piece;
+    rewrite(query.from, [&](const RelationPtr& subtree) {
+      inner_joins_only = inner_joins_only && (!subtree->left || is_plain_inner_join(subtree));
+      return subtree;
     });
     const QueryPtr plain = make(std::move(query));
     return plan_query(block_, plain,
@@ -141,21 +141,21 @@ Part plan_join_in_place(Block& block, const RelationPtr& from, Exprs filters) {
                      : plan_from(block, from->right,
                                  take_conditions_on(block, columns_from(from->right), on));
   }
-  ExprPtr narrowing;
+  ExprPtr prefilter;
   if (!by_names && !from->right->lateral) {
     ColumnSet columns = left.columns();
     columns.merge(right.columns());
     if (from->join == JoinKind::Inner) append(on, take_conditions_on(block, columns, filters));
-    narrowing = pair_outer(left, right, on);
+    prefilter = pair_outer(left, right, on);
   }
-  on.insert(on.begin(), narrowing);
+  on.insert(on.begin(), prefilter);
   append(on, std::exchange(right.filters, {}));
   plan_subqueries_in(on, left, right);
   append(filters, left.filters);
   return joined_part(from, left, right, on, std::move(filters));
 }
 
-Part plan_piece(Block& block, const RelationPtr& from, Exprs filters) {
+Part plan_subtree(Block& block, const RelationPtr& from, Exprs filters) {
   if (from->kind != Relation::Kind::Join) return plan_leaf(block, from, std::move(filters));
   if (!measures_distances(make(Query{.from = from, .where = all_of(filters)})) &&
       block.sky_calls.empty()) {
@@ -164,9 +164,9 @@ Part plan_piece(Block& block, const RelationPtr& from, Exprs filters) {
   if (is_plain_inner_join(from)) return plan_inner_joins(block, from, std::move(filters));
   if (from->join == JoinKind::Full) return plan_full_join(block, from, std::move(filters));
   if (from->join == JoinKind::Right)
-    return plan_piece(block, with_kind(from, JoinKind::Left, true), std::move(filters));
+    return plan_subtree(block, with_kind(from, JoinKind::Left, true), std::move(filters));
   if (from->join == JoinKind::Left && needs_partner(from->right, filters)) {
-    return plan_piece(block, with_kind(from, JoinKind::Inner, false), std::move(filters));
+    return plan_subtree(block, with_kind(from, JoinKind::Inner, false), std::move(filters));
   }
   return plan_join_in_place(block, from, std::move(filters));
 }
@@ -174,10 +174,10 @@ Part plan_piece(Block& block, const RelationPtr& from, Exprs filters) {
 /// With no schema, a column that names no table belongs to a join as a whole.
 void look_for_unplaced_columns(Block& block, const RelationPtr& from) {
   ColumnSet unplaced;
-  rewrite(from, [&](const RelationPtr& piece) {
-    if (piece->left) unplaced.insert(piece->columns.begin(), piece->columns.end());
-    block.finds_by_name = block.finds_by_name || piece->natural || !piece->using_names.empty();
-    return piece;
+  rewrite(from, [&](const RelationPtr& subtree) {
+    if (subtree->left) unplaced.insert(subtree->columns.begin(), subtree->columns.end());
+    block.finds_by_name = block.finds_by_name || subtree->natural || !subtree->using_names.empty();
+    return subtree;
   });
   const bool by_names = block.finds_by_name;
   block.finds_by_name = by_names || !unplaced.empty();
@@ -239,7 +239,7 @@ Exprs take_conditions_on(const Block& block, const ColumnSet& columns, Exprs& co
 }
 
 Part plan_from(Block& block, const RelationPtr& from, Exprs filters) {
-  Part part = plan_piece(block, from, std::move(filters));
+  Part part = plan_subtree(block, from, std::move(filters));
   tie_to_outer_row(part);
   return part;
 }

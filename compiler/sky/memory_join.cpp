@@ -42,14 +42,14 @@ bool has_row_numbers(const Part& part) {
                             part.block->program.definition(relation.definition).temporary);
 }
 
-ExprPtr join_in_memory(Part& driver, Part& found, const DistanceBound& bound) {
+ExprPtr join_in_memory(Part& driving, Part& found, const DistanceBound& bound) {
   Block& block = *found.block;
   if (!has_row_numbers(found)) {
     if (!can_enclose(found)) return nullptr;
     enclose_part(found);
     found.relation = stored_table(block.program, found.relation, {});
   }
-  const std::optional<Reaches> reaches = split_radius(bound.radius, driver, found);
+  const std::optional<Reaches> reaches = split_radius(bound.radius, driving, found);
   const ExprPtr row = reaches ? add_row_number(block.program, found.relation) : nullptr;
   if (!reaches || !row) return nullptr;
 
@@ -61,7 +61,7 @@ ExprPtr join_in_memory(Part& driver, Part& found, const DistanceBound& bound) {
                        .from = found.relation,
                        .where = all_of(take_own_filters(found))};
   block.context.explain("index-join", fmt::format("{} finds {} through an index in memory",
-                                                  driver.name(), found.name()));
+                                                  driving.name(), found.name()));
   return function(
       "sky_near", Type::Condition,
       {row, scalar(make(indexing)), bound.first.lon, bound.first.lat, or_zero(reaches->first)});

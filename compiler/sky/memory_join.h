@@ -13,7 +13,7 @@ namespace adql::sky {
 bool has_row_numbers(const Part& part);
 
 /// A condition on `found`, which may be rewritten, that each pair within the bound passes; or a
-/// null pointer. `bound.first` is the driver's place.
-ExprPtr join_in_memory(Part& driver, Part& found, const DistanceBound& bound);
+/// null pointer. `bound.first` is the driving side's place.
+ExprPtr join_in_memory(Part& driving, Part& found, const DistanceBound& bound);
 
 }  // namespace adql::sky

@@ -54,10 +54,10 @@ ExprPtr with_cone_tests(const Block& block, const RelationPtr& from, const ExprP
 
 QueryPtr narrow_cones(const Block& block, const QueryPtr& query) {
   Query result = *query;
-  result.from = rewrite(query->from, [&](const RelationPtr& piece) {
-    if (!has_sky_call(piece->on)) return with_zone_columns(block.program, piece);
-    Relation joined = *piece;
-    joined.on = with_cone_tests(block, piece, piece->on);
+  result.from = rewrite(query->from, [&](const RelationPtr& subtree) {
+    if (!has_sky_call(subtree->on)) return with_zone_columns(block.program, subtree);
+    Relation joined = *subtree;
+    joined.on = with_cone_tests(block, subtree, subtree->on);
     return make(std::move(joined));
   });
   result.where = with_cone_tests(block, result.from, result.where);

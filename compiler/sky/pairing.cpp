@@ -16,13 +16,13 @@ namespace {
 /// With fewer driving rows than this, any index will do and their order does not matter.
 constexpr double many_rows = 1e5;
 
-std::vector<DistanceBound> bounds_onto(const Exprs& conditions, const Part& driver,
+std::vector<DistanceBound> bounds_onto(const Exprs& conditions, const Part& driving,
                                        const Part& found) {
   const ColumnSet found_columns = found.columns();
   std::vector<DistanceBound> bounds;
   for (const DistanceBound& bound : bounds_in(conditions)) {
     const std::optional<DistanceBound> turned = oriented(bound, found_columns);
-    if (turned && overlap(turned->first.columns(), driver.columns())) bounds.push_back(*turned);
+    if (turned && overlap(turned->first.columns(), driving.columns())) bounds.push_back(*turned);
   }
   return bounds;
 }
@@ -47,9 +47,9 @@ bool is_found_by_key(const Part& part, const Exprs& conditions) {
 }
 
 /// Reading both tables once beats so many probes.
-bool cells_are_better(const Part& driver, const Part& found, const Probe& found_by) {
+bool cells_are_better(const Part& driving, const Part& found, const Probe& found_by) {
   const Block& block = *found.block;
-  if (driver.block != &block || driver.rows < many_rows ||
+  if (driving.block != &block || driving.rows < many_rows ||
       block.context.options.spatial == Spatial::Q3c ||
       block.context.options.spatial == Spatial::PgSphere) {
     return false;
@@ -59,24 +59,24 @@ bool cells_are_better(const Part& driver, const Part& found, const Probe& found_
   const bool reads_zones = found_by.steps && !block.target.hash_joins;
   constexpr double entries_per_cell_row = 20;
   if (reads_zones &&
-      driver.rows * rows / (180 * zones_per_degree) > entries_per_cell_row * (driver.rows + rows))
+      driving.rows * rows / (180 * zones_per_degree) > entries_per_cell_row * (driving.rows + rows))
     return true;
-  return rows > 0 && driver.rows > 10 * rows;
+  return rows > 0 && driving.rows > 10 * rows;
 }
 
 /// Probes in the index's own order find its pages in the cache, and run twice as fast.
-void sort_for_probing(Part& driver, const Place& place, const SkyIndex& index) {
-  const Block& block = *driver.block;
-  const std::optional<IndexedTable> own = find_index(block, driver.relation, place);
-  if (driver.rows < many_rows || block.is_limited || !block.target.expression_indexes ||
-      driver.is_tied || (own && !own->assumed) || !can_enclose(driver) ||
-      !is_within(place.columns(), driver.columns())) {
+void sort_for_probing(Part& driving, const Place& place, const SkyIndex& index) {
+  const Block& block = *driving.block;
+  const std::optional<IndexedTable> own = find_index(block, driving.relation, place);
+  if (driving.rows < many_rows || block.is_limited || !block.target.expression_indexes ||
+      driving.is_tied || (own && !own->assumed) || !can_enclose(driving) ||
+      !is_within(place.columns(), driving.columns())) {
     return;
   }
-  enclose_part(driver, {}, true);
-  Query sorted = *driver.relation->query;
+  enclose_part(driving, {}, true);
+  Query sorted = *driving.relation->query;
   sorted.order_by = {{index_order(index, place)}};
-  driver.relation = with_query(driver.relation, make(std::move(sorted)));
+  driving.relation = with_query(driving.relation, make(std::move(sorted)));
 }
 
 /// An engine that sees `a.band = b.band` may join on that and leave the sky index unused.
@@ -92,22 +92,22 @@ void hide_equalities(Exprs& conditions, const Part& found) {
 
 /// The last resort is an index that the metadata does not show, or one that needs a table made
 /// first.
-ExprPtr join_by_index(Part& driver, Part& found, const std::vector<DistanceBound>& bounds,
+ExprPtr join_by_index(Part& driving, Part& found, const std::vector<DistanceBound>& bounds,
                       bool last_resort) {
   Block& block = *found.block;
   for (const DistanceBound& bound : bounds) {
     if (block.target.memory_index && (last_resort || has_row_numbers(found))) {
-      if (ExprPtr condition = join_in_memory(driver, found, bound)) return condition;
+      if (ExprPtr condition = join_in_memory(driving, found, bound)) return condition;
     }
     const std::optional<IndexedTable> indexed = find_index(block, found.relation, bound.second);
     if (!indexed || (indexed->assumed && !last_resort) ||
         overlap(free_columns(bound.radius), found.columns()))
       continue;
     const std::optional<Probe> found_by = probe(block, *indexed, bound.first, bound.radius);
-    if (!found_by || cells_are_better(driver, found, *found_by)) continue;
-    block.context.explain("index-join", fmt::format("{} finds {} through its {}", driver.name(),
+    if (!found_by || cells_are_better(driving, found, *found_by)) continue;
+    block.context.explain("index-join", fmt::format("{} finds {} through its {}", driving.name(),
                                                     found.name(), name_of(indexed->index)));
-    if (driver.block == &block) sort_for_probing(driver, bound.first, indexed->index);
+    if (driving.block == &block) sort_for_probing(driving, bound.first, indexed->index);
     if (found_by->steps) found.relation = driven_join(found_by->steps, found.relation, nullptr);
     const Scalar gap = magnitude(Scalar(bound.first.lat) - Scalar(bound.second.lat));
     return all_of({found_by->condition, (gap <= padded(Scalar(bound.radius))).expr()});
@@ -120,20 +120,20 @@ bool covers_much_of_the_sky(const DistanceBound& bound) {
   return radius.is_constant() && bands_for(padded(radius)).is(0);
 }
 
-ExprPtr join_by_any_cells(Part& driver, Part& found, const std::vector<DistanceBound>& bounds,
-                          Driver kind) {
+ExprPtr join_by_any_cells(Part& driving, Part& found, const std::vector<DistanceBound>& bounds,
+                          DrivingSide kind) {
   for (const DistanceBound& bound : bounds) {
     if (covers_much_of_the_sky(bound)) continue;
-    if (ExprPtr condition = join_by_cells(driver, found, bound, kind)) return condition;
+    if (ExprPtr condition = join_by_cells(driving, found, bound, kind)) return condition;
   }
   return nullptr;
 }
 
-/// The driver stays as it is, and so does which side drives.
-ExprPtr pair_with_fixed(Part& driver, Part& found, const std::vector<DistanceBound>& bounds,
+/// The driving side stays as it is, and so does which side drives.
+ExprPtr pair_with_fixed(Part& driving, Part& found, const std::vector<DistanceBound>& bounds,
                         Exprs& conditions) {
-  ExprPtr condition = join_by_index(driver, found, bounds, true);
-  if (!condition) return join_by_any_cells(driver, found, bounds, Driver::Fixed);
+  ExprPtr condition = join_by_index(driving, found, bounds, true);
+  if (!condition) return join_by_any_cells(driving, found, bounds, DrivingSide::Fixed);
   hide_equalities(conditions, found);
   return condition;
 }
@@ -161,7 +161,7 @@ ExprPtr pair_either_way(Part& left, Part& right, Exprs& conditions) {
   turn_if(cost(right) > cost(left));
   for (int turns = 0; turns < 2; ++turns, turn_if(true)) {
     if (ExprPtr condition = join_by_any_cells(left, right, bounds_onto(conditions, left, right),
-                                              Driver::Repeatable))
+                                              DrivingSide::Repeatable))
       return condition;
   }
   return nullptr;
@@ -258,9 +258,9 @@ void tie_to_outer_row(Part& part) {
     const std::optional<DistanceBound> turned = oriented(bound, part.columns());
     if (!turned || overlap(turned->first.columns(), block.provided)) continue;
     Part nowhere;
-    Part* driver = outer_part(block, outer_columns(block, turned->columns()));
-    if (const ExprPtr condition =
-            pair_with_fixed(driver != nullptr ? *driver : nowhere, part, {*turned}, part.filters)) {
+    Part* driving = outer_part(block, outer_columns(block, turned->columns()));
+    if (const ExprPtr condition = pair_with_fixed(driving != nullptr ? *driving : nowhere, part,
+                                                  {*turned}, part.filters)) {
       block.used.merge(free_columns(condition));
       const Exprs added = conjuncts(condition);
       part.filters.insert(part.filters.begin(), added.begin(), added.end());

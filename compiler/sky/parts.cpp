@@ -111,26 +111,27 @@ RelationPtr as_reference(Program& program, const RelationPtr& subquery, bool tem
       .definition = program.define(subquery->alias + "_rows", subquery->query, temporary)});
 }
 
-/// The smallest piece of a join that has every value that `columns` take in the whole.
-RelationPtr least_piece(const RelationPtr& relation, const ColumnSet& columns) {
+/// The smallest subtree of a join that has every value that `columns` take in the whole.
+RelationPtr least_subtree(const RelationPtr& relation, const ColumnSet& columns) {
   if (relation->kind != Relation::Kind::Join || relation->join == JoinKind::Full) return relation;
   if (relation->join != JoinKind::Right && is_within(columns, columns_in(relation->left))) {
-    return least_piece(relation->left, columns);
+    return least_subtree(relation->left, columns);
   }
   // What a positional join looks up must stay where it is.
   const bool movable =
       !relation->right->lateral && (!relation->keep_order || relation->right->table);
   if (relation->join != JoinKind::Left && movable &&
       is_within(columns, columns_in(relation->right))) {
-    return least_piece(relation->right, columns);
+    return least_subtree(relation->right, columns);
   }
   return relation;
 }
 
-RelationPtr with_piece(const RelationPtr& relation, const RelationPtr& old_piece,
-                       const RelationPtr& new_piece) {
-  return rewrite(relation,
-                 [&](const RelationPtr& piece) { return piece == old_piece ? new_piece : piece; });
+RelationPtr with_subtree(const RelationPtr& relation, const RelationPtr& old_subtree,
+                         const RelationPtr& new_subtree) {
+  return rewrite(relation, [&](const RelationPtr& subtree) {
+    return subtree == old_subtree ? new_subtree : subtree;
+  });
 }
 
 }  // namespace
@@ -192,11 +193,11 @@ Exprs take_own_filters(Part& part) {
   return own;
 }
 
-void enclose_part(Part& part, const std::vector<ColumnId>& more_columns, bool fenced) {
+void enclose_part(Part& part, const std::vector<ColumnId>& more_columns, bool is_barrier) {
   part.block->used.insert(more_columns.begin(), more_columns.end());
   const ExprPtr where = all_of(take_own_filters(part));
   Relation subquery =
-      *enclose(part.block->program, part.relation, part.used_columns(), {}, where, fenced);
+      *enclose(part.block->program, part.relation, part.used_columns(), {}, where, is_barrier);
   subquery.alias = replace_all(part.name(), "+", "_");
   part.relation = make(std::move(subquery));
 }
@@ -230,17 +231,18 @@ std::optional<Query> read_again(Part& part, const std::vector<Item>& items) {
   ColumnSet needed;
   for (const Item& item : items) needed.merge(free_columns(item.expr));
   if (!part.relation || !is_within(needed, part.columns())) return std::nullopt;
-  const RelationPtr original = least_piece(part.relation, needed);
-  Part piece{part.block, original};
-  if (original == part.relation) piece.filters = part.filters;
-  if (!part.is_tied && share(piece)) {
-    if (original == part.relation) part.filters = piece.filters;
-    part.relation = with_piece(part.relation, original, piece.relation);
+  const RelationPtr original = least_subtree(part.relation, needed);
+  Part subtree{part.block, original};
+  if (original == part.relation) subtree.filters = part.filters;
+  if (!part.is_tied && share(subtree)) {
+    if (original == part.relation) part.filters = subtree.filters;
+    part.relation = with_subtree(part.relation, original, subtree.relation);
   } else if (!free_columns(original).empty() || make(Query{.from = original})->is_random) {
     return std::nullopt;
   }
-  piece.filters = part.filters;
-  return Query{.items = items, .from = piece.relation, .where = all_of(take_own_filters(piece))};
+  subtree.filters = part.filters;
+  return Query{
+      .items = items, .from = subtree.relation, .where = all_of(take_own_filters(subtree))};
 }
 
 RelationPtr numbers_table(Program& program, const Exprs& numbers, const std::string& name) {

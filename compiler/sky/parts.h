@@ -58,7 +58,8 @@ bool can_enclose(const Part& part);
 /// Takes the filters that can go into a subquery with the part.
 Exprs take_own_filters(Part& part);
 /// Puts the part into a subquery with its own filters.
-void enclose_part(Part& part, const std::vector<ColumnId>& more_columns = {}, bool fenced = false);
+void enclose_part(Part& part, const std::vector<ColumnId>& more_columns = {},
+                  bool is_barrier = false);
 /// Makes the part a table or a reference, so that reading it again is cheap and gives the same
 /// rows. Gives false if it cannot.
 bool share(Part& part);

@@ -100,7 +100,7 @@ std::optional<DefinitionId> define_passes(const std::array<Side, 2>& sides) {
                   {(value(class_south) - margin).expr(), "sky_south"},
                   {(value(class_north) + margin).expr(), "sky_north"}};
   if (shares == 2) passes.items.push_back({owner.expr(), "sky_owner"});
-  passes.fenced = true;
+  passes.is_barrier = true;
   return program.define("passes", make(std::move(passes)));
 }
 

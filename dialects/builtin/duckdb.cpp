@@ -12,10 +12,12 @@ Dialect duckdb_dialect() {
       Splicing{"", "CHR", " || ", [](std::string_view rest) { return is_control(rest[0]); }};
   d.doubles_need_exponent = true;
   d.type_names[Type::Double] = "DOUBLE";
+  d.parameter_prefix = "$";
+  d.casts_text_parameters = true;
   d.narrow_integers = true;
   d.typed_nulls = true;
   d.subqueries_in_outer_joins = false;
-  d.fence = "OFFSET 0";
+  d.barrier = "OFFSET 0";
   d.nulls = Dialect::Nulls::Last;
   d.shared_columns_first = false;
   d.with_holds_rows = false;

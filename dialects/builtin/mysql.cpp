@@ -32,6 +32,7 @@ Dialect mysql_dialect() {
   d.longest_name = 64;
   d.text_literal = mysql_text;
   d.doubles_need_exponent = true;
+  d.column_types = {{Type::BigInt, "BIGINT"}, {Type::Text, "LONGTEXT CHARACTER SET utf8mb4"}};
   d.type_names = {{Type::Boolean, "SIGNED"},
                   {Type::BigInt, "SIGNED"},
                   {Type::HugeInt, "DECIMAL(20, 0)"},
@@ -44,7 +45,7 @@ Dialect mysql_dialect() {
   d.text = Dialect::Text::Keyed;
   d.pattern_escapes = {{"!", "!!"}};
   d.no_limit = "18446744073709551615";
-  d.fence = "LIMIT " + d.no_limit;
+  d.barrier = "LIMIT " + d.no_limit;
   d.nulls = Dialect::Nulls::Lowest;
   d.nulls_clause = false;
   d.ordered_join = "STRAIGHT_JOIN";
@@ -52,7 +53,7 @@ Dialect mysql_dialect() {
   // Both have INTERSECT and EXCEPT, and both give wrong rows for them where there are NULLs.
   d.set_operations = Dialect::SetOperations::UnionOnly;
   d.typed_nulls = true;
-  d.joins_subqueries_soundly = false;
+  d.sound_semi_joins = false;
   d.sorts_grouped_operands = false;
   d.skips_distinct_rows = false;
   d.limit_under_in = false;
@@ -60,6 +61,8 @@ Dialect mysql_dialect() {
   d.matches_group_keys = false;
   d.groups_zeros = false;
   d.nulls_merged_constants = false;
+  d.filters_grouped_constants = false;
+  d.merges_subquery_keys = false;
   d.with_holds_rows = false;
   d.longest_with = 64;  // On MariaDB.
   d.reopens_temporary_tables = false;

@@ -38,11 +38,13 @@ Dialect postgres_dialect() {
   d.text_literal = postgres_text;
   d.type_names[Type::Text] = "TEXT";
   d.type_names[Type::Decimal] = "NUMERIC";
+  d.parameter_prefix = "$";
+  d.casts_text_parameters = true;
   d.text = Dialect::Text::SortsByLocale;
   d.pattern_escapes = {{"\\", "\\\\"}};
   d.narrow_integers = true;
   d.typed_nulls = true;
-  d.fence = "OFFSET 0";
+  d.barrier = "OFFSET 0";
   d.full_joins = Dialect::FullJoins::OnEquality;
   d.create_index = "CREATE INDEX ON {0} ({1})";
   d.analyse = "ANALYZE {0}";

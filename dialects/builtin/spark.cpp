@@ -34,6 +34,8 @@ Dialect spark_dialect() {
   d.type_names[Type::Double] = "DOUBLE";
   d.type_names[Type::Text] = "STRING";
   d.type_names[Type::Timestamp] = "TIMESTAMP_NTZ";
+  d.parameter_prefix = ":p";
+  d.create_from_values = "CACHE TABLE {0} AS SELECT * FROM VALUES\n  {1}\nAS t ({2})";
   d.pattern_escapes = {{"\\", "\\\\"}};
   d.narrow_integers = true;
   d.typed_nulls = true;

@@ -18,6 +18,7 @@ Dialect sqlite_dialect() {
   d.longest_name = 1024;
   d.text_literal =
       Splicing{"", "CHAR", " || ", [](std::string_view rest) { return is_control(rest[0]); }};
+  d.parameter_prefix = "?";
   d.type_names = {{Type::Boolean, "INTEGER"},
                   {Type::BigInt, "INTEGER"},
                   {Type::Double, "REAL"},
@@ -26,7 +27,7 @@ Dialect sqlite_dialect() {
   // LIKE ignores case, so GLOB serves.
   d.pattern_escapes = {{"[", "[[]"}, {"*", "[*]"}, {"?", "[?]"}, {"%", "*"}, {"_", "?"}};
   d.no_limit = "-1";
-  d.fence = "LIMIT -1 OFFSET 0";
+  d.barrier = "LIMIT -1 OFFSET 0";
   d.nulls = Dialect::Nulls::Lowest;
   d.cross_join = "JOIN";
   d.ordered_join = "CROSS JOIN";
@@ -36,7 +37,9 @@ Dialect sqlite_dialect() {
   d.bracketed_operands = false;
   d.checks_scalar_subqueries = false;
   d.longest_chain = 200;
-  d.parser_depth = 44;
+  d.conditions_are_values = true;
+  d.nests_chains = true;
+  d.parser_stack = 100;  // YYSTACKDEPTH, before version 3.46.
   d.drop_temporary = "DROP TABLE IF EXISTS temp.{0}";
   // A file that is written to is attached as `target`.
   d.storage.column_names = "SELECT name FROM pragma_table_info({0}, 'target')";

@@ -22,7 +22,7 @@ Dialect sqlserver_dialect() {
   d.narrow_integers = true;
   d.typed_nulls = true;
   d.limits = Dialect::Limits::TopOrFetch;
-  d.fence = "TOP (9223372036854775807)";
+  d.barrier = "TOP (9223372036854775807)";
   d.nulls = Dialect::Nulls::Lowest;
   d.nulls_clause = false;
   d.set_operations = Dialect::SetOperations::WithoutAll;
@@ -30,7 +30,7 @@ Dialect sqlserver_dialect() {
   d.bracketed_operands = false;
   d.subqueries_in_aggregates = false;
   d.outer_columns_in_groups = false;
-  d.fence_holds_random = false;
+  d.barrier_holds_random = false;
   d.with_holds_rows = false;
   d.case_depth = 10;
   d.temporary_prefix = "#";

@@ -44,7 +44,7 @@ constexpr RewritePass after_lowering[] = {
     {"offsets", each_block<offsets>, holds::limits},
     {"constant-rows", each_block<constant_rows>, holds::derived_tables},
     {"subqueries", each_block<subqueries>, holds::subqueries | holds::joins},
-    {"shield-subqueries", each_block<shield_subqueries>, holds::subqueries},
+    {"block-semi-joins", each_block<block_semi_joins>, holds::subqueries},
     {"aggregates", each_block<aggregates>, holds::groups},
     {"signed-zeros", each_block<signed_zeros>},
     {"sort-keys", each_block<sort_keys>, holds::order},
@@ -54,8 +54,8 @@ constexpr RewritePass after_lowering[] = {
     {"values", each_block<values>},
     {"templates", each_block<templates>, holds::anything, holds::calls},
     {"long-chains", each_block<long_chains>},
-    {"share-operands", each_block<share_operands>},
-    {"fence-growth", fence_growth, holds::derived_tables},
+    {"common-subexpressions", each_block<common_subexpressions>},
+    {"limit-merging", limit_merging, holds::derived_tables},
     {"optional-constants", each_block<optional_constants>, holds::derived_tables},
     {"nested-queries", each_block<nested_queries>, holds::nested_queries},
     {"place-definitions", place_definitions, holds::derived_tables},
@@ -74,7 +74,7 @@ constexpr RewritePass for_service[] = {
     {"standard-clauses", each_block<standard_clauses>},
     {"standard-values", each_block<standard_values>},
     {"templates", each_block<templates>, holds::anything, holds::calls},
-    {"share-operands", each_block<share_operands>},
+    {"common-subexpressions", each_block<common_subexpressions>},
 };
 
 }  // namespace

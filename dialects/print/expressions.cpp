@@ -63,6 +63,12 @@ void Printer::unbracketed(const Expr& expr) {
       out_ << name;
       return;
     }
+    case Op::Parameter: {
+      const std::size_t index = std::get<Parameter>(expr.detail).index;
+      parameters_.insert(index);
+      out_ << dialect_.parameter_prefix << std::to_string(index + 1);
+      return;
+    }
     case Op::And:
     case Op::Or: return connective(expr);
     case Op::Not:

@@ -97,6 +97,7 @@ class Printer {
   std::unordered_map<const Relation*, std::string> listed_;  ///< Derived tables printed in WITH.
   std::map<std::string, std::size_t> opened_;  ///< Uses of each temporary table in this statement.
   std::map<std::string, Names> copies_;
+  std::set<std::size_t> parameters_;  ///< Those printed so far.
   /// While a recursive definition's step is printed, what it reads in place of that definition.
   std::optional<std::pair<DefinitionId, std::string>> recursion_;
 };

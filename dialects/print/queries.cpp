@@ -156,7 +156,7 @@ void Printer::set_operation(const Query& whole, const Use& use) {
     // MariaDB makes a table of a set operation in brackets, so its columns need distinct names.
     const Names names = operand.set_op == SetOp::None ? Names{} : column_names(operand);
     if (part.names == nullptr && names.size() > 1) part.names = &names;
-    if (operand.set_op != SetOp::None || is_limited(operand) || operand.fenced) {
+    if (operand.set_op != SetOp::None || is_limited(operand) || operand.is_barrier) {
       bracketed(operand, part);
     } else {
       select(operand, part);
@@ -303,8 +303,8 @@ void Printer::top(const Query& query, const Use& use) {
                          (dialect_.limits == TopOrFetch && query.offset > 0);
   if (query.limit && (!elsewhere || query.limit == 0)) {
     out_ << " TOP " << std::to_string(*query.limit);
-  } else if (query.fenced && use.nested && !is_limited(query) && !dialect_.fence.empty()) {
-    out_ << " " << dialect_.fence;
+  } else if (query.is_barrier && use.nested && !is_limited(query) && !dialect_.barrier.empty()) {
+    out_ << " " << dialect_.barrier;
   }
 }
 
@@ -315,8 +315,8 @@ void Printer::limit(const Query& query, const Use& use) {
   if (dialect_.limits == Dialect::Limits::Limit) {
     if (is_limited(query) && !count.empty()) parts.push_back("LIMIT " + count);
     if (query.offset > 0) parts.push_back(offset);
-    if (query.fenced && use.nested && parts.empty() && !dialect_.fence.empty()) {
-      parts.push_back(dialect_.fence);
+    if (query.is_barrier && use.nested && parts.empty() && !dialect_.barrier.empty()) {
+      parts.push_back(dialect_.barrier);
     }
   } else if (query.offset > 0 && dialect_.limits == Dialect::Limits::TopAndOffset) {
     parts.push_back(offset);

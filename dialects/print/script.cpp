@@ -1,16 +1,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.h"
 #include "compiler/bound/walk.h"
+#include "dialects/parser_budget.h"
 #include "dialects/print/printer.h"
 
 namespace adql::bound {
 namespace {
-
-/// With a shallow parser, derived tables nested deeper than this are listed in WITH instead.
-constexpr std::size_t deepest_derived_table = 2;
 
 template <typename Visitor>
 void visit_leaves(const QueryPtr& query, Visitor visitor) {
@@ -48,7 +47,10 @@ Statements Printer::script() {
     if (definition.temporary) create_table(definition);
   }
   const Names names = column_names(*program_.result, true);
+  const std::set<std::size_t> in_setup = std::exchange(parameters_, {});
   statements_.query = statement(program_.result, {.names = &names, .nested = false}, "");
+  for (const std::size_t index : in_setup) parameters_.erase(index);
+  statements_.parameters = parameters_.size();
   if (const auto limit = program_.result->limit;
       dialect_.limits == Dialect::Limits::RowCount && limit > 0) {
     statements_.setup.push_back(fmt::format("SET ROWCOUNT {}", limit.value_or(0)));
@@ -169,8 +171,8 @@ void Printer::with_query(const std::string& name, const Query& inner, bool& star
 
 void Printer::list_derived_tables(const Query& root, bool& started, std::size_t own_depth) {
   std::vector<const Relation*> tables;
-  if (dialect_.parser_depth == 0 ||
-      own_depth + find_derived_tables(root, tables) <= deepest_derived_table) {
+  if (!ParserBudget(dialect_).is_limited() ||
+      own_depth + find_derived_tables(root, tables) <= ParserBudget::nested_derived_tables) {
     return;
   }
   for (const Relation* table : tables) {

@@ -39,7 +39,8 @@ class AggregateRewriter {
         &AggregateRewriter::extreme_of_any_type);
     replace_each([](const Expr& call) { return call.function() == "ivo_string_agg"; },
                  &AggregateRewriter::joined_text);
-    if (must_group_first_) query_ = split_grouping(rewriting_.program, query_);
+    // An aggregate of this block cannot stand in a subquery, so the groups are made first.
+    if (has_sorting_subquery_) query_ = split_grouping(rewriting_.program, query_);
     return changed_ ? make(std::move(query_)) : given_;
   }
 
@@ -128,8 +129,7 @@ class AggregateRewriter {
     if (dialect.has("sorted list")) {
       const ExprPtr list = with_args(with_function(call, "list"), {call->args[0]});
       joined = function("sorted list", Type::Text, {list, call->args[1]});
-      // The sorting is a subquery, in which an aggregate of this block cannot stand.
-      must_group_first_ = true;
+      has_sorting_subquery_ = true;
     }
     return function("coalesce", Type::Text, {joined, text("")});
   }
@@ -139,7 +139,7 @@ class AggregateRewriter {
   QueryPtr given_;
   Query query_;
   Exprs windows_;
-  bool must_group_first_ = false;
+  bool has_sorting_subquery_ = false;
   bool changed_ = false;
 };
 

@@ -92,10 +92,10 @@ QueryPtr group_keys(Rewriting& rewriting, const QueryPtr& given) {
     }
   }
   if (!to_compute.empty()) result = compute_first(rewriting, result, to_compute);
-  if (!dialect.joins_subqueries_soundly && std::ranges::any_of(to_compute, &Expr::has_subquery)) {
+  if (!dialect.merges_subquery_keys && std::ranges::any_of(to_compute, &Expr::has_subquery)) {
     // Once merged, MariaDB loses these columns when it pushes a condition into the groups.
     Query layer = *result.from->query;
-    layer.fenced = true;
+    layer.is_barrier = true;
     result.from = with_query(result.from, make(std::move(layer)));
   }
   if (!dialect.matches_group_keys) aggregate_key_uses(result);

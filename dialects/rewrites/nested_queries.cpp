@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "dialects/parser_budget.h"
 #include "dialects/rewrites/reshape.h"
 #include "dialects/rewrites/rewrites.h"
 
@@ -13,12 +14,10 @@ namespace {
 /// Sybase applies a derived table's TOP to the result of the query around it.
 bool needs_table(const Dialect& dialect, const Query& nested) {
   if (is_limited(nested) && !dialect.nested_limits) return true;
-  return nested.fenced &&
-         (dialect.fence.empty() ? !dialect.with : nested.is_random && !dialect.fence_holds_random);
+  return nested.is_barrier &&
+         (dialect.barrier.empty() ? !dialect.with
+                                  : nested.is_random && !dialect.barrier_holds_random);
 }
-
-/// With a shallow parser, subqueries in expressions may nest this deep.
-constexpr std::size_t deepest_subquery = 3;
 
 std::size_t subquery_depth(const Query& query) {
   std::size_t depth = 0;
@@ -36,13 +35,13 @@ std::size_t subquery_depth(const Query& query) {
 }
 
 /// Merged into the query around, a derived table would draw anew for each use and each joined row.
-QueryPtr with_draws_fenced(Program& program, const QueryPtr& query) {
+QueryPtr with_draws_behind_barriers(Program& program, const QueryPtr& query) {
   if (!query->is_random) return query;
   Query result = *query;
   result.from = rewrite(query->from, [&](const RelationPtr& leaf) {
     if (!leaf->query || !leaf->query->is_random) return leaf;
     Query rows = leaf->query->set_op == SetOp::None ? *leaf->query : wrapped(program, leaf->query);
-    rows.fenced = true;
+    rows.is_barrier = true;
     return with_query(leaf, make(std::move(rows)));
   });
   return make(std::move(result));
@@ -87,8 +86,9 @@ QueryPtr relocated(const Rewriting& rewriting, const QueryPtr& nested) {
     return relocated(rewriting, make(std::move(unsorted)));
   }
   if (!needs_table(rewriting.dialect, *nested)) {
-    const bool too_deep = rewriting.dialect.parser_depth > 0 &&
-                          subquery_depth(*nested) >= deepest_subquery && !is_correlated(nested);
+    const bool too_deep = ParserBudget(rewriting.dialect).is_limited() &&
+                          subquery_depth(*nested) >= ParserBudget::nested_subqueries &&
+                          !is_correlated(nested);
     return too_deep ? make(defined(rewriting.program, nested, "rows", false)) : nested;
   }
   if (is_correlated(nested)) {
@@ -103,15 +103,16 @@ QueryPtr relocated(const Rewriting& rewriting, const QueryPtr& nested) {
 QueryPtr nested_queries(Rewriting& rewriting, const QueryPtr& query) {
   const Dialect& dialect = rewriting.dialect;
   QueryPtr result =
-      map_subqueries(with_draws_fenced(rewriting.program, query),
+      map_subqueries(with_draws_behind_barriers(rewriting.program, query),
                      [&](const QueryPtr& nested) { return relocated(rewriting, nested); });
-  if (dialect.parser_depth > 0) result = with_long_subqueries_named(rewriting.program, result);
+  if (ParserBudget(dialect).is_limited())
+    result = with_long_subqueries_named(rewriting.program, result);
   const auto is_refused = [&](const QueryPtr& operand) {
     if (dialect.bracketed_operands) {
       return !dialect.sorts_grouped_operands && is_grouped(*operand) &&
              (operand->distinct || !operand->order_by.empty());
     }
-    return operand->set_op != SetOp::None || is_limited(*operand) || operand->fenced;
+    return operand->set_op != SetOp::None || is_limited(*operand) || operand->is_barrier;
   };
   if (std::ranges::any_of(result->operands, is_refused)) {
     Query copy = *result;

@@ -72,7 +72,7 @@ void choose_temporary_tables(const Rewriting& rewriting, const UseCounts& uses) 
     definition.temporary |= expansion.reads_temporary && !dialect.reopens_temporary_tables;
     definition.temporary |= (query.is_random && !dialect.with_holds_rows) ||
                             (is_limited(query) && !dialect.nested_limits) ||
-                            (!dialect.with && (query.fenced || expansion.levels > most_levels));
+                            (!dialect.with && (query.is_barrier || expansion.levels > most_levels));
     if (!definition.temporary && dialect.longest_with > 0) {
       definition.temporary = ++in_with > dialect.longest_with || expansion.levels > most_levels;
     }
@@ -112,7 +112,7 @@ QueryPtr finished(const Definition& definition) {
   } else if (!is_limited(query)) {
     query.order_by.clear();
   }
-  if (query.is_random && query.set_op == SetOp::None) query.fenced = true;
+  if (query.is_random && query.set_op == SetOp::None) query.is_barrier = true;
   return make(std::move(query));
 }
 

@@ -15,7 +15,7 @@ QueryPtr real_constants(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr read_columns(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr constant_rows(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr subqueries(Rewriting& rewriting, const QueryPtr& query);
-QueryPtr shield_subqueries(Rewriting& rewriting, const QueryPtr& query);
+QueryPtr block_semi_joins(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr set_operations(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr offsets(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr aggregates(Rewriting& rewriting, const QueryPtr& query);
@@ -27,11 +27,11 @@ QueryPtr values(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr templates(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr long_chains(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr long_calls(Rewriting& rewriting, const QueryPtr& query);
-QueryPtr share_operands(Rewriting& rewriting, const QueryPtr& query);
+QueryPtr common_subexpressions(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr optional_constants(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr nested_queries(Rewriting& rewriting, const QueryPtr& query);
 void nan_as_null(Rewriting& rewriting);
-void fence_growth(Rewriting& rewriting);
+void limit_merging(Rewriting& rewriting);
 void place_definitions(Rewriting& rewriting);
 
 /// Drops the definitions that the result does not depend on, and counts the uses of the others.

@@ -9,7 +9,7 @@ namespace adql::bound {
 namespace {
 
 bool has_limit_inside(const QueryPtr& query) {
-  return is_limited(*query) || query->fenced ||
+  return is_limited(*query) || query->is_barrier ||
          std::ranges::any_of(query->operands, has_limit_inside);
 }
 

@@ -33,7 +33,7 @@ double rows_passing(const Program& program, const RelationPtr& leaf, const ExprP
                     double rows) {
   // In a cached plan a cone's centre is a parameter. Any centre gives the same estimate.
   const ExprPtr placed = replace(condition, [](const ExprPtr& node) {
-    return node->op == Op::UserFunction && node->args.empty() ? number(0) : nullptr;
+    return node->op == Op::Parameter ? number(0) : nullptr;
   });
   if (const auto near = proximity_in(program, placed, columns_in(leaf))) {
     const double radius = std::min(constant_number(near->radius).value_or(1), 180.0);

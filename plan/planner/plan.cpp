@@ -1,3 +1,5 @@
+#include "plan/planner/plan.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -107,8 +109,8 @@ void give_logs(ExecPlan& plan, const std::vector<LogDestination>& logs) {
   for (ExecPlan& child : plan.children) give_logs(child, logs);
 }
 
-ExecPlan plan_program(bound::Program program, const Federation& federation,
-                      const PlanOptions& options, Context& context) {
+ExecPlan make_plan(bound::Program program, const Federation& federation, const PlanOptions& options,
+                   Context& context) {
   use_join_indexes(program, options.join_indexes, federation, context);
   optimise(program, context);
   const Archive embedded;
@@ -138,22 +140,32 @@ ExecPlan plan_program(bound::Program program, const Federation& federation,
 
 }  // namespace
 
-Planning plan(const Node& script, const Federation& federation, const PlanOptions& options) {
-  if (stack_is_short()) return on_large_stack([&] { return plan(script, federation, options); });
+Planning plan_program(bound::Program program, const Federation& federation,
+                      const PlanOptions& options, Context context) {
   Planning planning;
-  CompileOptions compile = options.compile;
-  Context context{compile};
   try {
-    compile.catalog.tables.clear();
-    append_catalog(compile.catalog, federated_catalog(federation));
-    std::optional<bound::Program> program = bind_in_federation(script, federation, context);
-    if (program) planning.plan = plan_program(*std::move(program), federation, options, context);
+    planning.plan = make_plan(std::move(program), federation, options, context);
   } catch (const Error& error) {
     context.diagnostics.add(error.diagnostic());
   }
   planning.diagnostics = std::move(context.diagnostics);
   planning.explanation = std::move(context.explanation);
   return planning;
+}
+
+Planning plan(const Node& script, const Federation& federation, const PlanOptions& options) {
+  if (stack_is_short()) return on_large_stack([&] { return plan(script, federation, options); });
+  CompileOptions compile = options.compile;
+  Context context{compile};
+  try {
+    compile.catalog.tables.clear();
+    append_catalog(compile.catalog, federated_catalog(federation));
+    if (auto program = bind_in_federation(script, federation, context))
+      return plan_program(*std::move(program), federation, options, std::move(context));
+  } catch (const Error& error) {
+    context.diagnostics.add(error.diagnostic());
+  }
+  return {.diagnostics = std::move(context.diagnostics)};
 }
 
 Planning plan(std::string_view query, const Federation& federation, const PlanOptions& options) {

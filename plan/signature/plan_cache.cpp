@@ -3,76 +3,50 @@
 #include "adql/compiler/compile.h"
 #include "adql/plan/exec_plan.h"
 #include "adql/plan/signature.h"
+#include "base/stack.h"
 #include "base/text.h"
+#include "compiler/bound/build.h"
 #include "compiler/bound/fold_constants.h"
 #include "compiler/bound/table_uses.h"
 #include "compiler/bound/walk.h"
 #include "compiler/optimise/rules.h"
+#include "plan/bound_query.h"
+#include "plan/planner/plan.h"
 #include "plan/signature/metadata_key.h"
-#include "plan/signature/parameters.h"
+#include "plan/signature/signature.h"
 #include "plan/sources/identities.h"
 #include "schema/merge.h"
 
 namespace adql {
 namespace {
 
-bool mentions_parameter(std::string_view text) {
-  return to_lower(text).find(parameter_prefix) != std::string::npos;
+std::vector<bound::QueryPtr> statements_of(const bound::Program& program) {
+  std::vector<bound::QueryPtr> queries{program.result};
+  for (const bound::Definition& definition : program.definitions)
+    queries.push_back(definition.query);
+  return queries;
 }
 
-/// Parameters are found again in a plan's text by their names, so nothing else may have one.
-bool mentions_parameter(bound::Program& program) {
-  bool found = std::ranges::any_of(program.columns, [](const bound::ColumnInfo& info) {
-    return mentions_parameter(info.column.name);
-  });
-  rewrite_expressions(program, [&](const bound::ExprPtr& node) {
-    const auto* text = std::get_if<std::string>(&node->value());
-    found = found || (text != nullptr && mentions_parameter(*text));
-    return node;
-  });
-  return found;
-}
-
-void fill_parameters(std::string& text, const Signature& signature, const Dialect& dialect) {
-  std::string filled;
-  std::string_view rest = text;
-  for (std::size_t at = 0; (at = rest.find(parameter_prefix)) != std::string_view::npos;) {
-    const std::size_t i = parameter_index(rest.substr(at)).value_or(signature.types.size());
-    filled.append(rest.substr(0, at));
-    filled.append(constant_sql(signature.constants.at(i), signature.types.at(i), dialect));
-    rest.remove_prefix(rest.find(')', at) + 1);
+/// Puts the constants in place of a kept plan's parameters, and emits each node's SQL. Gives false
+/// if the constants call for a warning.
+bool give_constants(ExecPlan& plan, const Signature& signature) {
+  const bound::ExprRewrite constant_for = [&](const bound::ExprPtr& node) {
+    const auto* parameter = std::get_if<bound::Parameter>(&node->detail);
+    return parameter ? bound::literal(signature.constants.at(parameter->index), node->type) : node;
+  };
+  BoundQuery query = *plan.tree;
+  const std::vector<bound::QueryPtr> before = statements_of(query.program);
+  rewrite_expressions(query.program, constant_for);
+  for (bound::ExprPtr& target : query.batch_targets) target = rewrite(target, constant_for);
+  const bool has_changed = statements_of(query.program) != before;
+  plan.tree = std::make_shared<const BoundQuery>(std::move(query));
+  if (has_changed) {
+    Context context{plan.tree->options};
+    plan.sql = emit_query(*plan.tree, dialect_of(plan.node), context);
+    if (!context.diagnostics.empty()) return false;
   }
-  text = std::move(filled.append(rest));
-}
-
-void give_constants(ExecPlan& plan, const Signature& signature) {
-  const Dialect& adql = find_dialect("adql");
-  const Dialect& own = find_dialect(plan.node.dialect);
-  fill_parameters(plan.adql, signature, adql);
-  if (plan.batching) {
-    for (std::string& target : plan.batching->targets) fill_parameters(target, signature, adql);
-  }
-  for (MatchRole& role : plan.match) fill_parameters(role.limit, signature, adql);
-  fill_parameters(plan.sql.query, signature, own);
-  for (std::string& statement : plan.sql.setup) fill_parameters(statement, signature, own);
-  std::erase_if(plan.metadata.functions,
-                [](const UserFunction& one) { return parameter_index(one.name).has_value(); });
-  for (ExecPlan& child : plan.children) give_constants(child, signature);
-}
-
-/// Each parameter is a function that every node has, and that stays a call in its SQL.
-Planning plan_signature(const Signature& signature, const Federation& federation,
-                        PlanOptions options) {
-  options.prober = nullptr;
-  options.compile.mode = Mode::Extended;
-  for (std::size_t i = 0; i < signature.types.size(); ++i) {
-    UserFunction function{.name = parameter_name(i), .result = signature.types[i]};
-    for (const std::string& name : dialect_names()) function.templates[name] = function.name + "()";
-    options.compile.catalog.functions.push_back(std::move(function));
-  }
-  Planning planning = plan(signature.text, federation, options);
-  planning.plan = with_adql(planning.plan);
-  return planning;
+  return std::ranges::all_of(plan.children,
+                             [&](ExecPlan& child) { return give_constants(child, signature); });
 }
 
 }  // namespace
@@ -88,10 +62,9 @@ struct PlanCache::Metadata {
     }
   }
 
-  /// Gives nothing if the query must be planned as it stands.
-  std::optional<Signature> signature(bound::Program program) const {
+  /// Lifts out of the program the constants that do not shape its plan.
+  Signature lift(bound::Program& program) const {
     fold_constants(program);
-    if (mentions_parameter(program)) return std::nullopt;
     if (binding.optimise) {
       // Only a cone whose centre is known can be carried to the other tables of a match.
       merge_views(program);
@@ -110,7 +83,7 @@ struct PlanCache::Metadata {
         return views.find(to_lower(name)) == std::string::npos;
       };
     }
-    return signature_of(std::move(program), lifting);
+    return lift_constants(program, lifting);
   }
 
   std::string key;
@@ -157,6 +130,7 @@ PlanCache::Statistics PlanCache::statistics() const {
 
 Planning PlanCache::plan(std::string_view query, const Federation& federation,
                          const PlanOptions& options) {
+  if (stack_is_short()) return on_large_stack([&] { return plan(query, federation, options); });
   const auto counted = [&](Planning planning, bool is_hit) {
     planning.explanation.emplace_back(is_hit ? "plan-cache: hit" : "plan-cache: miss");
     const std::lock_guard lock(mutex_);
@@ -165,29 +139,30 @@ Planning PlanCache::plan(std::string_view query, const Federation& federation,
   };
   const auto afresh = [&] { return counted(adql::plan(query, federation, options), false); };
   // Whether a join index serves depends on all the constants.
-  if (!options.join_indexes.empty() || mentions_parameter(query)) return afresh();
+  if (!options.join_indexes.empty()) return afresh();
   try {
     const std::shared_ptr<const Metadata> metadata = follow(federation, options);
     const Parsed parsed = parse(query, options.compile.mode);
     if (!parsed.tree) return afresh();
     Context context{metadata->binding, parsed.diagnostics};
-    auto program = bind(with_table_names(*parsed.tree, federation), context);
+    auto program = bind_in_federation(*parsed.tree, federation, context);
     if (!program) return afresh();
     std::vector<Column> columns = program->result_columns;
-    const std::optional<Signature> signature = metadata->signature(*std::move(program));
-    if (!signature) return afresh();
+    const Signature signature = metadata->lift(*program);
 
-    std::string key = signature->key();
+    std::string key = signature.key();
     Kept kept = find(*metadata, key);
     const bool is_hit = kept != nullptr;
     if (!is_hit) {
-      kept = std::make_shared<const Planning>(plan_signature(*signature, federation, options));
+      PlanOptions offline = options;
+      offline.prober = nullptr;
+      kept = std::make_shared<const Planning>(
+          plan_program(*std::move(program), federation, offline, Context{metadata->binding}));
       keep(*metadata, std::move(key), kept);
     }
-    // A message must point into the user's own text, and may be about its constants.
-    if (!kept->diagnostics.empty()) return afresh();
     Planning planning{kept->plan, std::move(context.diagnostics), kept->explanation};
-    give_constants(planning.plan, *signature);
+    // A message must point into the user's own text, and may be about its constants.
+    if (!kept->diagnostics.empty() || !give_constants(planning.plan, signature)) return afresh();
     planning.plan.columns = std::move(columns);
     return counted(std::move(planning), is_hit);
   } catch (const Error&) {

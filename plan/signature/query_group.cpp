@@ -3,12 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "adql/compiler/syntax/edit.h"
 #include "adql/compiler/syntax/format.h"
 #include "adql/compiler/syntax/search.h"
 #include "base/text.h"
-#include "plan/signature/parameters.h"
+#include "plan/signature/literal_table.h"
 #include "plan/writer/adql_writer.h"
 
 namespace adql {
@@ -50,60 +51,13 @@ std::string cursor_condition(std::size_t index, const StreamUse& use, const Curs
   return use.in_union ? fmt::format("({} IS NULL OR {})", cursor, within) : within;
 }
 
-std::string declared_type(Type type, const Dialect& dialect) {
-  // What MySQL casts to is not what it declares.
-  if (dialect.name == "mysql" && type == Type::BigInt) return "BIGINT";
-  if (dialect.name == "mysql" && type == Type::Text) return "LONGTEXT CHARACTER SET utf8mb4";
-  const auto name = dialect.type_names.find(type);
-  return name == dialect.type_names.end() ? "TEXT" : name->second;
-}
-
-/// Puts statements that make and fill the table before the others.
-void add_table(Statements& statements, const Table& table, const std::vector<Row>& rows,
-               const Dialect& dialect) {
-  const bool has_prefix = !dialect.temporary_prefix.empty();
-  const std::string name =
-      has_prefix ? dialect.temporary_prefix + table.name : dialect.quote(table.name);
-  std::vector<std::string> tuples;
-  for (const Row& row : rows) {
-    std::vector<std::string> values;
-    for (std::size_t i = 0; i < row.size(); ++i)
-      values.push_back(constant_sql(row[i], table.columns[i].type, dialect));
-    tuples.push_back("(" + join(values, ", ") + ")");
-  }
-  const bool fills_as_it_makes = dialect.name == "spark";
-  std::vector<std::string> columns;
-  for (const Column& column : table.columns) {
-    columns.push_back(column.name +
-                      (fills_as_it_makes ? "" : " " + declared_type(column.type, dialect)));
-  }
-
-  std::vector<std::string> setup;
-  if (fills_as_it_makes) {
-    setup.push_back(fmt::format("CACHE TABLE {} AS SELECT * FROM VALUES\n  {}\nAS t ({})", name,
-                                join(tuples, ",\n  "), join(columns, ", ")));
-  } else {
-    setup.push_back(fmt::format("CREATE {}TABLE {} ({})", has_prefix ? "" : "TEMPORARY ", name,
-                                join(columns, ", ")));
-    // ASE takes one row at a time.
-    for (const std::string& tuple : tuples)
-      setup.push_back(fmt::format("INSERT INTO {} VALUES {}", name, tuple));
-  }
-  if (!dialect.analyse.empty()) setup.push_back(fmt::format(fmt::runtime(dialect.analyse), name));
-  statements.setup.insert(statements.setup.begin(), setup.begin(), setup.end());
-  statements.cleanup.push_back(fmt::format(fmt::runtime(dialect.drop_temporary), name));
-}
-
-/// A service is sent the table beside the query, so its rows can only be shown.
-std::string table_as_comments(const Table& table, const std::vector<Row>& rows) {
-  std::vector<std::string> names;
-  for (const Column& column : table.columns) names.push_back(column.name);
-  std::string text = fmt::format("Upload as {}: {}", table.name, join(names, ", "));
-  for (const Row& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i)
-      text += (i == 0 ? "\n" : ", ") + planning::adql_literal(row[i], table.columns[i].type);
-  }
-  return as_comment(text) + "\n";
+/// Nothing if the node is not a parameter, as AdqlWriter writes one.
+std::optional<std::size_t> parameter_index(const Node& node) {
+  if (node.kind != Kind::Function || !node.text.starts_with(planning::parameter_prefix)) return {};
+  std::size_t number = 0;
+  std::from_chars(node.text.data() + planning::parameter_prefix.size(),
+                  node.text.data() + node.text.size(), number);
+  return number > 0 ? std::optional(number - 1) : std::nullopt;
 }
 
 }  // namespace
@@ -147,7 +101,7 @@ std::string QueryGroup::statement(const std::vector<std::string>& conditions) co
   Node script = read_signature(shape_.adql);
   // A constant that all the queries share is written in, where it can size a search.
   rewrite(script, [&](Node& node) {
-    const auto index = node.kind == Kind::Function ? parameter_index(node.text) : std::nullopt;
+    const auto index = parameter_index(node);
     if (!index || *index >= shape_.parameters.size()) return;
     node = make_expression(
         std::ranges::count(varying_, *index) > 0
@@ -199,13 +153,8 @@ Translation QueryGroup::translate(const Dialect& dialect, CompileOptions options
   const auto constants = std::make_shared<const Table>(table());
   options.catalog.tables.push_back(constants);
   Translation translation = adql::translate(statement({}), dialect, options);
-  if (!translation.ok() || !has_table()) return translation;
-  if (dialect.speaks_adql) {
-    translation.sql.insert(0, table_as_comments(*constants, table_rows()));
-  } else {
-    add_table(translation.statements, *constants, table_rows(), dialect);
-    translation.sql = script_text(translation.statements, dialect);
-  }
+  if (translation.ok() && has_table())
+    add_literal_table(translation, *constants, table_rows(), dialect);
   return translation;
 }
 

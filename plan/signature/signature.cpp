@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "adql/compiler/compile.h"
 #include "compiler/bound/build.h"
@@ -105,6 +104,8 @@ class Lifter {
   ExprPtr lift(const ExprPtr& expr, bool may_be_parameter) {
     if (expr->op == Op::Literal) return may_be_parameter ? parameter_for(expr) : expr;
     if (match::is_match(expr)) return lift_match(expr);
+    // A plan shows a match's limit as text, which must be the same for all its queries.
+    if (!lifting_.sizes && is_comparison(*expr) && !match::matches_in(expr).empty()) return expr;
     if (const auto known = done_.find(expr); known != done_.end()) return known->second;
     Exprs args = expr->args;
     if (!compares_shapes(expr)) {
@@ -184,9 +185,7 @@ class Lifter {
     if (adql::is_null(literal->value()) || !can_be_passed) return literal;
     signature_.types.push_back(type);
     signature_.constants.push_back(literal->value());
-    return make(Expr{.op = Op::UserFunction,
-                     .type = type,
-                     .detail = UserCall{parameter_name(signature_.types.size() - 1)}});
+    return make(Expr{Op::Parameter, type, {}, Parameter{signature_.types.size() - 1}});
   }
 
   const Program& program_;
@@ -200,7 +199,7 @@ QueryPtr without_aliases(const QueryPtr& block) {
   Query query = *block;
   query.from = rewrite(query.from, [](const RelationPtr& part) {
     Relation nameless = *part;
-    nameless.alias.clear();
+    nameless.alias = "t";
     return make(std::move(nameless));
   });
   return make(std::move(query));
@@ -214,15 +213,20 @@ std::string Signature::key() const {
   return key;
 }
 
-Signature signature_of(std::string_view query, const CompileOptions& options) {
+Program bind_or_throw(std::string_view query, const CompileOptions& options) {
   const Parsed parsed = parse(query, options.mode);
   Context context{options, parsed.diagnostics};
   std::optional<Program> program = parsed.tree ? bind(*parsed.tree, context) : std::nullopt;
-  if (program) return signature_of(*std::move(program));
+  if (program) return *std::move(program);
   throw Error(*std::ranges::find(context.diagnostics, Severity::Error, &Diagnostic::severity));
 }
 
-Signature signature_of(Program program, const Lifting& lifting) {
+Signature signature_of(std::string_view query, const CompileOptions& options) {
+  Program program = bind_or_throw(query, options);
+  return lift_constants(program);
+}
+
+Signature lift_constants(Program& program, const Lifting& lifting) {
   for (const TableUse& use : table_uses(program)) {
     if (!use.table->columns.empty()) continue;
     throw Error("needs-schema"_code,
@@ -241,17 +245,6 @@ Signature signature_of(Program program, const Lifting& lifting) {
   signature.text = planning::AdqlWriter(program, planning::AdqlWriter::Tables::WithArchives)
                        .script(program.definitions, program.result);
   return signature;
-}
-
-std::string parameter_name(std::size_t index) {
-  return fmt::format("{}{}", parameter_prefix, index + 1);
-}
-
-std::optional<std::size_t> parameter_index(std::string_view name) {
-  if (!name.starts_with(parameter_prefix)) return std::nullopt;
-  std::size_t number = 0;
-  std::from_chars(name.data() + parameter_prefix.size(), name.data() + name.size(), number);
-  return number > 0 ? std::optional(number - 1) : std::nullopt;
 }
 
 }  // namespace adql

@@ -22,12 +22,11 @@ struct Lifting {
   std::function<bool(const std::string& column)> is_free_column;
 };
 
-/// The columns of all tables must be known. Throws Error.
-Signature signature_of(bound::Program program, const Lifting& lifting = {});
+/// Replaces the program's constants with Op::Parameter. The columns of all tables must be known.
+/// Throws Error.
+Signature lift_constants(bound::Program& program, const Lifting& lifting = {});
 
-constexpr std::string_view parameter_prefix = "adql_parameter_";
-/// "adql_parameter_1" for 0.
-std::string parameter_name(std::size_t index);
-std::optional<std::size_t> parameter_index(std::string_view name);
+/// Parses and binds a query. Throws its first error.
+bound::Program bind_or_throw(std::string_view query, const CompileOptions& options);
 
 }  // namespace adql

@@ -216,7 +216,7 @@ StandingQuery prepare_program(Program program, const std::vector<Stream>& stream
   }
   rewrite_queries(program, with_watched_names);
   std::vector<Column> columns = program.result_columns;
-  Signature signature = signature_of(std::move(program), {.in_subqueries = false});
+  Signature signature = lift_constants(program, {.in_subqueries = false});
   return {{std::move(signature.text), std::move(signature.types), std::move(columns),
            std::move(exposer.uses)},
           std::move(signature.constants)};

@@ -13,6 +13,9 @@
 
 namespace adql::planning {
 
+/// ADQL has no parameters, so the first is written as the call `adql_parameter_1()`.
+constexpr std::string_view parameter_prefix = "adql_parameter_";
+
 /// The Table::archive of a table that holds a child plan's rows. Its relation has one column for
 /// each of the table's, in order.
 constexpr std::string_view input_archive = "#";

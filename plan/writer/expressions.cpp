@@ -184,6 +184,8 @@ AdqlWriter::Text AdqlWriter::expression(const ExprPtr& expr) {
     case Op::Function:
     case Op::Aggregate:
     case Op::UserFunction: return call(expr);
+    case Op::Parameter:
+      return {fmt::format("{}{}()", parameter_prefix, std::get<Parameter>(node.detail).index + 1)};
     case Op::Random:
       if (draws_.insert(node.draw()).second) return {"RAND()"};
       throw Error("cannot-plan"_code, node.range, "a plan cannot use this one draw of RAND() twice",

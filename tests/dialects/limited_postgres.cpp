@@ -29,11 +29,11 @@ adql::Dialect postgres_limited_as(const adql::Dialect& other) {
         &Dialect::bracketed_operands, &Dialect::union_in_subquery,
         &Dialect::correlated_derived_tables, &Dialect::subqueries_in_order_by,
         &Dialect::subqueries_in_aggregates, &Dialect::outer_columns_in_groups,
-        &Dialect::random_in_any_clause, &Dialect::fence_holds_random, &Dialect::with_holds_rows,
+        &Dialect::random_in_any_clause, &Dialect::barrier_holds_random, &Dialect::with_holds_rows,
         &Dialect::concat_skips_nulls}) {
     d.*capability = other.*capability;
   }
-  if (other.fence.empty()) d.fence = "";
+  if (other.barrier.empty()) d.barrier = "";
   // Like an identity column, a sequence numbers the rows after they are sorted.
   d.create_temporary =
       "DROP SEQUENCE IF EXISTS counter; CREATE TEMPORARY SEQUENCE counter; " + d.create_temporary;

@@ -58,6 +58,11 @@ def test_the_paths_that_the_manual_names_exist():
     assert named and [path for path in named if not (ROOT / path).exists()] == []
 
 
+def test_the_table_of_functions_is_the_registrys(adqlc):
+    table = adqlc("manual", "--format", "functions").stdout
+    assert "SQRT(" in table and text_of(Path("docs/functions.md")).endswith(table)
+
+
 @pytest.fixture(scope="module")
 def options(adqlc):
     """By command."""

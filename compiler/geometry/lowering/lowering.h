@@ -47,7 +47,7 @@ class Lowering {
 
   // queries.cpp
   Block prepare(const bound::Query& query);
-  void settle_unaligned_shapes(Block& operation) const;
+  void unify_operand_shapes(Block& operation) const;
   void lower_grouping(bound::Query& query);
   const Rows& rows(const QueryPtr& query);
   QueryPtr result(const QueryPtr& query);

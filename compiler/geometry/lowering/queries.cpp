@@ -70,7 +70,7 @@ void Lowering::forget() {
 Lowering::Block Lowering::prepare(const bound::Query& query) {
   Block block{.query = query};
   for (const QueryPtr& operand : query.operands) block.operands.push_back(prepare(*operand));
-  if (!block.operands.empty()) settle_unaligned_shapes(block);
+  if (!block.operands.empty()) unify_operand_shapes(block);
   block.query.from =
       bound::rewrite(query.from, [&](const bound::RelationPtr& from) { return relation(from); });
   if (query.where) block.query.where = filter(query.where);
@@ -95,7 +95,7 @@ Lowering::Block Lowering::prepare(const bound::Query& query) {
 
 /// From a wildcard that only some operands have, items cannot be paired by their places. A table's
 /// own shape may pass as it is stored, but one that is made of numbers has no single column.
-void Lowering::settle_unaligned_shapes(Block& operation) const {
+void Lowering::unify_operand_shapes(Block& operation) const {
   std::vector<std::pair<Block*, bool>> selects;
   collect_selects(operation, false, selects);
   const auto is_wildcard = [&](const Block* select, std::size_t i) {

@@ -83,6 +83,14 @@ ExprPtr with_typed_literals(const Rewriting& rewriting, const ExprPtr& expr) {
   return with_args(expr, std::move(operands));
 }
 
+/// Without a cast, an engine would guess the type from the first use, or compute with 0.1 in
+/// decimals.
+ExprPtr typed_parameter(const Dialect& dialect, const ExprPtr& parameter) {
+  const bool casts = parameter->type == Type::Text ? dialect.casts_text_parameters
+                                                   : dialect.type_names.contains(parameter->type);
+  return casts ? plain_cast(dialect, parameter, parameter->type) : parameter;
+}
+
 ExprPtr apply_template(const Rewriting& rewriting, const ExprPtr& given) {
   ExprPtr expr = with_typed_literals(rewriting, given);
   switch (expr->op) {
@@ -90,6 +98,7 @@ ExprPtr apply_template(const Rewriting& rewriting, const ExprPtr& given) {
     case Op::Aggregate:
     case Op::Random: return instance(rewriting, *expr);
     case Op::UserFunction: return user_function(rewriting, *expr);
+    case Op::Parameter: return typed_parameter(rewriting.dialect, expr);
     case Op::Sql: return without_bare_slot(std::move(expr));
     case Op::RowNumber:
       if (rewriting.dialect.target.window_functions) return expr;

@@ -70,9 +70,13 @@ struct Dialect {
   std::vector<std::string> system_columns;  ///< Names that no table's own column may have.
   /// SQL for this text, whatever the client and the session's settings.
   std::function<std::string(std::string_view)> text_literal;
-  bool empty_text = true;              ///< '' is empty, and not one blank.
-  bool doubles_need_exponent = false;  ///< 1.5 is a decimal and 1.5e0 a double.
-  std::map<Type, std::string> type_names;
+  bool empty_text = true;                    ///< '' is empty, and not one blank.
+  bool doubles_need_exponent = false;        ///< 1.5 is a decimal and 1.5e0 a double.
+  std::map<Type, std::string> type_names;    ///< As CAST takes them.
+  std::map<Type, std::string> column_types;  ///< Where CREATE TABLE takes another name.
+  std::string parameter_prefix = "@p";       ///< Followed by the parameter's number, from 1.
+  /// A cast to text leaves its length and its collation alone, so a parameter can have one.
+  bool casts_text_parameters = false;
 
   // Values. rewrites/exact_text.cpp sees to the first, and rewrites/values/ to the rest.
   Text text = Text::Exact;
@@ -85,8 +89,9 @@ struct Dialect {
   // Clauses.
   Limits limits = Limits::Limit;
   std::string no_limit;  ///< The count of a LIMIT that is there only because OFFSET needs one.
-  /// A limit that cuts nothing, and so keeps a subquery from being merged into the query around.
-  std::string fence;
+  /// An optimisation barrier: a limit that cuts nothing, but keeps the engine from merging a
+  /// subquery into the query around it.
+  std::string barrier;
   Nulls nulls = Nulls::Highest;
   bool nulls_clause = true;               ///< NULLS FIRST and NULLS LAST.
   std::string cross_join = "CROSS JOIN";  ///< If empty, JOIN ... ON 1 = 1.
@@ -103,6 +108,7 @@ struct Dialect {
   bool subqueries_in_aggregates = true;
   bool outer_columns_in_groups = true;  ///< In a subquery's aggregates and GROUP BY.
   bool matches_group_keys = true;       ///< After GROUP BY a + b, it takes (a + b) * 2.
+  bool merges_subquery_keys = true;     ///< A key that is a subquery survives merging its view.
   // join_subqueries.cpp
   bool subqueries_in_outer_joins = true;  ///< In their ON.
   // nested_queries.cpp
@@ -110,11 +116,13 @@ struct Dialect {
   bool nested_limits = true;
   bool bracketed_operands = true;  ///< (SELECT ... LIMIT 1) UNION (SELECT ... UNION ...)
   bool correlated_derived_tables = true;
-  bool fence_holds_random = true;  ///< A fenced subquery's random numbers are drawn once.
+  bool barrier_holds_random = true;  ///< Random numbers behind it are drawn once.
   // offsets.cpp
   bool offset = true;
   // optional_constants.cpp
-  bool nulls_merged_constants = true;  ///< A subquery's constants, where an outer join has no row.
+  /// Where an outer join has no row, the constants of a subquery that it merged are NULL.
+  bool nulls_merged_constants = true;
+  bool filters_grouped_constants = true;  ///< It can test a constant that a grouped subquery gives.
   // place_definitions.cpp
   bool while_loops = false;  ///< Transact-SQL's, which stand in for recursion.
   bool with = true;
@@ -122,10 +130,12 @@ struct Dialect {
   bool reopens_temporary_tables = true;  ///< One statement may name such a table twice.
   // set_operations.cpp
   SetOperations set_operations = SetOperations::Any;
-  // share_operands.cpp
+  // common_subexpressions.cpp
   bool random_in_any_clause = true;
-  // shield_subqueries.cpp
-  bool joins_subqueries_soundly = true;
+  bool conditions_are_values = false;  ///< A condition can be selected, and then tested.
+  bool nests_chains = false;  ///< Each operand of AND, OR and || adds a level to an expression.
+  // block_semi_joins.cpp
+  bool sound_semi_joins = true;  ///< Its joins for IN and EXISTS give the right rows.
   // signed_zeros.cpp
   bool groups_zeros = true;  ///< -0 and 0 are one group.
   // sort_keys.cpp
@@ -140,8 +150,8 @@ struct Dialect {
   // Sizes past which the engine refuses a statement; 0 is no limit.
   std::size_t longest_chain = 0;  ///< Operands of one AND, OR or set operation: long_chains.cpp.
   std::size_t longest_with = 0;   ///< Queries in one WITH: place_definitions.cpp.
-  std::size_t parser_depth = 0;   ///< Tokens that an expression leaves pending: sharing_plan.cpp.
-  std::size_t case_depth = 0;     ///< CASE within CASE: sharing_plan.cpp.
+  std::size_t parser_stack = 0;   ///< Tokens that its parser can hold pending: parser_budget.h.
+  std::size_t case_depth = 0;     ///< CASE within CASE: subexpression_plan.cpp.
 
   // Scripts. In these, {0} is a table's name.
   std::string upload_schema;     ///< Where temporary tables are, if they are in a schema.
@@ -149,6 +159,8 @@ struct Dialect {
   /// Followed by the query. If empty, SELECT ... INTO makes the table.
   std::string create_temporary = "CREATE TEMPORARY TABLE {0} AS";
   std::string create_index = "CREATE INDEX {2} ON {0} ({1})";  ///< Columns {1}, name {2}.
+  /// Makes a table of the rows {1}, with the column names {2}. If empty, INSERT fills a new table.
+  std::string create_from_values;
   std::string analyse;
   std::string drop_temporary;
   std::string terminator = ";";

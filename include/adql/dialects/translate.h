@@ -19,6 +19,9 @@ struct Statements {
   std::string query;                 ///< Gives the result.
   std::vector<std::string> cleanup;  ///< Safe to run after a failure at any point.
   std::vector<TableUse> tables;      ///< What they read, so that nothing else need be loaded.
+  /// How many parameters `query` takes. One that the setup uses too does not count, since a driver
+  /// passes the values to one statement.
+  std::size_t parameters = 0;
 };
 
 struct Translation {

@@ -17,7 +17,7 @@ namespace adql {
 
 /// A query with its constants lifted out.
 struct Signature {
-  /// ADQL that needs no match metadata, with a call of parameter_name(i) for each constant.
+  /// ADQL that needs no match metadata, with `adql_parameter_1()` and so on for the constants.
   std::string text;
   std::vector<Type> types;
   Row constants;

@@ -1,4 +1,6 @@
 #include "adql/schema/metadata.h"
+#include "base/text.h"
+#include "compiler/functions/signatures.h"
 #include "runtime/serve/backend/access.h"
 #include "runtime/serve/tap/resources.h"
 
@@ -14,17 +16,24 @@ void add_features(XmlElement& language, const std::string& type,
 }
 
 std::vector<std::string> function_signatures(const Backend& backend) {
-  std::vector<std::string> forms{
-      "ivo_hasword(haystack TEXT, needle TEXT) -> INTEGER",
-      "ivo_hashlist_has(hashlist TEXT, item TEXT) -> INTEGER",
-      "ivo_nocasematch(value TEXT, pattern TEXT) -> INTEGER",
-      "ivo_string_agg(expression TEXT, delimiter TEXT) -> TEXT",
-      "ivo_interval_overlaps(l1 NUMERIC, h1 NUMERIC, l2 NUMERIC, h2 NUMERIC) -> INTEGER",
-      "ivo_healpix_index(hpxOrder INTEGER, long DOUBLE PRECISION, lat DOUBLE PRECISION) -> BIGINT"};
+  std::vector<std::string> forms;
+  for (const Function& function : function_registry) {
+    if (function.origin != Origin::Ivoa) continue;
+    for (std::string& form : written_signatures(function)) forms.push_back(std::move(form));
+  }
   for (const Catalog* catalog : {&backend.catalog(), &backend.compile_options().catalog}) {
     for (const UserFunction& function : catalog->functions) forms.push_back(signature_of(function));
   }
   return forms;
+}
+
+std::vector<std::string> geometry_functions() {
+  std::vector<std::string> names;
+  for (const Function& function : function_registry) {
+    if (function.origin == Origin::Standard && function.traits.family == Family::Shapes)
+      names.push_back(to_upper(function.name));
+  }
+  return names;
 }
 
 void add_adql_language(XmlElement& capability, const Backend& backend) {
@@ -36,9 +45,7 @@ void add_adql_language(XmlElement& capability, const Backend& backend) {
   language.add("description",
                "ADQL with cross-matches: XMATCH(a, b, !c) < 3.5, REGION(shape, a), BEST BY");
   add_features(language, tap_reg_ext + "features-udf", function_signatures(backend));
-  add_features(language, tap_reg_ext + "features-adqlgeo",
-               {"AREA", "BOX", "CENTROID", "CIRCLE", "CONTAINS", "COORD1", "COORD2", "COORDSYS",
-                "DISTANCE", "INTERSECTS", "POINT", "POLYGON", "REGION"});
+  add_features(language, tap_reg_ext + "features-adqlgeo", geometry_functions());
   add_features(language, tap_reg_ext + "features-adql-string", {"LOWER", "UPPER", "ILIKE"});
   add_features(language, tap_reg_ext + "features-adql-sets", {"UNION", "EXCEPT", "INTERSECT"});
   add_features(language, tap_reg_ext + "features-adql-common-table", {"WITH"});

@@ -1,7 +1,10 @@
-// SELECT f(x, x) FROM t  ->  SELECT f(v1, v1) FROM (SELECT x AS v1 FROM t, fenced)
+// Common subexpression elimination. The subquery is an optimisation barrier.
+//
+//   SELECT f(x, x) FROM t  ->  SELECT f(v1, v1) FROM (SELECT x AS v1 FROM t)
 //
 // Templates and lowerings use an operand as often as they like. This keeps the SQL from growing
-// exponentially, and RAND from being drawn twice. sharing_plan.h chooses what to compute once.
+// exponentially, and RAND from being drawn twice. subexpression_plan.h chooses what to compute
+// once.
 
 #include <algorithm>
 #include <map>
@@ -9,7 +12,7 @@
 
 #include "dialects/rewrites/reshape.h"
 #include "dialects/rewrites/rewrites.h"
-#include "dialects/rewrites/sharing_plan.h"
+#include "dialects/rewrites/subexpression_plan.h"
 
 namespace adql::bound {
 namespace {
@@ -25,7 +28,7 @@ constexpr std::uint64_t most_repeated = 200'000;
 bool must_share(const Dialect& dialect, const Exprs& exprs) {
   const auto is_plain = [](const ExprPtr& e) { return e->size <= always_small && !e->is_random; };
   if (std::ranges::all_of(exprs, is_plain)) return false;
-  const SharingPlan plan(dialect, exprs, {}, !dialect.random_in_any_clause);
+  const SubexpressionPlan plan(dialect, exprs, {}, !dialect.random_in_any_clause);
   const auto is_huge = [](const ExprPtr& e) { return e->size > worth_repeating; };
   return plan.saves_a_draw() || plan.saves_depth() ||
          (!plan.empty() && std::ranges::any_of(exprs, is_huge));
@@ -54,16 +57,16 @@ ExprPtr conjunction(Exprs conditions) {
   return operation(Op::And, Type::Condition, std::move(conditions));
 }
 
-class OperandSharer {
+class SubexpressionEliminator {
  public:
-  explicit OperandSharer(Rewriting& rewriting)
+  explicit SubexpressionEliminator(Rewriting& rewriting)
       : rewriting_(rewriting), dialect_(rewriting.dialect), program_(rewriting.program) {}
 
   QueryPtr block(const QueryPtr& given) {
     Query query = *given;
     Exprs conditions = top_conjuncts(query.where);
     query.from = join_conditions(query.from, &conditions);
-    // An engine joins a correlated subquery to the query around it only if it has no fences.
+    // An engine joins a correlated subquery to the query around it only if it has no barriers.
     const bool correlated = is_correlated(given);
     Exprs filters;
     Exprs left_alone;
@@ -78,7 +81,7 @@ class OperandSharer {
     }
     query.where = conjunction(conditions);
     const Exprs outputs = computed_outputs(query);
-    SharingPlan plan(dialect_, filters, outputs, draws_outside_items(query));
+    SubexpressionPlan plan(dialect_, filters, outputs, draws_outside_items(query));
     const auto is_needed = [&] {
       return plan.saves_a_draw() || must_share(dialect_, filters) || must_share(dialect_, outputs);
     };
@@ -118,7 +121,7 @@ class OperandSharer {
     return outputs;
   }
 
-  static bool shares_after_grouping(const SharingPlan& plan, const Query& query) {
+  static bool shares_after_grouping(const SubexpressionPlan& plan, const Query& query) {
     bool found = false;
     for (const ExprPtr& output : is_grouped(query) ? outputs_of(query) : Exprs{}) {
       visit(output, [&](const ExprPtr& node) {
@@ -148,7 +151,7 @@ class OperandSharer {
         kept.push_back(as_lookup(condition));
       } else if (inner && where != nullptr) {
         where->push_back(condition);
-      } else if (SharingPlan(dialect_, {condition}, {}, !dialect_.random_in_any_clause)
+      } else if (SubexpressionPlan(dialect_, {condition}, {}, !dialect_.random_in_any_clause)
                      .saves_a_draw()) {
         rewriting_.cannot_express(condition->range, "this use of RAND in an outer join's condition",
                                   "select the random number in a subquery");
@@ -160,7 +163,7 @@ class OperandSharer {
     return make(std::move(join));
   }
 
-  /// A test of a key, which would make its join try all pairs if it were moved above a fence.
+  /// A test of a key, which would make its join try all pairs if it were moved above a barrier.
   bool is_lookup(const ExprPtr& condition) const {
     const Op op = condition->op;
     return (op == Op::Equal || op == Op::Between || op == Op::Sql) && !condition->is_random &&
@@ -181,7 +184,7 @@ class OperandSharer {
     if (dialect_.correlated_derived_tables && !value->is_random && !value->has_aggregate) {
       const bool condition = value->type == Type::Condition;
       const Query query{.items = {{condition ? choose(value, integer(1)) : value, "value"}}};
-      SharingPlan plan(dialect_, {}, {query.items[0].expr});
+      SubexpressionPlan plan(dialect_, {}, {query.items[0].expr});
       const ExprPtr result = scalar(make(layered(query, plan, {}, {})));
       return condition ? compare(Op::Equal, result, integer(1)) : result;
     }
@@ -190,7 +193,7 @@ class OperandSharer {
                               "compute a part of it in a subquery in FROM");
   }
 
-  QueryPtr without_layers(Query query, const SharingPlan& plan) {
+  QueryPtr without_layers(Query query, const SubexpressionPlan& plan) {
     if (plan.saves_a_draw()) {
       rewriting_.require_known_columns(query, "to draw RAND only once");
       rewriting_.cannot_express(query.range, "this use of RAND in a correlated subquery");
@@ -204,11 +207,12 @@ class OperandSharer {
     return make(std::move(query));
   }
 
-  Query layered(Query query, SharingPlan& plan, const Exprs& filters, const Exprs& left_alone) {
+  Query layered(Query query, SubexpressionPlan& plan, const Exprs& filters,
+                const Exprs& left_alone) {
     // layers[i] holds what is computed from the columns of level i; the last is the query itself.
     std::vector<Query> layers(1);
     std::vector<std::vector<ColumnId>> computed(1);
-    for (const SharingPlan::Step& step : plan.steps(program_)) {
+    for (const SubexpressionPlan::Step& step : plan.steps(program_)) {
       layers.resize(std::max(layers.size(), step.level + 1));
       computed.resize(layers.size());
       layers[step.level - 1].items.push_back({step.value, program_.info(step.column).column.name});
@@ -216,7 +220,7 @@ class OperandSharer {
     }
     const ColumnSet own = columns_in(query.from);
     std::vector<Exprs> conditions(layers.size());
-    const auto place = [&](const ExprPtr& given, const SharingPlan::Placed& condition) {
+    const auto place = [&](const ExprPtr& given, const SubexpressionPlan::Placed& condition) {
       const bool outermost =
           !dialect_.correlated_derived_tables && !is_within(free_columns(given), own);
       conditions[outermost ? layers.size() - 1 : condition.level].push_back(condition.expr);
@@ -233,7 +237,7 @@ class OperandSharer {
     return stacked(std::move(from), std::move(layers), computed);
   }
 
-  /// An engine computes all of a fenced subquery, even if one row is wanted.
+  /// An engine computes all of a subquery behind a barrier, even if one row is wanted.
   static void limit_early(std::vector<Query>& layers) {
     Query& top = layers.back();
     if (!top.order_by.empty() || top.distinct || is_grouped(top)) return;
@@ -266,7 +270,7 @@ class OperandSharer {
       layers[i].items.insert(layers[i].items.begin(), passed.begin(), passed.end());
       layer.columns.insert(layer.columns.end(), computed[i].begin(), computed[i].end());
       layers[i].from = std::move(from);
-      layers[i].fenced = true;
+      layers[i].is_barrier = true;
       layer.query = make(std::move(layers[i]));
       from = make(std::move(layer));
     }
@@ -281,10 +285,10 @@ class OperandSharer {
 
 }  // namespace
 
-QueryPtr share_operands(Rewriting& rewriting, const QueryPtr& query) {
+QueryPtr common_subexpressions(Rewriting& rewriting, const QueryPtr& query) {
   const auto is_plain = [](const ExprPtr& e) { return e->size <= always_small && !e->is_random; };
   if (std::ranges::all_of(expressions_of(*query), is_plain)) return query;
-  return OperandSharer(rewriting).block(query);
+  return SubexpressionEliminator(rewriting).block(query);
 }
 
 }  // namespace adql::bound

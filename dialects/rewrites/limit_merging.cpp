@@ -1,11 +1,12 @@
 // An engine merges a subquery by writing each item in place of each use of its column. Where items
 // use a column twice, a chain of subqueries then grows exponentially inside the engine.
+// An optimisation barrier stops that.
 
 #include <algorithm>
 #include <map>
 
 #include "dialects/rewrites/rewrites.h"
-#include "dialects/rewrites/sharing_plan.h"
+#include "dialects/rewrites/subexpression_plan.h"
 
 namespace adql::bound {
 namespace {
@@ -13,13 +14,13 @@ namespace {
 /// In nodes: how much merging may add to an item.
 constexpr std::uint64_t most_growth = 2'000;
 
-class GrowthFencer {
+class MergeLimiter {
  public:
-  explicit GrowthFencer(Program& program) : program_(program) {}
+  explicit MergeLimiter(Program& program) : program_(program) {}
 
   QueryPtr operator()(const QueryPtr& block) {
     const RelationPtr from =
-        rewrite(block->from, [&](const RelationPtr& leaf) { return fenced(leaf); });
+        rewrite(block->from, [&](const RelationPtr& leaf) { return limited(leaf); });
     if (from == block->from) return block;
     Query result = *block;
     result.from = from;
@@ -35,7 +36,7 @@ class GrowthFencer {
     return holds_nullif(*expr) ? 2 * total : total;
   }
 
-  RelationPtr fenced(const RelationPtr& leaf) {
+  RelationPtr limited(const RelationPtr& leaf) {
     const auto definition =
         std::ranges::find(program_.definitions, leaf->definition, &Definition::id);
     const bool named = definition != program_.definitions.end();
@@ -43,7 +44,7 @@ class GrowthFencer {
     if (!source) return leaf;
     std::vector<std::uint64_t> sizes(leaf->columns.size());
     bool grows = false;
-    for (std::size_t i = 0; i < std::min(sizes.size(), source->items.size()) && !source->fenced;
+    for (std::size_t i = 0; i < std::min(sizes.size(), source->items.size()) && !source->is_barrier;
          ++i) {
       const std::uint64_t added = growth(source->items[i].expr);
       grows |= added > most_growth;
@@ -52,7 +53,7 @@ class GrowthFencer {
     for (std::size_t i = 0; i < sizes.size(); ++i) merged_[leaf->columns[i]] = grows ? 0 : sizes[i];
     if (!grows) return leaf;
     Query apart = *source;
-    apart.fenced = true;
+    apart.is_barrier = true;
     if (!named) return with_query(leaf, make(std::move(apart)));
     definition->query = make(std::move(apart));
     return leaf;
@@ -64,11 +65,11 @@ class GrowthFencer {
 
 }  // namespace
 
-void fence_growth(Rewriting& rewriting) {
-  // With neither a fence nor WITH, a temporary table serves.
-  if (rewriting.dialect.fence.empty() && rewriting.dialect.with) return;
-  GrowthFencer fencer(rewriting.program);
-  rewrite_queries(rewriting.program, std::ref(fencer));
+void limit_merging(Rewriting& rewriting) {
+  // A barrier needs either the engine's own, or the temporary tables that stand in for WITH.
+  if (rewriting.dialect.barrier.empty() && rewriting.dialect.with) return;
+  MergeLimiter limiter(rewriting.program);
+  rewrite_queries(rewriting.program, std::ref(limiter));
 }
 
 }  // namespace adql::bound

@@ -1,7 +1,9 @@
-#include "dialects/rewrites/sharing_plan.h"
+#include "dialects/rewrites/subexpression_plan.h"
 
 #include <algorithm>
 #include <utility>
+
+#include "dialects/parser_budget.h"
 
 namespace adql::bound {
 namespace {
@@ -44,8 +46,8 @@ bool holds_nullif(const Expr& expr) {
   return expr.sql() != nullptr && expr.sql()->has_nullif;
 }
 
-SharingPlan::SharingPlan(const Dialect& dialect, const Exprs& filters, const Exprs& outputs,
-                         bool every_random)
+SubexpressionPlan::SubexpressionPlan(const Dialect& dialect, const Exprs& filters,
+                                     const Exprs& outputs, bool every_random)
     : dialect_(dialect) {
   for (const Exprs* roots : {&filters, &outputs}) {
     for (const ExprPtr& root : *roots) {
@@ -56,7 +58,7 @@ SharingPlan::SharingPlan(const Dialect& dialect, const Exprs& filters, const Exp
   for (Node& node : nodes_) decide(node, every_random);
 }
 
-SharingPlan::Node* SharingPlan::add(const ExprPtr& expr, bool in_filter) {
+SubexpressionPlan::Node* SubexpressionPlan::add(const ExprPtr& expr, bool in_filter) {
   if (is_atom(*expr)) return nullptr;
   if (Node* known = find(expr)) {
     if (known->expr != expr) twins_.emplace(expr.get(), known);
@@ -69,7 +71,7 @@ SharingPlan::Node* SharingPlan::add(const ExprPtr& expr, bool in_filter) {
   return by_hash_.emplace(expr->hash, &nodes_.back())->second;
 }
 
-SharingPlan::Node* SharingPlan::find(const ExprPtr& expr) const {
+SubexpressionPlan::Node* SubexpressionPlan::find(const ExprPtr& expr) const {
   if (is_atom(*expr)) return nullptr;
   const auto [first, last] = by_hash_.equal_range(expr->hash);
   if (first == last) return nullptr;
@@ -79,17 +81,17 @@ SharingPlan::Node* SharingPlan::find(const ExprPtr& expr) const {
   return found == last ? nullptr : found->second;
 }
 
-bool SharingPlan::is_shared(const ExprPtr& expr) const {
+bool SubexpressionPlan::is_shared(const ExprPtr& expr) const {
   const Node* node = find(expr);
   return node != nullptr && node->shared;
 }
 
-bool SharingPlan::can_share(const Expr& expr) const {
-  // An engine with a shallow parser takes a condition for a value.
-  return expr.op != Op::Ordering && (expr.type != Type::Condition || dialect_.parser_depth > 0);
+bool SubexpressionPlan::can_share(const Expr& expr) const {
+  return expr.op != Op::Ordering &&
+         (expr.type != Type::Condition || dialect_.conditions_are_values);
 }
 
-std::size_t SharingPlan::common_guard(std::size_t a, std::size_t b) const {
+std::size_t SubexpressionPlan::common_guard(std::size_t a, std::size_t b) const {
   while (a != b) {
     std::size_t& deeper = guards_[a].depth > guards_[b].depth ? a : b;
     deeper = guards_[deeper].parent;
@@ -97,7 +99,7 @@ std::size_t SharingPlan::common_guard(std::size_t a, std::size_t b) const {
   return a;
 }
 
-void SharingPlan::pass_down(const Node& node) {
+void SubexpressionPlan::pass_down(const Node& node) {
   const Expr& expr = *node.expr;
   const std::uint64_t prints =
       can_share(expr) ? 1 : std::min<std::uint64_t>(node.uses + node.roots, 1U << 20U);
@@ -119,19 +121,18 @@ void SharingPlan::pass_down(const Node& node) {
   }
 }
 
-SharingPlan::Weight SharingPlan::weigh(const Node& node) {
+SubexpressionPlan::Weight SubexpressionPlan::weigh(const Node& node) {
   const Expr& expr = *node.expr;
   Weight whole{.random = expr.op == Op::Random};
   if (expr.query()) {
     whole = {.size = expr.query()->size + subquery_surcharge, .random = expr.query()->is_random};
-    // A subquery leaves room for little around it.
-    if (expr.op == Op::Subquery) whole.pending = 34;
+    if (expr.op == Op::Subquery) whole.pending = ParserBudget::for_subquery();
   }
   // Engines with a limit on CASE turn NULLIF into one, which names its operand twice.
   const std::size_t hidden_cases = holds_nullif(expr) ? 1 : 0;
   const SqlText* text = expr.sql();
-  const bool is_chain = dialect_.parser_depth > 0 && (expr.op == Op::And || expr.op == Op::Or ||
-                                                      (text != nullptr && text->is_concatenation));
+  const bool is_chain = dialect_.nests_chains && (expr.op == Op::And || expr.op == Op::Or ||
+                                                  (text != nullptr && text->is_concatenation));
   for (std::size_t i = 0; i < expr.args.size(); ++i) {
     const Node* operand = node.operands[i];
     const Weight part = operand == nullptr || operand->shared ? Weight{} : operand->weight;
@@ -147,15 +148,15 @@ SharingPlan::Weight SharingPlan::weigh(const Node& node) {
   return whole;
 }
 
-bool SharingPlan::is_too_deep(const Weight& weight) const {
+bool SubexpressionPlan::is_too_deep(const Weight& weight) const {
   if (weight.nullifs >= deepest_nullif) return true;
   if (dialect_.case_depth > 0 && weight.cases + cases_in_a_template > dialect_.case_depth)
     return true;
-  if (dialect_.parser_depth == 0) return weight.height > tallest_expression;
-  return weight.pending > dialect_.parser_depth || weight.height > tallest_with_chains;
+  return weight.pending > ParserBudget(dialect_).for_expression() ||
+         weight.height > (dialect_.nests_chains ? tallest_with_chains : tallest_expression);
 }
 
-void SharingPlan::decide(Node& node, bool every_random) {
+void SubexpressionPlan::decide(Node& node, bool every_random) {
   const Weight weight = node.weight = weigh(node);
   if (!can_share(*node.expr)) return;
   const bool draws_twice = weight.random && (node.uses + node.roots > 1 ||
@@ -169,13 +170,13 @@ void SharingPlan::decide(Node& node, bool every_random) {
   saves_depth_ |= too_deep;
 }
 
-SharingPlan::Placed SharingPlan::placed(const ExprPtr& expr) const {
+SubexpressionPlan::Placed SubexpressionPlan::placed(const ExprPtr& expr) const {
   const Node* node = find(expr);
   return node != nullptr ? node->placed : Placed{expr};
 }
 
 /// Computed for rows on which its CASE would not have reached it, a value could raise an error.
-SharingPlan::Placed SharingPlan::guarded(const Node& node, Placed value) const {
+SubexpressionPlan::Placed SubexpressionPlan::guarded(const Node& node, Placed value) const {
   Exprs branches{value.expr};  // From the last to the first.
   for (std::size_t g = node.guard; g != 0 && branches.size() < 2 * most_guards;
        g = guards_[g].parent) {
@@ -201,7 +202,7 @@ SharingPlan::Placed SharingPlan::guarded(const Node& node, Placed value) const {
   return value;
 }
 
-std::vector<SharingPlan::Step> SharingPlan::steps(Program& program) {
+std::vector<SubexpressionPlan::Step> SubexpressionPlan::steps(Program& program) {
   std::vector<Step> steps;
   std::size_t filtered = 0;  // The level after which all the filters can be applied.
   for (Node& node : nodes_) {

@@ -17,7 +17,7 @@ constexpr std::size_t deepest_nullif = 8;
 
 /// Finds the parts of some expressions that should be computed once, ahead of the rest: those that
 /// would be printed twice and are random or large, and those that nest too deeply for the engine.
-class SharingPlan {
+class SubexpressionPlan {
  public:
   /// A value to compute in the subquery that is `level` up from the tables, counting from 1.
   struct Step {
@@ -32,8 +32,8 @@ class SharingPlan {
   };
 
   /// The `filters` choose the rows for which the `outputs` are computed.
-  SharingPlan(const Dialect& dialect, const Exprs& filters, const Exprs& outputs,
-              bool every_random = false);
+  SubexpressionPlan(const Dialect& dialect, const Exprs& filters, const Exprs& outputs,
+                    bool every_random = false);
 
   bool empty() const { return !shares_; }
   /// Without the plan, a random number would be drawn twice.

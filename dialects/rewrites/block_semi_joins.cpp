@@ -1,4 +1,5 @@
-// Hides from MySQL's and MariaDB's optimisers the subqueries that they would get wrong.
+// MySQL and MariaDB turn IN and EXISTS into semi-joins and index lookups, and some of those give
+// wrong rows. This writes such subqueries in forms that their optimisers leave alone.
 
 #include <algorithm>
 
@@ -14,14 +15,14 @@ ExprPtr as_value(const ExprPtr& condition) {
   return compare(Op::Equal, choose(condition, integer(1), integer(0)), integer(1));
 }
 
-RelationPtr with_join_conditions_shielded(const RelationPtr& from) {
+RelationPtr with_subqueries_as_values(const RelationPtr& from) {
   return rewrite(from, [](const RelationPtr& join) {
     if (join->join == JoinKind::Inner || !join->on || !join->on->has_subquery) return join;
     Exprs conditions = conjuncts(join->on);
     std::ranges::transform(conditions, conditions.begin(), as_value);
-    Relation shielded = *join;
-    shielded.on = all_of(conditions);
-    return make(std::move(shielded));
+    Relation changed = *join;
+    changed.on = all_of(conditions);
+    return make(std::move(changed));
   });
 }
 
@@ -36,13 +37,13 @@ QueryPtr without_lookup(const QueryPtr& members) {
 
 /// Where IN must tell false from NULL, the search for a NULL member goes wrong in a join.
 /// And an aggregate of text over no rows is compared as a number.
-ExprPtr with_members_shielded(Program& program, const ExprPtr& test) {
+ExprPtr with_members_behind_barrier(Program& program, const ExprPtr& test) {
   const Query& members = *test->query();
   const bool is_one_table = members.from && members.from->table && !is_grouped(members);
   if (is_one_table) return test;
   if (is_correlated(test->query())) return with_query(test, without_lookup(test->query()));
   Query rows = members;
-  rows.fenced = rows.set_op == SetOp::None;
+  rows.is_barrier = rows.set_op == SetOp::None;
   return with_query(test, make(wrapped(program, make(std::move(rows)))));
 }
 
@@ -66,8 +67,8 @@ ExprPtr with_members_widened(const ExprPtr& test) {
 
 }  // namespace
 
-QueryPtr shield_subqueries(Rewriting& rewriting, const QueryPtr& query) {
-  if (rewriting.dialect.joins_subqueries_soundly ||
+QueryPtr block_semi_joins(Rewriting& rewriting, const QueryPtr& query) {
+  if (rewriting.dialect.sound_semi_joins ||
       std::ranges::none_of(expressions_of(*query), &Expr::has_subquery)) {
     return query;
   }
@@ -75,9 +76,10 @@ QueryPtr shield_subqueries(Rewriting& rewriting, const QueryPtr& query) {
   Query result = *rewrite_block(query, [&](const ExprPtr& expr) {
     const bool at_risk =
         expr->op == Op::InQuery && (!contains(filters, expr) || is_grouped(*expr->query()));
-    return at_risk ? with_members_widened(with_members_shielded(rewriting.program, expr)) : expr;
+    return at_risk ? with_members_widened(with_members_behind_barrier(rewriting.program, expr))
+                   : expr;
   });
-  result.from = with_join_conditions_shielded(result.from);
+  result.from = with_subqueries_as_values(result.from);
   return make(std::move(result));
 }
 
