@@ -29,7 +29,7 @@ void require_pass(const std::string& pass, const Dialect& dialect) {
 ExitStatus run_translate(const Arguments& arguments) {
   Dialect dialect = find_dialect(read_dialect_name(arguments));
   if (arguments.has("rowcount")) {
-    if (dialect.name != "sybase") throw UsageError("--rowcount is only for -d sybase");
+    if (!dialect.sets_rowcount) throw UsageError("--rowcount is only for -d sybase");
     dialect.limits = Dialect::Limits::RowCount;
   }
   if (arguments.has("adql-2.0") && !dialect.speaks_adql)

@@ -19,6 +19,7 @@ Dialect sybase_dialect() {
   d.text = Dialect::Text::Padded;
   d.concat_skips_nulls = true;
   d.limits = Dialect::Limits::TopAndOffset;
+  d.sets_rowcount = true;
   d.barrier = "";
   d.cross_join = "";
   d.full_joins = Dialect::FullJoins::None;

@@ -88,6 +88,7 @@ struct Dialect {
 
   // Clauses.
   Limits limits = Limits::Limit;
+  bool sets_rowcount = false;  ///< Limits::RowCount may be chosen in place of its usual limits.
   std::string no_limit;  ///< The count of a LIMIT that is there only because OFFSET needs one.
   /// An optimisation barrier: a limit that cuts nothing, but keeps the engine from merging a
   /// subquery into the query around it.
