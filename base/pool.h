@@ -5,10 +5,12 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <memory>
 #include <new>
 #include <set>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 #include <vector>
 
 // Compiling a query makes and drops hundreds of small nodes, and malloc would take a quarter of its
@@ -19,7 +21,7 @@
 namespace adql::pool {
 
 constexpr std::size_t size_step = 16;
-constexpr std::size_t largest_block = 1024;
+constexpr std::size_t largest_block = 4096;
 
 struct FreeBlock {
   FreeBlock* next;
@@ -70,6 +72,11 @@ struct Allocator {
 };
 
 template <typename T>
+std::shared_ptr<T> make_shared(T&& value) {
+  return std::allocate_shared<T>(Allocator<T>(), std::move(value));
+}
+
+template <typename T>
 using vector = std::vector<T, Allocator<T>>;
 template <typename T>
 using deque = std::deque<T, Allocator<T>>;
@@ -79,6 +86,9 @@ template <typename Key, typename T>
 using map = std::map<Key, T, std::less<Key>, Allocator<std::pair<const Key, T>>>;
 template <typename T>
 using unordered_set = std::unordered_set<T, std::hash<T>, std::equal_to<T>, Allocator<T>>;
+template <typename Key, typename T>
+using unordered_multimap = std::unordered_multimap<Key, T, std::hash<Key>, std::equal_to<Key>,
+                                                   Allocator<std::pair<const Key, T>>>;
 template <typename Key, typename T>
 using unordered_map = std::unordered_map<Key, T, std::hash<Key>, std::equal_to<Key>,
                                          Allocator<std::pair<const Key, T>>>;

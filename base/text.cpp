@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/pool.h"
+
 namespace adql {
 namespace {
 
@@ -14,23 +16,27 @@ char upper_letter(char c) {
   return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
 }
 
-/// Insertions, deletions, substitutions and swaps of neighbours each count as one edit.
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> older(b.size() + 1);
-  std::vector<std::size_t> previous(b.size() + 1);
-  std::vector<std::size_t> row(b.size() + 1);
+/// Insertions, deletions, substitutions and swaps of neighbours each count as one edit. Letter case
+/// does not count. It stops once the distance is known to be at least `limit`.
+std::size_t edit_distance(std::string_view a, std::string_view b, std::size_t limit) {
+  pool::vector<std::size_t> older(b.size() + 1);
+  pool::vector<std::size_t> previous(b.size() + 1);
+  pool::vector<std::size_t> row(b.size() + 1);
+  const auto same = [&](std::size_t i, std::size_t j) {
+    return lower_letter(a[i - 1]) == lower_letter(b[j - 1]);
+  };
   std::iota(row.begin(), row.end(), 0);
   for (std::size_t i = 1; i <= a.size(); ++i) {
     older.swap(previous);
     previous.swap(row);
     row[0] = i;
     for (std::size_t j = 1; j <= b.size(); ++j) {
-      const std::size_t substituted = previous[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1);
-      row[j] = std::min({previous[j] + 1, row[j - 1] + 1, substituted});
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+      row[j] = std::min({previous[j] + 1, row[j - 1] + 1, previous[j - 1] + (same(i, j) ? 0 : 1)});
+      if (i > 1 && j > 1 && same(i, j - 1) && same(i - 1, j)) {
         row[j] = std::min(row[j], older[j - 2] + 1);
       }
     }
+    if (std::ranges::min(row) >= limit) return limit;
   }
   return row.back();
 }
@@ -86,13 +92,12 @@ std::size_t count_characters(std::string_view utf8) {
 
 std::optional<std::string> closest(std::string_view word,
                                    const std::vector<std::string>& candidates) {
-  const std::string lower = to_lower(word);
   std::size_t limit = std::min<std::size_t>(word.size() / 3, 4) + 1;
   std::optional<std::string> best;
   for (const std::string& candidate : candidates) {
     if (candidate.size() >= word.size() + limit || word.size() >= candidate.size() + limit)
       continue;
-    if (const std::size_t distance = edit_distance(lower, to_lower(candidate)); distance < limit) {
+    if (const std::size_t distance = edit_distance(word, candidate, limit); distance < limit) {
       limit = distance;
       best = candidate;
     }

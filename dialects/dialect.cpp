@@ -45,12 +45,14 @@ bool Dialect::has(FunctionId function) const {
 
 std::string Dialect::quote(std::string_view identifier) const {
   if (needs_no_quotes && needs_no_quotes(identifier)) return std::string(identifier);
-  std::string quoted(1, open_quote);
-  for (std::size_t end = 0; (end = identifier.find(close_quote)) != std::string_view::npos;) {
-    quoted.append(identifier.substr(0, end)).append(2, close_quote);
-    identifier.remove_prefix(end + 1);
+  const auto doubled = static_cast<std::size_t>(std::ranges::count(identifier, close_quote));
+  std::string quoted(identifier.size() + doubled + 2, close_quote);
+  auto at = quoted.begin();
+  *at++ = open_quote;
+  for (const char c : identifier) {
+    *at = c;
+    at += c == close_quote ? 2 : 1;
   }
-  quoted.append(identifier).push_back(close_quote);
   return quoted;
 }
 

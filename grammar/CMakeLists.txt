@@ -35,4 +35,4 @@ target_include_directories(adql_grammar SYSTEM PUBLIC
   $<BUILD_INTERFACE:${generated}> $<BUILD_INTERFACE:${ANTLR4_INCLUDE_DIR}>)
 # Before 4.10, ANTLR's headers take u8"..." for plain characters.
 target_compile_options(adql_grammar PUBLIC -fno-char8_t PRIVATE -O2 -w)
-target_link_libraries(adql_grammar PUBLIC ${ANTLR4_LIBRARY} Threads::Threads)
+target_link_libraries(adql_grammar PUBLIC adql_base ${ANTLR4_LIBRARY} Threads::Threads)

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "base/pool.h"
+
 namespace adql_grammar {
 
 /// A rule of the grammar that matched the tokens from `first` up to `end`.
@@ -10,5 +12,7 @@ struct Match {
   std::uint32_t first = 0;
   std::uint32_t end = 0;
 };
+
+using Matches = adql::pool::vector<Match>;
 
 }  // namespace adql_grammar

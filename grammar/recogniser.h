@@ -29,11 +29,13 @@ class Recogniser : public antlr4::Parser {
 
   using Parser::Parser;
 
-  std::vector<std::size_t> types;  ///< The input: the type of each token. The last is EOF.
+  adql::pool::vector<std::size_t> types;  ///< The input: the type of each token. The last is EOF.
   std::size_t deepest_rule = 0;
-  std::uint32_t at = 0;        ///< The current token.
-  std::vector<Match> matches;  ///< Each rule follows those inside it.
-  /// The states of the ATN in which the current token was looked at. They tell what was expected.
+  std::uint32_t at = 0;  ///< The current token.
+  Matches matches;       ///< Each rule follows those inside it.
+  /// If asked for, the states of the ATN in which the current token was looked at. They tell what
+  /// was expected.
+  bool keeps_states = false;
   std::vector<std::size_t> states_tried;
 
   // The rest is for generated code.
@@ -81,7 +83,9 @@ class Recogniser : public antlr4::Parser {
 
   // Errors.
   Recogniser* const _errHandler = this;
-  void sync(Recogniser* /*parser*/) { states_tried.push_back(state_); }
+  void sync(Recogniser* /*parser*/) {
+    if (keeps_states) states_tried.push_back(state_);
+  }
   void reportMatch(Recogniser* /*parser*/) { states_tried.clear(); }
   [[noreturn]] void recoverInline(Recogniser* parser) { throw NoViableAltException(parser); }
   [[noreturn]] void reportError(Recogniser* /*parser*/, const std::exception& /*error*/) { throw; }
@@ -89,7 +93,7 @@ class Recogniser : public antlr4::Parser {
 
  private:
   std::size_t state_ = 0;
-  std::vector<Match> open_;
+  Matches open_;
 };
 
 }  // namespace adql_grammar

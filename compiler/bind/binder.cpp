@@ -5,6 +5,7 @@
 
 #include "adql/compiler/compile.h"
 #include "base/stack.h"
+#include "compiler/bound/walk.h"
 #include "compiler/passes/pass.h"
 
 namespace adql {
@@ -19,6 +20,23 @@ binding::FieldTypes learnt_field_types(const binding::Binder& binder) {
     }
   }
   return types;
+}
+
+/// Whether a later use showed the type of a column that an earlier one took to be unknown.
+bool learnt_too_late(const binding::Binder& binder) {
+  bool found = false;
+  const auto look = [&](const bound::ExprPtr& expr) {
+    found |= expr->type == Type::Unknown && binder.learnt.contains(expr->column());
+    return (expr->contents & bound::holds::unknown_columns) != 0;
+  };
+  const auto look_in = [&](const bound::Query& block) {
+    for_each_expression(block, [&](const bound::ExprPtr& expr) { bound::visit(expr, look); });
+  };
+  for (const bound::Definition& definition : binder.program.definitions) {
+    visit_queries(definition.query, look_in);
+  }
+  visit_queries(binder.program.result, look_in);
+  return found;
 }
 
 std::size_t fewest_children(Kind kind) {
@@ -87,9 +105,9 @@ std::optional<bound::Program> bind(const Node& script, Context& context) {
     }
   };
   run({});
-  // A later use may have shown the type of a column that an earlier one took to be unknown.
-  if (!binder->learnt.empty() && !binder->diagnostics.has_errors())
+  if (!binder->learnt.empty() && !binder->diagnostics.has_errors() && learnt_too_late(*binder)) {
     run(learnt_field_types(*binder));
+  }
 
   // Clauses are bound in the order of their meaning, but people read in the order of the text.
   std::vector<Diagnostic> found(binder->diagnostics.begin(), binder->diagnostics.end());

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <deque>
-#include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -25,31 +22,31 @@ using bound::QueryPtr;
 constexpr std::string_view hidden_item = "adql_hidden";
 
 /// Types by the number of a source and the name of a field, which are the same in every pass.
-using FieldTypes = std::map<std::pair<std::size_t, std::string>, Type>;
+using FieldTypes = pool::map<std::pair<std::size_t, std::string>, Type>;
 
 /// The state of binding one script. The work is done by the free functions below, a file for each
 /// group. They throw Error; bind_expression() records it and goes on, so one run finds several.
 struct Binder {
   const Context& context;
-  FieldTypes known;                 ///< What an earlier pass learnt.
-  std::map<ColumnId, Type> learnt;  ///< What use shows of columns that no schema describes.
+  FieldTypes known;                  ///< What an earlier pass learnt.
+  pool::map<ColumnId, Type> learnt;  ///< What use shows of columns that no schema describes.
   bound::Program program;
   Diagnostics diagnostics;
 
   Scope* scope = nullptr;
-  std::deque<Source> sources;
+  pool::deque<Source> sources;
   /// WITH queries and temporary tables ("#name") that are in scope, the innermost last.
   std::vector<std::pair<std::string, bound::DefinitionId>> definitions;
   /// Places in `definitions`, in rising order, by name in lower case.
-  std::map<std::string, std::vector<std::size_t>> definitions_named;
+  pool::map<std::string, std::vector<std::size_t>> definitions_named;
   /// How deep each definition would be with those that it reads written in place.
-  std::map<bound::DefinitionId, std::size_t> definition_depths;
+  pool::map<bound::DefinitionId, std::size_t> definition_depths;
   /// The column that a subquery's column passes along unchanged.
-  std::map<ColumnId, ColumnId> passed_from;
+  pool::map<ColumnId, ColumnId> passed_from;
   /// For each column of a subquery or a WITH query: that query, and the position of the item.
-  std::map<ColumnId, std::pair<QueryPtr, std::size_t>> selected_by;
-  std::map<ExprPtr, std::string> stated_units;  ///< The results of IN_UNIT and other conversions.
-  std::set<std::string> moved_members;          ///< What proper motions move, for --explain.
+  pool::map<ColumnId, std::pair<QueryPtr, std::size_t>> selected_by;
+  pool::map<ExprPtr, std::string> stated_units;  ///< The results of IN_UNIT and other conversions.
+  pool::set<std::string> moved_members;          ///< What proper motions move, for --explain.
   bool definitions_grew = false;  ///< By hidden items, after references to them were bound.
 
   Source& add_source(Source source);
@@ -92,7 +89,7 @@ ExprPtr find_field(Binder& binder, const Sources& sources, const Node& name, boo
 Source* find_source(Binder& binder, const Node& reference, std::size_t count);
 /// The item that a bare Column names by its output name, or a null pointer.
 ExprPtr find_item(const bound::Query& query, const Node& column);
-std::vector<bound::Item> expand_star(Binder& binder, const Node& star);
+bound::Items expand_star(Binder& binder, const Node& star);
 
 // expressions.cpp
 /// After an error this gives a NULL, which fits anywhere and so raises no more.

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <set>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -185,7 +183,7 @@ class UnitTracer {
   const Binder& binder_;
   std::string wanted_;
   double parts_;
-  std::map<ExprPtr, UnitTerms> found_;
+  pool::map<ExprPtr, UnitTerms> found_;
 };
 
 const UnitTerm* first_unconverted(const UnitTerms& terms) {

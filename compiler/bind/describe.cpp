@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <set>
-
 #include "base/text.h"
 #include "compiler/bind/binder.h"
 #include "compiler/bound/build.h"
@@ -24,6 +22,7 @@ class UnitFinder {
     if (const auto stated = binder_.stated_units.find(expr); stated != binder_.stated_units.end()) {
       return stated->second;
     }
+    if (expr->op == Op::Column) return binder_.program.info(expr->column()).column.unit;
     if (const auto known = found_.find(expr.get()); known != found_.end()) return known->second;
     std::string unit = compute(*expr);
     return found_[expr.get()] = std::move(unit);
@@ -34,7 +33,6 @@ class UnitFinder {
 
   std::string compute(const bound::Expr& expr) {
     switch (expr.op) {
-      case Op::Column: return binder_.program.info(expr.column()).column.unit;
       case Op::Subquery: return (*this)(bound::items_of(*expr.query()).front().expr);
       case Op::Cast:
       case Op::Negate:
@@ -91,13 +89,14 @@ class UnitFinder {
 
   const Binder& binder_;
   bool through_factors_;
-  std::map<const bound::Expr*, std::string> found_;
+  pool::map<const bound::Expr*, std::string> found_;
 };
 
 /// Tools take `meta.main` to mark the one position or identifier of a table.
 void keep_first_main(std::vector<Column>& columns) {
-  std::set<std::string> seen;
+  pool::set<std::string> seen;
   for (Column& column : columns) {
+    if (column.ucd.empty()) continue;
     const std::string lower = to_lower(column.ucd);
     const std::size_t main = lower.find(";meta.main");
     if (main == std::string::npos || seen.insert(lower.substr(0, lower.find(';'))).second) continue;
@@ -107,12 +106,14 @@ void keep_first_main(std::vector<Column>& columns) {
 
 /// The second `mag` becomes `mag_2`, unless the user has a `mag_2` too.
 void make_names_unique(std::vector<Column>& columns) {
-  std::set<std::string> taken;
-  for (const Column& column : columns) taken.insert(to_lower(column.name));
-  std::set<std::string> used;
-  std::map<std::string, int> last_suffix;
+  pool::set<std::string> taken;
+  pool::set<std::string> used;
+  pool::map<std::string, int> last_suffix;
   for (Column& column : columns) {
     if (column.name == "*" || used.insert(column.name).second) continue;
+    if (taken.empty()) {
+      for (const Column& other : columns) taken.insert(to_lower(other.name));
+    }
     const std::string stem = column.name;
     int& suffix = last_suffix.try_emplace(stem, 1).first->second;
     do {
@@ -160,6 +161,7 @@ Column describe(const Binder& binder, const bound::Query& query, std::size_t pos
 
 std::vector<Column> describe_result(const Binder& binder, const bound::Query& query) {
   std::vector<Column> columns;
+  columns.reserve(bound::items_of(query).size());
   for (std::size_t i = 0; i < bound::items_of(query).size(); ++i) {
     columns.push_back(describe(binder, query, i));
     if (geometry::is_mixture(columns.back().frame)) columns.back().frame.clear();

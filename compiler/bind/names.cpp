@@ -19,9 +19,10 @@ struct Hit {
 };
 
 std::string dotted(const Node& reference, std::size_t count) {
-  std::vector<std::string> parts;
-  for (std::size_t i = 0; i < count; ++i) parts.push_back(reference.children[i].text);
-  return join(parts, ".");
+  std::string path;
+  for (std::size_t i = 0; i < count; ++i)
+    path.append(i > 0 ? "." : "").append(reference.children[i].text);
+  return path;
 }
 
 ColumnId add_column_to(Binder& binder, const Source& source, bound::ColumnInfo info) {
@@ -50,8 +51,8 @@ Source* source_for_unknown_name(const Sources& sources) {
   return tables == 1 ? table : outermost_join;
 }
 
-std::vector<Hit> known_fields(const Sources& sources, const Node& name) {
-  std::vector<Hit> hits;
+pool::vector<Hit> known_fields(const Sources& sources, const Node& name) {
+  pool::vector<Hit> hits;
   for (Source* source : sources) {
     Field* field = source->qualified_only ? nullptr : source->find(name);
     if (field != nullptr && !field->merged) hits.push_back({source, field});
@@ -133,7 +134,7 @@ bound::Item wildcard_of(Binder& binder, Source& source) {
 }
 
 void add_fields(Binder& binder, Source& source, bool with_merged, const Node& star,
-                std::vector<bound::Item>& items) {
+                bound::Items& items) {
   if (source.open) {
     items.push_back(wildcard_of(binder, source));
     items.back().expr = located(items.back().expr, star.range);
@@ -156,7 +157,7 @@ bool refers_to(const Node& written, std::string_view name) {
 }
 
 Field* Source::find(const Node& written) {
-  std::vector<Field*> found;
+  pool::vector<Field*> found;
   for (Field& field : fields) {
     if (refers_to(written, field.name)) found.push_back(&field);
   }
@@ -186,7 +187,7 @@ ExprPtr value_of(Binder& binder, Source& source, Field& field) {
     field.id = add_column_to(binder, source, std::move(info));
   }
   Type& type = binder.program.columns[static_cast<std::size_t>(field.id)].column.type;
-  if (type == Type::Unknown) {
+  if (type == Type::Unknown && !binder.known.empty()) {
     const auto known = binder.known.find({source.number, field.name});
     if (known != binder.known.end()) type = known->second;
   }
@@ -194,7 +195,7 @@ ExprPtr value_of(Binder& binder, Source& source, Field& field) {
 }
 
 ExprPtr find_field(Binder& binder, const Sources& sources, const Node& name, bool assume) {
-  const std::vector<Hit> hits = known_fields(sources, name);
+  const pool::vector<Hit> hits = known_fields(sources, name);
   if (hits.size() > 1) {
     std::vector<std::string> choices;
     for (const Hit& hit : hits) {
@@ -269,8 +270,8 @@ ExprPtr value_named(Binder& binder, Source& source, const Node& name) {
   return value_of(binder, source, assume_field(binder, source, name));
 }
 
-std::vector<bound::Item> expand_star(Binder& binder, const Node& star) {
-  std::vector<bound::Item> items;
+bound::Items expand_star(Binder& binder, const Node& star) {
+  bound::Items items;
   if (const std::size_t count = star.children.size(); count > 0) {
     Source* source = find_source(binder, star, count);
     if (source == nullptr) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <deque>
-#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -29,8 +27,8 @@ struct Source {
   std::string name;  ///< Its alias, or else its table's name. Empty if it cannot qualify a column.
   /// Gains columns while the block that holds it is bound.
   std::shared_ptr<bound::Relation> relation;
-  std::deque<Field> fields;
-  std::map<std::string, std::string> absent;  ///< Columns that it might have had, and why not.
+  pool::deque<Field> fields;
+  pool::map<std::string, std::string> absent;  ///< Columns that it might have had, and why not.
   bool open = false;      ///< No schema lists its columns, so any name is taken.
   bool optional = false;  ///< An outer join may fill it with NULLs.
   bool in_star = true;    ///< A bare `*` takes its fields.
@@ -44,7 +42,7 @@ struct Source {
   Field* find(const Node& written);
 };
 
-using Sources = std::vector<Source*>;
+using Sources = pool::vector<Source*>;
 
 enum class Clause { On, Where, GroupBy, Items, Having, OrderBy };
 
@@ -53,9 +51,9 @@ struct Scope {
   Scope* outer = nullptr;
   Sources visible;  ///< In the order of `*`. Within ON, only the two sides of that join.
   Clause clause = Clause::On;
-  const Node* select = nullptr;                   ///< Null around a set operation.
-  bound::Query* query = nullptr;                  ///< The block as far as it has been bound.
-  std::map<const Node*, bound::ExprPtr> matches;  ///< Each XMATCH is bound once, perhaps early.
+  const Node* select = nullptr;                    ///< Null around a set operation.
+  bound::Query* query = nullptr;                   ///< The block as far as it has been bound.
+  pool::map<const Node*, bound::ExprPtr> matches;  ///< Each XMATCH is bound once, perhaps early.
   Sources dropouts;
 };
 

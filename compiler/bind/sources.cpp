@@ -18,7 +18,7 @@ using TablePtr = std::shared_ptr<const Table>;
 /// A Table node, taken apart.
 struct TableName {
   const Node* archive = nullptr;
-  std::vector<const Node*> schema;
+  pool::vector<const Node*> schema;
   Node name;            ///< With no '#'.
   bool is_own = false;  ///< #name or TAP_UPLOAD.name
   std::string schema_text;
@@ -68,7 +68,7 @@ bool is_table_named(const Table& table, const TableName& wanted) {
 }
 
 TablePtr find_table(const Catalog& catalog, const TableName& wanted, SourceRange range) {
-  std::vector<TablePtr> found;
+  pool::vector<TablePtr> found;
   for (const TablePtr& table : catalog.tables) {
     if (is_table_named(*table, wanted)) found.push_back(table);
   }
@@ -135,7 +135,7 @@ Source& add_items_source(Binder& binder, bound::Relation relation, const QueryPt
       continue;
     source.fields.push_back({.name = item.name, .id = id});
   }
-  source.relation = std::make_shared<bound::Relation>(std::move(relation));
+  source.relation = pool::make_shared<bound::Relation>(std::move(relation));
   return source;
 }
 
@@ -165,7 +165,7 @@ Source& add_stored_source(Binder& binder, const TableName& wanted, const Node& n
   for (const Column& column : table.columns) {
     source.fields.push_back({.name = column.name, .stored = &column});
   }
-  source.relation = std::make_shared<bound::Relation>(std::move(relation));
+  source.relation = pool::make_shared<bound::Relation>(std::move(relation));
   return source;
 }
 

@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
 #include "base/text.h"
 #include "compiler/bind/binder.h"
@@ -111,9 +110,9 @@ class StrayTextCheck {
   }
 
   const bound::Program& program_;
-  std::map<ColumnId, std::pair<const bound::Query*, std::size_t>> sources_;
+  pool::map<ColumnId, std::pair<const bound::Query*, std::size_t>> sources_;
   /// Cached: without this, a chain of WITH queries takes exponential time.
-  std::map<const bound::Expr*, const Column*> origins_;
+  pool::map<const bound::Expr*, const Column*> origins_;
 };
 
 }  // namespace

@@ -21,6 +21,7 @@ ExprPtr learn(Binder& binder, const ExprPtr& expr, Type type) {
   if (expr->type != Type::Unknown) return expr;
   for (ColumnId id = expr->column(); id != ColumnId::None;) {
     if (!binder.learnt.emplace(id, type).second) break;
+    binder.program.columns[static_cast<std::size_t>(id)].column.type = type;
     const auto origin = binder.passed_from.find(id);
     id = origin == binder.passed_from.end() ? ColumnId::None : origin->second;
   }

@@ -50,8 +50,8 @@ ColumnId add_item_column(Program& program, const Item& item) {
   return program.add_column(std::move(info));
 }
 
-std::vector<ColumnId> add_item_columns(Program& program, const std::vector<Item>& items) {
-  std::vector<ColumnId> columns;
+ColumnIds add_item_columns(Program& program, const Items& items) {
+  ColumnIds columns;
   columns.reserve(items.size());
   for (const Item& item : items) columns.push_back(add_item_column(program, item));
   return columns;
@@ -249,7 +249,7 @@ ExprPtr nearest_real(const ExprPtr& expr) {
 }
 
 RelationPtr subquery(Program& program, QueryPtr query, std::string alias) {
-  std::vector<ColumnId> columns = add_item_columns(program, items_of(*query));
+  ColumnIds columns = add_item_columns(program, items_of(*query));
   return make(Relation{.kind = Relation::Kind::Subquery,
                        .alias = std::move(alias),
                        .columns = std::move(columns),
@@ -272,13 +272,12 @@ RelationPtr join(JoinKind kind, RelationPtr left, RelationPtr right, ExprPtr on)
                        .on = std::move(on)});
 }
 
-QueryPtr union_all(std::vector<QueryPtr> operands) {
+QueryPtr union_all(pool::vector<QueryPtr> operands) {
   if (operands.size() == 1) return operands.front();
   return make(Query{.set_op = SetOp::Union, .operands = std::move(operands)});
 }
 
-Query select_columns(const Program& program, RelationPtr from,
-                     const std::vector<ColumnId>& columns) {
+Query select_columns(const Program& program, RelationPtr from, const ColumnIds& columns) {
   Query query{.from = std::move(from)};
   for (const ColumnId id : columns) {
     query.items.push_back({column(program, id), program.info(id).column.name});
@@ -295,9 +294,8 @@ Query select_all(Program& program, QueryPtr query, std::string alias) {
   return select_columns(program, from, from->columns);
 }
 
-RelationPtr enclose(Program& program, const RelationPtr& inner,
-                    const std::vector<ColumnId>& columns, const std::vector<Item>& extra,
-                    ExprPtr where, bool is_barrier) {
+RelationPtr enclose(Program& program, const RelationPtr& inner, const ColumnIds& columns,
+                    const Items& extra, ExprPtr where, bool is_barrier) {
   Query query = select_columns(program, inner, columns);
   query.where = std::move(where);
   query.is_barrier = is_barrier;

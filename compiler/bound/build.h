@@ -31,6 +31,21 @@ ExprPtr aggregate(FunctionId id, Type type, Exprs args);
 ExprPtr sql(std::string source, Type type, Exprs args);
 /// `expr` with other operands.
 ExprPtr with_args(const ExprPtr& expr, Exprs args);
+/// The same with each operand changed. Most calls change none, and then nothing is allocated.
+ExprPtr map_args(const ExprPtr& expr, auto&& change) {
+  const Exprs& given = expr->args;
+  Exprs args;
+  for (auto at = given.begin(); at != given.end(); ++at) {
+    ExprPtr arg = change(*at);
+    if (args.empty() && arg == *at) continue;
+    if (args.empty()) {
+      args.reserve(given.size());
+      args.assign(given.begin(), at);
+    }
+    args.push_back(std::move(arg));
+  }
+  return args.empty() ? expr : with_args(expr, std::move(args));
+}
 /// `call` with another function.
 ExprPtr with_function(const ExprPtr& call, FunctionId id);
 /// `expr` itself if it has the type already.
@@ -74,17 +89,15 @@ ExprPtr nearest_real(const ExprPtr& expr);
 RelationPtr subquery(Program& program, QueryPtr query, std::string alias);
 RelationPtr reference(Program& program, DefinitionId definition, std::string alias);
 RelationPtr join(JoinKind kind, RelationPtr left, RelationPtr right, ExprPtr on = nullptr);
-QueryPtr union_all(std::vector<QueryPtr> operands);
+QueryPtr union_all(pool::vector<QueryPtr> operands);
 /// SELECT columns FROM from
-Query select_columns(const Program& program, RelationPtr from,
-                     const std::vector<ColumnId>& columns);
+Query select_columns(const Program& program, RelationPtr from, const ColumnIds& columns);
 /// SELECT * FROM (query) AS alias
 Query select_all(Program& program, QueryPtr query, std::string alias);
 
 /// `SELECT columns, extra FROM inner WHERE where` as a subquery that keeps the ids in `columns`,
 /// so the expressions around it need no change. The extra items' new ids come last.
-RelationPtr enclose(Program& program, const RelationPtr& inner,
-                    const std::vector<ColumnId>& columns, const std::vector<Item>& extra,
-                    ExprPtr where = nullptr, bool is_barrier = false);
+RelationPtr enclose(Program& program, const RelationPtr& inner, const ColumnIds& columns,
+                    const Items& extra, ExprPtr where = nullptr, bool is_barrier = false);
 
 }  // namespace adql::bound

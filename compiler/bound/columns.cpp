@@ -1,7 +1,6 @@
 // The part of walk.h that is about columns and their scopes.
 
 #include <algorithm>
-#include <unordered_map>
 #include <utility>
 
 #include "compiler/bound/build.h"
@@ -10,16 +9,10 @@
 namespace adql::bound {
 namespace {
 
-void collect_provided(const RelationPtr& relation, std::vector<ColumnId>& found) {
-  if (!relation) return;
-  collect_provided(relation->left, found);
-  collect_provided(relation->right, found);
-  found.insert(found.end(), relation->columns.begin(), relation->columns.end());
-}
-
 class FreeColumnFinder {
  public:
   void add(const ExprPtr& expr, ColumnSet& found) {
+    if (expr->op == Op::Column) return void(found.insert(expr->column()));
     visit(expr, [&](const ExprPtr& node) {
       if (node->op == Op::Column) found.insert(node->column());
       if (node->query()) add(node->query(), found);
@@ -35,10 +28,10 @@ class FreeColumnFinder {
 
   ColumnSet used_in(const Query& query) {
     ColumnSet found;
-    for (const ExprPtr& expr : expressions_of(query)) add(expr, found);
-    for (const RelationPtr& leaf : leaves(query.from)) {
-      if (leaf->lateral) add(leaf->query, found);
-    }
+    for_each_expression(query, [&](const ExprPtr& expr) { add(expr, found); });
+    for_each_relation(query.from, [&](const RelationPtr& relation) {
+      if (relation->lateral) add(relation->query, found);
+    });
     return found;
   }
 
@@ -53,7 +46,7 @@ class FreeColumnFinder {
   }
 
  private:
-  std::unordered_map<const Query*, ColumnSet> done_;
+  pool::unordered_map<const Query*, ColumnSet> done_;
 };
 
 QueryPtr substitute_in_subquery(const QueryPtr& query, const Substitution& values) {
@@ -79,15 +72,20 @@ RelationPtr substitute_in_leaves(const RelationPtr& from, const Substitution& va
 
 }  // namespace
 
-std::vector<ColumnId> provided_columns(const RelationPtr& relation) {
-  std::vector<ColumnId> found;
-  collect_provided(relation, found);
+ColumnIds provided_columns(const RelationPtr& relation) {
+  ColumnIds found;
+  for_each_relation(relation, [&](const RelationPtr& part) {
+    found.insert(found.end(), part->columns.begin(), part->columns.end());
+  });
   return found;
 }
 
 ColumnSet columns_in(const RelationPtr& relation) {
-  const std::vector<ColumnId> columns = provided_columns(relation);
-  return {columns.begin(), columns.end()};
+  ColumnSet found;
+  for_each_relation(relation, [&](const RelationPtr& part) {
+    found.insert(part->columns.begin(), part->columns.end());
+  });
+  return found;
 }
 
 bool is_within(const ColumnSet& part, const ColumnSet& whole) {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 
 #include "base/text.h"
 #include "compiler/bound/walk.h"
@@ -186,8 +185,8 @@ class Dumper {
 
   const Program& program_;
   std::string out_;
-  std::map<const Expr*, std::size_t> uses_;
-  std::map<const Expr*, std::size_t> labels_;
+  pool::map<const Expr*, std::size_t> uses_;
+  pool::map<const Expr*, std::size_t> labels_;
 };
 
 }  // namespace

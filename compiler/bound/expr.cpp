@@ -32,24 +32,30 @@ Contents contents_of_family(Family family) {
   return 0;
 }
 
-/// Of this node alone.
+Contents contents_of_type(Type type) {
+  if (type == Type::Text || type == Type::Unknown || type == Type::Null) return holds::text;
+  if (type == Type::Number) return holds::unsized_numbers;
+  return is_geometry(type) ? holds::shapes : 0;
+}
+
+/// Of this node's operation alone.
 Contents contents_of_node(const Expr& expr) {
-  const Contents typed = is_geometry(expr.type) ? holds::shapes : 0;
   switch (expr.op) {
-    case Op::Literal: return expr.type == Type::Condition ? holds::constant_operations : typed;
+    case Op::Literal: return expr.type == Type::Condition ? holds::constant_operations : 0;
+    case Op::Column: return expr.type == Type::Unknown ? holds::unknown_columns : 0;
     case Op::Function:
     case Op::Aggregate:
     case Op::Random: {
       const Contents grouping = expr.op == Op::Aggregate ? holds::groups : 0;
-      if (expr.sql() != nullptr) return typed | grouping;
-      return typed | grouping | holds::calls | contents_of_family(expr.function().traits().family);
+      if (expr.sql() != nullptr) return grouping;
+      return grouping | holds::calls | contents_of_family(expr.function().traits().family);
     }
     case Op::Cast:
     case Op::Like:
     case Op::ILike:
-    case Op::UserFunction: return typed | holds::calls;
+    case Op::UserFunction: return holds::calls;
     case Op::Ordering: return holds::order;
-    default: return typed;
+    default: return 0;
   }
 }
 
@@ -71,12 +77,13 @@ bool equal_nodes(const Expr& a, const Expr& b, EqualPairs& seen) {
 }  // namespace
 
 ExprPtr make(Expr&& given) {
-  auto node = std::allocate_shared<Expr>(pool::Allocator<Expr>(), std::move(given));
+  auto node = pool::make_shared<Expr>(std::move(given));
   Expr& expr = *node;
   if (expr.op == Op::Literal && expr.detail.index() == 0) expr.detail = Value();
   const Query* query = expr.query().get();
   expr.size = query != nullptr ? query->size : 1;
-  expr.contents = contents_of_node(expr);
+  expr.contents = holds::anything | contents_of_type(expr.type) | contents_of_node(expr) |
+                  (expr.args.size() > long_list ? holds::long_lists : 0);
   if (query != nullptr) expr.contents |= query->contents | holds::subqueries;
   expr.is_random = expr.op == Op::Random || (query != nullptr && query->is_random);
   expr.has_aggregate = expr.op == Op::Aggregate;

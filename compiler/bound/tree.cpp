@@ -46,6 +46,7 @@ ColumnId Program::add_column(ColumnInfo info) {
                     std::to_string(limits::program_columns) + " columns between them",
                 "name the columns that are needed, in place of *");
   }
+  if (columns.empty()) columns.reserve(8);
   columns.push_back(std::move(info));
   return static_cast<ColumnId>(columns.size() - 1);
 }
@@ -98,14 +99,14 @@ QueryPtr make(Query query) {
   });
   query.depth = checked_depth(below + tables + depth_of_a_block, query.range);
   if (query.depth >= shallow_depth) return {new Query(std::move(query)), destroy_deep_query};
-  return std::allocate_shared<Query>(pool::Allocator<Query>(), std::move(query));
+  return pool::make_shared<Query>(std::move(query));
 }
 
 RelationPtr make(Relation relation) {
-  return std::allocate_shared<Relation>(pool::Allocator<Relation>(), std::move(relation));
+  return pool::make_shared<Relation>(std::move(relation));
 }
 
-const std::vector<Item>& items_of(const Query& query) {
+const Items& items_of(const Query& query) {
   return query.operands.empty() ? query.items : items_of(*query.operands.front());
 }
 

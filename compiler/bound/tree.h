@@ -17,6 +17,7 @@ namespace adql::bound {
 struct Relation;
 using RelationPtr = std::shared_ptr<const Relation>;
 using Relations = pool::vector<RelationPtr>;
+using ColumnIds = pool::vector<ColumnId>;
 
 enum class JoinKind : std::uint8_t { Inner, Left, Right, Full };
 
@@ -29,7 +30,7 @@ struct Relation {
   /// - Subquery, Reference: one for each item, in order. If an item is a wildcard, any that follow
   ///   are found by name.
   /// - Join: unqualified columns that, with no schema, may belong to either side.
-  std::vector<ColumnId> columns;
+  ColumnIds columns;
   SourceRange range;
 
   std::shared_ptr<const Table> table;
@@ -56,6 +57,8 @@ struct Item {
   std::string name;  ///< A wish: the printer makes it unique where it must be.
 };
 
+using Items = pool::vector<Item>;
+
 struct SortKey {
   ExprPtr expr;
   bool descending = false;
@@ -67,15 +70,15 @@ enum class SetOp : std::uint8_t { None, Union, Except, Intersect };
 /// One SELECT; or a set operation, which has only `set_op`, `operands` and `distinct`.
 struct Query {
   SetOp set_op = SetOp::None;
-  std::vector<QueryPtr> operands;  ///< Two or more, applied from the left, with matching types.
+  pool::vector<QueryPtr> operands;  ///< Two or more, applied from the left, with matching types.
   bool distinct = false;
 
-  std::vector<Item> items;
+  Items items;
   RelationPtr from;  ///< Null for one row of constants.
   ExprPtr where;
   Exprs group_by;  ///< Items, HAVING and sort keys repeat these expressions, as in SQL.
   ExprPtr having;
-  std::vector<SortKey> order_by;
+  pool::vector<SortKey> order_by;
   std::optional<std::int64_t> limit;
   std::int64_t offset = 0;
   /// An optimisation barrier: the engine must not merge this query into the one around it.
@@ -94,7 +97,7 @@ QueryPtr make(Query query);
 RelationPtr make(Relation relation);
 
 /// A SELECT's items; for a set operation, those of its first SELECT.
-const std::vector<Item>& items_of(const Query& query);
+const Items& items_of(const Query& query);
 /// An item stands for columns that are not known, so items cannot be matched by position.
 bool has_wildcard(const Program& program, const Query& query);
 /// It has GROUP BY, HAVING or an aggregate.

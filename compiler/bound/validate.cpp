@@ -1,7 +1,6 @@
 #include "compiler/bound/validate.h"
 
 #include <algorithm>
-#include <set>
 
 #include "compiler/bound/walk.h"
 
@@ -169,7 +168,7 @@ class Validator {
   }
 
   const Program& program_;
-  std::set<DefinitionId> defined_;
+  pool::set<DefinitionId> defined_;
   std::string fault_;
 };
 

@@ -12,12 +12,13 @@ namespace {
 /// `before` may replace a node outright; otherwise `after` gets it with its operands rewritten.
 class ExprRewriter {
  public:
-  ExprRewriter(const ExprRewrite* before, const ExprRewrite* after)
-      : before_(before), after_(after) {}
+  ExprRewriter(const ExprRewrite* before, const ExprRewrite* after,
+               Contents needs = holds::anything)
+      : before_(before), after_(after), needs_(needs) {}
 
   ExprPtr operator()(const ExprPtr& expr) {
-    if (!expr) return nullptr;
-    if (expr.use_count() == 1) return compute(expr);
+    if (!expr || (expr->contents & needs_) == 0) return expr;
+    if (!is_worth_remembering(expr)) return compute(expr);
     if (const auto known = done_.find(expr); known != done_.end()) return known->second;
     ExprPtr result = compute(expr);
     return done_[expr] = std::move(result);
@@ -28,29 +29,20 @@ class ExprRewriter {
     if (before_ != nullptr) {
       if (ExprPtr replacement = (*before_)(expr)) return replacement;
     }
-    Exprs args;  // Most rules change few nodes, so this stays empty until an operand changes.
-    for (std::size_t i = 0; i < expr->args.size(); ++i) {
-      ExprPtr arg = (*this)(expr->args[i]);
-      if (args.empty() && arg == expr->args[i]) continue;
-      if (args.empty()) {
-        args.reserve(expr->args.size());
-        args.assign(expr->args.begin(), expr->args.begin() + static_cast<std::ptrdiff_t>(i));
-      }
-      args.push_back(std::move(arg));
-    }
-    if (args.empty()) return after_ != nullptr ? (*after_)(expr) : expr;
-    ExprPtr result = with_args(expr, std::move(args));
-    return after_ != nullptr ? (*after_)(result) : result;
+    if (expr->args.empty()) return after_ != nullptr ? (*after_)(expr) : expr;
+    ExprPtr result = map_args(expr, *this);
+    return after_ != nullptr ? (*after_)(result) : std::move(result);
   }
 
   const ExprRewrite* before_;
   const ExprRewrite* after_;
+  Contents needs_;
   pool::unordered_map<ExprPtr, ExprPtr> done_;
 };
 
 void visit_once(const ExprPtr& expr, const std::function<bool(const ExprPtr&)>& visitor,
                 pool::unordered_set<const Expr*>& seen) {
-  if (expr.use_count() > 1 && !seen.insert(expr.get()).second) return;
+  if (is_worth_remembering(expr) && !seen.insert(expr.get()).second) return;
   if (!visitor(expr)) return;
   for (const ExprPtr& arg : expr->args) visit_once(arg, visitor, seen);
 }
@@ -72,6 +64,7 @@ ExprPtr replace(const ExprPtr& expr, const ExprRewrite& rule) {
 
 RelationPtr rewrite(const RelationPtr& relation, const RelationRewrite& rule) {
   if (!relation) return nullptr;
+  if (!relation->left) return rule(relation);
   RelationPtr left = rewrite(relation->left, rule);
   RelationPtr right = rewrite(relation->right, rule);
   if (left == relation->left && right == relation->right) return rule(relation);
@@ -130,8 +123,9 @@ QueryPtr map_expressions(const QueryPtr& query, const ExprRewrite& change) {
   return make(std::move(copy));
 }
 
-QueryPtr rewrite_block(const QueryPtr& query, const ExprRewrite& rule) {
-  ExprRewriter rewriter(nullptr, &rule);
+QueryPtr rewrite_block(const QueryPtr& query, const ExprRewrite& rule, Contents needs) {
+  if ((query->contents & needs) == 0) return query;
+  ExprRewriter rewriter(nullptr, &rule, needs);
   return map_expressions(query, std::ref(rewriter));
 }
 
@@ -149,9 +143,16 @@ RelationPtr with_query(const RelationPtr& relation, QueryPtr query) {
   return make(std::move(copy));
 }
 
+QueryPtr with_from(const QueryPtr& query, RelationPtr from) {
+  if (from == query->from) return query;
+  Query copy = *query;
+  copy.from = std::move(from);
+  return make(std::move(copy));
+}
+
 QueryPtr map_subqueries(const QueryPtr& query, const QueryRewrite& change) {
   if (!query->has_nested_query) return query;
-  std::vector<QueryPtr> operands = query->operands;
+  pool::vector<QueryPtr> operands = query->operands;
   for (QueryPtr& operand : operands) operand = change(operand);
   RelationPtr from = rewrite(query->from, [&](const RelationPtr& relation) {
     return relation->query ? with_query(relation, change(relation->query)) : relation;
@@ -164,13 +165,10 @@ QueryPtr map_subqueries(const QueryPtr& query, const QueryRewrite& change) {
     block = make(std::move(copy));
   }
 
-  const ExprRewrite skip = [](const ExprPtr& expr) { return expr->has_subquery ? nullptr : expr; };
   const ExprRewrite enter = [&](const ExprPtr& expr) {
     return expr->query() ? with_query(expr, change(expr->query())) : expr;
   };
-  ExprRewriter rewriter(&skip, &enter);
-  return map_expressions(
-      block, [&](const ExprPtr& expr) { return expr->has_subquery ? rewriter(expr) : expr; });
+  return rewrite_block(block, enter, holds::subqueries);
 }
 
 QueryPtr rewrite_queries(const QueryPtr& query, const QueryRewrite& rule) {

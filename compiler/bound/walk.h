@@ -7,8 +7,8 @@
 
 #include "compiler/bound/tree.h"
 
-// Searching and rewriting bound trees. All of these meet a shared expression once, keep it shared,
-// and pass over null pointers.
+// Searching and rewriting bound trees. All of these pass over null pointers. They meet a shared
+// expression once and keep it shared, unless it is only a literal or a column.
 
 namespace adql::bound {
 
@@ -17,6 +17,11 @@ using QueryRewrite = std::function<QueryPtr(const QueryPtr&)>;
 using RelationRewrite = std::function<RelationPtr(const RelationPtr&)>;
 using ColumnSet = pool::set<ColumnId>;
 using Substitution = pool::map<ColumnId, ExprPtr>;
+
+/// Whether a walk could meet this node twice, and would then repeat its work below it.
+inline bool is_worth_remembering(const ExprPtr& expr) {
+  return expr.use_count() > 1 && expr->op != Op::Literal && expr->op != Op::Column;
+}
 
 /// Visits each node from the top, going below it only if `visitor` says so. Not into subqueries.
 void visit(const ExprPtr& expr, const std::function<bool(const ExprPtr&)>& visitor);
@@ -60,14 +65,18 @@ Exprs expressions_of(const Query& query);
 /// Applies `change` to each of those.
 QueryPtr map_expressions(const QueryPtr& query, const ExprRewrite& change);
 RelationPtr map_expressions(const RelationPtr& from, const ExprRewrite& change);
-/// Applies `rule` to each expression node of one block, operands first.
-QueryPtr rewrite_block(const QueryPtr& query, const ExprRewrite& rule);
+/// Applies `rule` to each expression node of one block, operands first. It passes over those that
+/// hold none of `needs`.
+QueryPtr rewrite_block(const QueryPtr& query, const ExprRewrite& rule,
+                       Contents needs = holds::anything);
 /// Applies `change` to each query directly inside one block: operands and subqueries.
 QueryPtr map_subqueries(const QueryPtr& query, const QueryRewrite& change);
 
 /// The same node around another subquery.
 ExprPtr with_query(const ExprPtr& expr, QueryPtr query);
 RelationPtr with_query(const RelationPtr& relation, QueryPtr query);
+/// The same block over another FROM.
+QueryPtr with_from(const QueryPtr& query, RelationPtr from);
 
 /// Applies `change` to each definition's query and to the result. What `change` defines is put
 /// before the query that it was given.
@@ -86,7 +95,7 @@ void visit_queries(const QueryPtr& query, const std::function<void(const Query&)
 Exprs conjuncts(const ExprPtr& condition);
 
 /// The columns that a FROM clause offers, in order.
-std::vector<ColumnId> provided_columns(const RelationPtr& relation);
+ColumnIds provided_columns(const RelationPtr& relation);
 ColumnSet columns_in(const RelationPtr& relation);
 bool is_within(const ColumnSet& part, const ColumnSet& whole);
 /// The columns used but not provided, at any depth. A query that has some is correlated.

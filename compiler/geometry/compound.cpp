@@ -55,7 +55,7 @@ std::vector<Rim> rims_of(const Shape& shape) {
 }
 
 /// Two points of `a`: those where `b` meets it, if it does.
-std::vector<Vector> meetings(const Rim& a, const Rim& b) {
+pool::vector<Vector> meetings(const Rim& a, const Rim& b) {
   const Vector aside = cross(pole_of(a.centre, b.centre), a.centre);
   const Truth concentric = squared_length(aside) < square(clearance);
   const Vector towards = normalised(aside);
@@ -157,7 +157,7 @@ std::vector<Arc> arcs_of(const Shape& shape) {
 /// The circles that bound a part of the sky, and at least one point in each piece of that part.
 struct Landmarks {
   std::vector<Rim> rims;
-  std::vector<Vector> points;
+  pool::vector<Vector> points;
 };
 
 Landmarks landmarks_of(const Shape& shape) {
@@ -211,7 +211,7 @@ Truth any_witness(const Landmarks& a, const Landmarks& b, SourceRange range, Tes
                             a.rims.size() * b.rims.size(), most_per_row),
                 "a region of any size can be tested against points");
   }
-  std::vector<Truth> results;
+  pool::vector<Truth> results;
   const auto found_at = [&](const Vector& witness) {
     results.push_back(test(witness));
     return results.back().is(true);

@@ -57,8 +57,8 @@ std::optional<Shape> constant_shape(const ExprPtr& call) {
   if (call->function() == "region")
     return read_stcs(std::get<std::string>(call->args[0]->value()), call->range);
   const Frame frame = frame_named(call->frame(), call->range);
-  std::vector<Shape> points;
-  std::vector<Scalar> numbers;
+  pool::vector<Shape> points;
+  pool::vector<Scalar> numbers;
   for (const ExprPtr& arg : call->args) {
     if (const std::optional<double> number = bound::constant_number(arg)) {
       numbers.emplace_back(*number);

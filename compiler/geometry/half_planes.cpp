@@ -19,8 +19,8 @@ double along(Flat a, Flat direction) {
 }
 
 /// The vertices at which the boundary turns, with the inside on the left.
-std::vector<Vector> corners_of(const Ring& ring) {
-  std::vector<Vector> corners;
+pool::vector<Vector> corners_of(const Ring& ring) {
+  pool::vector<Vector> corners;
   const Vector* last = &ring.edges().back().a;
   for (const Edge& edge : ring.edges()) {
     if (Edge(*last, edge.b).touches(edge.a).is(false)) corners.push_back(edge.a);
@@ -32,7 +32,7 @@ std::vector<Vector> corners_of(const Ring& ring) {
 
 class HalfPlanes {
  public:
-  HalfPlanes(std::vector<Vector> corners, const Position& centre, Vector p, Boundary boundary)
+  HalfPlanes(pool::vector<Vector> corners, const Position& centre, Vector p, Boundary boundary)
       : corners_(std::move(corners)), p_(std::move(p)), margin_(margin(boundary)) {
     for (const Vector& corner : corners_) {
       const Vector offset = (1 / dot(corner, centre.vector)) * (corner - centre.vector);
@@ -89,7 +89,7 @@ class HalfPlanes {
     return convex ? before && after : before || after;
   }
 
-  std::vector<Vector> corners_;
+  pool::vector<Vector> corners_;
   std::vector<Flat> flat_;
   Vector p_;
   double margin_;
@@ -100,7 +100,7 @@ class HalfPlanes {
 }  // namespace
 
 std::optional<Truth> covers_by_half_planes(const Ring& ring, const Vector& p, Boundary boundary) {
-  const std::vector<Vector> corners = corners_of(ring);
+  const pool::vector<Vector> corners = corners_of(ring);
   const Position centre = position_towards(sum(corners));
   const auto is_far = [&](const Vector& corner) {
     return dot(corner, centre.vector).value() < 0.05;

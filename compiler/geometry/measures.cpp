@@ -27,13 +27,13 @@ Scalar steradians(const Shape& shape) {
 }
 
 Bounds polygon_bounds(const Shape& polygon) {
-  std::vector<Vector> vectors;
+  pool::vector<Vector> vectors;
   vectors.reserve(polygon.points.size());
   for (const Position& vertex : polygon.points) vectors.push_back(vertex.vector);
   // For each row, the first vertex is a far cheaper centre than the mean.
   const bool constant = polygon.is_constant();
   const Position centre = constant ? position_towards(sum(vectors)) : polygon.points[0];
-  std::vector<Scalar> distances;
+  pool::vector<Scalar> distances;
   for (std::size_t i = constant ? 0 : 1; i < vectors.size(); ++i) {
     distances.push_back(degrees(angle_between(centre.vector, vectors[i])));
   }

@@ -16,8 +16,8 @@ namespace {
 using ShapeKind = Shape::Kind;
 
 template <typename Item, typename Test>
-std::vector<Truth> test_each(const std::vector<Item>& items, Test test) {
-  std::vector<Truth> results;
+pool::vector<Truth> test_each(const pool::vector<Item>& items, Test test) {
+  pool::vector<Truth> results;
   results.reserve(items.size());
   for (const Item& item : items) results.push_back(test(item));
   return results;
@@ -134,7 +134,7 @@ bool is_negated_circle(const Shape& shape) {
 }
 
 Scalar polygon_distance(const Shape& a, const Shape& b) {
-  std::vector<Scalar> distances;
+  pool::vector<Scalar> distances;
   for (const auto& [from, to] : {std::pair(&a, &b), std::pair(&b, &a)}) {
     const Ring ring = ring_of(*to);
     for (const Position& vertex : vertices_of(*from)) {
@@ -200,10 +200,10 @@ Truth same_shape(const Shape& a, const Shape& b) {
   if (a.is_compound() || b.is_compound()) return contains(a, b) && contains(b, a);
   const bool mixed = a.kind != b.kind;
   if (mixed && !(a.is_polygonal() && b.is_polygonal())) return false;
-  const std::vector<Position> first = mixed ? vertices_of(a) : a.points;
-  const std::vector<Position> second = mixed ? vertices_of(b) : b.points;
+  const pool::vector<Position> first = mixed ? vertices_of(a) : a.points;
+  const pool::vector<Position> second = mixed ? vertices_of(b) : b.points;
   if (first.size() != second.size()) return false;
-  std::vector<Truth> tests;
+  pool::vector<Truth> tests;
   for (std::size_t i = 0; i < first.size(); ++i) {
     tests.push_back(equals(first[i].lon, second[i].lon) && equals(first[i].lat, second[i].lat));
   }
@@ -221,7 +221,7 @@ Scalar distance(const Shape& a, const Shape& b) {
       throw Error("wrong-type"_code, compound.range,
                   "DISTANCE takes no region that is made with Intersection or Not");
     }
-    std::vector<Scalar> distances;
+    pool::vector<Scalar> distances;
     for (const Shape& part : compound.parts)
       distances.push_back(distance(part, a.is_compound() ? b : a));
     return least(distances);

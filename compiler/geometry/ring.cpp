@@ -11,8 +11,10 @@ Edge::Edge(const Vector& from, const Vector& to)
 
 Truth Edge::touches(const Vector& p) const {
   const Scalar slack = tolerance * chord;
+  const Truth on_circle = magnitude(side(p)) <= slack;
+  if (on_circle.is(false)) return false;
   // A point of the great circle is on the arc if the ends are more than a right angle apart there.
-  return magnitude(side(p)) <= slack && dot(a - p, b - p) <= slack;
+  return on_circle && dot(a - p, b - p) <= slack;
 }
 
 Truth Edge::abreast(const Vector& p) const {
@@ -33,7 +35,7 @@ Truth Edge::crosses(const Edge& other, double shift) const {
   return (rightwards && start > line && end < line) || (leftwards && start < line && end > line);
 }
 
-Ring::Ring(const std::vector<Position>& vertices) {
+Ring::Ring(const pool::vector<Position>& vertices) {
   for (std::size_t i = 0; i < vertices.size(); ++i) {
     const Edge edge(vertices[i].vector, vertices[(i + 1) % vertices.size()].vector);
     constant_ = constant_ && edge.a.is_constant();
@@ -67,7 +69,7 @@ Truth Ring::covers(const Vector& p, Boundary boundary) const {
 // inside if they make more than half the sky. Each term is half a triangle's area.
 Truth Ring::winds_round(const Vector& p, Boundary boundary) const {
   const double on_edge = 8 * static_cast<double>(edges_.size());  // Outweighs all other terms.
-  std::vector<Scalar> terms;
+  pool::vector<Scalar> terms;
   terms.reserve(edges_.size());
   for (const Edge& edge : edges_) {
     terms.push_back(
@@ -79,7 +81,7 @@ Truth Ring::winds_round(const Vector& p, Boundary boundary) const {
 
 Truth Ring::passes_within(const Vector& p, const Scalar& radius) const {
   const Scalar height = sine(least({radius, pi / 2}));
-  std::vector<Truth> tests;
+  pool::vector<Truth> tests;
   for (const Edge& edge : edges_) {
     tests.push_back(within(p, edge.a, radius));
     tests.push_back(magnitude(edge.side(p)) <= height * length(edge.pole) && edge.abreast(p));
@@ -88,7 +90,7 @@ Truth Ring::passes_within(const Vector& p, const Scalar& radius) const {
 }
 
 Scalar Ring::distance(const Vector& p) const {
-  std::vector<Scalar> distances;
+  pool::vector<Scalar> distances;
   for (const Edge& edge : edges_) {
     const Scalar height = angle_of(magnitude(edge.side(p)), length(cross(p, edge.pole)));
     // An end that is nearest is counted by the edge that starts there, or is abreast of it.
@@ -99,7 +101,7 @@ Scalar Ring::distance(const Vector& p) const {
 
 /// The area on the left of the edges, or that less the whole sky.
 Scalar Ring::signed_area() const {
-  std::vector<Scalar> halves;
+  pool::vector<Scalar> halves;
   halves.reserve(edges_.size());
   for (const Edge& edge : edges_) {
     halves.push_back(angle_of(edge.side(apex_), dot(edge.a + apex_, edge.b + apex_) + epsilon));
@@ -118,9 +120,9 @@ Scalar Ring::area() const {
 
 Vector Ring::centroid() const {
   const Vector& origin = edges_[0].a;
-  std::vector<Vector> exact;
-  std::vector<Vector> flat;
-  std::vector<Scalar> chords;
+  pool::vector<Vector> exact;
+  pool::vector<Vector> flat;
+  pool::vector<Scalar> chords;
   for (const Edge& edge : edges_) {
     exact.push_back(angle_between(edge.a, edge.b) / (length(edge.pole) + epsilon) * edge.pole);
     flat.push_back(dot(edge.a - origin, cross(edge.b - origin, origin)) *

@@ -27,9 +27,9 @@ struct Edge {
 /// The boundary of a polygon, whose inside is the smaller side. Angles are in radians.
 class Ring {
  public:
-  explicit Ring(const std::vector<Position>& vertices);
+  explicit Ring(const pool::vector<Position>& vertices);
 
-  const std::vector<Edge>& edges() const { return edges_; }
+  const pool::vector<Edge>& edges() const { return edges_; }
   bool is_constant() const { return constant_; }
   /// Whether it is known to be convex in every row.
   bool is_convex() const;
@@ -50,7 +50,7 @@ class Ring {
   Truth winds_round(const Vector& p, Boundary boundary) const;
   Scalar signed_area() const;
 
-  std::vector<Edge> edges_;
+  pool::vector<Edge> edges_;
   Vector apex_;  ///< Of the triangles that add up to the area.
   bool constant_ = true;
 };

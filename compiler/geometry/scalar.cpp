@@ -25,7 +25,7 @@ Scalar balanced_sum(std::span<const Scalar> terms) {
   return balanced_sum(terms.first(half)) + balanced_sum(terms.subspan(half));
 }
 
-Scalar extreme(FunctionId name, double sign, const std::vector<Scalar>& values) {
+Scalar extreme(FunctionId name, double sign, const pool::vector<Scalar>& values) {
   std::optional<double> best;
   bound::Exprs operands;
   for (const Scalar& value : values) {
@@ -46,7 +46,7 @@ Truth comparison(Op op, const Scalar& a, const Scalar& b, bool if_constant) {
 }
 
 /// AND is decided by a false operand, OR by a true one.
-Truth connect(const std::vector<Truth>& conditions, bool decisive) {
+Truth connect(const pool::vector<Truth>& conditions, bool decisive) {
   bound::Exprs operands;
   for (const Truth& condition : conditions) {
     if (condition.is(decisive)) return decisive;
@@ -112,7 +112,7 @@ Scalar operator-(const Scalar& a) {
   return a.is_constant() ? -a.value() : Scalar::per_row(-a.expr());
 }
 
-Scalar sum(const std::vector<Scalar>& terms) {
+Scalar sum(const pool::vector<Scalar>& terms) {
   return balanced_sum(terms);
 }
 
@@ -129,11 +129,11 @@ Scalar magnitude(const Scalar& x) {
   return call("abs", x, [](double v) { return std::abs(v); });
 }
 
-Scalar least(const std::vector<Scalar>& values) {
+Scalar least(const pool::vector<Scalar>& values) {
   return extreme("least", -1, values);
 }
 
-Scalar greatest(const std::vector<Scalar>& values) {
+Scalar greatest(const pool::vector<Scalar>& values) {
   return extreme("greatest", 1, values);
 }
 
@@ -195,7 +195,7 @@ Truth operator!(const Truth& a) {
   if (a.is_constant()) return a.is(false);
   if (a.expr()->op != Op::Or) return Truth(bound::negation(a.expr()));
   // Engines make better use of conditions that are joined by AND.
-  std::vector<Truth> denied;
+  pool::vector<Truth> denied;
   const ExprPtr either = a.expr();
   for (const ExprPtr& operand : either->args) denied.emplace_back(bound::negation(operand));
   return all(denied);
@@ -211,11 +211,11 @@ Truth operator||(const Truth& a, const Truth& b) {
   return any({a, b});
 }
 
-Truth all(const std::vector<Truth>& conditions) {
+Truth all(const pool::vector<Truth>& conditions) {
   return connect(conditions, false);
 }
 
-Truth any(const std::vector<Truth>& conditions) {
+Truth any(const pool::vector<Truth>& conditions) {
   return connect(conditions, true);
 }
 

@@ -53,13 +53,13 @@ Scalar operator*(const Scalar& a, const Scalar& b);
 Scalar operator/(const Scalar& a, const Scalar& b);
 Scalar operator-(const Scalar& a);
 /// Added as a balanced tree, since engines limit an expression's depth.
-Scalar sum(const std::vector<Scalar>& terms);
+Scalar sum(const pool::vector<Scalar>& terms);
 
 Scalar square(const Scalar& x);
 Scalar root(const Scalar& x);
 Scalar magnitude(const Scalar& x);
-Scalar least(const std::vector<Scalar>& values);
-Scalar greatest(const std::vector<Scalar>& values);
+Scalar least(const pool::vector<Scalar>& values);
+Scalar greatest(const pool::vector<Scalar>& values);
 
 /// Angles in radians.
 Scalar sine(const Scalar& angle);
@@ -83,8 +83,8 @@ inline Truth is_missing(const Scalar& value) {
 Truth operator!(const Truth& a);
 Truth operator&&(const Truth& a, const Truth& b);
 Truth operator||(const Truth& a, const Truth& b);
-Truth all(const std::vector<Truth>& conditions);
-Truth any(const std::vector<Truth>& conditions);
+Truth all(const pool::vector<Truth>& conditions);
+Truth any(const pool::vector<Truth>& conditions);
 
 Scalar pick(const Truth& condition, const Scalar& then, const Scalar& otherwise);
 /// `value`, which may have any type, or NULL where `condition` holds.

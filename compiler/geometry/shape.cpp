@@ -33,7 +33,7 @@ std::string in_words(const Vector& vertex) {
   return fmt::format("({}, {})", tidy(position.lon), tidy(position.lat));
 }
 
-void check_encloses_something(const std::vector<Edge>& edges, SourceRange range) {
+void check_encloses_something(const pool::vector<Edge>& edges, SourceRange range) {
   for (const Edge& edge : edges) {
     if (length(edge.a + edge.b).value() > 1e-9) continue;
     throw_bad_polygon(range, "has an edge between opposite points, from " + in_words(edge.a),
@@ -49,7 +49,7 @@ void check_encloses_something(const std::vector<Edge>& edges, SourceRange range)
   }
 }
 
-void check_simple(const std::vector<Edge>& edges, SourceRange range) {
+void check_simple(const pool::vector<Edge>& edges, SourceRange range) {
   for (std::size_t i = 0; i < edges.size(); ++i) {
     for (std::size_t j = 0; j < edges.size(); ++j) {
       if (j == i || j == (i + 1) % edges.size()) continue;
@@ -73,7 +73,7 @@ void check_polygon(const Shape& polygon) {
   }
 }
 
-Shape around(Shape centre, Shape::Kind kind, std::vector<Scalar> sizes, SourceRange range) {
+Shape around(Shape centre, Shape::Kind kind, pool::vector<Scalar> sizes, SourceRange range) {
   centre.kind = kind;
   centre.sizes = std::move(sizes);
   centre.stcs.clear();
@@ -89,7 +89,7 @@ int conversion_cost(const Shape& shape) {
 }
 
 Truth has_point_off_sky(const Shape& shape) {
-  std::vector<Truth> beyond;
+  pool::vector<Truth> beyond;
   beyond.reserve(shape.points.size());
   for (const Position& point : shape.points) beyond.push_back(is_off_sky(point.lon, point.lat));
   return any(beyond);
@@ -129,13 +129,13 @@ Shape make_box(const Shape& centre, const Scalar& width, const Scalar& height, S
   return box;
 }
 
-Shape make_polygon(std::vector<Shape> vertices, SourceRange range) {
+Shape make_polygon(pool::vector<Shape> vertices, SourceRange range) {
   if (vertices.size() > most_vertices) {
     throw Error("shape-too-complex"_code, range,
                 fmt::format("this polygon has {} vertices, and the limit is {}", vertices.size(),
                             most_vertices));
   }
-  std::vector<Shape*> all_vertices;
+  pool::vector<Shape*> all_vertices;
   all_vertices.reserve(vertices.size());
   for (Shape& vertex : vertices) all_vertices.push_back(&vertex);
   align_frames(all_vertices, range);
@@ -157,7 +157,7 @@ Shape opposite_circle(const Shape& circle) {
   return opposite;
 }
 
-std::vector<Position> vertices_of(const Shape& shape) {
+pool::vector<Position> vertices_of(const Shape& shape) {
   if (!shape.is(Shape::Kind::Box)) return shape.points;
   const auto arm = [](const Scalar& size) {
     return sine(radians(size / 2)) / cosine(radians(size / 2));
@@ -167,7 +167,7 @@ std::vector<Position> vertices_of(const Shape& shape) {
   const Vector north = arm(shape.sizes[1]) * shape.centre().north();
   const Scalar shrink = 1 / root(1 + square(arm(shape.sizes[0])) + square(arm(shape.sizes[1])));
   // Anticlockwise as seen from inside the sphere, which is DALI's order.
-  std::vector<Position> corners;
+  pool::vector<Position> corners;
   for (const Vector& offset : {-east - north, north - east, north + east, east - north}) {
     corners.push_back(position_towards(middle + offset));
     corners.back().vector = shrink * (middle + offset);
@@ -225,7 +225,7 @@ Shape in_frame(Shape shape, const Frame& frame) {
   return shape;
 }
 
-void align_frames(const std::vector<Shape*>& shapes, SourceRange range) {
+void align_frames(const pool::vector<Shape*>& shapes, SourceRange range) {
   const Shape* anchor = nullptr;
   bool unknown_columns = false;
   for (const Shape* shape : shapes) {

@@ -23,9 +23,9 @@ struct Shape {
   };
 
   Kind kind = Kind::Point;
-  std::vector<Position> points;  ///< The centre, or a polygon's vertices.
-  std::vector<Scalar> sizes;     ///< Degrees: a radius, or a width and a height.
-  std::vector<Shape> parts;
+  pool::vector<Position> points;  ///< The centre, or a polygon's vertices.
+  pool::vector<Scalar> sizes;     ///< Degrees: a radius, or a width and a height.
+  pool::vector<Shape> parts;
   bound::ExprPtr stored;
   std::string stcs;  ///< The text that it was read from, if any.
   Frame frame;
@@ -47,12 +47,12 @@ struct Shape {
 Shape make_point(const Scalar& lon, const Scalar& lat, const Frame& frame, SourceRange range);
 Shape make_circle(const Shape& centre, const Scalar& radius, SourceRange range);
 Shape make_box(const Shape& centre, const Scalar& width, const Scalar& height, SourceRange range);
-Shape make_polygon(std::vector<Shape> vertices, SourceRange range);
+Shape make_polygon(pool::vector<Shape> vertices, SourceRange range);
 
 /// The rest of the sky, with the same boundary.
 Shape opposite_circle(const Shape& circle);
 /// Of a box or a polygon.
-std::vector<Position> vertices_of(const Shape& shape);
+pool::vector<Position> vertices_of(const Shape& shape);
 
 /// The expressions that define it: each point's two, then its sizes.
 bound::Exprs components_of(const Shape& shape);
@@ -64,6 +64,6 @@ Truth is_nowhere(const Shape& shape);
 Shape in_frame(Shape shape, const Frame& frame);
 /// Brings shapes that are to be compared or combined into one frame, converting as little per-row
 /// data as it can. Throws Error if that needs a frame that is not known.
-void align_frames(const std::vector<Shape*>& shapes, SourceRange range);
+void align_frames(const pool::vector<Shape*>& shapes, SourceRange range);
 
 }  // namespace adql::geometry

@@ -23,8 +23,8 @@ bound::ExprPtr concatenation(const bound::Exprs& pieces) {
       {concatenation({pieces.begin(), middle}), concatenation({middle, pieces.end()})});
 }
 
-Shape shape_of_numbers(const std::vector<Scalar>& numbers, Type type, SourceRange range) {
-  std::vector<Shape> points;
+Shape shape_of_numbers(const pool::vector<Scalar>& numbers, Type type, SourceRange range) {
+  pool::vector<Shape> points;
   for (std::size_t i = 0; i + 1 < numbers.size(); i += 2) {
     points.push_back(make_point(numbers[i], numbers[i + 1], {}, range));
   }
@@ -34,7 +34,7 @@ Shape shape_of_numbers(const std::vector<Scalar>& numbers, Type type, SourceRang
 
 Shape read_constant_dali(const std::string& text, Type type, SourceRange range) {
   const std::vector<std::string> words = shape_words(text, range);
-  std::vector<Scalar> numbers;
+  pool::vector<Scalar> numbers;
   for (const std::string& word : words) {
     if (const std::optional<double> number = number_in(word)) numbers.emplace_back(*number);
   }
@@ -57,7 +57,7 @@ Shape read_per_row_dali(const bound::ExprPtr& text, Type type, SourceRange range
   }
   const bound::ExprPtr blank = bound::text(" ");
   bound::ExprPtr rest = function("trim", Type::Text, {bound::cast(text, Type::Text)});
-  std::vector<Scalar> numbers;
+  pool::vector<Scalar> numbers;
   for (int left = type == Type::Point ? 1 : 2; left > 0; --left) {
     const bound::ExprPtr gap = function("position", Type::Integer, {blank, rest});
     numbers.emplace_back(function("substring", Type::Text, {rest, bound::integer(1), gap}));

@@ -34,8 +34,8 @@ Vector operator*(const Scalar& factor, const Vector& a) {
   return {factor * a.x, factor * a.y, factor * a.z};
 }
 
-Vector sum(const std::vector<Vector>& terms) {
-  std::vector<Scalar> x, y, z;
+Vector sum(const pool::vector<Vector>& terms) {
+  pool::vector<Scalar> x, y, z;
   for (const Vector& term : terms) {
     x.push_back(term.x);
     y.push_back(term.y);

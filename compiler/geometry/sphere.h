@@ -29,7 +29,7 @@ Vector operator+(const Vector& a, const Vector& b);
 Vector operator-(const Vector& a, const Vector& b);
 Vector operator-(const Vector& a);
 Vector operator*(const Scalar& factor, const Vector& a);
-Vector sum(const std::vector<Vector>& terms);
+Vector sum(const pool::vector<Vector>& terms);
 Scalar dot(const Vector& a, const Vector& b);
 Vector cross(const Vector& a, const Vector& b);
 Scalar squared_length(const Vector& a);

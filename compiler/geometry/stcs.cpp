@@ -72,7 +72,7 @@ class StcsReader {
   }
 
   Shape simple(Shape::Kind kind, const Frame& frame) {
-    std::vector<Shape> points{point(frame)};
+    pool::vector<Shape> points{point(frame)};
     if (kind == Shape::Kind::Point) return points[0];
     if (kind == Shape::Kind::Circle) return make_circle(points[0], number(), range_);
     if (kind == Shape::Kind::Box) {

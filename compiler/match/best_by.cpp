@@ -100,11 +100,11 @@ class BestPairs {
   }
 
  private:
-  std::vector<ColumnId> carried(const RelationPtr& relation, const ColumnSet& used) const {
+  ColumnIds carried(const RelationPtr& relation, const ColumnSet& used) const {
     return match::columns_to_carry(program_, relation, used, "BEST BY", join_->best_by->range);
   }
 
-  Exprs sortable(const std::vector<ColumnId>& columns) const {
+  Exprs sortable(const ColumnIds& columns) const {
     Exprs keys;
     for (const ColumnId id : columns) {
       const ExprPtr key = column(program_, id);
@@ -114,7 +114,7 @@ class BestPairs {
   }
 
   /// Partners that tie on all of these look the same in the result.
-  void choose_keys(const std::vector<ColumnId>& right_output) {
+  void choose_keys(const ColumnIds& right_output) {
     constexpr std::size_t most_keys = 32;
     const ExprPtr& best = join_->best_by;
     keys_ = is_call(best, "ranked") ? best->args : Exprs{best};
@@ -158,8 +158,8 @@ class BestPairs {
   Query& query_;
   RelationPtr join_;
   ExprPtr left_filter_;
-  std::vector<ColumnId> output_;
-  std::vector<ColumnId> left_columns_;
+  ColumnIds output_;
+  ColumnIds left_columns_;
   Exprs keys_;
 };
 

@@ -50,7 +50,7 @@ Scalar half_erfc(const Scalar& x, const Scalar& bell) {
   constexpr double step = 0.7;
   constexpr double reach = std::numbers::pi / step;
   const Scalar squared = square(x);
-  std::vector<Scalar> terms;
+  pool::vector<Scalar> terms;
   for (int k = 0; k < 6; ++k) {
     const double t = (k + 0.5) * step;
     terms.push_back(std::exp(-t * t) / (squared + t * t));

@@ -27,7 +27,7 @@ class VetoedMatches {
       : program_(program),
         query_(query),
         candidates_{.from = query.from, .where = std::move(others)} {
-    const std::vector<ColumnId> provided = provided_columns(query.from);
+    const ColumnIds provided = provided_columns(query.from);
     own_.insert(provided.begin(), provided.end());
     query_.from = nullptr;
     query_.where = nullptr;
@@ -75,7 +75,7 @@ class VetoedMatches {
   ExprPtr column_for_mean(const ExprPtr& node) {
     const auto name = column_name_of(node);
     if (!name || !is_within(free_columns(node), own_)) return nullptr;
-    std::vector<Item>& items = candidates_.items;
+    Items& items = candidates_.items;
     const auto same = [&](const Item& item) { return equal(item.expr, node); };
     const auto index = static_cast<std::size_t>(std::ranges::find_if(items, same) - items.begin());
     if (index == items.size()) {
@@ -104,9 +104,9 @@ class VetoedMatches {
   Query query_;
   Query candidates_;  ///< Its items are the means.
   ColumnSet own_;
-  std::vector<ColumnId> means_;
-  std::vector<ColumnId> carried_;
-  std::vector<QueryPtr> vetoes_;
+  ColumnIds means_;
+  ColumnIds carried_;
+  pool::vector<QueryPtr> vetoes_;
 };
 
 }  // namespace

@@ -21,7 +21,7 @@ constexpr std::size_t most_members_by_pairs = 4;
 
 template <typename Formula>
 auto for_members(const Members& members, Formula formula) {
-  std::vector<decltype(formula(members.front()))> values;
+  pool::vector<decltype(formula(members.front()))> values;
   values.reserve(members.size());
   for (const Member& member : members) values.push_back(formula(member));
   return values;
@@ -78,8 +78,8 @@ Scalar chi2_of_two(const Members& pair) {
 }
 
 Scalar chi2_by_pairs(const Members& members) {
-  const std::vector<Scalar> weights = for_members(members, weight_of);
-  std::vector<Scalar> terms;
+  const pool::vector<Scalar> weights = for_members(members, weight_of);
+  pool::vector<Scalar> terms;
   for (std::size_t i = 0; i < members.size(); ++i) {
     for (std::size_t j = i + 1; j < members.size(); ++j) {
       terms.push_back(weights[i] * weights[j] * squared_chord(members[i], members[j]));
@@ -277,9 +277,9 @@ MemberTotals totals_of(const Member& member, const Scalar& weight, const Vector&
           .least_log_density = log_density};
 }
 
-MemberTotals combine(const std::vector<MemberTotals>& all_totals) {
+MemberTotals combine(const pool::vector<MemberTotals>& all_totals) {
   const auto parts = [&]<typename Part>(Part MemberTotals::*part) {
-    std::vector<Part> values;
+    pool::vector<Part> values;
     values.reserve(all_totals.size());
     for (const MemberTotals& totals : all_totals) values.push_back(totals.*part);
     return values;

@@ -68,7 +68,7 @@ struct MemberTotals {
 
 /// `weight` and `mean` are those of the whole match.
 MemberTotals totals_of(const Member& member, const Scalar& weight, const Vector& mean);
-MemberTotals combine(const std::vector<MemberTotals>& all_totals);
+MemberTotals combine(const pool::vector<MemberTotals>& all_totals);
 Scalar worst_of(const MemberTotals& totals, const Scalar& weight);
 Scalar log_odds_of(const MemberTotals& totals, const Scalar& log_bayes);
 

@@ -57,7 +57,7 @@ class Components {
         Query{.items = {{reached["node"], "node"}, {least_in_group(reached["root"]), "root"}},
               .from = reached.relation,
               .group_by = {reached["node"]}},
-        std::vector<ColumnId>{}, std::vector<std::string>{"node"});
+        ColumnIds{}, std::vector<std::string>{"node"});
     return roots;
   }
 

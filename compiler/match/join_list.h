@@ -17,7 +17,7 @@ struct JoinList {
   bound::Relations left_joins;
   bound::Exprs conditions;  ///< From WHERE and the inner joins.
   /// Unqualified columns that, with no schema, may belong to any table.
-  std::vector<bound::ColumnId> loose_columns;
+  bound::ColumnIds loose_columns;
 };
 
 JoinList list_joins(const bound::Query& query);

@@ -27,8 +27,8 @@ struct Link {
   Member member;
   int unit = 0;
   Exprs conditions;
-  std::vector<ColumnId> kept;     ///< Its table's columns that are read after the chain.
-  std::vector<ColumnId> carried;  ///< Those, and the columns that later steps' conditions read.
+  ColumnIds kept;     ///< Its table's columns that are read after the chain.
+  ColumnIds carried;  ///< Those, and the columns that later steps' conditions read.
 };
 
 /// The members in the order of their steps; none unless each is a table of its own.
@@ -88,7 +88,7 @@ class Chain {
     choose_columns();
     for (const Link& link : links_) add_step(link);
     const WorkTable::Use last = steps_.back().use("matched");
-    std::vector<MemberTotals> all_totals;
+    pool::vector<MemberTotals> all_totals;
     joins_.units.insert(joins_.units.begin(), gather(last, all_totals));
     assemble_joins(joins_, query_);
     return replace_match(make(query_), bound_.match, sums_in(last),
@@ -183,7 +183,7 @@ class Chain {
                         link.carried, indexed);
   }
 
-  void add_sums(const Member& newest, const Members& members, std::vector<Item>& items) {
+  void add_sums(const Member& newest, const Members& members, Items& items) {
     // Sums that are the same in every row stay constants, and so then does each search's radius.
     const Scalar weight = weight_of(newest);
     const auto count = constant_number(own_count(newest));
@@ -216,7 +216,7 @@ class Chain {
   }
 
   /// The last step, joined to tables that hold the members' columns under their own ids.
-  RelationPtr gather(const WorkTable::Use& last, std::vector<MemberTotals>& all_totals) {
+  RelationPtr gather(const WorkTable::Use& last, pool::vector<MemberTotals>& all_totals) {
     const std::size_t first = first_gathered();
     const std::size_t batch =
         std::max(usual_steps_gathered, (links_.size() + most_gatherings - 1) / most_gatherings);
@@ -244,7 +244,7 @@ class Chain {
     Query query{.items = {{start[later ? "match_row" : "step_row"], "match_row"}},
                 .from = start.relation};
     ExprPtr next = start["earlier_row"];
-    std::vector<ColumnId> kept;
+    ColumnIds kept;
     for (std::size_t i = end; i-- > begin;) {
       kept.insert(kept.end(), links_[i].kept.begin(), links_[i].kept.end());
       if (i + 1 == links_.size()) continue;
@@ -272,7 +272,7 @@ class Chain {
     }
     const Scalar weight = weight_ ? Scalar(*weight_) : Scalar(start["weight"]);
     const Vector mean{Scalar(start["x"]), Scalar(start["y"]), Scalar(start["z"])};
-    std::vector<MemberTotals> all_totals;
+    pool::vector<MemberTotals> all_totals;
     for (std::size_t i = begin; i < end; ++i)
       all_totals.push_back(totals_of(links_[i].member, weight, mean));
     MemberTotals totals = combine(all_totals);

@@ -138,7 +138,7 @@ class Searcher {
     const Scalar sigmas = is_own(limit, member) ? Scalar(limit) : extreme("max", limit);
     if (!drifts(member)) return arc_spanning(sigmas, widest_sigma(member));
     const Motion& motion = *member.motion;
-    std::vector<Scalar> spans;
+    pool::vector<Scalar> spans;
     for (const ExprPtr& target : motion.targets) {
       for (const FunctionId end : {FunctionId("min"), FunctionId("max")}) {
         const Scalar epoch = is_own(target, member) ? Scalar(target) : extreme(end, target);

@@ -16,10 +16,10 @@ ExprPtr row_number() {
   return operation(Op::RowNumber, Type::BigInt, {});
 }
 
-std::vector<ColumnId> columns_to_carry(const Program& program, const RelationPtr& relation,
-                                       const ColumnSet& columns, const std::string& feature,
-                                       SourceRange range) {
-  std::vector<ColumnId> carried = provided_columns(relation);
+ColumnIds columns_to_carry(const Program& program, const RelationPtr& relation,
+                           const ColumnSet& columns, const std::string& feature,
+                           SourceRange range) {
+  ColumnIds carried = provided_columns(relation);
   std::erase_if(carried, [&](ColumnId id) { return !columns.contains(id); });
   if (std::ranges::any_of(carried, [&](ColumnId id) { return program.info(id).wildcard; })) {
     throw Error("needs-schema"_code, range,
@@ -29,7 +29,7 @@ std::vector<ColumnId> columns_to_carry(const Program& program, const RelationPtr
   return carried;
 }
 
-WorkTable::WorkTable(Program& program, std::string name, Query query, std::vector<ColumnId> carried,
+WorkTable::WorkTable(Program& program, std::string name, Query query, ColumnIds carried,
                      const std::vector<std::string>& indexed)
     : program_(&program), carried_(std::move(carried)) {
   for (const Item& item : items_of(query)) own_names_.push_back(item.name);
@@ -43,7 +43,7 @@ WorkTable::WorkTable(Program& program, std::string name, Query query, std::vecto
   }
 }
 
-WorkTable::Use WorkTable::use(const std::string& alias, const std::vector<ColumnId>& kept) const {
+WorkTable::Use WorkTable::use(const std::string& alias, const ColumnIds& kept) const {
   Relation relation = *reference(*program_, id_, alias);
   Use use;
   for (std::size_t i = 0; i < own_names_.size(); ++i) {

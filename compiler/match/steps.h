@@ -40,18 +40,16 @@ bound::ExprPtr row_number();
 
 /// Those of `columns` that `relation` provides, in its order. Throws Error if one is a wildcard,
 /// saying that `feature` needs a schema.
-std::vector<bound::ColumnId> columns_to_carry(const bound::Program& program,
-                                              const bound::RelationPtr& relation,
-                                              const bound::ColumnSet& columns,
-                                              const std::string& feature, SourceRange range);
+bound::ColumnIds columns_to_carry(const bound::Program& program, const bound::RelationPtr& relation,
+                                  const bound::ColumnSet& columns, const std::string& feature,
+                                  SourceRange range);
 
 /// A temporary table of some items of its own, found by name, and then columns that it carries.
 class WorkTable {
  public:
   /// `query` has the own items. The table is indexed on each of `indexed`.
   WorkTable(bound::Program& program, std::string name, bound::Query query,
-            std::vector<bound::ColumnId> carried = {},
-            const std::vector<std::string>& indexed = {});
+            bound::ColumnIds carried = {}, const std::vector<std::string>& indexed = {});
 
   /// One use of the table in a FROM clause.
   struct Use {
@@ -63,14 +61,14 @@ class WorkTable {
   };
 
   /// The carried columns in `kept` keep their ids, so expressions of them need no change.
-  Use use(const std::string& alias, const std::vector<bound::ColumnId>& kept = {}) const;
-  const std::vector<bound::ColumnId>& carried() const { return carried_; }
+  Use use(const std::string& alias, const bound::ColumnIds& kept = {}) const;
+  const bound::ColumnIds& carried() const { return carried_; }
   bound::DefinitionId id() const { return id_; }
 
  private:
   bound::Program* program_;
   std::vector<std::string> own_names_;
-  std::vector<bound::ColumnId> carried_;
+  bound::ColumnIds carried_;
   bound::DefinitionId id_;
 };
 

@@ -17,11 +17,11 @@ using bound::Relation;
 using bound::RelationPtr;
 
 /// Which items to keep, by position.
-using Wanted = std::vector<bool>;
+using Wanted = pool::vector<bool>;
 
 template <typename T>
-void keep_wanted(std::vector<T>& values, const Wanted& wanted) {
-  std::vector<T> kept;
+void keep_wanted(pool::vector<T>& values, const Wanted& wanted) {
+  pool::vector<T> kept;
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (wanted[i]) kept.push_back(std::move(values[i]));
   }
@@ -98,18 +98,19 @@ class ColumnPruner {
   }
 
   QueryPtr prune(const QueryPtr& block) {
-    Query query = *block;
-    const bound::ColumnSet used = bound::used_columns(query);
-    const bool all_may_be_used = has_unplaced_columns(query.from);
-    query.from = bound::rewrite(query.from, [&](const RelationPtr& relation) {
-      if (relation->kind == Relation::Kind::Join) return relation;
-      Wanted wanted;
-      for (const ColumnId id : relation->columns) {
-        wanted.push_back(all_may_be_used || used.contains(id));
+    const bound::ColumnSet used = bound::used_columns(*block);
+    const bool all_may_be_used = has_unplaced_columns(block->from);
+    const auto is_wanted = [&](ColumnId id) { return all_may_be_used || used.contains(id); };
+    RelationPtr from = bound::rewrite(block->from, [&](const RelationPtr& relation) {
+      if (relation->kind == Relation::Kind::Join ||
+          (relation->table && std::ranges::all_of(relation->columns, is_wanted))) {
+        return relation;
       }
+      Wanted wanted;
+      for (const ColumnId id : relation->columns) wanted.push_back(is_wanted(id));
       return prune_leaf(*relation, wanted);
     });
-    return bound::map_subqueries(bound::make(std::move(query)),
+    return bound::map_subqueries(with_from(block, std::move(from)),
                                  [&](const QueryPtr& inner) { return prune(inner); });
   }
 
@@ -126,19 +127,18 @@ class ColumnPruner {
   }
 
   QueryPtr narrow_uses(const QueryPtr& block) {
-    Query query = *block;
-    query.from = bound::rewrite(query.from, [&](const RelationPtr& relation) {
+    RelationPtr from = bound::rewrite(block->from, [&](const RelationPtr& relation) {
       if (relation->kind != Relation::Kind::Reference) return relation;
       Relation leaf = *relation;
       const Wanted& wanted = wanted_.at(leaf.definition);
       if (!wanted.empty()) keep_wanted(leaf.columns, wanted);
       return bound::make(std::move(leaf));
     });
-    return bound::make(std::move(query));
+    return with_from(block, std::move(from));
   }
 
   bound::Program& program_;
-  std::map<bound::DefinitionId, Wanted> wanted_;
+  pool::map<bound::DefinitionId, Wanted> wanted_;
   bool changed_ = false;
 };
 

@@ -193,10 +193,10 @@ class FilterPusher {
   }
 
   bound::Program& program_;
-  std::map<bound::DefinitionId, int> references_;
-  std::map<bound::DefinitionId, Step> steps_;
-  int depth_ = 0;              ///< Of the statement in hand.
-  std::set<ExprPtr> leaving_;  ///< Applied further down, and not yet taken from where they were.
+  pool::map<bound::DefinitionId, int> references_;
+  pool::map<bound::DefinitionId, Step> steps_;
+  int depth_ = 0;               ///< Of the statement in hand.
+  pool::set<ExprPtr> leaving_;  ///< Applied further down, and not yet taken from where they were.
   bool changed_ = false;
 };
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "compiler/bound/fold_constants.h"
 #include "compiler/bound/tree.h"
 
@@ -20,6 +18,6 @@ bool prune_columns(bound::Program& program);
 
 /// The engine resolves some names in this FROM, so its tables must stay as they are.
 bool has_unplaced_columns(const bound::RelationPtr& from);
-std::map<bound::DefinitionId, int> count_references(const bound::Program& program);
+pool::map<bound::DefinitionId, int> count_references(const bound::Program& program);
 
 }  // namespace adql

@@ -9,8 +9,8 @@ bool has_unplaced_columns(const bound::RelationPtr& from) {
          has_unplaced_columns(from->left) || has_unplaced_columns(from->right);
 }
 
-std::map<bound::DefinitionId, int> count_references(const bound::Program& program) {
-  std::map<bound::DefinitionId, int> counts;
+pool::map<bound::DefinitionId, int> count_references(const bound::Program& program) {
+  pool::map<bound::DefinitionId, int> counts;
   const auto count = [&](const bound::Query& block) {
     for (const bound::RelationPtr& leaf : bound::leaves(block.from)) {
       if (leaf->kind == bound::Relation::Kind::Reference) ++counts[leaf->definition];

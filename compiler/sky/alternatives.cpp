@@ -47,7 +47,7 @@ RelationPtr split_alternatives(Part& left, Part& right, const Exprs& conditions)
   std::ranges::copy(right.used_columns(), std::back_inserter(pairs.columns));
   Exprs common = take_own_filters(left);
   std::ranges::copy(take_own_filters(right), std::back_inserter(common));
-  std::vector<QueryPtr> operands;
+  pool::vector<QueryPtr> operands;
   for (const ExprPtr& branch : (*choice)->args) {
     Query query = select_columns(
         block.program, join(JoinKind::Inner, left.relation, right.relation, branch), pairs.columns);

@@ -42,7 +42,7 @@ bool make_stand_in(StandIn& stand_in, const Side& side, Block& block) {
     if (std::ranges::none_of(values, [&](const ExprPtr& known) { return equal(known, value); }))
       values.push_back(value);
   }
-  std::vector<Item> items;
+  Items items;
   for (const ExprPtr& value : values)
     items.push_back({value, fmt::format("sky_key{}", items.size() + 1)});
   std::optional<Query> query = read_again(*side.part, items);
@@ -72,7 +72,7 @@ RelationPtr as_indexable(Program& program, const RelationPtr& leaf) {
   table.columns = {program.add_column({.wildcard = true})};
   Query query = select_columns(program, make(table), table.columns);
   query.is_barrier = true;
-  std::vector<ColumnId> columns = leaf->columns;
+  ColumnIds columns = leaf->columns;
   if (std::ranges::none_of(columns, [&](ColumnId id) { return program.info(id).wildcard; }))
     columns.push_back(table.columns[0]);
   std::stable_partition(columns.begin(), columns.end(),
@@ -85,8 +85,7 @@ RelationPtr as_indexable(Program& program, const RelationPtr& leaf) {
 
 /// Readies a subquery to be searched by `key`. MySQL makes one index of all the columns that are
 /// tested, in their order, and can use it only if the key comes first.
-RelationPtr keyed(const CellJoin& join, const RelationPtr& subquery,
-                  const std::vector<ColumnId>& key) {
+RelationPtr keyed(const CellJoin& join, const RelationPtr& subquery, const ColumnIds& key) {
   Relation relation = *subquery;
   Query query = *subquery->query;
   for (auto id = key.rbegin(); id != key.rend(); ++id) {
@@ -125,7 +124,7 @@ ExprPtr drive_through_stand_in(const CellJoin& join) {
   Block& block = *found.block;
   StandIn stand_in;
   if (!make_stand_in(stand_in, join.sides[0], block)) return nullptr;
-  const std::vector<ColumnId> key = stand_in.part.relation->columns;
+  const ColumnIds key = stand_in.part.relation->columns;
   CellJoin pairs{{stand_in.side, join.sides[1]}};
   if (stand_in.part.rows < found.rows) std::swap(pairs.sides[0], pairs.sides[1]);
   const ExprPtr condition = plan_cell_join(pairs);

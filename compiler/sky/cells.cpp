@@ -70,7 +70,7 @@ ExprPtr home_cell(const Grid& grid, const Place& place) {
 
 ColumnId spread_over_cells(Part& part, const Grid& grid, const Place& place) {
   Program& program = part.block->program;
-  const std::vector<ColumnId> kept = part.used_columns();
+  const ColumnIds kept = part.used_columns();
   const std::string alias = part.relation->alias.empty() ? part.name() : part.relation->alias;
 
   RelationPtr rows = part.relation;
@@ -80,7 +80,7 @@ ColumnId spread_over_cells(Part& part, const Grid& grid, const Place& place) {
   };
   Exprs tests = take_own_filters(part);
   tests.insert(tests.end(), {is_on_the_sky(place).expr(), is_new(up, band_on)});
-  std::vector<ColumnId> carried = kept;
+  ColumnIds carried = kept;
   for (const Scalar& value : {grid.radius, grid.bands, grid.pass.value_or(0)}) {
     if (!value.is_constant()) carried.push_back(value.expr()->column());
   }

@@ -155,7 +155,7 @@ class InnerJoins {
 
   Block& block_;
   Relations units_;
-  std::vector<ColumnId> unplaced_;
+  ColumnIds unplaced_;
   Exprs pending_;
   std::vector<Part> parts_;
   std::map<ColumnId, std::size_t> owners_;

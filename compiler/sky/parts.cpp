@@ -140,8 +140,8 @@ ColumnSet Part::columns() const {
   return columns_in(relation);
 }
 
-std::vector<ColumnId> Part::used_columns() const {
-  std::vector<ColumnId> found = provided_columns(relation);
+ColumnIds Part::used_columns() const {
+  ColumnIds found = provided_columns(relation);
   std::erase_if(found, [&](ColumnId id) { return !block->used.contains(id); });
   return found;
 }
@@ -193,7 +193,7 @@ Exprs take_own_filters(Part& part) {
   return own;
 }
 
-void enclose_part(Part& part, const std::vector<ColumnId>& more_columns, bool is_barrier) {
+void enclose_part(Part& part, const ColumnIds& more_columns, bool is_barrier) {
   part.block->used.insert(more_columns.begin(), more_columns.end());
   const ExprPtr where = all_of(take_own_filters(part));
   Relation subquery =
@@ -215,8 +215,7 @@ bool share(Part& part) {
   return true;
 }
 
-RelationPtr stored_table(Program& program, const RelationPtr& subquery,
-                         const std::vector<ColumnId>& key) {
+RelationPtr stored_table(Program& program, const RelationPtr& subquery, const ColumnIds& key) {
   RelationPtr table = as_reference(program, subquery, true);
   if (key.empty()) return table;
   std::vector<std::size_t>& index = program.definitions.back().indexes.emplace_back();
@@ -227,7 +226,7 @@ RelationPtr stored_table(Program& program, const RelationPtr& subquery,
   return table;
 }
 
-std::optional<Query> read_again(Part& part, const std::vector<Item>& items) {
+std::optional<Query> read_again(Part& part, const Items& items) {
   ColumnSet needed;
   for (const Item& item : items) needed.merge(free_columns(item.expr));
   if (!part.relation || !is_within(needed, part.columns())) return std::nullopt;
@@ -246,7 +245,7 @@ std::optional<Query> read_again(Part& part, const std::vector<Item>& items) {
 }
 
 RelationPtr numbers_table(Program& program, const Exprs& numbers, const std::string& name) {
-  std::vector<QueryPtr> rows;
+  pool::vector<QueryPtr> rows;
   rows.reserve(numbers.size());
   for (const ExprPtr& value : numbers)
     rows.push_back(make(Query{.items = {{value, "sky_" + name}}}));

@@ -44,7 +44,7 @@ struct Part {
 
   ColumnSet columns() const;
   /// Those that the block uses.
-  std::vector<ColumnId> used_columns() const;
+  ColumnIds used_columns() const;
   /// The tables' names, for an explanation.
   std::string name() const;
 };
@@ -58,18 +58,16 @@ bool can_enclose(const Part& part);
 /// Takes the filters that can go into a subquery with the part.
 Exprs take_own_filters(Part& part);
 /// Puts the part into a subquery with its own filters.
-void enclose_part(Part& part, const std::vector<ColumnId>& more_columns = {},
-                  bool is_barrier = false);
+void enclose_part(Part& part, const ColumnIds& more_columns = {}, bool is_barrier = false);
 /// Makes the part a table or a reference, so that reading it again is cheap and gives the same
 /// rows. Gives false if it cannot.
 bool share(Part& part);
 /// Replaces a subquery by a temporary table that has an index on `key`, unless that is empty.
-RelationPtr stored_table(Program& program, const RelationPtr& subquery,
-                         const std::vector<ColumnId>& key);
+RelationPtr stored_table(Program& program, const RelationPtr& subquery, const ColumnIds& key);
 
 /// A query for `items` on each row of the part, and perhaps on more rows. It may share() some of
 /// the part. Gives nothing if the rows cannot be read twice.
-std::optional<Query> read_again(Part& part, const std::vector<Item>& items);
+std::optional<Query> read_again(Part& part, const Items& items);
 
 /// A table of these numbers.
 RelationPtr numbers_table(Program& program, const Exprs& numbers, const std::string& name);

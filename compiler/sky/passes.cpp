@@ -42,7 +42,7 @@ bool has_latitudes_at_hand(const Side& side) {
 
 /// For each class that occurs: its largest reach, its range of latitudes, and the mean of its rows'
 /// sides, which is 0 or 1 if one side has them all.
-RelationPtr classes_of(Program& program, std::vector<QueryPtr> reaches) {
+RelationPtr classes_of(Program& program, pool::vector<QueryPtr> reaches) {
   const RelationPtr all = subquery(program, union_all(std::move(reaches)), "reaches");
   const ExprPtr reach = column(program, all->columns[row_reach]);
   const RelationPtr sorted =
@@ -64,7 +64,7 @@ RelationPtr classes_of(Program& program, std::vector<QueryPtr> reaches) {
 
 std::optional<DefinitionId> define_passes(const std::array<Side, 2>& sides) {
   Program& program = sides[1].part->block->program;
-  std::vector<QueryPtr> reaches;
+  pool::vector<QueryPtr> reaches;
   const bool has_latitudes = std::ranges::all_of(sides, has_latitudes_at_hand);
   for (const Side& side : sides) {
     if (!side.reach) continue;

@@ -70,7 +70,7 @@ QueryPtr push_into_groups(const QueryPtr& query, Exprs conditions) {
 /// The references to one definition.
 struct Readers {
   std::size_t count = 0;
-  std::vector<ColumnId> columns;      ///< Those of the first, in which all the wants are written.
+  ColumnIds columns;                  ///< Those of the first, in which all the wants are written.
   std::map<ColumnId, ExprPtr> wants;  ///< By a reference's first column.
 };
 
@@ -162,7 +162,7 @@ class BoundPusher {
     std::ranges::find(program_.definitions, reader.definition, &Definition::id)->query = narrowed;
   }
 
-  QueryPtr push_into_query(const QueryPtr& query, const std::vector<ColumnId>& columns,
+  QueryPtr push_into_query(const QueryPtr& query, const ColumnIds& columns,
                            const Exprs& conditions) {
     if (compares_rows(*query)) return query;
     Query copy = *query;

@@ -36,7 +36,7 @@ constexpr RewritePass before_lowering[] = {
 /// What each of these builds is dealt with by those after it.
 constexpr RewritePass after_lowering[] = {
     {"trace-origins", trace_origins},
-    {"real-constants", each_block<real_constants>},
+    {"real-constants", each_block<real_constants>, holds::unsized_numbers},
     {"text-among-numbers", each_block<text_among_numbers>},
     {"read-columns", each_block<read_columns>},
     {"nan-as-null", nan_as_null},
@@ -48,9 +48,9 @@ constexpr RewritePass after_lowering[] = {
     {"aggregates", each_block<aggregates>, holds::groups},
     {"signed-zeros", each_block<signed_zeros>},
     {"sort-keys", each_block<sort_keys>, holds::order},
-    {"exact-text", each_block<exact_text>},
+    {"exact-text", each_block<exact_text>, holds::text},
     {"group-keys", each_block<group_keys>, holds::groups},
-    {"long-calls", each_block<long_calls>, holds::calls},
+    {"long-calls", each_block<long_calls>, holds::long_lists},
     {"values", each_block<values>},
     {"templates", each_block<templates>, holds::anything, holds::calls},
     {"long-chains", each_block<long_chains>},

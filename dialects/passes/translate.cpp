@@ -46,7 +46,7 @@ Translation translate(const Node& script, const Dialect& dialect, const CompileO
   try {
     if (std::optional<bound::Program> program = bind(script, context)) {
       optimise(*program, context);
-      translation.columns = program->result_columns;
+      translation.columns = std::move(program->result_columns);
       translation.statements = emit(std::move(*program), dialect, context);
       translation.sql = script_text(translation.statements, dialect);
     }

@@ -70,7 +70,7 @@ QueryPtr standard_clauses(Rewriting& rewriting, const QueryPtr& query) {
 
 void as_one_statement(Rewriting& rewriting) {
   Program& program = rewriting.program;
-  const std::map<DefinitionId, std::size_t> uses = drop_unused_definitions(program);
+  const pool::map<DefinitionId, std::size_t> uses = drop_unused_definitions(program);
   const bool with = service_has(rewriting, "with");
   for (Definition& definition : program.definitions) {
     const Query& query = *definition.query;

@@ -17,7 +17,8 @@ std::string shortened(std::string_view name, std::size_t longest) {
 
 std::string UniqueNames::claim(std::string_view wish) {
   std::string name = shortened(wish, longest_);
-  while (!taken_.insert(to_lower(name)).second) {
+  const auto is_name = [&](const std::string& other) { return equal_ignoring_case(name, other); };
+  while (std::ranges::any_of(forbidden_, is_name) || !taken_.insert(to_lower(name)).second) {
     const std::string suffix = "_" + std::to_string(++last_number_[to_lower(wish)] + 1);
     name = shortened(wish, longest_ - suffix.size()) + suffix;
   }

@@ -1,17 +1,20 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
-#include <unordered_set>
+
+#include "base/pool.h"
 
 namespace adql {
 
 /// Hands out names that differ from one another in more than letter case.
 class UniqueNames {
  public:
-  explicit UniqueNames(std::size_t longest) : longest_(longest) {}
+  /// No name will be one of `forbidden`, which must outlive this.
+  explicit UniqueNames(std::size_t longest, std::span<const std::string> forbidden = {})
+      : longest_(longest), forbidden_(forbidden) {}
 
   /// `wish`, shortened and numbered as need be.
   std::string claim(std::string_view wish);
@@ -20,8 +23,9 @@ class UniqueNames {
 
  private:
   std::size_t longest_;
-  std::unordered_set<std::string> taken_;
-  std::unordered_map<std::string, std::size_t> last_number_;
+  std::span<const std::string> forbidden_;
+  pool::set<std::string> taken_;
+  pool::map<std::string, std::size_t> last_number_;
 };
 
 /// `name` in letters, digits and underscores, which every engine takes anywhere.

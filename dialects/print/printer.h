@@ -1,10 +1,7 @@
 #pragma once
 
-#include <map>
 #include <optional>
-#include <set>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "compiler/bound/sql_template.h"
@@ -33,8 +30,8 @@ class Printer {
 
   /// The names that one FROM clause brings into view, and those that they hide.
   struct Scope {
-    std::unordered_map<const Relation*, std::string> aliases;
-    std::vector<std::pair<ColumnId, std::string>> hidden;
+    pool::map<const Relation*, std::string> aliases;
+    pool::vector<std::pair<ColumnId, std::string>> hidden;
   };
 
   // script.cpp
@@ -43,6 +40,7 @@ class Printer {
   std::string new_temporary_table(std::string_view wish);
   std::string temporary_name(std::string_view name) const;
   std::string open_temporary_table(const std::string& table);
+  std::string claim_table_name(std::string_view wish);
   void name_definitions();
   void with_queries(const QueryPtr& query, bool& started);
   void with_query(const std::string& name, const Query& query, bool& started);
@@ -92,12 +90,12 @@ class Printer {
   Statements statements_;
   Names columns_;  ///< By ColumnId: the SQL for each column that is in view.
   UniqueNames aliases_;
-  UniqueNames tables_;
-  std::map<DefinitionId, std::string> definitions_;
-  std::unordered_map<const Relation*, std::string> listed_;  ///< Derived tables printed in WITH.
-  std::map<std::string, std::size_t> opened_;  ///< Uses of each temporary table in this statement.
-  std::map<std::string, Names> copies_;
-  std::set<std::size_t> parameters_;  ///< Those printed so far.
+  std::optional<UniqueNames> tables_;  ///< Made when the first is wanted.
+  pool::map<DefinitionId, std::string> definitions_;
+  pool::unordered_map<const Relation*, std::string> listed_;  ///< Derived tables printed in WITH.
+  pool::map<std::string, std::size_t> opened_;  ///< Uses of each temporary table in this statement.
+  pool::map<std::string, Names> copies_;
+  pool::set<std::size_t> parameters_;  ///< Those printed so far.
   /// While a recursive definition's step is printed, what it reads in place of that definition.
   std::optional<std::pair<DefinitionId, std::string>> recursion_;
 };

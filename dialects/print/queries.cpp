@@ -20,6 +20,11 @@ bool is_wildcard(const Program& program, const Item& item) {
   return item.expr->op == Op::Column && program.info(item.expr->column()).wildcard;
 }
 
+/// Whether `sql` is `name` after a qualifier.
+bool is_qualified(std::string_view sql, std::string_view name) {
+  return sql.ends_with(name) && sql.substr(0, sql.size() - name.size()).ends_with('.');
+}
+
 std::string_view keyword_of(SetOp op) {
   return op == SetOp::Union ? "UNION" : op == SetOp::Except ? "EXCEPT" : "INTERSECT";
 }
@@ -40,10 +45,10 @@ std::string_view keyword_of(const Relation& join, const Dialect& dialect) {
 }  // namespace
 
 Printer::Names Printer::column_names(const Query& query, bool for_result) const {
-  UniqueNames unique(dialect_.longest_name);
-  for (const std::string& name : dialect_.system_columns) unique.reserve(name);
-  std::set<std::string> spellings;
+  UniqueNames unique(dialect_.longest_name, dialect_.system_columns);
+  pool::set<std::string_view> spellings;
   Names names;
+  names.reserve(items_of(query).size());
   for (const Item& item : items_of(query)) {
     std::string wish = item.name.empty() ? "col" : item.name;
     if (!for_result && is_awkward_name(wish)) wish = plain_name(wish);
@@ -52,7 +57,7 @@ Printer::Names Printer::column_names(const Query& query, bool for_result) const 
     if (for_result && wish.size() <= dialect_.longest_name && !spellings.contains(wish)) {
       names.back() = wish;
     }
-    spellings.insert(names.back());
+    if (for_result) spellings.insert(names.back());
   }
   return names;
 }
@@ -210,8 +215,8 @@ void Printer::items(const Query& query, const Use& use) {
     const bool counter = dialect_.names_counter_first && expr.function() == "row counter";
     if (counter) out_ << name << " = ";
     expression(expr);
-    const bool has_name = expr.op == Op::Column &&
-                          columns_[static_cast<std::size_t>(expr.column())].ends_with("." + name);
+    const bool has_name = named && expr.op == Op::Column &&
+                          is_qualified(columns_[static_cast<std::size_t>(expr.column())], name);
     if (named && !has_name && !counter) out_ << " AS " << name;
   }
 }
@@ -255,7 +260,7 @@ void Printer::join(const Relation& join, const Scope& scope) {
     out_ << " ON ";
     expression(*join.on);
   } else if (!join.using_names.empty()) {
-    Names names;
+    std::vector<std::string> names;
     for (const std::string& name : join.using_names) names.push_back(dialect_.quote(name));
     out_ << " USING (" << adql::join(names, ", ") << ")";
   } else if (!join.natural && (join.join != JoinKind::Inner || dialect_.cross_join.empty())) {
@@ -309,7 +314,8 @@ void Printer::top(const Query& query, const Use& use) {
 }
 
 void Printer::limit(const Query& query, const Use& use) {
-  Names parts;
+  if (!is_limited(query) && !query.is_barrier) return;
+  std::vector<std::string> parts;
   const std::string count = query.limit ? std::to_string(*query.limit) : dialect_.no_limit;
   const std::string offset = "OFFSET " + std::to_string(query.offset);
   if (dialect_.limits == Dialect::Limits::Limit) {

@@ -10,7 +10,7 @@ namespace adql::bound {
 
 std::string Printer::recursive_statement(const Definition& definition, const Names& names,
                                          std::string_view create) {
-  const std::string itself = dialect_.quote(tables_.claim("reached"));
+  const std::string itself = dialect_.quote(claim_table_name("reached"));
   recursion_ = {definition.id, itself};
   opened_.clear();
   listed_.clear();

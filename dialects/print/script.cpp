@@ -38,8 +38,7 @@ Printer::Printer(const Program& program, const Dialect& dialect)
     : program_(program),
       dialect_(dialect),
       columns_(program.columns.size()),
-      aliases_(dialect.longest_name),
-      tables_(dialect.longest_name - 12) {}
+      aliases_(dialect.longest_name) {}
 
 Statements Printer::script() {
   name_definitions();
@@ -47,7 +46,7 @@ Statements Printer::script() {
     if (definition.temporary) create_table(definition);
   }
   const Names names = column_names(*program_.result, true);
-  const std::set<std::size_t> in_setup = std::exchange(parameters_, {});
+  const pool::set<std::size_t> in_setup = std::exchange(parameters_, {});
   statements_.query = statement(program_.result, {.names = &names, .nested = false}, "");
   for (const std::size_t index : in_setup) parameters_.erase(index);
   statements_.parameters = parameters_.size();
@@ -59,17 +58,23 @@ Statements Printer::script() {
   return std::move(statements_);
 }
 
-void Printer::name_definitions() {
+std::string Printer::claim_table_name(std::string_view wish) {
+  if (tables_) return tables_->claim(wish);
+  UniqueNames& names = tables_.emplace(dialect_.longest_name - 12);
   // A name of ours must not hide a table that the query reads.
   const auto reserve = [&](const Relation& leaf) {
-    if (leaf.table) tables_.reserve(leaf.table->name);
+    if (leaf.table) names.reserve(leaf.table->name);
   };
   visit_leaves(program_.result, reserve);
   for (const Definition& definition : program_.definitions) visit_leaves(definition.query, reserve);
+  return names.claim(wish);
+}
+
+void Printer::name_definitions() {
   for (const Definition& definition : program_.definitions) {
     const std::string wish = definition.name.empty() ? "step" : plain_name(definition.name);
     definitions_[definition.id] =
-        definition.temporary ? new_temporary_table(wish) : dialect_.quote(tables_.claim(wish));
+        definition.temporary ? new_temporary_table(wish) : dialect_.quote(claim_table_name(wish));
   }
 }
 
@@ -86,7 +91,7 @@ std::string Printer::temporary_name(std::string_view name) const {
 }
 
 std::string Printer::new_temporary_table(std::string_view wish) {
-  std::string name = temporary_name(tables_.claim("tmp_" + std::string(wish)));
+  std::string name = temporary_name(claim_table_name("tmp_" + std::string(wish)));
   statements_.cleanup.push_back(fmt::format(fmt::runtime(dialect_.drop_temporary), name));
   return name;
 }
@@ -120,7 +125,7 @@ void Printer::create_table(const Definition& definition) {
     if (dialect_.create_index.empty()) break;
     Names columns;
     for (const std::size_t position : index) columns.push_back(dialect_.quote(names[position]));
-    const std::string name = tables_.claim("tmp_" + plain_name(definition.name) + "_index");
+    const std::string name = claim_table_name("tmp_" + plain_name(definition.name) + "_index");
     statements_.setup.push_back(fmt::format(fmt::runtime(dialect_.create_index), table,
                                             adql::join(columns, ", "), dialect_.quote(name)));
   }
@@ -148,7 +153,7 @@ std::string Printer::statement(const QueryPtr& root, const Use& use, std::string
 void Printer::with_queries(const QueryPtr& root, bool& started) {
   const std::vector<Definition>& definitions = program_.definitions;
   if (definitions.empty()) return;
-  std::set<DefinitionId> used;
+  pool::set<DefinitionId> used;
   const auto note = [&](const Relation& leaf) { used.insert(leaf.definition); };
   const auto is_listed = [&](const Definition& d) { return !d.temporary && used.contains(d.id); };
   visit_leaves(root, note);
@@ -176,7 +181,7 @@ void Printer::list_derived_tables(const Query& root, bool& started, std::size_t 
     return;
   }
   for (const Relation* table : tables) {
-    const std::string name = dialect_.quote(tables_.claim("step"));
+    const std::string name = dialect_.quote(claim_table_name("step"));
     with_query(name, *table->query, started);
     listed_[table] = name;
   }

@@ -7,7 +7,6 @@
 // once.
 
 #include <algorithm>
-#include <map>
 #include <optional>
 
 #include "dialects/rewrites/reshape.h"
@@ -24,9 +23,12 @@ constexpr std::uint64_t worth_repeating = 2'000;
 /// Where no subquery can stand, up to this much is repeated.
 constexpr std::uint64_t most_repeated = 200'000;
 
+bool is_plain(const ExprPtr& expr) {
+  return expr->size <= always_small && !expr->is_random;
+}
+
 /// Whether writing the expressions out in full will not do.
 bool must_share(const Dialect& dialect, const Exprs& exprs) {
-  const auto is_plain = [](const ExprPtr& e) { return e->size <= always_small && !e->is_random; };
   if (std::ranges::all_of(exprs, is_plain)) return false;
   const SubexpressionPlan plan(dialect, exprs, {}, !dialect.random_in_any_clause);
   const auto is_huge = [](const ExprPtr& e) { return e->size > worth_repeating; };
@@ -67,7 +69,7 @@ class SubexpressionEliminator {
     Exprs conditions = top_conjuncts(query.where);
     query.from = join_conditions(query.from, &conditions);
     // An engine joins a correlated subquery to the query around it only if it has no barriers.
-    const bool correlated = is_correlated(given);
+    const bool correlated = given != program_.result && is_correlated(given);
     Exprs filters;
     Exprs left_alone;
     for (ExprPtr& condition : conditions) {
@@ -211,7 +213,7 @@ class SubexpressionEliminator {
                 const Exprs& left_alone) {
     // layers[i] holds what is computed from the columns of level i; the last is the query itself.
     std::vector<Query> layers(1);
-    std::vector<std::vector<ColumnId>> computed(1);
+    std::vector<ColumnIds> computed(1);
     for (const SubexpressionPlan::Step& step : plan.steps(program_)) {
       layers.resize(std::max(layers.size(), step.level + 1));
       computed.resize(layers.size());
@@ -256,8 +258,8 @@ class SubexpressionEliminator {
 
   /// Makes each layer the FROM of the next, passing up the columns that are still needed.
   Query stacked(RelationPtr from, std::vector<Query> layers,
-                const std::vector<std::vector<ColumnId>>& computed) const {
-    std::map<ColumnId, std::size_t> last_use;
+                const std::vector<ColumnIds>& computed) const {
+    pool::map<ColumnId, std::size_t> last_use;
     for (std::size_t i = 0; i < layers.size(); ++i) {
       for (const ColumnId id : used_columns(layers[i])) last_use[id] = i;
     }
@@ -266,7 +268,7 @@ class SubexpressionEliminator {
       for (const ColumnId id : provided_columns(from)) {
         if (last_use[id] > i) layer.columns.push_back(id);
       }
-      const std::vector<Item> passed = select_columns(program_, nullptr, layer.columns).items;
+      const Items passed = select_columns(program_, nullptr, layer.columns).items;
       layers[i].items.insert(layers[i].items.begin(), passed.begin(), passed.end());
       layer.columns.insert(layer.columns.end(), computed[i].begin(), computed[i].end());
       layers[i].from = std::move(from);
@@ -286,7 +288,6 @@ class SubexpressionEliminator {
 }  // namespace
 
 QueryPtr common_subexpressions(Rewriting& rewriting, const QueryPtr& query) {
-  const auto is_plain = [](const ExprPtr& e) { return e->size <= always_small && !e->is_random; };
   if (std::ranges::all_of(expressions_of(*query), is_plain)) return query;
   return SubexpressionEliminator(rewriting).block(query);
 }

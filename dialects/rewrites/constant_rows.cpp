@@ -34,7 +34,7 @@ QueryPtr constant_rows(Rewriting& rewriting, const QueryPtr& query) {
     const Exprs values = listed_constants(join->right);
     if (values.empty() || !free_columns(join->left).empty()) return join;
     const ColumnSet used = used_columns(*query);
-    std::vector<ColumnId> kept = provided_columns(join->left);
+    ColumnIds kept = provided_columns(join->left);
     std::erase_if(kept, [&](ColumnId id) { return !used.contains(id); });
     const Item each{function("each of", values[0]->type, values),
                     items_of(*join->right->query)[0].name};

@@ -18,7 +18,8 @@ class ExactText {
 
   QueryPtr block(const QueryPtr& given) {
     if (given->set_op != SetOp::None) return set_operation(given);
-    QueryPtr query = rewrite_block(given, [&](const ExprPtr& node) { return value(node); });
+    QueryPtr query = rewrite_block(
+        given, [&](const ExprPtr& node) { return value(node); }, holds::text);
     const bool distinct = query->distinct && has_inexact_items(*query);
     if (!distinct && query->group_by.empty() && query->order_by.empty()) return query;
 
@@ -56,8 +57,7 @@ class ExactText {
   }
 
   /// Changes the items of each SELECT in a set operation, or of a lone one.
-  QueryPtr with_items(const QueryPtr& query,
-                      const std::function<void(std::vector<Item>&)>& change) {
+  QueryPtr with_items(const QueryPtr& query, const std::function<void(Items&)>& change) {
     Query result = *query;
     for (QueryPtr& operand : result.operands) operand = with_items(operand, change);
     if (result.distinct && !result.order_by.empty()) result = wrapped(rewriting_.program, query);
@@ -76,16 +76,16 @@ class ExactText {
     if ((query->set_op == SetOp::Union && !query->distinct) || !has_inexact_items(*query))
       return query;
     if (!keys_.are_separate()) {
-      return with_items(query, [&](std::vector<Item>& items) {
+      return with_items(query, [&](Items& items) {
         for (Item& item : items) item.expr = keys_.keys(item.expr, Equality).front();
       });
     }
     rewriting_.require_known_columns(*query, "to tell rows apart by letter case");
-    const std::vector<Item>& first = items_of(*query);
+    const Items& first = items_of(*query);
     std::vector<bool> inexact(first.size());
     mark_inexact(*query, inexact);
     Query result = wrapped(
-        rewriting_.program, with_items(query, [&](std::vector<Item>& items) {
+        rewriting_.program, with_items(query, [&](Items& items) {
           for (std::size_t i = 0; i < inexact.size(); ++i) {
             // Not a literal's key, which has a collation of its own that the others would take.
             const ExprPtr& item = items[i].expr;
@@ -183,7 +183,7 @@ class ExactText {
       // Nested tests double the tables that the engine must put in order; a table ends that.
       members = make(defined(rewriting_.program, members, "members", true));
     }
-    const QueryPtr member_keys = with_items(members, [&](std::vector<Item>& items) {
+    const QueryPtr member_keys = with_items(members, [&](Items& items) {
       ExprPtr& member = items.front().expr;
       const bool is_known = member->type == Type::Text && !keys_.is_uncertain(member);
       member = keys_.is(Dialect::Text::Padded)

@@ -73,8 +73,8 @@ class FullJoinSplitter {
     return make(std::move(join));
   }
 
-  std::vector<ColumnId> used_of(const RelationPtr& relation) const {
-    std::vector<ColumnId> columns = provided_columns(relation);
+  ColumnIds used_of(const RelationPtr& relation) const {
+    ColumnIds columns = provided_columns(relation);
     std::erase_if(columns, [&](ColumnId id) { return !used_.contains(id); });
     return columns;
   }

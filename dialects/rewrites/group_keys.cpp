@@ -76,7 +76,7 @@ QueryPtr group_keys(Rewriting& rewriting, const QueryPtr& given) {
   drop_constant_keys(result, to_compute);
   const auto reaches_outside = [&](const ExprPtr& value) {
     if (dialect.outer_columns_in_groups) return false;
-    const std::vector<ColumnId> own = provided_columns(result.from);
+    const ColumnIds own = provided_columns(result.from);
     return !std::ranges::includes(ColumnSet(own.begin(), own.end()), free_columns(value));
   };
   for (const ExprPtr& key : result.group_by) {

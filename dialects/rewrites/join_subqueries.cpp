@@ -10,7 +10,7 @@ namespace {
 
 /// Has `side` compute the condition, and gives the test that stands for it.
 ExprPtr computed_by(Rewriting& rewriting, RelationPtr& side, const ExprPtr& condition) {
-  const std::vector<ColumnId> columns = provided_columns(side);
+  const ColumnIds columns = provided_columns(side);
   for (const ColumnId id : columns) {
     const ExprPtr passed = column(rewriting.program, id);
     if (rewriting.is_wildcard(passed)) rewriting.needs_schema(passed, "to move this subquery");

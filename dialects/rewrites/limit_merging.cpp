@@ -3,7 +3,6 @@
 // An optimisation barrier stops that.
 
 #include <algorithm>
-#include <map>
 
 #include "dialects/rewrites/rewrites.h"
 #include "dialects/rewrites/subexpression_plan.h"
@@ -60,7 +59,7 @@ class MergeLimiter {
   }
 
   Program& program_;
-  std::map<ColumnId, std::uint64_t> merged_;  ///< What merging adds for each use of a column.
+  pool::map<ColumnId, std::uint64_t> merged_;  ///< What merging adds for each use of a column.
 };
 
 }  // namespace

@@ -33,12 +33,12 @@ QueryPtr grouped_operands(const Query& operation, std::size_t longest) {
   const bool except = operation.set_op == SetOp::Except;
   Query result = operation;
   result.operands.resize(1);
-  const auto combine = [&](std::vector<QueryPtr> operands) {
+  const auto combine = [&](pool::vector<QueryPtr> operands) {
     return make(Query{.set_op = except ? SetOp::Union : operation.set_op,
                       .operands = std::move(operands),
                       .distinct = operation.distinct});
   };
-  const std::vector<QueryPtr> others(operation.operands.begin() + 1, operation.operands.end());
+  const pool::vector<QueryPtr> others(operation.operands.begin() + 1, operation.operands.end());
   for (QueryPtr& group : in_groups(others, longest, combine))
     result.operands.push_back(std::move(group));
   return make(std::move(result));
@@ -47,15 +47,12 @@ QueryPtr grouped_operands(const Query& operation, std::size_t longest) {
 }  // namespace
 
 QueryPtr long_calls(Rewriting& /*rewriting*/, const QueryPtr& query) {
-  constexpr std::size_t most_arguments = 100;
-  if (query->size <= most_arguments) return query;
-  return rewrite_block(query, [&](const ExprPtr& expr) {
-    if (expr->args.size() <= most_arguments ||
-        !expr->function().is_one_of({"coalesce", "concat", "greatest", "least"})) {
-      return expr;
-    }
-    return in_groups_of(expr, most_arguments);
-  });
+  const auto split = [](const ExprPtr& expr) {
+    const bool is_long = expr->args.size() > long_list &&
+                         expr->function().is_one_of({"coalesce", "concat", "greatest", "least"});
+    return is_long ? in_groups_of(expr, long_list) : expr;
+  };
+  return rewrite_block(query, split, holds::long_lists);
 }
 
 QueryPtr long_chains(Rewriting& rewriting, const QueryPtr& query) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <utility>
 
 #include "compiler/bound/walk.h"
@@ -19,11 +18,12 @@ class NullRejection {
   const ColumnSet& of(const ExprPtr& expr);
 
  private:
-  ColumnSet find(const ExprPtr& expr);
-  ColumnSet in_any(const Exprs& exprs);
+  void add(const ExprPtr& expr, ColumnSet& found);
+  void add_own(const ExprPtr& expr, ColumnSet& found);
+  ColumnSet in_every_branch(const ExprPtr& choice);
 
   std::function<ColumnId(const ExprPtr&)> column_read_;
-  std::map<ExprPtr, ColumnSet> found_;
+  pool::map<ExprPtr, ColumnSet> found_;
 };
 
 }  // namespace adql::bound

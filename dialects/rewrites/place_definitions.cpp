@@ -1,7 +1,6 @@
 // Chooses, for each named query, among WITH, a temporary table, and writing it where it is used.
 
 #include <algorithm>
-#include <map>
 
 #include "dialects/rewrites/reshape.h"
 #include "dialects/rewrites/rewrites.h"
@@ -14,7 +13,7 @@ constexpr std::size_t most_copies = 16;
 /// To some engines a chain of them is a nest of subqueries.
 constexpr std::size_t most_levels = 32;
 
-using UseCounts = std::map<DefinitionId, std::size_t>;
+using UseCounts = pool::map<DefinitionId, std::size_t>;
 
 void count_uses(const QueryPtr& query, UseCounts& uses) {
   visit_queries(query, [&](const Query& block) {
@@ -33,7 +32,7 @@ struct Expansion {
 };
 
 Expansion expansion_of(const Definition& definition,
-                       const std::map<DefinitionId, Expansion>& earlier) {
+                       const pool::map<DefinitionId, Expansion>& earlier) {
   Expansion whole{.varies = definition.query->is_random};
   visit_queries(definition.query, [&](const Query& block) {
     whole.varies |= is_limited(block);
@@ -56,7 +55,7 @@ void choose_temporary_tables(const Rewriting& rewriting, const UseCounts& uses) 
   // Each statement of a script has a WITH of its own.
   const bool one_statement = std::ranges::none_of(definitions, &Definition::temporary) &&
                              (dialect.longest_with == 0 || definitions.size() <= most_levels);
-  std::map<DefinitionId, Expansion> expansions;
+  pool::map<DefinitionId, Expansion> expansions;
   std::size_t in_with = 0;
   for (Definition& definition : definitions) {
     const Query& query = *definition.query;

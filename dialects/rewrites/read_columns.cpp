@@ -48,7 +48,7 @@ bool is_whole_key(const Table& table, const Column& stored) {
          });
 }
 
-QueryPtr compare_keys_as_stored(const QueryPtr& query, const std::map<ExprPtr, ExprPtr>& keys) {
+QueryPtr compare_keys_as_stored(const QueryPtr& query, const pool::map<ExprPtr, ExprPtr>& keys) {
   if (keys.empty()) return query;
   const QueryPtr plain = rewrite_expressions(query, [&](const ExprPtr& expr) {
     const bool compares = (expr->op >= Op::Equal && expr->op <= Op::GreaterEqual) ||
@@ -88,7 +88,7 @@ QueryPtr with_padded_text_indexable(const QueryPtr& query) {
 
 QueryPtr read_columns(Rewriting& rewriting, const QueryPtr& query) {
   Substitution converted;
-  std::map<ExprPtr, ExprPtr> keys;
+  pool::map<ExprPtr, ExprPtr> keys;
   for (const RelationPtr& leaf : leaves(query->from)) {
     if (!leaf->table) continue;
     for (const ColumnId id : leaf->columns) {

@@ -100,13 +100,16 @@ ExprPtr nullif_as_real(const Rewriting& rewriting, const ExprPtr& call) {
 
 QueryPtr real_constants(Rewriting& rewriting, const QueryPtr& query) {
   if (!rewriting.dialect.has("is real") || rewriting.origins.guessed.empty()) return query;
-  return rewrite_block(query, [&](const ExprPtr& expr) {
-    if (expr->op >= Op::Equal && expr->op <= Op::GreaterEqual)
-      return compare_as_real(rewriting, expr);
-    if (expr->op == Op::Between) return between_as_real(rewriting, expr);
-    if (expr->op == Op::InList) return in_list_as_real(rewriting, expr);
-    return is_call(expr, "nullif") ? nullif_as_real(rewriting, expr) : expr;
-  });
+  return rewrite_block(
+      query,
+      [&](const ExprPtr& expr) {
+        if (expr->op >= Op::Equal && expr->op <= Op::GreaterEqual)
+          return compare_as_real(rewriting, expr);
+        if (expr->op == Op::Between) return between_as_real(rewriting, expr);
+        if (expr->op == Op::InList) return in_list_as_real(rewriting, expr);
+        return is_call(expr, "nullif") ? nullif_as_real(rewriting, expr) : expr;
+      },
+      holds::unsized_numbers);
 }
 
 }  // namespace adql::bound

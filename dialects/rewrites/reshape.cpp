@@ -27,8 +27,8 @@ class ExprIndex {
   std::unordered_multimap<std::size_t, std::size_t> positions_;
 };
 
-std::vector<Item> as_items(const Program& program, const Exprs& values) {
-  std::vector<Item> items;
+Items as_items(const Program& program, const Exprs& values) {
+  Items items;
   for (const ExprPtr& value : values) {
     const bool named = value->op == Op::Column;
     items.push_back({value, named ? program.info(value->column()).column.name : "value"});
@@ -105,7 +105,7 @@ Query compute_first(Rewriting& rewriting, const Query& query, const Exprs& value
   Query outer = query;
   outer.from = nullptr;
   outer.where = all_of(outside);
-  std::vector<ColumnId> computed;
+  ColumnIds computed;
   for (const ExprPtr& value : values) computed.push_back(program.add_column("value", value->type));
   const ExprIndex index(values);
   const ExprRewrite to_column = [&](const ExprPtr& node) {
@@ -133,7 +133,7 @@ Query split_grouping(Program& program, const Query& query) {
     return node->op == Op::Aggregate || node->op == Op::Column || node->op == Op::Subquery ||
            node->op == Op::Exists || contains(query.group_by, node);
   });
-  const std::vector<ColumnId> own = provided_columns(query.from);
+  const ColumnIds own = provided_columns(query.from);
   const auto add = [&](const ExprPtr& value) {
     if (!contains(values, value)) values.push_back(value);
   };

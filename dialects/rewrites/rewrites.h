@@ -35,7 +35,7 @@ void limit_merging(Rewriting& rewriting);
 void place_definitions(Rewriting& rewriting);
 
 /// Drops the definitions that the result does not depend on, and counts the uses of the others.
-std::map<DefinitionId, std::size_t> drop_unused_definitions(Program& program);
+pool::map<DefinitionId, std::size_t> drop_unused_definitions(Program& program);
 /// Turns each reference to a definition that is no temporary table into a subquery.
 void write_definitions_in_place(Program& program);
 

@@ -20,7 +20,7 @@ struct Rewriting {
   const Dialect& dialect;
   Context& context;
   ColumnOrigins origins;
-  std::set<std::string> settings;  ///< Those of Dialect::settings that the script needs.
+  pool::set<std::string> settings;  ///< Those of Dialect::settings that the script needs.
 
   /// Throws the error for something that the engine cannot do.
   [[noreturn]] void cannot_express(SourceRange range, const std::string& what,

@@ -10,8 +10,8 @@ namespace adql::bound {
 namespace {
 
 /// a EXCEPT b EXCEPT c is a EXCEPT (b UNION ALL c), with ALL or without.
-std::vector<QueryPtr> sides_of(const Query& operation) {
-  const std::vector<QueryPtr>& operands = operation.operands;
+pool::vector<QueryPtr> sides_of(const Query& operation) {
+  const pool::vector<QueryPtr>& operands = operation.operands;
   if (operation.set_op == SetOp::Intersect) return operands;
   return {operands.front(), union_all({operands.begin() + 1, operands.end()})};
 }
@@ -23,7 +23,7 @@ Exprs item_values(const Query& query) {
 }
 
 /// The rows of all sides, each with the number of its side last.
-QueryPtr tagged_rows(Program& program, std::vector<QueryPtr> sides) {
+QueryPtr tagged_rows(Program& program, pool::vector<QueryPtr> sides) {
   for (std::size_t i = 0; i < sides.size(); ++i) {
     const Query& side = *sides[i];
     Query rows = side.set_op == SetOp::None ? side : wrapped(program, sides[i]);
@@ -47,7 +47,7 @@ ExprPtr rows_from(const ExprPtr& side, std::size_t number) {
 }
 
 Query by_grouping(Program& program, const Query& operation) {
-  const std::vector<QueryPtr> sides = sides_of(operation);
+  const pool::vector<QueryPtr> sides = sides_of(operation);
   Query rows = wrapped(program, tagged_rows(program, sides));
   const ExprPtr side = group_by_row(rows);
   Exprs tests;
@@ -82,7 +82,7 @@ Query by_numbering(Rewriting& rewriting, const Query& operation) {
 /// Counts the copies of each row, then makes that many by a join with the numbers from 1 up.
 Query by_counting(Rewriting& rewriting, const Query& operation) {
   Program& program = rewriting.program;
-  const std::vector<QueryPtr> sides = sides_of(operation);
+  const pool::vector<QueryPtr> sides = sides_of(operation);
   Query all = wrapped(program, tagged_rows(program, sides));
   if (is_correlated(all.from->query)) {
     rewriting.cannot_express(operation.range, "a correlated INTERSECT ALL or EXCEPT ALL");

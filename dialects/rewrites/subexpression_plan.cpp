@@ -64,7 +64,7 @@ SubexpressionPlan::Node* SubexpressionPlan::add(const ExprPtr& expr, bool in_fil
     if (known->expr != expr) twins_.emplace(expr.get(), known);
     return known;
   }
-  std::vector<Node*> operands;
+  pool::vector<Node*> operands;
   operands.reserve(expr->args.size());
   for (const ExprPtr& arg : expr->args) operands.push_back(add(arg, in_filter));
   nodes_.push_back({.expr = expr, .operands = std::move(operands), .in_filter = in_filter});

@@ -2,8 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
-#include <unordered_map>
 #include <vector>
 
 #include "dialects/rewrites/rewriting.h"
@@ -66,10 +64,10 @@ class SubexpressionPlan {
 
   struct Node {
     ExprPtr expr;
-    std::vector<Node*> operands;  ///< Null for a literal or a column.
-    std::uint64_t uses = 0;       ///< As an operand.
-    std::uint64_t roots = 0;      ///< As a whole expression.
-    std::size_t guard = 0;        ///< What holds at every use.
+    pool::vector<Node*> operands;  ///< Null for a literal or a column.
+    std::uint64_t uses = 0;        ///< As an operand.
+    std::uint64_t roots = 0;       ///< As a whole expression.
+    std::size_t guard = 0;         ///< What holds at every use.
     Weight weight;
     bool shared = false;
     Placed placed;
@@ -87,10 +85,10 @@ class SubexpressionPlan {
   Placed guarded(const Node& node, Placed value) const;
 
   const Dialect& dialect_;
-  std::deque<Node> nodes_;  ///< Operands come first; equal expressions are one node.
-  std::unordered_multimap<std::size_t, Node*> by_hash_;
-  std::unordered_map<const Expr*, Node*> twins_;  ///< Those that equal an earlier expression.
-  std::vector<Guard> guards_{1};
+  pool::deque<Node> nodes_;  ///< Operands come first; equal expressions are one node.
+  pool::unordered_multimap<std::size_t, Node*> by_hash_;
+  pool::unordered_map<const Expr*, Node*> twins_;  ///< Those that equal an earlier expression.
+  pool::vector<Guard> guards_{1};
   bool shares_ = false;
   bool saves_a_draw_ = false;
   bool saves_depth_ = false;

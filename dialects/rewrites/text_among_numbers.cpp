@@ -242,7 +242,7 @@ class CheckedBlock {
     Query result = *query;
     result.from = rewrite(result.from, [&](const RelationPtr& leaf) {
       if (leaf->kind == Relation::Kind::Join) return leaf;
-      std::vector<Item> extra;
+      Items extra;
       for (const ColumnId id : leaf->columns) {
         if (!deep.contains(id) || !checks_.contains(id)) continue;
         extra.push_back({checks_.at(id), program_.info(id).column.name + "_checked"});

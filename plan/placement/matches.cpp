@@ -103,8 +103,7 @@ Exprs partial_matches(const Exprs& conditions, const ColumnSet& columns) {
   return partial;
 }
 
-void carry_sums(Workspace& space, Fragment& fragment, std::vector<ColumnId>& columns,
-                Pending& pending) {
+void carry_sums(Workspace& space, Fragment& fragment, ColumnIds& columns, Pending& pending) {
   if (!pending.head) return;
   const MatchesInUse used = matches_used_by(as_one_query(pending));
   if (used.columns.contains("worst") || used.columns.contains("log_odds")) return;

@@ -14,8 +14,7 @@ bound::Exprs partial_matches(const bound::Exprs& conditions, const bound::Column
 
 /// Adds to a fragment, and to its `columns`, the running sums of the members that it holds, and
 /// makes what is pending resume from those. The members' own columns then need not travel.
-void carry_sums(Workspace& space, Fragment& fragment, std::vector<bound::ColumnId>& columns,
-                Pending& pending);
+void carry_sums(Workspace& space, Fragment& fragment, bound::ColumnIds& columns, Pending& pending);
 
 /// Fills Workspace::roles.
 void find_match_roles(Workspace& space);

@@ -61,8 +61,7 @@ PlacedRelation first_that_runs(const Workspace& space, const std::vector<Site>& 
   return placed ? *std::move(placed) : step(space.coordinator, pending);
 }
 
-Fragment fragment_of(Workspace& space, const PlacedRelation& placed,
-                     std::vector<ColumnId>& columns) {
+Fragment fragment_of(Workspace& space, const PlacedRelation& placed, ColumnIds& columns) {
   columns = provided_columns(placed.from);
   if (columns.empty()) columns.push_back(space.program.add_column("one", Type::Integer));
   Fragment fragment{placed.site, make(rows_of(space.program, placed)), placed.size, true};
@@ -84,7 +83,7 @@ PlacedRelation move_to(Workspace& space, const PlacedRelation& placed, Site site
     moved.from = space.input({placed.site, placed.from->query, placed.size}, placed.from->columns);
     return moved;
   }
-  std::vector<ColumnId> columns;
+  ColumnIds columns;
   Fragment fragment = fragment_of(space, placed, columns);
   carry_sums(space, fragment, columns, pending);
   moved.from = space.input(std::move(fragment), columns);

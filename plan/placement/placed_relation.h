@@ -33,8 +33,7 @@ struct Pending {
 /// SELECT all its columns FROM the relation WHERE its conditions hold.
 bound::Query rows_of(const bound::Program& program, const PlacedRelation& placed);
 /// The same as a fragment. `columns` gets an id for each of its items.
-Fragment fragment_of(Workspace& space, const PlacedRelation& placed,
-                     std::vector<bound::ColumnId>& columns);
+Fragment fragment_of(Workspace& space, const PlacedRelation& placed, bound::ColumnIds& columns);
 
 /// True if the relation's site can compute it without help.
 bool runs(const Workspace& space, const PlacedRelation& placed);

@@ -32,7 +32,7 @@ PlacedRelation with_top(Workspace& space, const PlacedRelation& placed, const Qu
       std::ranges::any_of(head.order_by, stays_here)) {
     return placed;
   }
-  std::vector<ColumnId> columns = provided_columns(placed.from);
+  ColumnIds columns = provided_columns(placed.from);
   const ColumnSet used = used_columns(head);
   std::erase_if(columns, [&](ColumnId id) { return !used.contains(id); });
   const RelationPtr rows = enclose(space.program, placed.from, columns, {}, all_of(placed.where));

@@ -151,7 +151,7 @@ class AggregateSplitter {
 
   Program& program_;
   Query share_;
-  std::vector<ColumnId> columns_;
+  ColumnIds columns_;
   std::vector<std::pair<ExprPtr, ExprPtr>> keys_;
   bool possible_ = true;
 };
@@ -160,7 +160,7 @@ class AggregateSplitter {
 
 void inline_definitions(Workspace& space) {
   Program& program = space.program;
-  std::map<DefinitionId, int> uses = count_references(program);
+  pool::map<DefinitionId, int> uses = count_references(program);
   std::map<DefinitionId, QueryPtr> inlined;
   const LeafRewrite put_in = [&](const Query& /*block*/, const RelationPtr& leaf) {
     const auto found = inlined.find(leaf->definition);

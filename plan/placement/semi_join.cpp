@@ -176,7 +176,7 @@ std::optional<PlacedRelation> fetch_by_upload(Workspace& space, const PlacedRela
     reduced.size = reduced_size(placed, *reducer);
     if (!runs(space, reduced)) continue;
 
-    std::vector<ColumnId> columns;
+    ColumnIds columns;
     Fragment fragment = fragment_of(space, reduced, columns);
     fragment.steps.emplace_back("fan", fmt::format("{} gives only the rows that have a partner",
                                                    node_label(placed.site->node)));
@@ -197,7 +197,7 @@ std::optional<PlacedRelation> fetch_in_batches(Workspace& space, const PlacedRel
     return std::nullopt;
   }
 
-  std::vector<ColumnId> columns;
+  ColumnIds columns;
   Fragment fragment = fragment_of(space, placed, columns);
   fragment.size = reduced_size(placed, *lookup->reducer);
   fragment.targets = lookup->targets;

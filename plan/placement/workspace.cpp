@@ -38,7 +38,7 @@ std::set<Site> Workspace::sites_of(const QueryPtr& query) const {
   return sites;
 }
 
-RelationPtr Workspace::input(Fragment fragment, const std::vector<ColumnId>& columns) {
+RelationPtr Workspace::input(Fragment fragment, const ColumnIds& columns) {
   auto table = std::make_shared<Table>(Table{.archive = std::string(input_archive),
                                              .row_count = std::llround(fragment.size.rows),
                                              .temporary = true});
@@ -61,7 +61,7 @@ RelationPtr Workspace::input(Fragment fragment, const std::vector<ColumnId>& col
 }
 
 QueryPtr Workspace::read(const Fragment& fragment) {
-  const std::vector<ColumnId> columns = subquery(program, fragment.query, "")->columns;
+  const ColumnIds columns = subquery(program, fragment.query, "")->columns;
   return make(select_columns(program, input(fragment, columns), columns));
 }
 

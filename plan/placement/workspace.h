@@ -74,7 +74,7 @@ struct Workspace {
   /// The sites of the tables that a query reads. An input has none, since it can go anywhere.
   std::set<Site> sites_of(const bound::QueryPtr& query) const;
   /// The fragment's rows as an input with these columns.
-  bound::RelationPtr input(Fragment fragment, const std::vector<bound::ColumnId>& columns);
+  bound::RelationPtr input(Fragment fragment, const bound::ColumnIds& columns);
   /// SELECT * FROM such an input.
   bound::QueryPtr read(const Fragment& fragment);
 };

@@ -20,8 +20,8 @@
 namespace adql {
 namespace {
 
-std::vector<bound::QueryPtr> statements_of(const bound::Program& program) {
-  std::vector<bound::QueryPtr> queries{program.result};
+pool::vector<bound::QueryPtr> statements_of(const bound::Program& program) {
+  pool::vector<bound::QueryPtr> queries{program.result};
   for (const bound::Definition& definition : program.definitions)
     queries.push_back(definition.query);
   return queries;
@@ -35,7 +35,7 @@ bool give_constants(ExecPlan& plan, const Signature& signature) {
     return parameter ? bound::literal(signature.constants.at(parameter->index), node->type) : node;
   };
   BoundQuery query = *plan.tree;
-  const std::vector<bound::QueryPtr> before = statements_of(query.program);
+  const pool::vector<bound::QueryPtr> before = statements_of(query.program);
   rewrite_expressions(query.program, constant_for);
   for (bound::ExprPtr& target : query.batch_targets) target = rewrite(target, constant_for);
   const bool has_changed = statements_of(query.program) != before;

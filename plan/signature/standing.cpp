@@ -105,7 +105,7 @@ class CursorExposer {
           side(relation->right, full || relation->join == JoinKind::Left || relation->best_by);
     } else if (relation->query) {
       exposed.query = expose(relation->query);
-      const std::vector<Item>& items = items_of(*exposed.query);
+      const Items& items = items_of(*exposed.query);
       for (std::size_t i = exposed.columns.size(); i < items.size(); ++i) {
         exposed.columns.push_back(program_.add_column(items[i].name, items[i].expr->type));
         cursors.push_back(column(program_, exposed.columns.back()));
@@ -141,7 +141,7 @@ class CursorExposer {
     }
     for (std::size_t i = 0; i < query.operands.size(); ++i) {
       Query padded = select_all(program_, query.operands[i], "t");
-      const std::vector<Item> own = padded.items;
+      const Items own = padded.items;
       padded.items.resize(width);
       for (std::size_t use = firsts.front(); use < uses.size(); ++use) {
         const bool is_own = use >= firsts[i] && width + use - firsts[i] < own.size();

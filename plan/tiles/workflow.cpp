@@ -27,12 +27,13 @@ namespace {
 
 using bound::ExprPtr;
 using bound::Item;
+using bound::Items;
 using bound::Query;
 using bound::RelationPtr;
 using planning::adql_name;
 using planning::UniqueNames;
 
-std::int64_t bytes_of(const std::vector<Item>& items) {
+std::int64_t bytes_of(const Items& items) {
   std::int64_t bytes = 0;
   for (const Item& item : items) bytes += is_numeric(item.expr->type) ? 8 : 24;
   return bytes;
@@ -127,7 +128,7 @@ class WorkflowPlanner {
 
   /// Adds the keys, as a_id and b_id, unless they are selected under those names.
   void add_keys() {
-    std::vector<Item>& items = query_.items;
+    Items& items = query_.items;
     UniqueNames names;
     for (Item& item : items) item.name = names.take(item.name);
     step_.key = names.take("match_id");
@@ -156,7 +157,7 @@ class WorkflowPlanner {
 
   ExecPlan reduce_plan() const {
     ExecPlan plan = plan_at_store(CrossmatchStep::Kind::Reduce, "reduce", index_name(step_.table));
-    std::vector<Item> keys{{bound::integer(0), step_.key}};
+    Items keys{{bound::integer(0), step_.key}};
     std::vector<std::string> names{adql_name(step_.key)};
     for (std::size_t i = 0; i < keyed_sides(); ++i) {
       keys.push_back({keys_[i], step_.inputs[i].stored_key});
@@ -174,7 +175,7 @@ class WorkflowPlanner {
     const std::string lookup =
         writer.script({}, bound::make(lookup_query(program_, join_, step_, keys_)));
     std::vector<std::string> names{step_.key};
-    std::vector<Item> kept;
+    Items kept;
     std::string lines;  // A line each, with its comma first, so that any can be deleted.
     for (const Item& item : query_.items) {
       names.push_back(item.name);

@@ -13,7 +13,7 @@ using geometry::Position;
 using geometry::Scalar;
 
 Scalar years_to_mean(const Exprs& epochs, const ExprPtr& from) {
-  std::vector<Scalar> spans;
+  pool::vector<Scalar> spans;
   for (const ExprPtr& epoch : epochs) {
     if (!bound::equal(epoch, from)) spans.push_back(Scalar(epoch) - Scalar(from));
   }

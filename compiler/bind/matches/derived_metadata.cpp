@@ -19,7 +19,7 @@ namespace {
 /// A cache: without it, a chain of WITH queries takes exponential time to describe.
 struct Descriptions {
   const Binder& binder;
-  std::map<const Source*, Table> known;
+  pool::map<const Source*, Table> known;
 
   const Table& of(const Source& source);
 };
@@ -97,7 +97,7 @@ class DerivedTable {
       candidates.push_back(origin_of(i));
     }
     for (std::size_t i = 0; i < items_.size() && !computed; ++i) candidates.push_back(origin_of(i));
-    std::set<const Source*> tried{nullptr};
+    pool::set<const Source*> tried{nullptr};
     for (const Source* inner : candidates) {
       if (tried.insert(inner).second && inherit_from(*inner, computed)) return;
     }
@@ -313,7 +313,7 @@ Table describe_anew(Descriptions& sources, const Source& source) {
   if (source.open) return describe_wildcard(sources, *query, source.range);
 
   std::vector<std::string> names;
-  std::set<std::string> taken;
+  pool::set<std::string> taken;
   for (const Field& field : source.fields) {
     const bool first = taken.insert(field.name).second;
     names.push_back(first ? field.name : fmt::format("{} ({})", field.name, names.size() + 1));

@@ -39,7 +39,7 @@ class RandomDraws {
   void collect(const ExprPtr& member) {
     const Owners::Set read = owners_.of(member);
     if (read.size() != 1 || read.contains(Owners::outside)) return;
-    std::vector<bound::Item>& draws = draws_[*read.begin()];
+    bound::Items& draws = draws_[*read.begin()];
     bound::visit(member, [&](const ExprPtr& node) {
       const auto same = [&](const bound::Item& draw) { return bound::equal(draw.expr, node); };
       if (node->op == Op::Random && std::ranges::none_of(draws, same)) {
@@ -49,7 +49,7 @@ class RandomDraws {
     });
   }
 
-  void add_columns(const RelationPtr& table, const std::vector<bound::Item>& draws) {
+  void add_columns(const RelationPtr& table, const bound::Items& draws) {
     if (draws.empty()) return;
     const auto is_wildcard = [&](ColumnId id) { return binder_.program.info(id).wildcard; };
     if (std::ranges::any_of(table->columns, is_wildcard) ||
@@ -77,7 +77,7 @@ class RandomDraws {
   Query& query_;
   bound::Relations tables_;
   Owners owners_;
-  std::map<int, std::vector<bound::Item>> draws_;
+  pool::map<int, bound::Items> draws_;
 };
 
 ExprPtr find_dropouts(const ExprPtr& expr) {
@@ -213,7 +213,7 @@ class Dropouts {
   match::JoinList joins_;
   bound::Relations tables_;
   std::vector<Exprs> conditions_;  ///< By table.
-  std::set<std::size_t> used_;
+  pool::set<std::size_t> used_;
 };
 
 void warn_if_tight(Binder& binder, const match::Bound& bound, int members) {

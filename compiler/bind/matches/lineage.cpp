@@ -67,7 +67,7 @@ ExprPtr match_behind(const bound::Query& query, std::size_t weight) {
   return nullptr;
 }
 
-void carry_motions_once(Binder& binder, Source& source, std::set<const Source*>& done) {
+void carry_motions_once(Binder& binder, Source& source, pool::set<const Source*>& done) {
   bound::Relation& relation = *source.relation;
   if (relation.table || source.open || !done.insert(&source).second) return;
   const MatchMetadata match = describe_source(binder, source).match;
@@ -125,7 +125,7 @@ match::Members earlier_members(Binder& binder, Source& source, const match::Sums
 }
 
 void carry_motions(Binder& binder, Source& source) {
-  std::set<const Source*> done;
+  pool::set<const Source*> done;
   carry_motions_once(binder, source, done);
 }
 

@@ -145,7 +145,7 @@ ExprPtr propagate_position(Binder& binder, Call call) {
     const ExprPtr zero = bound::number(0);
     given = {given[0], given[1], zero, given[2], given[3], zero, given[4], given[5]};
   }
-  std::vector<Scalar> args;
+  pool::vector<Scalar> args;
   for (const char* unit : {"deg", "deg", "mas", "mas/yr", "mas/yr", "km/s"}) {
     check_unit_fits(binder, given[args.size()], unit);
     args.emplace_back(as_double(binder, in_needed_unit(binder, given[args.size()], unit)));

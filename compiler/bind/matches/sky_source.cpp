@@ -148,7 +148,7 @@ std::optional<match::Sums> SkySource::sums() {
     if (stated && source_.relation->table) return std::nullopt;
   }
   // Other tables' columns may have the same names, so each is sought beside the match's chi2.
-  std::deque<Field>& fields = source_.fields;
+  pool::deque<Field>& fields = source_.fields;
   const auto nearest = [&](std::string_view name, std::size_t to) -> std::optional<std::size_t> {
     for (std::size_t i = 0; i < fields.size(); ++i) {
       const std::size_t index = (to + i) % fields.size();

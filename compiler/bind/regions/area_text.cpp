@@ -21,7 +21,7 @@ using geometry::Position;
 struct ShapeText {
   std::string name;
   std::string frame;
-  std::vector<Position> points;
+  pool::vector<Position> points;
   std::vector<double> sizes;
 };
 
@@ -77,7 +77,7 @@ ShapeText read_shape_text(const Node& string) {
 }
 
 /// Andrew's monotone chain, in the gnomonic projection about the points' mean.
-std::vector<Position> convex_hull(std::vector<Position> points, const Node& string) {
+pool::vector<Position> convex_hull(pool::vector<Position> points, const Node& string) {
   geometry::Vector total;
   for (const Position& point : points) total = total + point.vector;
   const Position middle = position_towards(total);
@@ -89,7 +89,7 @@ std::vector<Position> convex_hull(std::vector<Position> points, const Node& stri
   std::ranges::sort(points, {},
                     [&](const Position& p) { return dot(p.vector, askew).value() / ahead(p); });
 
-  std::vector<Position> hull;
+  pool::vector<Position> hull;
   for (int side = 0; side < 2; ++side) {
     const std::size_t floor = hull.size() + 1;
     for (const Position& point : points) {

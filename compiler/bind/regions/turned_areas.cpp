@@ -89,9 +89,9 @@ Outline box_outline(const Scalar& width, const Scalar& height, const Scalar& ang
 }
 
 /// A polygon whose vertices are offsets on the tangent plane, as a camera sees them.
-Outline field_outline(const Scalar& angle, const std::vector<Scalar>& offsets, SourceRange range) {
-  std::vector<geometry::Shape> vertices;
-  std::vector<Scalar> distances;
+Outline field_outline(const Scalar& angle, const pool::vector<Scalar>& offsets, SourceRange range) {
+  pool::vector<geometry::Shape> vertices;
+  pool::vector<Scalar> distances;
   for (std::size_t i = 0; i < offsets.size(); i += 2) {
     const Scalar& east = offsets[i];
     const Scalar& north = offsets[i + 1];
@@ -109,7 +109,7 @@ Outline outline_for(Binder& binder, const AreaCall& call, const Exprs& rest) {
   };
   if (call.name == "field") {
     if (rest.size() >= 7 && rest.size() % 2 == 1) {
-      std::vector<Scalar> offsets(rest.size() - 1);
+      pool::vector<Scalar> offsets(rest.size() - 1);
       std::ranges::transform(std::span(rest).subspan(1), offsets.begin(), in_degrees);
       return field_outline(Scalar(as_angle(binder, rest[0])), offsets, range);
     }

@@ -105,7 +105,7 @@ ExprPtr Lowering::filter(const ExprPtr& condition, bool wanted) {
 ExprPtr Lowering::test_filter(const ExprPtr& test, bool wanted) {
   const Choice first = operand(test->args[0]);
   const Choice second = operand(test->args[1]);
-  std::vector<Truth> ways;
+  pool::vector<Truth> ways;
   for (std::size_t i = 0; i < first.shapes.size(); ++i) {
     for (std::size_t j = 0; j < second.shapes.size(); ++j) {
       const Outcome outcome = outcome_of(test, first.shapes[i], second.shapes[j]);

@@ -10,13 +10,13 @@ namespace {
 using bound::ExprPtr;
 using bound::Exprs;
 
-std::vector<Truth> tests_of_kind(const Choice& value) {
-  std::vector<Truth> tests;
+pool::vector<Truth> tests_of_kind(const Choice& value) {
+  pool::vector<Truth> tests;
   for (std::size_t i = 0; i < value.shapes.size(); ++i) tests.push_back(value.is(i));
   return tests;
 }
 
-ExprPtr case_of(const std::vector<Truth>& conditions, const Exprs& values, Type type) {
+ExprPtr case_of(const pool::vector<Truth>& conditions, const Exprs& values, Type type) {
   Exprs args;
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (i == conditions.size() || conditions[i].is(true)) {
@@ -47,7 +47,7 @@ Truth Choice::is(std::size_t index) const {
 
 Truth is_missing(const Choice& value) {
   if (value.shapes.empty()) return true;
-  std::vector<Truth> ways{any_missing({value.tag.expr()})};
+  pool::vector<Truth> ways{any_missing({value.tag.expr()})};
   for (std::size_t i = 0; i < value.shapes.size(); ++i) {
     ways.push_back(value.is(i) && is_missing(value.shapes[i]));
   }
@@ -62,14 +62,14 @@ ExprPtr for_shape(const Choice& value, Type type,
 }
 
 Choice map_shapes(const Choice& value, const std::function<Shape(const Shape&)>& change) {
-  std::vector<Choice> results;
+  pool::vector<Choice> results;
   results.reserve(value.shapes.size());
   for (const Shape& shape : value.shapes) results.emplace_back(change(shape));
   if (results.size() <= 1) return results.empty() ? Choice() : results[0];
   return first_of(tests_of_kind(value), std::move(results));
 }
 
-Choice first_of(const std::vector<Truth>& conditions, std::vector<Choice> values) {
+Choice first_of(const pool::vector<Truth>& conditions, pool::vector<Choice> values) {
   const Layout layout(values);
   std::vector<Exprs> branches(layout.names().size());
   for (const Choice& value : values) {
@@ -82,8 +82,8 @@ Choice first_of(const std::vector<Truth>& conditions, std::vector<Choice> values
   return layout.unpack(columns);
 }
 
-Layout::Layout(std::vector<Choice>& values) {
-  std::vector<Shape*> shapes;
+Layout::Layout(pool::vector<Choice>& values) {
+  pool::vector<Shape*> shapes;
   for (Choice& value : values) {
     for (Shape& shape : value.shapes) shapes.push_back(&shape);
   }

@@ -14,7 +14,7 @@ struct Choice {
   Choice() = default;
   Choice(Shape shape) : shapes{std::move(shape)} {}
 
-  std::vector<Shape> shapes;
+  pool::vector<Shape> shapes;
   Scalar tag;  ///< Used only with several shapes. NULL if the value is.
 
   Truth is(std::size_t index) const;
@@ -26,14 +26,14 @@ bound::ExprPtr for_shape(const Choice& value, Type type,
                          const std::function<bound::ExprPtr(const Shape&)>& measure);
 Choice map_shapes(const Choice& value, const std::function<Shape(const Shape&)>& change);
 /// CASE over shapes. A last value with no condition is the ELSE.
-Choice first_of(const std::vector<Truth>& conditions, std::vector<Choice> values);
+Choice first_of(const pool::vector<Truth>& conditions, pool::vector<Choice> values);
 
 /// Plain columns that can hold any of some values: one for each number that is not the same
 /// constant in all of them, and a tag where the numbers cannot tell the kind or a NULL.
 class Layout {
  public:
   /// Brings `values` into one frame.
-  explicit Layout(std::vector<Choice>& values);
+  explicit Layout(pool::vector<Choice>& values);
 
   /// A suffix for each column's name.
   std::vector<std::string> names() const;

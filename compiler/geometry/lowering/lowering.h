@@ -1,9 +1,6 @@
 #pragma once
 
-#include <map>
 #include <optional>
-#include <set>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -31,7 +28,7 @@ class Lowering {
   struct Block {
     bound::Query query;
     std::vector<Block> operands;
-    std::vector<std::optional<Choice>> shapes;  ///< By item.
+    pool::vector<std::optional<Choice>> shapes;  ///< By item.
   };
 
   /// A query in which each shape has become the columns of a layout. The first takes the shape's
@@ -86,13 +83,14 @@ class Lowering {
 
   bound::Program& program_;
   const Target& target_;
-  std::map<bound::ColumnId, Choice> carried_;
-  std::set<bound::ColumnId> spoilt_wildcards_;  ///< They would give a shape's columns in its place.
+  pool::map<bound::ColumnId, Choice> carried_;
+  pool::set<bound::ColumnId>
+      spoilt_wildcards_;  ///< They would give a shape's columns in its place.
   std::vector<std::pair<ExprPtr, Choice>> grouped_;  ///< The shapes in GROUP BY that are in scope.
-  std::map<bound::DefinitionId, QueryPtr> definitions_;  ///< As they were.
-  std::unordered_map<QueryPtr, Rows> rows_;
-  std::unordered_map<ExprPtr, ExprPtr> values_;
-  std::unordered_map<ExprPtr, Choice> shapes_;
+  pool::map<bound::DefinitionId, QueryPtr> definitions_;  ///< As they were.
+  pool::unordered_map<QueryPtr, Rows> rows_;
+  pool::unordered_map<ExprPtr, ExprPtr> values_;
+  pool::unordered_map<ExprPtr, Choice> shapes_;
 };
 
 }  // namespace adql::geometry

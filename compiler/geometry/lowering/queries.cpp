@@ -12,7 +12,7 @@ namespace {
 
 /// The SELECTs of a block, each with whether its rows are compared with others.
 template <typename Block>
-void collect_selects(Block& block, bool compared, std::vector<std::pair<Block*, bool>>& found) {
+void collect_selects(Block& block, bool compared, pool::vector<std::pair<Block*, bool>>& found) {
   const bound::SetOp op = block.query.set_op;
   compared = compared || block.query.distinct || op > bound::SetOp::Union;
   if (block.operands.empty()) found.emplace_back(&block, compared);
@@ -30,10 +30,10 @@ QueryPtr assemble(Block& block) {
 /// Calls `place(selects, item, values)` for each item that is a shape in any of a block's SELECTs.
 template <typename Block, typename Place>
 void for_each_shape_item(Block& block, Place place) {
-  std::vector<std::pair<Block*, bool>> selects;
+  pool::vector<std::pair<Block*, bool>> selects;
   collect_selects(block, false, selects);
   for (std::size_t i = 0; i < selects[0].first->shapes.size(); ++i) {
-    std::vector<Choice> values;
+    pool::vector<Choice> values;
     bool any_shape = false;
     for (const auto& [select, compared] : selects) {
       // A wildcard can leave the operands with different counts.
@@ -96,10 +96,10 @@ Lowering::Block Lowering::prepare(const bound::Query& query) {
 /// From a wildcard that only some operands have, items cannot be paired by their places. A table's
 /// own shape may pass as it is stored, but one that is made of numbers has no single column.
 void Lowering::unify_operand_shapes(Block& operation) const {
-  std::vector<std::pair<Block*, bool>> selects;
+  pool::vector<std::pair<Block*, bool>> selects;
   collect_selects(operation, false, selects);
   const auto is_wildcard = [&](const Block* select, std::size_t i) {
-    const std::vector<bound::Item>& items = select->query.items;
+    const bound::Items& items = select->query.items;
     return i < items.size() && items[i].expr->op == bound::Op::Column &&
            program_.info(items[i].expr->column()).wildcard;
   };
@@ -128,7 +128,7 @@ void Lowering::lower_grouping(bound::Query& query) {
   Exprs keys;
   for (const ExprPtr& key : query.group_by) {
     if (!is_shape(key)) continue;
-    std::vector<Choice> values{shape(key)};
+    pool::vector<Choice> values{shape(key)};
     const Layout layout(values);
     const Exprs columns = layout.pack(values[0], true);
     keys.insert(keys.end(), columns.begin(), columns.end());
@@ -147,11 +147,11 @@ const Lowering::Rows& Lowering::rows(const QueryPtr& query) {
   Block block = prepare(*query);
   Rows lowered;
   for_each_shape_item(block,
-                      [&](const auto& selects, std::size_t item, std::vector<Choice>& values) {
+                      [&](const auto& selects, std::size_t item, pool::vector<Choice>& values) {
                         Rows::Carried carried{Layout(values), {item}};
                         const std::vector<std::string> names = carried.layout.names();
                         for (std::size_t s = 0; s < selects.size(); ++s) {
-                          std::vector<bound::Item>& items = selects[s].first->query.items;
+                          bound::Items& items = selects[s].first->query.items;
                           const Exprs columns = carried.layout.pack(values[s], selects[s].second);
                           const std::string name = items[item].name;
                           items[item] = {columns[0], name + names[0]};
@@ -169,7 +169,7 @@ const Lowering::Rows& Lowering::rows(const QueryPtr& query) {
 QueryPtr Lowering::result(const QueryPtr& query) {
   Block block = prepare(*query);
   for_each_shape_item(block,
-                      [&](const auto& selects, std::size_t item, std::vector<Choice>& values) {
+                      [&](const auto& selects, std::size_t item, pool::vector<Choice>& values) {
                         const Layout in_one_frame(values);
                         for (std::size_t s = 0; s < selects.size(); ++s) {
                           selects[s].first->query.items[item].expr = as_text(values[s]);
@@ -194,7 +194,7 @@ bound::RelationPtr Lowering::relation(const bound::RelationPtr& from) {
 }
 
 void Lowering::carry_shapes(bound::Relation& relation, const Rows& source) {
-  const std::vector<bound::Item>& items = bound::items_of(*source.query);
+  const bound::Items& items = bound::items_of(*source.query);
   for (const Rows::Carried& carried : source.shapes) {
     const bound::ColumnId whole = relation.columns[carried.items[0]];
     Exprs columns;

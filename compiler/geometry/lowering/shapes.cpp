@@ -63,8 +63,8 @@ Choice Lowering::compute_shape(const ExprPtr& expr) {
 
 Choice Lowering::constructed(const ExprPtr& call) {
   const Frame named = frame_named(call->frame(), call->range);
-  std::vector<Shape> points;
-  std::vector<Scalar> numbers;
+  pool::vector<Shape> points;
+  pool::vector<Scalar> numbers;
   bool any_null = false;
   for (const ExprPtr& arg : call->args) {
     if (is_numeric(arg->type)) {
@@ -92,8 +92,8 @@ Choice Lowering::chosen(const ExprPtr& expr) {
     const Truth same(filter(bound::compare(Op::Equal, args[0], args[1])));
     return first_of({same}, {Choice(), shape(args[0])});
   }
-  std::vector<Truth> conditions;
-  std::vector<Choice> values;
+  pool::vector<Truth> conditions;
+  pool::vector<Choice> values;
   for (std::size_t i = 0; i < args.size(); ++i) {
     const bool last = i + 1 == args.size();
     if (!last && expr->op == Op::Case) {

@@ -106,7 +106,7 @@ bool is_keyword_here(const Keywords::value_type& keyword, const Neighbours& arou
 
 Tokens with_keywords(Tokens tokens, Mode mode) {
   const Token nothing;
-  std::vector<bool> casts{false};
+  pool::vector<bool> casts{false};
   for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
     Token& token = tokens[i];
     const Token& previous = i == 0 ? nothing : tokens[i - 1];

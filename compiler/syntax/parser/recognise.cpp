@@ -59,10 +59,10 @@ std::vector<std::string> expected_tokens(const AdqlParser& parser, const TokenNa
   return expected;
 }
 
-}  // namespace
-
-Recognised recognise(const Tokens& tokens, Goal goal) {
+/// Only a second run, after a mismatch, pays for noting what each state expected.
+Recognised run_parser(const Tokens& tokens, Goal goal, bool explains) {
   AdqlParser parser(nullptr);
+  parser.keeps_states = explains;
   static const TokenNames names(parser.getVocabulary());
   parser.types.reserve(tokens.size());
   for (const Token& token : tokens) parser.types.push_back(names.type(token));
@@ -78,9 +78,16 @@ Recognised recognise(const Tokens& tokens, Goal goal) {
   } catch (const AdqlParser::TooDeep&) {
     throw Error("query-too-deep"_code, tokens[parser.at].range, "the query is nested too deeply");
   } catch (const AdqlParser::NoViableAltException&) {
+    if (!explains) return run_parser(tokens, goal, true);
     mismatch = {parser.at, expected_tokens(parser, names)};
   }
   return {std::move(parser.matches), std::move(mismatch)};
+}
+
+}  // namespace
+
+Recognised recognise(const Tokens& tokens, Goal goal) {
+  return run_parser(tokens, goal, false);
 }
 
 }  // namespace adql::parser

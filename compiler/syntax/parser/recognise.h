@@ -11,6 +11,7 @@
 namespace adql::parser {
 
 using adql_grammar::Match;
+using adql_grammar::Matches;
 
 struct Mismatch {
   std::size_t token = 0;
@@ -19,7 +20,7 @@ struct Mismatch {
 };
 
 struct Recognised {
-  std::vector<Match> matches;  ///< Each rule follows those inside it.
+  Matches matches;  ///< Each rule follows those inside it.
   std::optional<Mismatch> mismatch;
 };
 

@@ -281,7 +281,7 @@ class Scanner {
   SourceRange at_{0, 0, 1, 1};  ///< Its end, line and column are those of the next character.
   SourceRange start_ = at_;     ///< Where the current token began.
   SourceRange after_last_ = at_;
-  std::vector<SourceRange> open_;
+  pool::vector<SourceRange> open_;
 };
 
 }  // namespace

@@ -68,8 +68,8 @@ class Signposts {
   }
 
   const Tokens& tokens_;
-  std::vector<Facts> facts_;
-  std::vector<std::uint32_t> closers_;
+  pool::vector<Facts> facts_;
+  pool::vector<std::uint32_t> closers_;
 };
 
 }  // namespace

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 #include <string_view>
-#include <vector>
 
 #include "adql/base/diagnostic.h"
+#include "base/pool.h"
 
 namespace adql::parser {
 
@@ -51,7 +51,7 @@ struct Token {
 };
 
 /// The last one is always TokenKind::End.
-using Tokens = std::vector<Token>;
+using Tokens = pool::vector<Token>;
 
 inline SourceRange spanning(SourceRange first, const SourceRange& last) {
   first.end = last.end;

@@ -39,7 +39,7 @@ class TreeBuilder {
  public:
   explicit TreeBuilder(const Tokens& tokens) : tokens_(tokens) { stack_.reserve(16); }
 
-  Node build(const std::vector<Match>& matches) {
+  Node build(const Matches& matches) {
     for (const Match& match : matches) {
       match_ = match;
       base_ = stack_.size();
@@ -335,14 +335,14 @@ class TreeBuilder {
   }
 
   const Tokens& tokens_;
-  std::vector<Part> stack_;
+  pool::vector<Part> stack_;
   Match match_;
   std::size_t base_ = 0;  ///< Where the parts of the current rule begin.
 };
 
 }  // namespace
 
-Node build_tree(const Tokens& tokens, const std::vector<Match>& matches) {
+Node build_tree(const Tokens& tokens, const Matches& matches) {
   return TreeBuilder(tokens).build(matches);
 }
 

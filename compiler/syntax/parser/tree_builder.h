@@ -8,6 +8,6 @@
 namespace adql::parser {
 
 /// Builds the tree from the leaves up, without recursion. Throws Error if it grows too deep.
-Node build_tree(const Tokens& tokens, const std::vector<Match>& matches);
+Node build_tree(const Tokens& tokens, const Matches& matches);
 
 }  // namespace adql::parser

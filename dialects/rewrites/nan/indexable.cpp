@@ -76,7 +76,7 @@ Query with_indexable_top(const Rewriting& rewriting, Query query, const ExprPtr&
       *query.limit > std::numeric_limits<std::int64_t>::max() - query.offset) {
     return query;
   }
-  std::vector<ColumnId> columns = query.from->columns;
+  ColumnIds columns = query.from->columns;
   const ColumnSet used = used_columns(query);
   std::erase_if(columns, [&](ColumnId id) { return !used.contains(id); });
   const auto first_rows = [&](const ExprPtr& condition) {

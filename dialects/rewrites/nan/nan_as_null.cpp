@@ -7,10 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <iterator>
-#include <map>
-#include <unordered_map>
 #include <utility>
-#include <vector>
 
 #include "dialects/rewrites/nan/nan.h"
 #include "dialects/rewrites/null_rejection.h"
@@ -28,7 +25,7 @@ struct NanValue {
 /// A rewritten query, and the same for each of its items.
 struct NanRows {
   QueryPtr query;
-  std::vector<bool> nan;
+  pool::vector<bool> nan;
 };
 
 /// Which of a query's items must have NULL in place of NaN.
@@ -68,7 +65,7 @@ bool makes_nan(const ExprPtr& expr) {
 }
 
 /// Whether a NaN as this operand would make a test true, if those before it are as given.
-bool passes_nan(Op op, std::size_t operand, const std::vector<NanValue>& operands) {
+bool passes_nan(Op op, std::size_t operand, const pool::vector<NanValue>& operands) {
   switch (op) {
     case Op::Less:
     case Op::LessEqual: return operand == 1;
@@ -82,7 +79,7 @@ bool passes_nan(Op op, std::size_t operand, const std::vector<NanValue>& operand
   }
 }
 
-using NanDefinitions = std::map<DefinitionId, std::vector<bool>>;
+using NanDefinitions = pool::map<DefinitionId, pool::vector<bool>>;
 
 /// Rewrites one block, and through others of its kind the blocks inside.
 class NanRewriter {
@@ -125,8 +122,8 @@ class NanRewriter {
   struct Scope {
     ColumnSet columns;
     Scope* rows = nullptr;  ///< After grouping, the scope of the aggregates' operands.
-    std::unordered_map<ExprPtr, NanValue> values;
-    std::array<std::unordered_map<ExprPtr, ExprPtr>, 3> tests;  ///< By NullAs.
+    pool::unordered_map<ExprPtr, NanValue> values;
+    std::array<pool::unordered_map<ExprPtr, ExprPtr>, 3> tests;  ///< By NullAs.
   };
 
   Scope& scope_without(ColumnSet columns, const ColumnSet& rejected) {
@@ -159,7 +156,7 @@ class NanRewriter {
   }
 
   NanRows set_operation(Query query, NanItems wanted) {
-    std::vector<bool> nan;
+    pool::vector<bool> nan;
     for (QueryPtr& operand : query.operands) {
       const NanRows rows = inner(operand, outer_, wanted);
       operand = rows.query;
@@ -173,7 +170,7 @@ class NanRewriter {
   RelationPtr relation(const RelationPtr& given, ColumnSet& rejected) {
     if (!given) return nullptr;
     Relation result = *given;
-    std::vector<bool> nan;
+    pool::vector<bool> nan;
     if (given->query) {
       NanRows rows = inner(given->query, given->lateral ? visible_ : outer_, NanItems::None);
       result.query = rows.query;
@@ -200,7 +197,7 @@ class NanRewriter {
         add_rejected(rejected, given->on, columns_in(given->right));
       }
     }
-    return make(std::move(result));
+    return given->table ? given : make(std::move(result));
   }
 
   /// A subquery can name a group's key only if that is a column, so NaN is replaced beforehand.
@@ -213,7 +210,7 @@ class NanRewriter {
         keys.insert(id);
     }
     if (keys.empty()) return;
-    std::vector<ColumnId> columns;
+    ColumnIds columns;
     std::ranges::set_intersection(own, used_columns(query), std::back_inserter(columns));
     const RelationPtr layer =
         enclose(rewriting_.program, query.from, columns, {}, std::exchange(query.where, nullptr));
@@ -226,7 +223,7 @@ class NanRewriter {
   }
 
   NanRows outputs(Query query, Scope& scope, NanItems wanted) {
-    std::vector<bool> nan;
+    pool::vector<bool> nan;
     for (Item& item : query.items) {
       const NanValue given = value(item.expr, scope);
       const bool as_stored = item.expr->op == Op::Column && item.expr->type == Type::Unknown;
@@ -260,9 +257,10 @@ class NanRewriter {
 
   NanValue value(const ExprPtr& expr, Scope& scope) {
     if (is_constant(expr)) return {expr};
+    if (const ExprPtr key = group_key(expr, scope)) return {key};
+    if (!is_worth_remembering(expr)) return rewritten_value(expr, scope);
     if (const auto known = scope.values.find(expr); known != scope.values.end())
       return known->second;
-    if (const ExprPtr key = group_key(expr, scope)) return {key};
     return scope.values[expr] = rewritten_value(expr, scope);
   }
 
@@ -308,19 +306,16 @@ class NanRewriter {
 
   NanValue passing_on(const ExprPtr& expr, Scope& scope) {
     bool nan = makes_nan(expr);
-    Exprs operands;
-    for (const ExprPtr& arg : expr->args) {
-      const NanValue operand = value(arg, scope);
-      operands.push_back(operand.expr);
+    ExprPtr result = map_args(expr, [&](const ExprPtr& arg) {
+      NanValue operand = value(arg, scope);
       nan |= operand.nan;
-    }
-    return {with_args(expr, std::move(operands)), nan && has_nan(expr->type)};
+      return std::move(operand.expr);
+    });
+    return {std::move(result), nan && has_nan(expr->type)};
   }
 
   ExprPtr on_plain_operands(const ExprPtr& expr, Scope& scope) {
-    Exprs operands;
-    for (const ExprPtr& arg : expr->args) operands.push_back(without_nan(arg, scope));
-    return with_args(expr, std::move(operands));
+    return map_args(expr, [&](const ExprPtr& arg) { return without_nan(arg, scope); });
   }
 
   NanValue choice(const ExprPtr& expr, Scope& scope) {
@@ -341,6 +336,7 @@ class NanRewriter {
 
   ExprPtr test(const ExprPtr& expr, Scope& scope, NullAs null_as) {
     if (is_constant(expr)) return expr;
+    if (!is_worth_remembering(expr)) return rewritten_test(expr, scope, null_as);
     auto& done = scope.tests[static_cast<std::size_t>(null_as)];
     if (const auto known = done.find(expr); known != done.end()) return known->second;
     return done[expr] = rewritten_test(expr, scope, null_as);
@@ -370,14 +366,16 @@ class NanRewriter {
     Exprs operands;
     for (const ExprPtr& arg : expr->args) {
       operands.push_back(test(arg, *current, null_as));
-      if (expr->op == Op::And && null_as == NullAs::False) current = &where_true(*current, arg);
+      if (expr->op == Op::And && null_as == NullAs::False && &arg != &expr->args.back()) {
+        current = &where_true(*current, arg);
+      }
     }
     if (operands == expr->args) return expr;
     return expr->op == Op::And ? all_of(operands) : any_of(operands);
   }
 
   ExprPtr negated(const ExprPtr& operand, Scope& scope, NullAs null_as) {
-    if (operand->op == Op::IsNull) {
+    if (operand->op == Op::IsNull && is_repeatable(operand->args[0])) {
       const NanValue tested = value(operand->args[0], scope);
       if (tested.nan && is_repeatable(tested.expr)) {
         return all_of({negation(is_null(tested.expr)), is_not_nan(rewriting_, tested.expr)});
@@ -394,7 +392,7 @@ class NanRewriter {
 
   /// The test stays as it is, for an index, and a test for NaN goes beside it.
   ExprPtr comparison(const ExprPtr& expr, Scope& scope, NullAs null_as) {
-    std::vector<NanValue> given;
+    pool::vector<NanValue> given;
     for (const ExprPtr& arg : expr->args) given.push_back(value(arg, scope));
     const bool is_filter = null_as == NullAs::False;
     Exprs operands;
@@ -427,10 +425,10 @@ class NanRewriter {
   const NanDefinitions& definitions_;
   const ColumnSet outer_;  ///< The columns of the queries around that may be NaN.
   ColumnSet visible_;      ///< Those, and this block's own.
-  std::vector<std::pair<ExprPtr, ExprPtr>> keys_;  ///< Those of GROUP BY, before and after.
-  std::map<ColumnSet, Scope> scopes_;
-  std::map<std::pair<QueryPtr, NanItems>, NanRows> subqueries_;
-  std::unordered_map<ExprPtr, ExprPtr> replaced_;
+  pool::vector<std::pair<ExprPtr, ExprPtr>> keys_;  ///< Those of GROUP BY, before and after.
+  pool::map<ColumnSet, Scope> scopes_;
+  pool::map<std::pair<QueryPtr, NanItems>, NanRows> subqueries_;
+  pool::unordered_map<ExprPtr, ExprPtr> replaced_;
   NullRejection rejection_{[](const ExprPtr& expr) { return expr->column(); }};
 };
 

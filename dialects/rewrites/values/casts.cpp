@@ -2,7 +2,6 @@
 // error where the value does not fit.
 
 #include <limits>
-#include <map>
 
 #include "dialects/rewrites/values.h"
 
@@ -152,7 +151,7 @@ ExprPtr plain_cast(const Dialect& dialect, const ExprPtr& value, Type type) {
                                                        : Type::Text);
   }
   // Casts are common, and each thread meets only a few types.
-  thread_local std::map<std::string, SqlTextPtr> texts;
+  thread_local pool::map<std::string, SqlTextPtr> texts;
   SqlTextPtr& text = texts[name->second];
   if (!text) text = std::make_shared<const SqlText>("CAST({0} AS " + name->second + ")");
   return make(Expr{Op::Sql, type, {value}, Sql{text, "cast"}});
