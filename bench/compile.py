@@ -1,6 +1,7 @@
 """ADQL text to PostgreSQL's SQL, beside Debian's VOLLT: warm, and from a cold process."""
 
 import argparse
+import json
 import statistics
 import subprocess
 import tempfile
@@ -50,6 +51,24 @@ def warm_seconds(loop: list[str], queries: list[str], rounds: int) -> float:
     return min(seconds for seconds, *_ in run_rounds(loop, queries, rounds)) / len(queries)
 
 
+def batch_seconds(queries: list[str], rounds: int, repeats: int) -> float:
+    """A query's share of a whole `translate --batch`, from a file to a file."""
+    with tempfile.TemporaryDirectory() as folder:
+        requests, replies = Path(folder, "requests.jsonl"), Path(folder, "replies.jsonl")
+        requests.write_text("".join(json.dumps({"query": q}) + "\n" for q in queries) * rounds)
+
+        def translate() -> None:
+            with replies.open("w") as file:
+                command = [ADQLC, "translate", "-d", "postgres", "--batch", "-f", str(requests)]
+                subprocess.run(command, stdout=file, check=True)
+
+        seconds = race({"adqlc": translate}, repeats)["adqlc"].best
+        answered = sum(json.loads(line)["ok"] for line in replies.read_text().splitlines())
+    if answered != len(queries) * rounds:
+        raise SystemExit("--batch refused a query that the library takes")
+    return seconds / answered
+
+
 def cold_seconds(queries: list[str], repeats: int) -> dict[str, float]:
     """The median over the queries, each in new processes of the two programs that users call."""
     commands = {
@@ -88,6 +107,8 @@ def main() -> None:
     warm = {name: min(turn[name] for turn in turns) for name in loops}
     print_result("Warm, with mimalloc as in the program", warm, "µs", 1e6)
     print_result("Warm, with glibc's malloc", warm | {"adqlc": warm["library"]}, "µs", 1e6)
+    batch = batch_seconds(queries, arguments.rounds // 10, 5 * arguments.repeats)
+    print_result("Through `translate --batch`", warm | {"adqlc": batch}, "µs", 1e6)
     sample = queries[::10]
     cold = cold_seconds(sample, arguments.repeats)
     print_result(f"Cold, the median of {len(sample)}", cold, "ms", 1e3)

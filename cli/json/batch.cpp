@@ -104,6 +104,7 @@ ExitStatus run_batch(const Arguments& arguments, const CompileOptions& options,
   const std::string path = arguments.value("file", "-");
   std::ifstream file;
   if (path != "-") file.open(path);
+  std::ios::sync_with_stdio(false);  // Or std::cin is read one character at a time.
   JsonLines lines(path == "-" ? std::cin : file);
   while (const auto line = lines.next()) {
     print(spell_json(reply_json(answer_line(*line, options, answer), arguments.has("explain"))));

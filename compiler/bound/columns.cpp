@@ -12,7 +12,7 @@ namespace {
 class FreeColumnFinder {
  public:
   void add(const ExprPtr& expr, ColumnSet& found) {
-    if (expr->op == Op::Column) return void(found.insert(expr->column()));
+    if (expr && expr->op == Op::Column) return void(found.insert(expr->column()));
     visit(expr, [&](const ExprPtr& node) {
       if (node->op == Op::Column) found.insert(node->column());
       if (node->query()) add(node->query(), found);

@@ -96,7 +96,9 @@ class Chain {
   }
 
  private:
-  bool tallies_members() const { return wanted_.contains("worst") || wanted_.contains("log_odds"); }
+  bool needs_member_totals() const {
+    return wanted_.contains("worst") || wanted_.contains("log_odds");
+  }
 
   /// Moves the members' tables out of the query, with each condition that reads only them.
   void take_conditions() {
@@ -132,7 +134,7 @@ class Chain {
     read_afterwards_ = used_columns(*replace_match(
         make(rest), bound_.match, {one, one, one, one, one, one, one}, MemberTotals{}));
     ColumnSet after = read_afterwards_;
-    if (tallies_members()) after.merge(free_columns(bound_.match));
+    if (needs_member_totals()) after.merge(free_columns(bound_.match));
 
     const Owners owners(tables_);
     ColumnSet later = free_columns(bound_.limit);
@@ -256,7 +258,7 @@ class Chain {
       next = i > 0 ? step["earlier_row"] : nullptr;
     }
     if (next) query.items.push_back({next, "earlier_row"});
-    if (tallies_members()) add_tally(query, start, begin, end);
+    if (needs_member_totals()) add_member_totals(query, start, begin, end);
     std::erase_if(kept, [&](ColumnId id) { return !read_afterwards_.contains(id); });
     return {program_,
             fmt::format("match_members_{}_to_{}", begin + 1, end),
@@ -265,8 +267,8 @@ class Chain {
             {"match_row"}};
   }
 
-  void add_tally(Query& query, const WorkTable::Use& start, std::size_t begin,
-                 std::size_t end) const {
+  void add_member_totals(Query& query, const WorkTable::Use& start, std::size_t begin,
+                         std::size_t end) const {
     for (const char* name : {"x", "y", "z", "weight"}) {
       if (start.own.contains(name)) query.items.push_back({start[name], name});
     }

@@ -2,7 +2,7 @@
 //
 //   x / CASE WHEN s > 0 THEN s END < 3  ->  s > 0 AND x / s < 3
 //
-// Elsewhere a choice can go only if the query's conditions settle it.
+// Elsewhere a choice can go only if the query's conditions decide which branch is taken.
 
 #include <algorithm>
 #include <optional>
@@ -66,9 +66,9 @@ class ChoiceRemover {
 
     known_ = conjuncts(query.where);
     learn_from(query.from);
-    const auto settle = [&](const ExprPtr& whole) { return settled_output(whole); };
-    replace_in_outputs(query, settle);
-    for (ExprPtr& key : query.group_by) key = settle(key);
+    const auto simplify = [&](const ExprPtr& whole) { return simplified_output(whole); };
+    replace_in_outputs(query, simplify);
+    for (ExprPtr& key : query.group_by) key = simplify(key);
     return make(std::move(query));
   }
 
@@ -228,7 +228,7 @@ class ChoiceRemover {
     return std::ranges::any_of(known, [&](const ExprPtr& test) { return needs_any(test, {id}); });
   }
 
-  ExprPtr settled(const ExprPtr& whole, const Exprs& known) {
+  ExprPtr take_known_branches(const ExprPtr& whole, const Exprs& known) {
     return rewrite(whole, [&](const ExprPtr& node) {
       if (node->op != Op::Case) return node;
       const Exprs& args = node->args;
@@ -240,7 +240,7 @@ class ChoiceRemover {
     });
   }
 
-  ExprPtr settled_output(const ExprPtr& whole) {
+  ExprPtr simplified_output(const ExprPtr& whole) {
     // A value that is NULL unless a LEFT JOIN found a partner may assume the join's condition.
     Exprs known = known_;
     for (const RelationPtr& join : left_joins_) {
@@ -248,7 +248,7 @@ class ChoiceRemover {
       for (const ExprPtr& test : conjuncts(join->on)) known.push_back(test);
     }
     steps_ = 0;
-    return settled(whole, known);
+    return take_known_branches(whole, known);
   }
 
   const Rewriting& rewriting_;

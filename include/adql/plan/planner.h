@@ -18,7 +18,7 @@ namespace adql {
 /// Match metadata for a table whose columns may not have been read yet.
 struct TableSetting {
   std::string table;
-  std::string key;  ///< One of match_settings(), `key` or `release`.
+  std::string key;  ///< One of match_settings(), `identifier` or `release`.
   std::string value;
   std::string origin;
 };
