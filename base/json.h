@@ -15,6 +15,13 @@ namespace adql {
 
 using Json = nlohmann::ordered_json;
 
+/// An empty object with room for its members. One that has to grow copies all that it holds.
+inline Json object_json(std::size_t most_members) {
+  Json json = Json::object();
+  json.get_ref<Json::object_t&>().reserve(most_members);
+  return json;
+}
+
 inline Json number_json(double number, Type type) {
   if (std::isnan(number)) return "NaN";
   if (std::isinf(number)) return number > 0 ? "Infinity" : "-Infinity";
@@ -31,11 +38,12 @@ inline Json cell_json(const Value& cell, Type type) {
 }
 
 inline Json diagnostic_json(const Diagnostic& diagnostic) {
-  Json json = {{"severity", to_string(diagnostic.severity)},
-               {"code", diagnostic.code},
-               {"message", diagnostic.message},
-               {"line", diagnostic.range.line},
-               {"column", diagnostic.range.column}};
+  Json json = object_json(7);
+  json["severity"] = to_string(diagnostic.severity);
+  json["code"] = diagnostic.code;
+  json["message"] = diagnostic.message;
+  json["line"] = diagnostic.range.line;
+  json["column"] = diagnostic.range.column;
   if (!diagnostic.hint.empty()) json["hint"] = diagnostic.hint;
   if (!diagnostic.file.empty()) json["file"] = diagnostic.file;
   return json;

@@ -73,7 +73,7 @@ struct Allocator {
 
 template <typename T>
 std::shared_ptr<T> make_shared(T&& value) {
-  return std::allocate_shared<T>(Allocator<T>(), std::move(value));
+  return std::allocate_shared<T>(Allocator<T>(), std::forward<T>(value));
 }
 
 template <typename T>

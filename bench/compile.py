@@ -66,7 +66,7 @@ def batch_seconds(queries: list[str], rounds: int, repeats: int) -> float:
         answered = sum(json.loads(line)["ok"] for line in replies.read_text().splitlines())
     if answered != len(queries) * rounds:
         raise SystemExit("--batch refused a query that the library takes")
-    return seconds / answered
+    return seconds / (len(queries) * rounds)
 
 
 def cold_seconds(queries: list[str], repeats: int) -> dict[str, float]:

@@ -1,6 +1,6 @@
 #include "plan/credentials.h"
 
-#include "base/passwords.h"
+#include "plan/passwords.h"
 
 namespace adql {
 

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "adql/plan/planner.h"
-#include "base/passwords.h"
 #include "base/text.h"
 #include "plan/endpoint.h"
+#include "plan/passwords.h"
 #include "schema/merge.h"
 
 namespace adql {
@@ -55,7 +55,7 @@ Federation gather_federation(const FederationParts& parts) {
   if (parts.file) federation = read_federation_file(*parts.file);
   for (const auto& [name, url] : parts.replicas) add_replica(federation, name, url);
   const Catalog& catalog = parts.own_catalog;
-  if (parts.own_files.empty() && catalog.tables.empty() && !catalog.complete) return federation;
+  if (parts.own_files.empty() && says_nothing(catalog)) return federation;
 
   Archive& own = own_archive(federation);
   append_catalog(own.catalog, catalog);

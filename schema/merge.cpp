@@ -114,6 +114,11 @@ Catalog merge_catalogs(const Catalog& published, const Catalog& stored, Diagnost
   return merged;
 }
 
+bool says_nothing(const Catalog& catalog) {
+  return !catalog.complete && catalog.tables.empty() && catalog.functions.empty() &&
+         catalog.footprints.empty() && catalog.extensions.empty();
+}
+
 void append_catalog(Catalog& catalog, const Catalog& more) {
   const auto append = [](auto& list, const auto& others) {
     list.insert(list.end(), others.begin(), others.end());

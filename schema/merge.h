@@ -14,4 +14,7 @@ Catalog merge_catalogs(const Catalog& published, const Catalog& stored, Diagnost
 /// Adds all that `more` holds to `catalog`, as for a second tableset.
 void append_catalog(Catalog& catalog, const Catalog& more);
 
+/// True for a default Catalog, with which every name is taken on trust.
+bool says_nothing(const Catalog& catalog);
+
 }  // namespace adql

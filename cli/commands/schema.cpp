@@ -4,6 +4,7 @@
 #include "cli/inputs.h"
 #include "cli/output.h"
 #include "dialects/sky_index.h"
+#include "schema/merge.h"
 #include "schema/tableset.h"
 
 namespace adql::cli {
@@ -29,7 +30,7 @@ std::string sky_index_script(const Catalog& catalog, const std::string& dialect)
 
 ExitStatus run_schema(const Arguments& arguments) {
   Catalog catalog = read_catalog(arguments);
-  if (!catalog.complete && catalog.tables.empty() && catalog.functions.empty()) {
+  if (says_nothing(catalog)) {
     throw UsageError("there is nothing to describe",
                      "give --schema FILE, --db URL or -t NAME=FILE");
   }

@@ -7,13 +7,14 @@
 #include <fstream>
 #include <iostream>
 #include <system_error>
+#include <utility>
 
 #include "adql/schema/metadata.h"
 #include "base/json.h"
 #include "base/number_range.h"
 #include "cli/interruption.h"
 #include "cli/json/lines.h"
-#include "cli/output.h"
+#include "runtime/io/bytes.h"
 #include "schema/column_json.h"
 
 namespace adql::cli {
@@ -30,7 +31,8 @@ std::vector<Column> with_plainest_types(const Reply& reply) {
 }
 
 Json reply_json(const Reply& reply, bool explain) {
-  Json json = {{"ok", !reply.diagnostics.has_errors()}};
+  Json json = object_json(7);
+  json["ok"] = !reply.diagnostics.has_errors();
   if (!reply.sql.empty()) json["sql"] = reply.sql;
   if (reply.text) json["text"] = *reply.text;
   const std::vector<Column> columns = with_plainest_types(reply);
@@ -84,9 +86,12 @@ Reply answer_line(const std::string& line, const CompileOptions& options, const 
 
 }  // namespace
 
-Reply reply_for(const Translation& translation) {
-  return {
-      translation.diagnostics, translation.sql, translation.columns, {}, translation.explanation};
+Reply reply_for(Translation translation) {
+  return {std::move(translation.diagnostics),
+          std::move(translation.sql),
+          std::move(translation.columns),
+          {},
+          std::move(translation.explanation)};
 }
 
 Options batch_options() {
@@ -106,8 +111,10 @@ ExitStatus run_batch(const Arguments& arguments, const CompileOptions& options,
   if (path != "-") file.open(path);
   std::ios::sync_with_stdio(false);  // Or std::cin is read one character at a time.
   JsonLines lines(path == "-" ? std::cin : file);
+  const auto output = open_sink("-");  // It keeps nothing back, so a caller can wait for each line.
+  const bool explain = arguments.has("explain");
   while (const auto line = lines.next()) {
-    print(spell_json(reply_json(answer_line(*line, options, answer), arguments.has("explain"))));
+    output->write(spell_json(reply_json(answer_line(*line, options, answer), explain)));
     exit_if_interrupted();
   }
   if (path != "-" && !file.eof()) {

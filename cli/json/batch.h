@@ -20,7 +20,7 @@ struct Reply {
   std::optional<std::string> text;  ///< What parse, fmt or find prints.
 };
 
-Reply reply_for(const Translation& translation);
+Reply reply_for(Translation translation);
 
 /// An Error that it throws joins the diagnostics of what it has filled in so far.
 using Answer = std::function<void(const std::string& query, const CompileOptions&, Reply&)>;

@@ -6,13 +6,13 @@
 #include <string>
 #include <vector>
 
-#include "base/passwords.h"
 #include "base/text.h"
 #include "cli/arguments/split.h"
 #include "cli/commands/commands.h"
 #include "cli/help.h"
 #include "cli/interruption.h"
 #include "cli/output.h"
+#include "plan/passwords.h"
 
 namespace adql::cli {
 namespace {

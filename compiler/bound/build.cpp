@@ -118,8 +118,8 @@ ExprPtr aggregate(FunctionId id, Type type, Exprs args) {
   return make(Expr{Op::Aggregate, type, std::move(args), Call{id}});
 }
 
-ExprPtr sql(std::string source, Type type, Exprs args) {
-  return SqlTemplate(std::move(source)).apply({Op::Sql, type, std::move(args)});
+ExprPtr sql(const std::string& source, Type type, Exprs args) {
+  return SqlTemplate::cached(source).apply({Op::Sql, type, std::move(args)});
 }
 
 ExprPtr with_args(const ExprPtr& expr, Exprs args) {

@@ -28,7 +28,7 @@ ExprPtr unguarded(FunctionId id, Type type, Exprs args);
 ExprPtr function_or_null(FunctionId id, Type type, Exprs args);
 ExprPtr aggregate(FunctionId id, Type type, Exprs args);
 /// SQL for the target engine, written as a template.
-ExprPtr sql(std::string source, Type type, Exprs args);
+ExprPtr sql(const std::string& source, Type type, Exprs args);
 /// `expr` with other operands.
 ExprPtr with_args(const ExprPtr& expr, Exprs args);
 /// The same with each operand changed. Most calls change none, and then nothing is allocated.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <unordered_map>
 #include <utility>
 
 #include "base/text.h"
@@ -42,6 +43,14 @@ SqlTemplate::SqlTemplate(std::string source)
       takes_distinct_(source_.find("{distinct}") != std::string::npos),
       takes_all_(source_.find("{*") != std::string::npos),
       usual_(parse(usual_arguments, false)) {}
+
+const SqlTemplate& SqlTemplate::cached(const std::string& source) {
+  constexpr std::size_t most_kept = 256;
+  thread_local std::unordered_map<std::string, SqlTemplate> known;
+  if (const auto found = known.find(source); found != known.end()) return found->second;
+  if (known.size() == most_kept) known.clear();
+  return known.try_emplace(source, source).first->second;
+}
 
 void SqlTemplate::malformed(const std::string& what, SourceRange range) const {
   throw Error("bad-template"_code, range, "the template \"" + source_ + "\" has " + what);

@@ -14,6 +14,9 @@ class SqlTemplate {
   /// Throws Error if it is malformed.
   explicit SqlTemplate(std::string source);
 
+  /// The same, from those that this thread has read lately. It lasts until the next such call.
+  static const SqlTemplate& cached(const std::string& source);
+
   /// `call` as SQL, with a node for each step. Each slot gets an operand of its own, so that sizes
   /// count what will be printed. Throws Error if the call lacks an operand that a slot names.
   ExprPtr apply(const Expr& call) const;

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "adql/compiler/compile.h"
@@ -21,6 +22,9 @@ using ColumnIds = pool::vector<ColumnId>;
 
 enum class JoinKind : std::uint8_t { Inner, Left, Right, Full };
 
+/// SQLite's names for a stored row's number. A column of the table hides any of them.
+constexpr std::string_view row_number_names[] = {"rowid", "_rowid_", "oid"};
+
 /// Something in FROM.
 struct Relation {
   enum class Kind : std::uint8_t { Table, Subquery, Reference, Join };
@@ -28,7 +32,7 @@ struct Relation {
   std::string alias;  ///< A wish: the printer makes it unique.
   /// - Table: columns that the table has under their ColumnInfo::name.
   /// - Subquery, Reference: one for each item, in order. If an item is a wildcard, any that follow
-  ///   are found by name.
+  ///   are found by name. After those of a temporary table may come its row number.
   /// - Join: unqualified columns that, with no schema, may belong to either side.
   ColumnIds columns;
   SourceRange range;

@@ -93,7 +93,8 @@ Truth is_off_sky(const Scalar& lon, const Scalar& lat) {
 }
 
 Truth is_on_sky(const Scalar& lon, const Scalar& lat) {
-  return magnitude(lat) <= 90 && lon >= least_longitude && lon <= greatest_longitude;
+  // The upper limit is first because it stops a NaN, which then needs no test of its own.
+  return magnitude(lat) <= 90 && lon <= greatest_longitude && lon >= least_longitude;
 }
 
 Position position_at(const Scalar& lon, const Scalar& lat) {

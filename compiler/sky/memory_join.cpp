@@ -10,7 +10,6 @@
 namespace adql::sky {
 namespace {
 
-/// SQLite has three names for a row's number, and a column of the table hides any of them.
 std::optional<std::string> row_number_name(const Program& program, const Relation& table) {
   std::vector<std::string> taken;
   if (table.table) {
@@ -19,8 +18,8 @@ std::optional<std::string> row_number_name(const Program& program, const Relatio
     for (const Item& item : items_of(*program.definition(table.definition).query))
       taken.push_back(to_lower(item.name));
   }
-  for (const char* name : {"rowid", "_rowid_", "oid"}) {
-    if (std::ranges::find(taken, name) == taken.end()) return name;
+  for (const std::string_view name : row_number_names) {
+    if (std::ranges::find(taken, name) == taken.end()) return std::string(name);
   }
   return std::nullopt;
 }

@@ -60,7 +60,9 @@ class ChoiceRemover {
   QueryPtr block(const QueryPtr& given) {
     Query query = *rewrite_block(given, [&](const ExprPtr& node) { return as_case(node); });
     if (service_has(rewriting_, "case")) return make(std::move(query));
-    query.from = map_expressions(query.from, [&](const ExprPtr& on) { return filter(on); });
+    query.from = map_expressions(query.from, [&](const ExprPtr& part) {
+      return part->type == Type::Condition ? filter(part) : part;  // BEST BY is a value.
+    });
     if (query.where) query.where = filter(query.where);
     if (query.having) query.having = filter(query.having);
 

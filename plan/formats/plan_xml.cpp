@@ -4,11 +4,11 @@
 
 #include "adql/plan/exec_plan.h"
 #include "base/file.h"
-#include "base/passwords.h"
 #include "base/stack.h"
 #include "plan/endpoint.h"
 #include "plan/formats/vocabulary.h"
 #include "plan/limits.h"
+#include "plan/passwords.h"
 #include "plan/tiles/step_xml.h"
 #include "schema/tableset.h"
 #include "schema/type_names.h"

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "base/passwords.h"
 #include "base/text.h"
 #include "plan/formats/vocabulary.h"
+#include "plan/passwords.h"
 
 namespace adql::planning {
 

@@ -5,11 +5,11 @@
 #include <cmath>
 
 #include "adql/compiler/compile.h"
-#include "base/passwords.h"
 #include "base/text.h"
 #include "compiler/bound/build.h"
 #include "dialects/capabilities.h"
 #include "plan/limits.h"
+#include "plan/passwords.h"
 #include "plan/placement/capabilities.h"
 #include "plan/placement/node_metadata.h"
 #include "plan/placement/node_program.h"

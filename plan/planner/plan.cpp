@@ -5,11 +5,11 @@
 
 #include "adql/compiler/compile.h"
 #include "adql/plan/planner.h"
-#include "base/passwords.h"
 #include "base/stack.h"
 #include "compiler/bound/table_uses.h"
 #include "compiler/optimise/rules.h"
 #include "plan/endpoint.h"
+#include "plan/passwords.h"
 #include "plan/placement/assembly.h"
 #include "plan/placement/capabilities.h"
 #include "plan/placement/cardinality.h"

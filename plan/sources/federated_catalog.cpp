@@ -38,7 +38,8 @@ Catalog federated_catalog(const Federation& federation) {
   Catalog catalog{.complete = !federation.is_own_archive_alone()};
   for (const Archive& archive : federation.archives) {
     // One that was not needed, or did not answer, has no tables, and must not hold up the others.
-    if (!archive.catalog.tables.empty() || federation.is_own_archive_alone()) {
+    // The user's own may have only functions and footprints.
+    if (!archive.catalog.tables.empty() || archive.node.archive.empty()) {
       append_catalog(catalog, catalog_of(archive));
     }
   }

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "adql/compiler/compile.h"
-#include "base/passwords.h"
 #include "base/text.h"
 #include "compiler/bound/build.h"
 #include "compiler/bound/fold_constants.h"
@@ -14,6 +13,7 @@
 #include "compiler/geometry/frames.h"
 #include "plan/endpoint.h"
 #include "plan/join_store.h"
+#include "plan/passwords.h"
 #include "plan/sources/identities.h"
 #include "plan/sources/table_names.h"
 #include "plan/tiles/edits.h"

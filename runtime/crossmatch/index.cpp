@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "adql/compiler/syntax/search.h"
-#include "base/passwords.h"
 #include "base/text.h"
 #include "plan/join_store.h"
+#include "plan/passwords.h"
 #include "plan/tiles/checks.h"
 #include "plan/tiles/edits.h"
 #include "plan/writer/adql_writer.h"

@@ -7,8 +7,8 @@
 
 #include "adql/plan/exec_plan.h"
 #include "adql/runtime/run.h"
-#include "base/passwords.h"
 #include "plan/join_store.h"
+#include "plan/passwords.h"
 #include "plan/sources/table_names.h"
 #include "runtime/rows/spool.h"
 

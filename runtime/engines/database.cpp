@@ -5,8 +5,8 @@
 #include <optional>
 #include <utility>
 
-#include "base/passwords.h"
 #include "base/text.h"
+#include "plan/passwords.h"
 #include "runtime/engines/cells.h"
 #include "runtime/engines/watchdog.h"
 #include "runtime/io/pacer.h"

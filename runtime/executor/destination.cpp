@@ -21,7 +21,7 @@ void store_table(RowReader& rows, const Destination& destination, const Executor
   const Table staged{.name = "adql_staged", .columns = rows.table().columns};
   database.load(staged, rows);
 
-  if (database.is_sqlite()) {
+  if (database.is_file()) {
     database.transact({database.create_sqlite_table(table.name, staged.columns),
                        fmt::format("INSERT INTO {} SELECT * FROM {}", name, staged.name)});
   } else {

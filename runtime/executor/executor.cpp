@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "adql/runtime/run.h"
-#include "base/passwords.h"
 #include "dialects/embedded.h"
 #include "plan/credentials.h"
+#include "plan/passwords.h"
 #include "runtime/engines/registry/drivers.h"
 #include "runtime/executor/attempt.h"
 #include "runtime/executor/destination.h"

@@ -9,9 +9,9 @@
 #include <cstring>
 #include <ctime>
 
-#include "base/passwords.h"
 #include "base/text.h"
 #include "plan/endpoint.h"
+#include "plan/passwords.h"
 #include "runtime/io/http/background_sender.h"
 
 namespace adql {

@@ -12,7 +12,7 @@ namespace {
 std::unique_ptr<Executor> executor_for(const Sources& sources, ExecutorOptions options) {
   Federation federation = sources.federation;
   if (!sources.database.empty()) add_replica(federation, "", sources.database);
-  if (federation.archives.empty() || !sources.files.empty() || !sources.published.tables.empty()) {
+  if (federation.archives.empty() || !sources.files.empty() || !says_nothing(sources.published)) {
     own_archive(federation);
   }
   if (Archive* own = federation.find("")) append_catalog(own->catalog, sources.published);

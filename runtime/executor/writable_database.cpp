@@ -28,9 +28,8 @@ bool can_store_tables(const std::string& url) {
 WritableDatabase::WritableDatabase(const std::string& url, const Executor& executor,
                                    const Cancellation& cancellation)
     : cancellation_(cancellation),
-      to_attach_(Endpoint(url).kind == Endpoint::Kind::DatabaseFile
-                     ? std::optional(Endpoint(url).address)
-                     : std::nullopt),
+      is_file_(Endpoint(url).kind == Endpoint::Kind::DatabaseFile),
+      to_attach_(is_file_ ? std::optional(Endpoint(url).address) : std::nullopt),
       engine_(executor.connect(to_attach_ ? "" : url, cancellation)),
       dialect_(find_dialect(engine_->dialect())) {}
 
@@ -44,12 +43,12 @@ Engine& WritableDatabase::attached() {
 }
 
 std::string WritableDatabase::name_of(const std::string& table) const {
-  return (is_sqlite() ? "target." : "") + dialect_.quote(table);
+  return (is_file() ? "target." : "") + dialect_.quote(table);
 }
 
 std::string WritableDatabase::name_of(const Table& table) const {
-  if (table.schema.empty() || (is_sqlite() && table.schema == "main")) return name_of(table.name);
-  if (!is_sqlite()) return dialect_.quote(table.schema) + "." + dialect_.quote(table.name);
+  if (table.schema.empty() || (is_file() && table.schema == "main")) return name_of(table.name);
+  if (!is_file()) return dialect_.quote(table.schema) + "." + dialect_.quote(table.name);
   throw Error("bad-table-name"_code, fmt::format("a SQLite file has no schema {}", table.schema),
               "leave the schema out, or put a name that has a dot in double quotes");
 }
@@ -107,7 +106,7 @@ std::vector<Row> WritableDatabase::select(const std::string& query,
 }
 
 void WritableDatabase::compact() {
-  if (is_sqlite()) execute("VACUUM target");
+  if (is_file()) execute("VACUUM target");
 }
 
 }  // namespace adql

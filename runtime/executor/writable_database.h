@@ -21,7 +21,8 @@ class WritableDatabase {
                    const Cancellation& cancellation);
 
   const Dialect& dialect() const { return dialect_; }
-  bool is_sqlite() const { return dialect_.name == "sqlite"; }
+  /// True for a SQLite file, and false for a server.
+  bool is_file() const { return is_file_; }
   /// A stored table's name in SQL.
   std::string name_of(const std::string& table) const;
   std::string name_of(const Table& table) const;
@@ -52,6 +53,7 @@ class WritableDatabase {
   Engine& attached();
 
   const Cancellation& cancellation_;
+  bool is_file_;
   /// The SQLite file, until a statement needs it. So a load that fails leaves no empty file.
   std::optional<std::string> to_attach_;
   std::unique_ptr<Engine> engine_;

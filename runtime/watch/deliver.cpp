@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "adql/runtime/watch/watch.h"
-#include "base/passwords.h"
+#include "plan/passwords.h"
 #include "runtime/watch/event_tables.h"
 #include "runtime/watch/outcome.h"
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "base/passwords.h"
 #include "base/text.h"
 #include "plan/event_columns.h"
+#include "plan/passwords.h"
 #include "runtime/watch/listed_rows.h"
 
 namespace adql::watch {

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <limits>
 
-#include "base/passwords.h"
 #include "plan/endpoint.h"
+#include "plan/passwords.h"
 #include "plan/writer/adql_writer.h"
 #include "runtime/executor/connection_pool.h"
 #include "runtime/watch/records.h"

@@ -13,7 +13,8 @@ namespace {
 /// A template that is only its operand leaves nothing to write.
 ExprPtr without_bare_slot(ExprPtr expr) {
   const bool is_bare = expr->sql()->is_bare_slot && expr->args[0]->type != Type::Condition;
-  return is_bare ? expr->args[0] : std::move(expr);
+  if (is_bare) return expr->args[0];
+  return expr;
 }
 
 ExprPtr instance(const Rewriting& rewriting, const Expr& call) {
@@ -38,10 +39,10 @@ ExprPtr user_function(const Rewriting& rewriting, const Expr& call) {
     const auto found = declared.templates.find(rewriting.dialect.name);
     if (found != declared.templates.end() && declared.parameters.size() == call.args.size() &&
         equal_ignoring_case(declared.name, call.user_function())) {
-      return without_bare_slot(SqlTemplate(found->second).apply(call));
+      return without_bare_slot(SqlTemplate::cached(found->second).apply(call));
     }
   }
-  return SqlTemplate(call.user_function() + "({*, })").apply(call);
+  return SqlTemplate::cached(call.user_function() + "({*, })").apply(call);
 }
 
 /// A literal as it must be written where nothing beside it gives it its type.

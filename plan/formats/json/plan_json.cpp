@@ -1,7 +1,7 @@
 #include "adql/plan/exec_plan.h"
-#include "base/passwords.h"
 #include "base/stack.h"
 #include "plan/formats/vocabulary.h"
+#include "plan/passwords.h"
 #include "schema/column_json.h"
 
 namespace adql {

@@ -5,8 +5,8 @@
 #include <charconv>
 #include <optional>
 
-#include "base/passwords.h"
 #include "base/text.h"
+#include "plan/passwords.h"
 #include "runtime/engines/mysql/mysql.h"
 #include "runtime/io/http/client.h"
 

@@ -12,8 +12,8 @@
 #include <thread>
 #include <utility>
 
-#include "base/passwords.h"
 #include "base/text.h"
+#include "plan/passwords.h"
 #include "runtime/engines/cells.h"
 
 namespace adql {

@@ -5,7 +5,7 @@
 #include <map>
 #include <string_view>
 
-#include "base/passwords.h"
+#include "plan/passwords.h"
 #include "runtime/engines/mysql/mysql.h"
 #include "runtime/engines/node/client.h"
 #include "runtime/engines/postgres/postgres.h"

@@ -1,8 +1,9 @@
-#include "base/passwords.h"
+#include "plan/passwords.h"
 
 #include <algorithm>
 
 #include "base/text.h"
+#include "plan/endpoint.h"
 
 namespace adql {
 namespace {
@@ -26,7 +27,8 @@ std::string without_password(std::string_view url) {
   const std::size_t scheme_end = text.find("://");
   const std::size_t colon = text.find(':', scheme_end == std::string::npos ? 0 : scheme_end + 3);
   const std::size_t at = text.rfind('@');
-  if (at != std::string::npos && colon < at && !text.starts_with("sqlite:")) {
+  if (at != std::string::npos && colon < at &&
+      Endpoint(text).kind != Endpoint::Kind::DatabaseFile) {
     text.erase(colon, at - colon);
   }
   return text;
