@@ -400,34 +400,6 @@ std::string_view implied_frame(const Table& table, const Column& column) {
   return {};
 }
 
-void check_readable_by_names(const std::vector<Column>& columns) {
-  Table described{.columns = columns};
-  Table bare;
-  for (const Column& column : columns) bare.columns.push_back({column.name, column.type});
-  discover_match_metadata(described);
-  discover_match_metadata(bare);
-  const MatchMetadata& read = bare.match;
-  for (const Column& column : columns) {
-    const auto is_among = [&](std::initializer_list<std::string_view> names) {
-      return std::ranges::count(names, column.name) > 0;
-    };
-    const bool is_rate = is_among({read.pm_lon, read.pm_lat, read.pm_lon_error, read.pm_lat_error});
-    if (!is_rate && !is_among({read.lon, read.lat})) continue;
-    const char* assumed = is_rate ? "mas/yr" : "deg";
-    const auto factor = is_rate ? conversion_factor(column.unit, assumed) : degrees_in(column.unit);
-    if (std::abs(factor.value_or(1) - 1) < 1e-9) continue;
-    throw Error("unit-not-stored"_code,
-                fmt::format("{} is in {}, but a database keeps no units, so it would be read as {}",
-                            column.name, column.unit, assumed),
-                fmt::format("select IN_UNIT({0}, '{1}') AS {0}", column.name, assumed));
-  }
-  if (described.match.pm_lon.empty() || !read.pm_lon.empty() || read.lon.empty()) return;
-  throw Error("unit-not-stored"_code,
-              fmt::format("a database keeps no UCDs, so {} would not be known as a proper motion",
-                          described.match.pm_lon),
-              "select the motions AS pmra and pmdec, in mas/yr, and their epoch AS ref_epoch");
-}
-
 bool is_discovered(std::string_view origin) {
   return origin == by_ucd || origin == by_name || origin == by_column;
 }

@@ -22,10 +22,6 @@ std::string_view implied_frame(const Table& table, const Column& column);
 /// An ellipse's axes and angle may be numbers, which are then held in place of columns' names.
 std::optional<double> constant_in_ellipse(const MatchMetadata& match, std::string_view name);
 
-/// A database keeps only the names of columns. Throws Error if the position or the proper motion
-/// in `columns` would be misread or lost once their units and UCDs are gone.
-void check_readable_by_names(const std::vector<Column>& columns);
-
 /// Whether a value of this origin was found by discover_match_metadata() rather than stated.
 bool is_discovered(std::string_view origin);
 

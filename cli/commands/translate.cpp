@@ -41,6 +41,8 @@ ExitStatus run_translate(const Arguments& arguments) {
     write_output(arguments, join(passes_of(dialect), "\n") + "\n");
     return Done;
   }
+  if (arguments.has("dump-after") && arguments.has("parameters"))
+    throw UsageError("--dump-after cannot go with --parameters");
   if (arguments.has("dump-after")) require_pass(pass, dialect);
   const auto compile = [&](const std::string& query, const CompileOptions& given) {
     if (!pass.empty()) return dump_after(pass, query, dialect, given);

@@ -32,10 +32,7 @@ bool learnt_too_late(const binding::Binder& binder) {
   const auto look_in = [&](const bound::Query& block) {
     for_each_expression(block, [&](const bound::ExprPtr& expr) { bound::visit(expr, look); });
   };
-  for (const bound::Definition& definition : binder.program.definitions) {
-    visit_queries(definition.query, look_in);
-  }
-  visit_queries(binder.program.result, look_in);
+  visit_queries(binder.program, look_in);
   return found;
 }
 

@@ -1,6 +1,7 @@
 // Binds conditions.
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "compiler/bind/binder.h"
@@ -85,9 +86,33 @@ ExprPtr bind_affirmed(Binder& binder, const Node& node) {
   }
 }
 
+/// In one IN or BETWEEN, a double would make doubles of all the operands, and round the long ones.
+bool mixes_long_integers_with_doubles(const Exprs& operands) {
+  const auto is_long = [](Type type) { return type == Type::BigInt || may_be_huge(type); };
+  const auto others = std::span(operands).subspan(1);
+  return is_long(operands[0]->type) && std::ranges::any_of(others, is_long, &bound::Expr::type) &&
+         std::ranges::any_of(others, is_floating, &bound::Expr::type);
+}
+
+/// BETWEEN as two comparisons, or IN as one for each group of members of one type.
+ExprPtr compare_apart(Binder& binder, Op op, const Exprs& operands) {
+  if (op == Op::Between) {
+    return bound::all_of({comparison(binder, Op::GreaterEqual, {operands[0], operands[1]}),
+                          comparison(binder, Op::LessEqual, {operands[0], operands[2]})});
+  }
+  pool::map<Type, Exprs> lists;
+  for (const ExprPtr& member : std::span(operands).subspan(1)) {
+    lists.try_emplace(member->type, Exprs{operands[0]}).first->second.push_back(member);
+  }
+  Exprs tests;
+  for (auto& [type, list] : lists) tests.push_back(comparison(binder, op, std::move(list)));
+  return bound::any_of(tests);
+}
+
 }  // namespace
 
 ExprPtr comparison(Binder& binder, Op op, Exprs operands) {
+  if (mixes_long_integers_with_doubles(operands)) return compare_apart(binder, op, operands);
   if (std::any_of(operands.begin(), operands.end(), holds_distance)) {
     std::for_each(operands.begin(), operands.end(), check_no_truncation);
   }
@@ -104,10 +129,7 @@ ExprPtr comparison(Binder& binder, Op op, Exprs operands) {
   if (round_constants_to_real(operands)) {
     return bound::operation(op, Type::Condition, std::move(operands));
   }
-  if (op == Op::Between) {
-    return bound::all_of({comparison(binder, Op::GreaterEqual, {operands[0], operands[1]}),
-                          comparison(binder, Op::LessEqual, {operands[0], operands[2]})});
-  }
+  if (op == Op::Between) return compare_apart(binder, op, operands);
   Exprs equalities;
   for (std::size_t i = 1; i < operands.size(); ++i) {
     equalities.push_back(comparison(binder, Op::Equal, {operands[0], operands[i]}));

@@ -166,8 +166,8 @@ std::vector<Column> describe_result(const Binder& binder, const bound::Query& qu
     columns.push_back(describe(binder, query, i));
     if (geometry::is_mixture(columns.back().frame)) columns.back().frame.clear();
     if (columns.back().type == Type::Null) columns.back().type = Type::Text;
-    columns.back()
-        .stray_text.reset();  // A later step of a plan may sort the rows for its own ends.
+    // A later step of a plan may sort the rows for its own ends.
+    columns.back().stray_text.reset();
   }
   keep_first_main(columns);
   make_names_unique(columns);

@@ -1,6 +1,8 @@
 // One cell such as ">20" makes a file's column of numbers text. Sorting or comparing it would then
 // go by spelling, in which "10.1" comes before "9.5", so a query that does either is refused.
 
+#include "compiler/bind/stray_text.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -14,24 +16,28 @@
 namespace adql::binding {
 namespace {
 
+enum class Use { Equality, Order };
+
+bool has_stray_text(const bound::Program& program) {
+  return std::ranges::any_of(program.columns,
+                             [](const auto& info) { return info.column.stray_text != nullptr; });
+}
+
 class StrayTextCheck {
  public:
-  explicit StrayTextCheck(const bound::Program& program) : program_(program) {}
-
-  /// Records which query computes each column of the block's subqueries and references.
-  void note_sources(const bound::Query& query) {
-    for (const bound::RelationPtr& leaf : bound::leaves(query.from)) {
-      const bool is_reference = leaf->kind == bound::Relation::Kind::Reference;
-      const QueryPtr source =
-          is_reference ? program_.definition(leaf->definition).query : leaf->query;
-      for (std::size_t i = 0; source && i < leaf->columns.size(); ++i)
-        sources_[leaf->columns[i]] = {source.get(), i};
-    }
+  explicit StrayTextCheck(const bound::Program& program) : program_(program) {
+    visit_queries(program, [&](const bound::Query& query) { note_sources(query); });
   }
 
   void check(const bound::Query& query) {
     for (const bound::SortKey& key : query.order_by)
       refuse(origin(key.expr), Use::Order, key.expr->range);
+    bound::for_each_relation(query.from, [&](const bound::RelationPtr& join) {
+      const ExprPtr& best = join->best_by;
+      if (best)
+        refuse(origin(bound::is_call(best, "ranked") ? best->args[0] : best), Use::Order,
+               best->range);
+    });
     for (const ExprPtr& key : query.group_by) refuse(origin(key), Use::Equality, key->range);
     if (query.distinct || query.set_op > bound::SetOp::Union) {
       for (std::size_t i = 0; i < bound::items_of(query).size(); ++i)
@@ -45,8 +51,35 @@ class StrayTextCheck {
     }
   }
 
+  /// The column with stray text that the query's item at `position` passes along, or null.
+  const Column* origin(const bound::Query& query, std::size_t position) {
+    for (const QueryPtr& operand : query.operands) {
+      if (const Column* found = origin(*operand, position)) return found;
+    }
+    return position < query.items.size() ? origin(query.items[position].expr) : nullptr;
+  }
+
+  static void refuse(const Column* column, Use use, SourceRange range) {
+    if (column == nullptr || (use == Use::Equality && column->stray_text->has_unique_spellings))
+      return;
+    throw Error("compared-as-text"_code, range,
+                fmt::format("the numbers in {} would be {} by spelling", column->name,
+                            use == Use::Order ? "ordered" : "compared"),
+                fmt::format("{}; to go by spelling, write CAST({} AS VARCHAR)",
+                            stray_text_hint(*column), column->name));
+  }
+
  private:
-  enum class Use { Equality, Order };
+  /// Records which query computes each column of the block's subqueries and references.
+  void note_sources(const bound::Query& query) {
+    for (const bound::RelationPtr& leaf : bound::leaves(query.from)) {
+      const bool is_reference = leaf->kind == bound::Relation::Kind::Reference;
+      const QueryPtr source =
+          is_reference ? program_.definition(leaf->definition).query : leaf->query;
+      for (std::size_t i = 0; source && i < leaf->columns.size(); ++i)
+        sources_[leaf->columns[i]] = {source.get(), i};
+    }
+  }
 
   void check(const ExprPtr& expr) {
     const Op op = expr->op;
@@ -71,7 +104,7 @@ class StrayTextCheck {
     if (op == Op::InQuery) refuse(origin(*expr->query(), 0), Use::Equality, expr->range);
   }
 
-  /// The column with stray text whose cells `expr` passes along unchanged, or a null pointer.
+  /// The column with stray text whose cells `expr` passes along or tidies, or a null pointer.
   const Column* origin(const ExprPtr& expr) {
     if (expr->type != Type::Text) return nullptr;
     if (const auto known = origins_.find(expr.get()); known != origins_.end()) return known->second;
@@ -85,28 +118,14 @@ class StrayTextCheck {
         found = &column;
     } else if (expr->op == Op::Subquery) {
       found = origin(*expr->query(), 0);
+    } else if (expr->function().is_one_of(
+                   {"trim", "ltrim", "rtrim", "replace", "lower", "upper"})) {
+      found = origin(expr->args[0]);
     } else if (expr->op == Op::Case || bound::is_call(expr, "coalesce") ||
                bound::is_call(expr, "nullif")) {
       for (const ExprPtr& arg : expr->args) found = found != nullptr ? found : origin(arg);
     }
     return origins_[expr.get()] = found;
-  }
-
-  const Column* origin(const bound::Query& query, std::size_t position) {
-    for (const QueryPtr& operand : query.operands) {
-      if (const Column* found = origin(*operand, position)) return found;
-    }
-    return position < query.items.size() ? origin(query.items[position].expr) : nullptr;
-  }
-
-  static void refuse(const Column* column, Use use, SourceRange range) {
-    if (column == nullptr || (use == Use::Equality && column->stray_text->has_unique_spellings))
-      return;
-    throw Error("compared-as-text"_code, range,
-                fmt::format("the numbers in {} would be {} by spelling", column->name,
-                            use == Use::Order ? "ordered" : "compared"),
-                fmt::format("{}; to go by spelling, write CAST({} AS VARCHAR)",
-                            stray_text_hint(*column), column->name));
   }
 
   const bound::Program& program_;
@@ -134,17 +153,17 @@ std::string stray_text_hint(const Column& column) {
 }
 
 void check_stray_text(const bound::Program& program) {
-  if (std::ranges::none_of(program.columns,
-                           [](const auto& info) { return info.column.stray_text != nullptr; }))
-    return;
-  const auto visit_blocks = [&](const auto& visitor) {
-    for (const bound::Definition& definition : program.definitions)
-      bound::visit_queries(definition.query, visitor);
-    bound::visit_queries(program.result, visitor);
-  };
+  if (!has_stray_text(program)) return;
   StrayTextCheck checker(program);
-  visit_blocks([&](const bound::Query& query) { checker.note_sources(query); });
-  visit_blocks([&](const bound::Query& query) { checker.check(query); });
+  visit_queries(program, [&](const bound::Query& query) { checker.check(query); });
+}
+
+void check_result_has_no_stray_text(const bound::Program& program) {
+  if (!has_stray_text(program)) return;
+  StrayTextCheck checker(program);
+  for (std::size_t i = 0; i < program.result_columns.size(); ++i) {
+    StrayTextCheck::refuse(checker.origin(*program.result, i), Use::Order, {});
+  }
 }
 
 }  // namespace adql::binding

@@ -24,10 +24,10 @@ struct Expr;
 using ExprPtr = std::shared_ptr<const Expr>;
 using Exprs = pool::vector<ExprPtr>;
 
-/// Each comment gives the node's operands, and after a semicolon its Detail if it has one.
+/// Each comment gives the node's operands, and in square brackets its Detail if it has one.
 enum class Op : std::uint8_t {
-  Literal,  ///< ; Value. A Condition literal is 1, 0 or NULL.
-  Column,   ///< ; ColumnId
+  Literal,  ///< [Value] A Condition literal is 1, 0 or NULL.
+  Column,   ///< [ColumnId]
   // Arithmetic. Where types are known, both operands are integers or both are doubles.
   Add,
   Subtract,
@@ -49,20 +49,20 @@ enum class Op : std::uint8_t {
   InList,   ///< value, then the list
   Like,     ///< text, pattern
   ILike,
-  InQuery,  ///< value; QueryPtr
-  Exists,   ///< ; QueryPtr
+  InQuery,  ///< value [QueryPtr]
+  Exists,   ///< [QueryPtr]
   // Values.
-  Subquery,      ///< ; QueryPtr, which has one column and must give at most one row.
+  Subquery,      ///< [QueryPtr] It has one column and must give at most one row.
   Case,          ///< condition, value, condition, value... and, if the count is odd, the ELSE.
-  Cast,          ///< value; perhaps Length. It has ADQL's meaning. A Condition casts to a Boolean.
-  Function,      ///< arguments; Call
-  Aggregate,     ///< arguments, of which COUNT(*) has none; Call, or later Sql
-  UserFunction,  ///< arguments; UserCall
-  Random,        ///< arguments; Draw, or later Sql
+  Cast,          ///< value [perhaps Length] It has ADQL's meaning. A Condition casts to a Boolean.
+  Function,      ///< arguments [Call]
+  Aggregate,     ///< arguments, of which COUNT(*) has none [Call, or later Sql]
+  UserFunction,  ///< arguments [UserCall]
+  Random,        ///< arguments [Draw, or later Sql]
   RowNumber,     ///< The plain operands give the partition, and the Ordering ones the order.
   Ordering,      ///< value, ascending with NULLs last.
-  Sql,           ///< One operand for each slot; Sql
-  Parameter,     ///< ; Parameter
+  Sql,           ///< One operand for each slot [Sql]
+  Parameter,     ///< [Parameter]
 };
 
 /// A call of a built-in function.

@@ -17,10 +17,7 @@ std::vector<TableUse> table_uses(const bound::Program& program) {
         use->columns.insert(program.info(id).column.name);
     }
   };
-  for (const bound::Definition& definition : program.definitions) {
-    bound::visit_queries(definition.query, add_block);
-  }
-  bound::visit_queries(program.result, add_block);
+  bound::visit_queries(program, add_block);
   return uses;
 }
 

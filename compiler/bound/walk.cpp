@@ -218,6 +218,11 @@ void visit_queries(const QueryPtr& query, const std::function<void(const Query&)
   });
 }
 
+void visit_queries(const Program& program, const std::function<void(const Query&)>& visitor) {
+  for (const Definition& definition : program.definitions) visit_queries(definition.query, visitor);
+  visit_queries(program.result, visitor);
+}
+
 Exprs conjuncts(const ExprPtr& condition) {
   if (!condition) return {};
   if (condition->op != Op::And) return {condition};

@@ -90,6 +90,7 @@ QueryPtr rewrite_expressions(const QueryPtr& query, const ExprRewrite& rule);
 void rewrite_expressions(Program& program, const ExprRewrite& rule);
 /// Visits each block at any depth, innermost first.
 void visit_queries(const QueryPtr& query, const std::function<void(const Query&)>& visitor);
+void visit_queries(const Program& program, const std::function<void(const Query&)>& visitor);
 
 /// The operands of an AND, or the condition alone.
 Exprs conjuncts(const ExprPtr& condition);

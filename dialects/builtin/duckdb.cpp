@@ -15,6 +15,8 @@ Dialect duckdb_dialect() {
   d.parameter_prefix = "$";
   d.casts_text_parameters = true;
   d.narrow_integers = true;
+  d.casts_check_range = true;
+  d.boolean_type = true;
   d.typed_nulls = true;
   d.subqueries_in_outer_joins = false;
   d.barrier = "OFFSET 0";

@@ -43,6 +43,8 @@ Dialect postgres_dialect() {
   d.text = Dialect::Text::SortsByLocale;
   d.pattern_escapes = {{"\\", "\\\\"}};
   d.narrow_integers = true;
+  d.casts_check_range = true;
+  d.boolean_type = true;
   d.typed_nulls = true;
   d.barrier = "OFFSET 0";
   d.full_joins = Dialect::FullJoins::OnEquality;

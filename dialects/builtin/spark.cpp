@@ -38,6 +38,8 @@ Dialect spark_dialect() {
   d.create_from_values = "CACHE TABLE {0} AS SELECT * FROM VALUES\n  {1}\nAS t ({2})";
   d.pattern_escapes = {{"\\", "\\\\"}};
   d.narrow_integers = true;
+  d.casts_check_range = true;
+  d.boolean_type = true;
   d.typed_nulls = true;
   d.subqueries_in_outer_joins = false;
   d.nulls = Dialect::Nulls::Lowest;

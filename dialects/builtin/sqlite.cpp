@@ -1,5 +1,8 @@
 // SQLite 3.39 or later with its maths functions, as in the sqlite3 shell.
 
+#include <fmt/core.h>
+
+#include "base/text.h"
 #include "dialects/builtin/builtin.h"
 
 namespace adql {
@@ -39,6 +42,10 @@ Dialect sqlite_dialect() {
   d.longest_chain = 200;
   d.conditions_are_values = true;
   d.nests_chains = true;
+  d.outer_columns_in_groups = false;
+  d.merges_optional_subqueries = false;
+  d.tallest_expression = 600;  // Of the 1,000 that it takes.
+  d.most_joined_tables = 64;
   d.parser_stack = 100;  // YYSTACKDEPTH, before version 3.46.
   d.drop_temporary = "DROP TABLE IF EXISTS temp.{0}";
   // A file that is written to is attached as `target`.
@@ -55,6 +62,19 @@ Dialect sqlite_dialect() {
       "WHEN CAST(PRINTF('%!.15e', {0}) AS REAL) = {0} "
       "THEN PRINTF(IIF(ABS({0}) < 1e15, '%!.16g', '%!.15e'), {0}) "
       "WHEN {0} IS NOT NULL THEN PRINTF(IIF(ABS({0}) < 1e15, '%!.17g', '%!.16e'), {0}) END";
+  // Veltkamp's splitting keeps the leading 24 bits.
+  const auto to_real = [](const std::string& x) {
+    return x + " * 536870913.0 - (" + x + " * 536870913.0 - " + x + ")";
+  };
+  // The same for a REAL, which needs at most 9 digits.
+  std::string real_to_text;
+  std::string fewest = "v := CASE";
+  for (const std::string digits : {"6", "7", "8", "9"}) {
+    const std::string step = "{d" + digits + "}";
+    real_to_text += fmt::format("d{0} := CAST(PRINTF('%.{0}g', {{0}}) AS REAL); ", digits);
+    fewest += fmt::format(" WHEN {} = {{0}} THEN {}", to_real(step), step);
+  }
+  real_to_text += fewest + " ELSE {0} END; " + replace_all(shortest, "{0}", "{v}");
   const std::string any_to_text =
       "CASE WHEN TYPEOF({0}) = 'real' THEN " + shortest + " ELSE CAST({0} AS TEXT) END";
   // Pads a valid timestamp to its one spelling, in which text order is time order.
@@ -160,8 +180,8 @@ Dialect sqlite_dialect() {
       {"text to integer", to_integer},
       {"unknown to double", to_double},
       {"unknown to integer", to_integer},
-      // Veltkamp's splitting keeps the leading 24 bits.
-      {"double to real", "c := {0} * 536870913.0; {c} - ({c} - {0})"},
+      {"double to real", to_real("{0}")},
+      {"real to text", real_to_text},
       {"integer to text", "CAST({0} AS TEXT)"},
       {"double to text", shortest},
       {"number to text", any_to_text},

@@ -20,6 +20,8 @@ Dialect sqlserver_dialect() {
   d.text = Dialect::Text::Keyed;
   d.pattern_escapes = {{"[", "[[]"}};
   d.narrow_integers = true;
+  d.casts_check_range = true;
+  d.boolean_type = true;
   d.typed_nulls = true;
   d.limits = Dialect::Limits::TopOrFetch;
   d.barrier = "TOP (9223372036854775807)";

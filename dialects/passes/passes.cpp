@@ -55,7 +55,7 @@ constexpr RewritePass after_lowering[] = {
     {"templates", each_block<templates>, holds::anything, holds::calls},
     {"long-chains", each_block<long_chains>},
     {"common-subexpressions", each_block<common_subexpressions>},
-    {"limit-merging", limit_merging, holds::derived_tables},
+    {"add-barriers", add_barriers, holds::derived_tables},
     {"optional-constants", each_block<optional_constants>, holds::derived_tables},
     {"nested-queries", each_block<nested_queries>, holds::nested_queries},
     {"place-definitions", place_definitions, holds::derived_tables},

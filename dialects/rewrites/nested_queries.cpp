@@ -34,7 +34,7 @@ std::size_t subquery_depth(const Query& query) {
   return depth;
 }
 
-/// Merged into the query around, a derived table would draw anew for each use and each joined row.
+/// Merged into the query around, a derived table would call RAND() again for each use and row.
 QueryPtr with_draws_behind_barriers(Program& program, const QueryPtr& query) {
   if (!query->is_random) return query;
   Query result = *query;

@@ -2,7 +2,8 @@
 // barrier.
 //
 // Once MySQL has merged such a subquery, it may compute `one IS NULL` as if no row could be absent.
-// The same goes for COALESCE(x, 1).
+// The same goes for COALESCE(x, 1). SQLite computes a scalar subquery there once, and from the
+// first row that has no partner it gives NULL for all rows.
 
 #include <algorithm>
 
@@ -20,14 +21,23 @@ bool outlives_its_row(const ExprPtr& value) {
   return !is_strict(*value) || std::ranges::all_of(value->args, outlives_its_row);
 }
 
-bool may_merge_constants(const Program& program, const RelationPtr& leaf, int depth = 0) {
+bool is_spoilt_by_merging(const Dialect& dialect, const ExprPtr& item) {
+  return (!dialect.nulls_merged_constants && outlives_its_row(item)) ||
+         (!dialect.merges_optional_subqueries && item->has_subquery);
+}
+
+bool may_merge_wrongly(const Rewriting& rewriting, const RelationPtr& leaf, int depth = 0) {
+  const Program& program = rewriting.program;
   if (leaf->table || (!leaf->query && program.definition(leaf->definition).temporary)) return false;
   const Query& rows = leaf->query ? *leaf->query : *program.definition(leaf->definition).query;
   if (rows.is_barrier || rows.set_op != SetOp::None || is_limited(rows)) return false;
   return depth == deepest_search ||
-         std::ranges::any_of(rows.items, outlives_its_row, &Item::expr) ||
+         std::ranges::any_of(rows.items,
+                             [&](const Item& item) {
+                               return is_spoilt_by_merging(rewriting.dialect, item.expr);
+                             }) ||
          std::ranges::any_of(leaves(rows.from), [&](const RelationPtr& inner) {
-           return may_merge_constants(program, inner, depth + 1);
+           return may_merge_wrongly(rewriting, inner, depth + 1);
          });
 }
 
@@ -35,10 +45,11 @@ bool may_merge_constants(const Program& program, const RelationPtr& leaf, int de
 
 QueryPtr optional_constants(Rewriting& rewriting, const QueryPtr& query) {
   const Dialect& dialect = rewriting.dialect;
-  if (dialect.nulls_merged_constants && dialect.filters_grouped_constants) return query;
+  const bool merges_rightly = dialect.nulls_merged_constants && dialect.merges_optional_subqueries;
+  if (merges_rightly && dialect.filters_grouped_constants) return query;
   Program& program = rewriting.program;
   const RelationRewrite add_barrier = [&](const RelationPtr& leaf) {
-    if (leaf->kind == Relation::Kind::Join || !may_merge_constants(program, leaf)) return leaf;
+    if (leaf->kind == Relation::Kind::Join || !may_merge_wrongly(rewriting, leaf)) return leaf;
     if (!leaf->query) return enclose(program, leaf, leaf->columns, {}, nullptr, true);
     Query rows = *leaf->query;
     rows.is_barrier = true;
@@ -51,7 +62,7 @@ QueryPtr optional_constants(Rewriting& rewriting, const QueryPtr& query) {
         std::ranges::any_of(part->query->items, is_constant, &Item::expr)) {
       return add_barrier(part);
     }
-    if (dialect.nulls_merged_constants || part->join == JoinKind::Inner) return part;
+    if (merges_rightly || part->join == JoinKind::Inner) return part;
     Relation outer = *part;
     RelationPtr& optional = outer.join == JoinKind::Left ? outer.right : outer.left;
     optional = rewrite(optional, add_barrier);

@@ -52,8 +52,7 @@ ColumnOrigins trace_columns(const Program& program) {
       }
     }
   };
-  for (const Definition& step : program.definitions) visit_queries(step.query, trace_block);
-  visit_queries(program.result, trace_block);
+  visit_queries(program, trace_block);
   return origins;
 }
 

@@ -27,8 +27,7 @@ ExprPtr converted_column(const Rewriting& rewriting, ColumnId id) {
     return function("read timestamp", stored.type, {value()});
   }
   if (is_padded(dialect, stored)) return function("read padded text", stored.type, {value()});
-  // Such engines have a boolean type, which is no integer and casts only to INTEGER.
-  const bool boolean = stored.type == Type::Boolean && dialect.narrow_integers;
+  const bool boolean = stored.type == Type::Boolean && dialect.boolean_type;
   if (!stored.needs_conversion && !boolean) return nullptr;
   if (const FunctionId name = reading_template(stored.type); dialect.has(name)) {
     return function(name, stored.type, {value()});

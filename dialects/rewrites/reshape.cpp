@@ -128,7 +128,7 @@ Query compute_first(Rewriting& rewriting, const Query& query, const Exprs& value
 }
 
 Query split_grouping(Program& program, const Query& query) {
-  Exprs values = query.group_by;
+  Exprs values;
   const Exprs parts = find_all(outputs_of(query), [&](const ExprPtr& node) {
     return node->op == Op::Aggregate || node->op == Op::Column || node->op == Op::Subquery ||
            node->op == Op::Exists || contains(query.group_by, node);
@@ -137,6 +137,7 @@ Query split_grouping(Program& program, const Query& query) {
   const auto add = [&](const ExprPtr& value) {
     if (!contains(values, value)) values.push_back(value);
   };
+  std::ranges::for_each(query.group_by, add);
   for (const ExprPtr& part : parts) {
     if (part->op == Op::Aggregate) add(part);
     if (part->op == Op::Aggregate || contains(query.group_by, part)) continue;

@@ -31,7 +31,7 @@ QueryPtr common_subexpressions(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr optional_constants(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr nested_queries(Rewriting& rewriting, const QueryPtr& query);
 void nan_as_null(Rewriting& rewriting);
-void limit_merging(Rewriting& rewriting);
+void add_barriers(Rewriting& rewriting);
 void place_definitions(Rewriting& rewriting);
 
 /// Drops the definitions that the result does not depend on, and counts the uses of the others.

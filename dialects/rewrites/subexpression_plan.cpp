@@ -14,9 +14,6 @@ constexpr std::uint64_t least_saving = 80;
 constexpr std::uint64_t subquery_surcharge = 100;
 constexpr std::uint64_t largest_guard = 200;
 constexpr std::size_t most_guards = 32;
-/// SQLite takes 1,000 levels, counting each operator of a chain. MariaDB's stack holds about 600.
-constexpr std::size_t tallest_with_chains = 600;
-constexpr std::size_t tallest_expression = 300;
 constexpr std::size_t cases_in_a_template = 3;
 
 bool is_atom(const Expr& expr) {
@@ -153,7 +150,7 @@ bool SubexpressionPlan::is_too_deep(const Weight& weight) const {
   if (dialect_.case_depth > 0 && weight.cases + cases_in_a_template > dialect_.case_depth)
     return true;
   return weight.pending > ParserBudget(dialect_).for_expression() ||
-         weight.height > (dialect_.nests_chains ? tallest_with_chains : tallest_expression);
+         (dialect_.tallest_expression > 0 && weight.height > dialect_.tallest_expression);
 }
 
 void SubexpressionPlan::decide(Node& node, bool every_random) {

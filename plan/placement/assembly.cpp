@@ -194,7 +194,7 @@ class Assembler {
   /// Makes a child plan for each input, and names the input after it.
   void add_children(Program& script, ExecPlan& plan) {
     ColumnSet read;
-    visit_blocks(script, [&](const Query& block) { read.merge(used_columns(block)); });
+    visit_queries(script, [&](const Query& block) { read.merge(used_columns(block)); });
     std::map<std::shared_ptr<const Table>, RelationPtr> done;
     rewrite_leaves(script, [&](const Query& /*block*/, const RelationPtr& leaf) {
       if (!is_input(*leaf)) return leaf;
@@ -210,7 +210,7 @@ class Assembler {
 
   void add_roles(const Program& script, ExecPlan& plan) const {
     if (space_.roles.empty()) return;
-    visit_blocks(script, [&](const Query& block) {
+    visit_queries(script, [&](const Query& block) {
       for (const RelationPtr& leaf : leaves(block.from)) {
         for (const ColumnId id : leaf->columns) {
           const auto roles = space_.roles.find(id);

@@ -12,8 +12,9 @@ bool has_all_for(const Workspace& space, const bound::QueryPtr& query, Site site
 /// True if the site's dialect can express the query. It costs about as much as emitting SQL.
 bool dialect_takes(const Workspace& space, const bound::QueryPtr& query, Site site);
 
-/// Both of those. Dialects express nearly every query, so one is taken on trust until it refuses a
-/// finished plan, and its site joins Workspace::limited_sites. The query is then placed again.
+/// True if the site has the query's tables and functions, and its dialect can express it. Nearly
+/// every query can be expressed, so a dialect is asked only once it has refused a finished plan,
+/// which puts its site in Workspace::limited_sites.
 bool runs_at(const Workspace& space, const bound::QueryPtr& query, Site site);
 
 }  // namespace adql::planning

@@ -149,8 +149,8 @@ void find_match_roles(Workspace& space) {
     }
     return node;
   });
-  visit_blocks(space.program,
-               [&](const Query& block) { add_roles_in(space, block, vetoes.contains(&block)); });
+  visit_queries(space.program,
+                [&](const Query& block) { add_roles_in(space, block, vetoes.contains(&block)); });
 }
 
 }  // namespace adql::planning

@@ -83,7 +83,7 @@ CompileOptions options_for(const Workspace& space, const Program& program, Site 
 Catalog metadata_for(const BoundQuery& query) {
   const Program& program = query.program;
   std::vector<std::pair<const Table*, FramesByColumn>> tables;
-  visit_blocks(program, [&](const Query& block) {
+  visit_queries(program, [&](const Query& block) {
     for (const RelationPtr& leaf : leaves(block.from)) {
       if (!leaf->table || is_input(*leaf)) continue;
       auto entry =

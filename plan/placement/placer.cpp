@@ -163,7 +163,7 @@ std::vector<Site> sites_to_try(Workspace& space, const PlacedRelation& placed, c
     std::stable_partition(sites.begin(), sites.end(),
                           [&](Site site) { return rows.contains(site); });
   } else if (strategy == Strategy::Auto) {
-    // What is at a site need not travel, but the result must then come back.
+    // Each site is credited with the rows that would not be shipped if the join ran there.
     rows[placed.site] += placed.size.rows;
     rows[space.coordinator] += placed.size.rows;
     std::ranges::stable_sort(sites, std::greater(), [&](Site site) { return rows[site]; });

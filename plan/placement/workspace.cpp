@@ -65,11 +65,6 @@ QueryPtr Workspace::read(const Fragment& fragment) {
   return make(select_columns(program, input(fragment, columns), columns));
 }
 
-void visit_blocks(const Program& program, const std::function<void(const Query&)>& visitor) {
-  for (const Definition& definition : program.definitions) visit_queries(definition.query, visitor);
-  visit_queries(program.result, visitor);
-}
-
 Relations all_leaves(const QueryPtr& query) {
   Relations found;
   visit_queries(query, [&](const Query& block) {

@@ -79,9 +79,6 @@ struct Workspace {
   bound::QueryPtr read(const Fragment& fragment);
 };
 
-/// Visits every block of every statement, innermost first.
-void visit_blocks(const bound::Program& program,
-                  const std::function<void(const bound::Query&)>& visitor);
 /// The leaves of every block of a query, at any depth.
 bound::Relations all_leaves(const bound::QueryPtr& query);
 /// Applies `rule` to each of those, which it is given with its block.

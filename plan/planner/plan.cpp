@@ -6,6 +6,7 @@
 #include "adql/compiler/compile.h"
 #include "adql/plan/planner.h"
 #include "base/stack.h"
+#include "compiler/bind/stray_text.h"
 #include "compiler/bound/table_uses.h"
 #include "compiler/optimise/rules.h"
 #include "plan/endpoint.h"
@@ -111,6 +112,9 @@ void give_logs(ExecPlan& plan, const std::vector<LogDestination>& logs) {
 
 ExecPlan make_plan(bound::Program program, const Federation& federation, const PlanOptions& options,
                    Context& context) {
+  if (options.destination && Endpoint(options.destination->url).is_database()) {
+    binding::check_result_has_no_stray_text(program);
+  }
   use_join_indexes(program, options.join_indexes, federation, context);
   optimise(program, context);
   const Archive embedded;

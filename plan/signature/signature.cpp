@@ -35,7 +35,7 @@ ExprPtr centre_of(const ExprPtr& shape) {
   return is_call(inner, "point") || inner->op == Op::Column ? inner : nullptr;
 }
 
-/// One of two simple shapes stays put, and the other is a row's.
+/// True for a test of two points or circles, of which one is constant and one comes from a row.
 bool is_cone_test(const ExprPtr& call) {
   if (call->args.size() != 2) return false;
   const ExprPtr one = centre_of(call->args[0]);

@@ -98,11 +98,15 @@ auto Database::cancellably(const Cancellation& cancellation, const Work& work) {
   return blaming_cancellation(cancellation, work);
 }
 
-Catalog Database::catalog(const Cancellation& cancellation) {
+Catalog Database::catalog_for(const std::string& query, const Cancellation& cancellation) {
   Catalog catalog = cancellably(cancellation, [&] { return read_catalog(); });
   catalog.complete = true;
+  const std::string words = to_lower(query);
   for (auto& table : catalog.tables) {
     Table described = *table;
+    if (query.empty() || words.find(to_lower(table->name)) != std::string::npos) {
+      cancellably(cancellation, [&] { infer_types(described); });
+    }
     discover_match_metadata(described);
     table = std::make_shared<const Table>(std::move(described));
   }
@@ -126,7 +130,8 @@ void Database::load(const Table& given, RowReader& rows, const Cancellation& can
 }
 
 void Database::unload(const Table& table) noexcept {
-  clean_up(*this, drop_statement(table));
+  clean_up(*this,
+           fmt::format(fmt::runtime(find_dialect(dialect()).drop_temporary), quote(table.name)));
 }
 
 void Database::execute(const std::string& statement, const Cancellation& cancellation) {

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "plan/endpoint.h"
+#include "runtime/executor/storable.h"
 #include "runtime/executor/writable_database.h"
 #include "runtime/io/http/client.h"
-#include "schema/match_metadata.h"
 #include "schema/overrides.h"
 
 namespace adql {
@@ -14,7 +14,7 @@ namespace {
 /// The rows arrive in a temporary table first, so that a failure leaves no part of a table.
 void store_table(RowReader& rows, const Destination& destination, const Executor& executor,
                  const Cancellation& cancellation) {
-  check_readable_by_names(rows.table().columns);
+  check_storable(rows.table().columns);
   WritableDatabase database(destination.url, executor, cancellation);
   const Table table = table_named(destination.table.empty() ? "result" : destination.table);
   const std::string name = database.name_of(table);

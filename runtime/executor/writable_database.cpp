@@ -12,6 +12,7 @@ namespace {
 const char* declared_sqlite_type(Type type) {
   if (type == Type::Timestamp) return "TIMESTAMP";
   if (type == Type::HugeInt) return "HUGEINT";
+  if (type == Type::Real) return "SINGLE REAL";
   if (type == Type::Decimal) return "NUMERIC";
   if (is_integer(type) || type == Type::Boolean) return "INTEGER";
   if (is_floating(type)) return "REAL";

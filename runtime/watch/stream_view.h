@@ -36,7 +36,7 @@ struct Advance {
 /// Finds, by counting rows, which part of a stream a poll has to read. Its calls throw Error.
 class StreamView {
  public:
-  /// Chooses the publishers, finds the top, and moves the watermarks in `state`.
+  /// Starts a poll: it finds the greatest cursor, and brings the watermarks in `state` up to date.
   StreamView(PollContext& poll, StreamState& state, Demand demand, double now);
 
   Advance advance(const Reading& before);

@@ -35,6 +35,8 @@ CASES = {
 }
 NEED_TYPES = {
     "{} = ROUND(17.14, 1)": [2],
+    "TRUNCATE({}, 1) = 17.3": [3],
+    "CAST({} AS VARCHAR) IN ('17', '17.3')": [1, 3],
     "COALESCE({}, 17.3) = 17.3": [3, 5],
     "17.1 IN (SELECT u.{} FROM t AS u WHERE u.id = t.id)": [2],
     "{} IN (SELECT 17.1 FROM t)": [2],
@@ -100,3 +102,16 @@ def test_watches_that_share_a_statement(new_database, tmp_path):
     database.insert("t", ROWS)
     events = map(json.loads, adqlc("watch", "poll", *options).stdout.splitlines())
     assert {(e["name"], e["row"]["id"]) for e in events} == {("at17.1", 2), ("at17.3", 3)}
+
+
+def test_rounding_goes_by_the_number_as_it_is_printed(engine, tmp_path):
+    Table({"x": np.array([-16.9, 0.7, 2.675, 2**24], "f4")}).write(tmp_path / "t.fits")
+    query = "SELECT TRUNCATE(x, 1), ROUND(x, 2) FROM t ORDER BY x"
+    wanted = [(-16.9, -16.9), (0.7, 0.7), (2.6, 2.68), (2**24, 2**24)]
+    assert engine.query(query, f"-tt={tmp_path / 't.fits'}") == wanted
+
+
+def test_a_stored_result_is_still_a_real(engine, tmp_path):
+    Table({"mag": np.array([17.1], "f4")}).write(tmp_path / "t.fits")
+    adqlc("run", f"-tt={tmp_path / 't.fits'}", "--destination", engine.url, "SELECT * FROM t")
+    assert engine.query("SELECT mag FROM result WHERE mag = 17.1") == [(17.1,)]

@@ -15,7 +15,14 @@ QUERIES = [
     # What a temporary table makes of NULL and of a text literal.
     "SELECT NULLIF(1, 1) AS x INTO #w FROM c; SELECT x FROM #w UNION SELECT id FROM b",
     "SELECT '12' AS x INTO #w FROM c; SELECT name FROM a UNION ALL SELECT x FROM #w",
+    # A group's key from the outer query, and one that is repeated.
+    "SELECT id FROM a WHERE (SELECT MAX(b.id) FROM b GROUP BY a.n) > 1",
+    "SELECT name, ivo_string_agg(name, ',') FROM b GROUP BY name, name",
     # Constants on the optional side of a join.
+    """SELECT a.n, t.x FROM a LEFT JOIN (SELECT (SELECT MAX(name) FROM c) AS x, n FROM b) t
+       ON t.n = a.n + 2""",
+    """WITH w AS (SELECT (SELECT MAX(name) FROM c) AS x, n FROM b)
+       SELECT a.n, w.x FROM w FULL JOIN a ON w.n = a.n + 2""",
     "SELECT 1 FROM (SELECT 1 AS x, 0.0 AS y FROM b) t FULL JOIN c ON y = 1 WHERE x IS NOT NULL",
     "SELECT 1 FROM (SELECT CAST(0.29 AS INTEGER) AS x FROM c) t FULL JOIN c ON x = 1",
     """SELECT 1 FROM c FULL JOIN (SELECT LEAST(seen, '1999-12-31T23:59:59') AS x FROM b) t ON n = 1

@@ -24,6 +24,8 @@ WANTED = {
     f"SELECT n FROM t WHERE id > {2**63} ORDER BY n": [5, 6, 7],
     f"SELECT n FROM t WHERE id BETWEEN -1 AND {2**63 - 1} ORDER BY n": [0, 1, 2, 3],
     f"SELECT n FROM t WHERE id IN (7, {MOST - 1}) ORDER BY n": [0, 6],
+    f"SELECT n FROM t WHERE id IN (1.5, {MOST - 1}, {IDS[1]}) ORDER BY n": [1, 6],
+    f"SELECT n FROM t WHERE id BETWEEN 7.5 AND {IDS[1]}": [1],
     "SELECT n FROM t WHERE id > 1.5e19 ORDER BY n": [6, 7],
     "SELECT n FROM t WHERE id IN (SELECT MAX(id) FROM t)": [7],
     "SELECT COUNT(*) FROM t AS a JOIN t AS b ON a.id = b.id": [8],

@@ -34,12 +34,14 @@ def stars(new_database, adqlc):
     database.client(adqlc("schema", "--sky-index", "--db", database.url, "indexed").stdout)
     database.sql(
         """CREATE INDEX by_mag ON indexed (mag); CREATE INDEX by_n ON indexed (n); ANALYZE;
-        CREATE VIEW near AS SELECT * FROM indexed; CREATE VIEW far AS SELECT * FROM near"""
+        CREATE VIEW near AS SELECT * FROM indexed; CREATE VIEW far AS SELECT * FROM near;
+        CREATE VIEW computed AS SELECT id, +mag AS mag, ifnull(n, NULL) AS n, ra, dec FROM plain;
+        CREATE TABLE untyped AS SELECT * FROM computed"""
     )
     return database
 
 
-@pytest.mark.parametrize("table", ["plain", "indexed", "far"])
+@pytest.mark.parametrize("table", ["plain", "indexed", "far", "computed", "untyped"])
 def test_blanks_are_null(stars, new_database, table):
     oracle = new_database("postgres")
     columns = "id bigint, mag double, n bigint, ra double, dec double"
@@ -115,3 +117,15 @@ def test_other_text_is_an_error(new_database, index):
     queries = ["SELECT COUNT(*) FROM t WHERE mag < 10", "SELECT COUNT(*) FROM v WHERE mag > 20"]
     queries += ["SELECT MAX(mag) FROM v", "SELECT AVG(mag) FROM v"]
     assert [answer.codes for answer in database.answers(queries)] == [["bad-stored-value"]] * 4
+
+
+def test_a_column_with_no_type_keeps_its_words_and_its_long_integers(adqlc, new_database, tmp_path):
+    database = new_database("sqlite")
+    database.sql(
+        """CREATE TABLE t (mixed, id); INSERT INTO t VALUES (1, 1237648720693755919), ('a', ''), ('', 2);
+        CREATE VIEW broken AS SELECT abs(-9223372036854775807 - id + id - 1) AS x FROM t"""
+    )
+    wanted = [(1, 1237648720693755919), ("a", None), ("", 2)]
+    assert database.answers(["SELECT * FROM t"])[0].rows == wanted
+    adqlc("run", "--db", database.url, "-o", tmp_path / "o.vot", "SELECT id FROM t")
+    assert "1237648720693755919" in (tmp_path / "o.vot").read_text()

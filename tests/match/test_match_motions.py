@@ -31,6 +31,7 @@ REFUSED = [
     "(SELECT DISTINCT ra, dec, pmra, pmdec FROM g)",
     "(SELECT ra, dec FROM g GROUP BY ra, dec)",
     "(SELECT AVG(ra) AS ra, AVG(dec) AS dec, 0.1 AS sigma FROM g GROUP BY id)",
+    "(SELECT ROUND(ra, 7) AS ra, ROUND(dec, 7) AS dec, 0.1 AS sigma FROM g)",
     "(SELECT ra, dec FROM g UNION ALL SELECT ra, dec FROM g)",
     "(SELECT ra, dec FROM o UNION ALL SELECT ra, dec FROM g)",
     "(SELECT * FROM (SELECT DISTINCT ra, dec FROM g) d)",
@@ -118,3 +119,17 @@ def test_a_stored_result_keeps_its_motion_or_is_refused(engine, tmp_path, old):
     assert refused.codes == ["unit-not-stored"] and "IN_UNIT(pmra, 'mas/yr')" in refused.stderr
     store("id, ra deg, dec deg, pmra mas/yr, pmdec mas/yr, ref_epoch yr", 0)
     assert engine.query(MATCH.format("g"), old, *DATED) == [(1,)]
+
+
+@pytest.mark.parametrize("members", ["XPOS(g.ra, g.dec, 0.1), o", "g, XPOS(o.ra, o.dec, 0.1)"])
+def test_an_xpos_with_its_own_error_reports_the_unused_motion(db, members):
+    (answer,) = db.answers([f"SELECT o.id FROM g, o WHERE XMATCH({members}) < 3.5"], *DATED)
+    assert (answer.rows, answer.codes) == ([(2,)], ["no-epoch"])
+    assert "--sigma" in answer.diagnostics[0]["hint"]
+
+
+@pytest.mark.parametrize("frame, status", [("FK4", 1), ("GALACTIC", 1), ("FK5", 0), ("ICRS", 0)])
+def test_a_position_is_not_stored_without_a_frame_that_matters(tmp_path, old, frame, status):
+    where = f"--destination=sqlite:{tmp_path / 'o.db'}"
+    run = adqlc("run", old, f"--match=o.frame={frame}", where, "SELECT * FROM o", status=status)
+    assert run.codes == ["unit-not-stored"] * status

@@ -119,6 +119,12 @@ LARGE = {
         + "SELECT id FROM w",
         [(104,)],
     ),
+    "WITH queries that each join a table": Large(
+        100,
+        lambda n: chained("SELECT id" + ONE, "SELECT a.id FROM w{i} p JOIN a ON a.id = p.id", n)
+        + "SELECT id FROM w",
+        [(4,)],
+    ),
     "WITH queries that read the last twice": Large(
         40,
         lambda n: chained("SELECT id, ra, dec FROM a", TWICE, n)

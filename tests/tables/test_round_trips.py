@@ -107,3 +107,27 @@ def test_a_table_in_several_parts_is_not_cut_to_the_first(adqlc, tmp_path):
     vizier = "#Table\tstars\nn\tx\n1\t2\n"
     for source in ((tmp_path / "t").read_bytes(), f"<VOTABLE>{part * 2}</VOTABLE>", vizier * 2):
         assert adqlc("run", "-tt=-", ALL, stdin=source, status=1).codes[-1] == "several-tables"
+
+
+@pytest.mark.parametrize("source", ["t.fits", "t.ecsv"])
+def test_an_array_of_strings_keeps_its_elements(adqlc, tmp_path, source):
+    bands = [[["g", "r"], ["ab", 'c"']], [["", "x"], ["y z", "w"]]]
+    Table({"id": [1, 2], "bands": np.array(bands)}).write(tmp_path / source)
+    query = "SELECT b.bands FROM t AS a LEFT JOIN t AS b ON b.id = a.id + 1 ORDER BY a.id"
+    adqlc("run", f"-tt={tmp_path / source}", "-o", tmp_path / "o.ecsv", query)
+    found = Table.read(tmp_path / "o.ecsv")["bands"]
+    assert found[0] == bands[1] and found.mask[1]
+
+
+@pytest.mark.parametrize("name", ["o.fits", "o.ecsv"])
+def test_an_array_of_one_number(adqlc, tmp_path, name):
+    Table({"x": [[1.5], [2.5]], "n": [[1], [2]]}).write(tmp_path / "t.ecsv")
+    adqlc("run", f"-tt={tmp_path / 't.ecsv'}", "-o", tmp_path / name, ALL)
+    found = Table.read(tmp_path / name)
+    assert (found["x"].tolist(), found["n"].tolist()) == ([[1.5], [2.5]], [[1], [2]])
+
+
+def test_an_array_of_huge_integers_is_refused(adqlc, tmp_path):
+    Table({"ids": np.array([[1, 2**64 - 1]], "u8")}).write(tmp_path / "t.ecsv")
+    run = adqlc("run", f"-tt={tmp_path / 't.ecsv'}", "-o", tmp_path / "o.ecsv", ALL, status=1)
+    assert run.codes == ["unwritable-value"]

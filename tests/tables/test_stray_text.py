@@ -21,6 +21,8 @@ REFUSED = [
     "SELECT name FROM t UNION SELECT mag FROM t",
     "SELECT MAX(NULLIF(mag, '>20')) FROM t",
     "SELECT GREATEST(mag, name) FROM t",
+    "SELECT MIN(TRIM(REPLACE(mag, '>', ''))) FROM t",
+    "SELECT a.id, b.id FROM t a JOIN t b ON a.id <> b.id BEST BY b.mag",
     "SELECT MAX(m) FROM (SELECT CASE WHEN id > 1 THEN mag END AS m FROM t) AS s",
     "WITH s AS (SELECT name FROM t UNION ALL SELECT mag FROM t) SELECT MAX(name) FROM s",
     "SELECT id FROM t WHERE name > (SELECT mag FROM t WHERE id = 1)",
@@ -93,3 +95,17 @@ def test_padded_identifiers_sort_only_if_they_have_one_length(adqlc):
     query = ["run", "-t", "t=-", "SELECT MAX(id) FROM t"]
     assert adqlc(*query, stdin="id\n007\n120\n").csv[1] == ["120"]
     assert adqlc(*query, stdin="id\n007\n120\n99\n", status=1).codes == ["compared-as-text"]
+
+
+def test_a_database_is_not_given_numbers_as_text_unasked(adqlc, stars, tmp_path):
+    where = f"--destination=sqlite:{tmp_path / 'o.db'}"
+    refused = adqlc("run", stars, where, "SELECT * FROM (SELECT id, mag FROM t) AS q", status=1)
+    assert refused.codes[-1] == "compared-as-text" and not (tmp_path / "o.db").exists()
+    adqlc("run", stars, where, "SELECT id, CAST(mag AS VARCHAR) AS mag FROM t")
+
+
+def test_a_limit_among_whole_numbers_that_are_declared_as_text(adqlc, tmp_path):
+    Table({"n": ["9", "10", ">20"], "name": ["9", "10", "9b"]}).write(tmp_path / "t.fits")
+    table = f"-tt={tmp_path / 't.fits'}"
+    assert adqlc("run", table, "SELECT MIN(n) FROM t", status=1).codes == ["compared-as-text"]
+    assert adqlc("run", table, "SELECT MIN(name) FROM t").csv[1] == ["10"]

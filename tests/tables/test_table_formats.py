@@ -273,7 +273,7 @@ def test_fits_scaled_reals_and_arrays_of_strings(tmp_path):
     table = fits_table(("E", [0.125], {}), ("6A", [["ab", "cde"]], {"dim": "(3,2)"}))
     table.header.update(TZERO1=2450000.0)
     (tmp_path / "t").write_bytes(fits_bytes(table))
-    assert read(tmp_path / "t").rows == [(2450000.125, "ab cde")]
+    assert read(tmp_path / "t").rows == [(2450000.125, '["ab","cde"]')]
 
 
 def test_the_numbers_of_a_fits_ascii_table_are_exact(tmp_path):

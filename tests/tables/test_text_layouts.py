@@ -173,3 +173,16 @@ def test_bzip2(adqlc, saved):
     assert read(saved(streams)).rows == [(n, n * n) for n in range(30_000)]
     for damaged in (streams[:-4], streams[:-400] + bytes(400)):
         assert adqlc("run", f"-tt={saved(damaged)}", ALL, status=1).codes == ["bad-table"]
+
+
+@pytest.mark.parametrize("cell", [">20", "12.3:", "---", "INDEF"])
+def test_a_first_row_with_no_plain_number_is_not_the_header(adqlc, saved, cell):
+    rows = f"HD1 {cell}\nHD2 11.5\nHD3 12.5\n"
+    assert [row[0] for row in read(saved(rows)).rows] == ["HD1", "HD2", "HD3"]
+    commas = saved(rows.replace(" ", ","))
+    assert adqlc("run", f"-tt={commas}", ALL, status=1).codes == ["no-header"]
+    assert read(saved(f'star,"{cell}"\nHD2,11.5\n')).names == ["star", cell]
+
+
+def test_sodium_is_a_name(saved):
+    assert read(saved("star,Na\nHD2,11.5\n")).names == ["star", "Na"]

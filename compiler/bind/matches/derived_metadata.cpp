@@ -101,15 +101,29 @@ class DerivedTable {
     for (const Source* inner : candidates) {
       if (tried.insert(inner).second && inherit_from(*inner, computed)) return;
     }
-    if (computed) note_averaged_position();
+    if (computed) note_unmoved_position();
   }
 
-  /// AVG(ra) is still at its table's epoch, and still needs its table's motion.
-  void note_averaged_position() {
+  /// The source whose position alone gives `item`, as in AVG(ra) or ROUND(ra, 7); or null.
+  const Source* position_behind(const ExprPtr& item) const {
+    if (item->op == Op::Aggregate) {
+      return item->args.empty() ? nullptr : source_providing(binder_, passed_column(item->args[0]));
+    }
+    const bound::ColumnSet columns = bound::free_columns(item);
+    const Source* inner = columns.empty() ? nullptr : source_providing(binder_, *columns.begin());
+    const auto is_coordinate = [&](ColumnId id) {
+      const MatchMetadata& match = sources_.of(*inner).match;
+      const std::string& name = binder_.program.info(id).column.name;
+      return source_providing(binder_, id) == inner && (name == match.lon || name == match.lat);
+    };
+    return inner != nullptr && std::ranges::all_of(columns, is_coordinate) ? inner : nullptr;
+  }
+
+  /// Such a position is still at its table's epoch, and still needs its table's motion.
+  void note_unmoved_position() {
     const auto lon = std::ranges::find(table_.columns, table_.match.lon, &Column::name);
-    const ExprPtr& item = items_[static_cast<std::size_t>(lon - table_.columns.begin())].expr;
-    if (item->op != Op::Aggregate || item->args.empty()) return;
-    const Source* inner = source_providing(binder_, passed_column(item->args[0]));
+    const Source* inner =
+        position_behind(items_[static_cast<std::size_t>(lon - table_.columns.begin())].expr);
     if (inner == nullptr) return;
     const MatchMetadata& theirs = sources_.of(*inner).match;
     MatchMetadata& ours = table_.match;

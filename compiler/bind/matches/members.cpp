@@ -66,10 +66,7 @@ class MemberBinder {
   WrittenMember from_pair(const Node& lon, const Node& lat) {
     WrittenMember written = from_coordinates(lon, lat, true);
     if (written.of_epoch == Knowledge::None) return written;
-    const auto position = SkySource(binder_, *written.source).position();
-    const bool is_own = position && bound::equal(position->lon.expr(), written.member.lon) &&
-                        bound::equal(position->lat.expr(), written.member.lat);
-    return is_own ? from_table(*written.source, lon) : written;
+    return is_own_position(written) ? from_table(*written.source, lon) : written;
   }
 
   [[noreturn]] void throw_unpaired(const Node& node) const {
@@ -96,6 +93,12 @@ class MemberBinder {
   }
 
  private:
+  bool is_own_position(const WrittenMember& written) {
+    const auto position = SkySource(binder_, *written.source).position();
+    return position && bound::equal(position->lon.expr(), written.member.lon) &&
+           bound::equal(position->lat.expr(), written.member.lat);
+  }
+
   Source* table_named(const Node& node) {
     return node.kind == Kind::Column ? find_source(binder_, node, node.children.size()) : nullptr;
   }
@@ -164,6 +167,13 @@ class MemberBinder {
     }
     WrittenMember written = from_coordinates(args[0], args[1], args.size() == 2);
     if (framed) written.frame = geometry::frame_named(call.children.front().text, call.range);
+    written.states_its_error = args.size() > 2;
+    // It has no epoch, so its table's motion is left unused, and that is reported.
+    if (written.states_its_error && !framed && written.source != nullptr &&
+        SkySource(binder_, *written.source).of_motion() != Knowledge::None &&
+        is_own_position(written)) {
+      written.of_motion = Knowledge::Unusable;
+    }
     if (args.size() == 3) written.member.sigma = arcseconds(args[2]);
     if (args.size() == 5) {
       const match::Ellipse ellipse{arcseconds(args[2]), arcseconds(args[3]), degrees(args[4])};
@@ -263,11 +273,10 @@ void require_sigma(const Binder& binder, WrittenMember& written) {
   }
   const std::string& table = source->relation->table->name;
   if (!binder.context.only_checking || binder.catalog().complete) {
-    throw Error("no-position-error"_code, written.range,
-                fmt::format("the positional error of {} is not known", table),
-                fmt::format("give it in arcseconds with --sigma {}=0.1 (a number or a column), or "
-                            "write XPOS(ra, dec, 0.1)",
-                            table));
+    throw Error(
+        "no-position-error"_code, written.range,
+        fmt::format("the positional error of {} is not known", table),
+        fmt::format("give it in arcseconds with --sigma {}=0.1 (a number or a column)", table));
   }
   // A query may be checked before its tables are described.
   written.member.sigma = bound::number(1);

@@ -17,6 +17,7 @@ struct WrittenMember {
   std::optional<SkySource::Velocity> velocity;
   Knowledge of_epoch = Knowledge::None;
   Knowledge of_motion = Knowledge::None;
+  bool states_its_error = false;  ///< It is an XPOS with a sigma or an ellipse, which has no epoch.
   bool dropout = false;
   SourceRange range;
 };

@@ -48,11 +48,20 @@ std::string epoch_in_words(const Binder& binder, const ExprPtr& epoch) {
               "this member leaves out its table's epoch or proper motion, so the positions cannot "
               "be brought to one epoch",
               "name the table, or select pmra, pmdec and ref_epoch in the subquery; to move "
-              "nothing, give --match TABLE.motion=none or write XPOS(ra, dec, sigma)");
+              "nothing, give --match TABLE.motion=none");
 }
 
 void warn_of_missing_epoch(Binder& binder, const WrittenMember& moving,
                            const WrittenMember& undated) {
+  if (undated.states_its_error) {
+    return binder.diagnostics.warning(
+        "no-epoch"_code, undated.range,
+        fmt::format(
+            "an XPOS with its own error has no epoch, so the proper motion of {} is not applied",
+            member_name(moving)),
+        "name the table, and give its error with --sigma; or, to move nothing, give --match "
+        "TABLE.motion=none");
+  }
   const Table* table = stored_table_of(undated);
   binder.diagnostics.warning(
       "no-epoch"_code, undated.range,

@@ -71,8 +71,7 @@ ExprPtr or_failure(const ExprPtr& too_large, const ExprPtr& value, const ExprPtr
 
 ExprPtr whole_to_bigint(const Dialect& dialect, const ExprPtr& whole, const ExprPtr& value) {
   ExprPtr result = plain_cast(dialect, whole, Type::BigInt);
-  // Engines with one integer type clip instead of failing.
-  if (dialect.narrow_integers) return result;
+  if (dialect.casts_check_range) return result;
   constexpr double limit = 9223372036854775808.0;
   return or_failure(any_of({compare(Op::GreaterEqual, value, number(limit)),
                             compare(Op::Less, value, number(-limit))}),
@@ -108,7 +107,7 @@ ExprPtr to_bigint(const Rewriting& rewriting, const ExprPtr& value) {
 
 ExprPtr narrowed(const Dialect& dialect, const ExprPtr& value, Type type) {
   if (value->type <= type) return value;
-  if (dialect.narrow_integers) return plain_cast(dialect, value, type);
+  if (dialect.casts_check_range) return plain_cast(dialect, value, type);
   const std::int64_t most = type == Type::SmallInt  ? std::numeric_limits<std::int16_t>::max()
                             : type == Type::Integer ? std::numeric_limits<std::int32_t>::max()
                                                     : std::numeric_limits<std::int64_t>::max();

@@ -83,8 +83,10 @@ struct Dialect {
   /// What to replace, in this order, to turn an ADQL pattern into one for the template "like".
   std::vector<std::pair<std::string, std::string>> pattern_escapes;
   bool concat_skips_nulls = false;
-  bool narrow_integers = false;  ///< INTEGER arithmetic has 32 bits.
-  bool typed_nulls = false;      ///< A bare NULL in a subquery gets a type of the engine's choice.
+  bool narrow_integers = false;    ///< INTEGER arithmetic has 32 bits.
+  bool casts_check_range = false;  ///< A cast to an integer type fails if the value does not fit.
+  bool boolean_type = false;       ///< A stored boolean is no integer until it is cast to one.
+  bool typed_nulls = false;  ///< A bare NULL in a subquery gets a type of the engine's choice.
 
   // Clauses.
   Limits limits = Limits::Limit;
@@ -123,6 +125,7 @@ struct Dialect {
   // optional_constants.cpp
   /// Where an outer join has no row, the constants of a subquery that it merged are NULL.
   bool nulls_merged_constants = true;
+  bool merges_optional_subqueries = true;  ///< Its scalar subqueries stay right for other rows.
   bool filters_grouped_constants = true;  ///< It can test a constant that a grouped subquery gives.
   // place_definitions.cpp
   bool while_loops = false;  ///< Transact-SQL's, which stand in for recursion.
@@ -153,6 +156,9 @@ struct Dialect {
   std::size_t longest_with = 0;   ///< Queries in one WITH: place_definitions.cpp.
   std::size_t parser_stack = 0;   ///< Tokens that its parser can hold pending: parser_budget.h.
   std::size_t case_depth = 0;     ///< CASE within CASE: subexpression_plan.cpp.
+  /// Levels of one expression: subexpression_plan.cpp. MariaDB's stack holds twice as many.
+  std::size_t tallest_expression = 300;
+  std::size_t most_joined_tables = 0;  ///< With those of merged subqueries: add_barriers.cpp.
 
   // Scripts. In these, {0} is a table's name.
   std::string upload_schema;     ///< Where temporary tables are, if they are in a schema.
@@ -163,7 +169,7 @@ struct Dialect {
   /// Makes a table of the rows {1}, with the column names {2}. If empty, INSERT fills a new table.
   std::string create_from_values;
   std::string analyse;
-  std::string drop_temporary;
+  std::string drop_temporary;  ///< It never drops a permanent table of the same name.
   std::string terminator = ";";
   /// By aggregate, or "recursion": statements to run before and after a script that uses it.
   std::map<std::string, std::pair<std::string, std::string>> settings;

@@ -28,6 +28,7 @@ struct Column {
   std::string description;
   std::string frame;  ///< Of a coordinate or a shape, where the source names one.
   /// For Type::Opaque: the VOTable datatype and arraysize, such as "float" and "3x*".
+  /// For text, the first is "json" if the cells are JSON, as an array of strings is.
   std::string array_type;
   std::string array_size;
   bool nullable = true;

@@ -338,10 +338,6 @@ class Mysql final : public Database {
     return "ANALYZE TABLE " + quote(table.name);
   }
 
-  std::string drop_statement(const Table& table) const override {
-    return "DROP TEMPORARY TABLE IF EXISTS " + quote(table.name);
-  }
-
   void interrupt() override {
     const MysqlConnection second = dial(address_, 2, 2);
     if (mysql_errno(second.get()) != 0) return;

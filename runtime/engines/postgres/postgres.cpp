@@ -243,10 +243,6 @@ class Postgres final : public Database {
     return "ANALYZE pg_temp." + quote(table.name);
   }
 
-  std::string drop_statement(const Table& table) const override {
-    return "DROP TABLE IF EXISTS pg_temp." + quote(table.name);
-  }
-
   /// PQcancel waits for the server without a time limit, so it gets a thread that we can abandon.
   void interrupt() override {
     std::packaged_task<void()> request([canceller = canceller_] {

@@ -157,6 +157,7 @@ class Sqlite final : public Database {
 
  private:
   Catalog read_catalog() override { return read_sqlite_catalog(*this, connection_.get()); }
+  void infer_types(Table& table) override { infer_sqlite_types(*this, table); }
 
   void run(const std::string& statement) override {
     const char* rest = statement.c_str();
@@ -215,10 +216,6 @@ class Sqlite final : public Database {
 
   std::string analyse_statement(const Table& table) const override {
     return "ANALYZE temp." + quote(table.name);
-  }
-
-  std::string drop_statement(const Table& table) const override {
-    return "DROP TABLE IF EXISTS temp." + quote(table.name);
   }
 
   void interrupt() override { sqlite3_interrupt(connection_.get()); }

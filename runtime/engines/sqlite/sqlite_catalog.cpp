@@ -25,6 +25,7 @@ Column sqlite_column(const std::string& declared) {
   const auto has = [&](const char* word) { return type.find(word) != std::string::npos; };
   if (has("POINT") || has("INTERVAL")) return stored_as(Type::Text, true);
   if (type == "HUGEINT") return stored_as(Type::HugeInt);
+  if (type == "SINGLEREAL") return stored_as(Type::Real);  // As we declare it, like HUGEINT.
   if (has("INT")) return stored_as(Type::BigInt);
   if (has("CHAR") || has("CLOB") || has("TEXT")) return stored_as(Type::Text);
   if (has("BLOB")) return stored_as(Type::Opaque);
@@ -131,6 +132,22 @@ bool is_readable(sqlite3* connection, const std::string& table) {
 }
 
 }  // namespace
+
+void infer_sqlite_types(Database& database, Table& table) {
+  for (Column& column : table.columns) {
+    if (column.type != Type::Unknown) continue;
+    const std::string are_numbers = fmt::format(
+        "SELECT min(typeof(v) IN ('integer', 'real')) FROM (SELECT {0} AS v FROM main.{1} "
+        "WHERE upper(trim({0})) NOT IN ('', 'NAN', 'NULL') LIMIT 1000)",
+        sqlite_name(column.name), sqlite_name(table.name));
+    try {
+      if (database.select(are_numbers, 1)[0][0] == Value(std::int64_t{1}))
+        column.type = Type::Number;
+    } catch (const Error&) {
+      return;  // A view that fails spoils no other table, and fails again if it is read.
+    }
+  }
+}
 
 Catalog read_sqlite_catalog(Database& database, sqlite3* connection) {
   Catalog catalog;

@@ -118,6 +118,13 @@ bool looks_numeric(std::string_view text) {
          (!may_be_name && parse_sexagesimal(text, false));
 }
 
+bool is_marked_number(std::string_view text) {
+  const std::size_t first = std::min(text.find_first_not_of("<>=~"), text.size());
+  const std::string_view rest = text.substr(first);
+  const std::string_view number = rest.substr(0, rest.find_last_not_of(":?*") + 1);
+  return number.size() < text.size() && parse_double(number).has_value();
+}
+
 Notation adopt_sexagesimal_unit(Column& column, std::string_view xtype) {
   const std::string unit = replace_all(to_lower(column.unit), "\"", "");
   const bool in_hours = unit == "h:m:s" || unit == "hms" || unit == "hh:mm:ss" || xtype == "hms";

@@ -17,6 +17,8 @@ bool is_packed_angle(std::string_view text);
 
 /// Whether it is a number or an angle in any notation.
 bool looks_numeric(std::string_view text);
+/// A number that is marked as a limit or as uncertain, such as ">20" or "12.3:".
+bool is_marked_number(std::string_view text);
 
 /// If a text column's unit is "h:m:s" or "d:m:s", or its xtype "hms" or "dms", makes it one of
 /// degrees and says which.

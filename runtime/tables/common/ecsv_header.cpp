@@ -60,6 +60,7 @@ std::string yaml_text(const YAML::Node& map, const char* key) {
 void adopt_subtype(Column& column, const std::string& subtype) {
   const std::size_t bracket = subtype.find('[');
   const Type element = ecsv_type(subtype.substr(0, bracket));
+  if (subtype == "json" || subtype.starts_with("string[")) column.array_type = json_text;
   if (bracket == std::string::npos || element == Type::Text) return;
   std::vector<std::string> sizes;
   for (const std::string_view size : split_words(std::string_view(subtype).substr(bracket))) {
@@ -71,6 +72,7 @@ void adopt_subtype(Column& column, const std::string& subtype) {
 }
 
 std::string subtype_of(const Column& column) {
+  if (column.type == Type::Text && column.array_type == json_text) return "json";
   std::vector<std::string> sizes;
   for (const std::size_t size : ecsv_axes(column))
     sizes.push_back(size == 0 ? "null" : std::to_string(size));

@@ -9,6 +9,9 @@
 
 namespace adql {
 
+/// The array_type of a text column whose cells are JSON, as an array of strings is.
+constexpr const char* json_text = "json";
+
 /// The YAML that describes an ECSV table. astropy puts the same in the FITS files that it writes.
 struct EcsvHeader {
   std::vector<Column> columns;

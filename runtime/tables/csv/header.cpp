@@ -114,7 +114,7 @@ bool starts_with_row(Records table) {
   for (std::size_t i = 0; i < table[0].cells.size(); ++i) {
     const auto is_number = [&](auto& row) { return looks_numeric(row.cell(i)); };
     const auto is_word = [&](auto& row) {
-      return !is_number(row) && !is_missing_number(row.cell(i));
+      return !is_number(row) && !is_missing_number(row.cell(i)) && !is_marked_number(row.cell(i));
     };
     const bool are_numbers = std::ranges::any_of(table.subspan(1), is_number);
     const bool are_words = std::ranges::any_of(table.subspan(1), is_word);
@@ -122,6 +122,23 @@ bool starts_with_row(Records table) {
       return false;
   }
   return true;
+}
+
+/// True if, above each column of numbers, the first record has a limit or a word for NULL. It is
+/// then more likely a row than the header, though it has no plain number.
+bool stands_in_for_numbers(Records table) {
+  const SampledRecord& first = table[0];
+  if (first.has_quotes || is_rule(first)) return false;
+  bool has_any = false;
+  for (std::size_t i = 0; i < first.cells.size(); ++i) {
+    const auto is_number = [&](auto& row) { return looks_numeric(row.cell(i)); };
+    if (std::ranges::none_of(table.subspan(1), is_number)) continue;
+    const std::string& cell = first.cells[i];
+    const bool is_null = !cell.empty() && is_missing_number(cell) && cell != "Na";  // Sodium.
+    if (!is_null && !is_marked_number(cell)) return false;
+    has_any = true;
+  }
+  return has_any;
 }
 
 }  // namespace
@@ -167,7 +184,7 @@ Candidate find_header(Sample sample) {
   if (may_have_commented_header(table, found.sample.delimiter))
     take_header_from_comments(table[0], found);
   if (!found.names.empty()) return found;
-  found.has_header_record = !table[0].has_bare_number;
+  found.has_header_record = !table[0].has_bare_number && !stands_in_for_numbers(table);
   if (found.has_header_record) {
     found.names = table[0].cells;
   } else if (has_blanks && starts_with_row(table)) {

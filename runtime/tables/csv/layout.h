@@ -16,8 +16,9 @@ namespace adql::text_table {
 struct SampledRecord {
   std::vector<std::string> cells;
   bool has_bare_number = false;  ///< A number with no quotes, which no header has.
-  bool is_spaced = false;        ///< A blank follows its first delimiter, as in a sentence.
-  bool follows_gap = false;      ///< The row above it has no value.
+  bool has_quotes = false;
+  bool is_spaced = false;    ///< A blank follows its first delimiter, as in a sentence.
+  bool follows_gap = false;  ///< The row above it has no value.
   bool follows_empty_line = false;
   FilePosition start;
   FilePosition end;

@@ -39,6 +39,7 @@ void read_sample(RecordReader& reader, Sample& sample) {
     if (!sample.records.empty() && std::ranges::all_of(fields, is_empty)) continue;
     for (const Field& field : fields) {
       record.cells.emplace_back(field.text);
+      record.has_quotes |= field.quoted;
       record.has_bare_number |= !field.quoted && (looks_numeric(field.text) ||
                                                   (sample.delimiter == ' ' && field.text == "nan"));
     }

@@ -68,6 +68,9 @@ std::string json_element(std::string_view word, const Column& column) {
   }
   if (is_null(number)) return is_whole || word.empty() ? "null" : "NaN";
   if (is_boolean) return number == Value(std::int64_t{0}) ? "false" : "true";
+  if (is_whole && word.size() > 18 && !parse_integer(word)) {
+    fail_to_store(std::string(word), column, "an array's integers have 64 bits and a sign");
+  }
   std::string text(is_whole ? word : "");
   if (!is_whole) append_cell(text, number, Type::Double);
   return replace_all(replace_all(text, "+Inf", "Inf"), "Inf", "Infinity");

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
+#include <span>
 #include <type_traits>
 
 #include "base/text.h"
@@ -81,14 +83,26 @@ Value parsed(const File& file, const Field& field, LONGLONG row, std::string_vie
             fmt::format("in row {}, {}", row, describe_bad_cell(text, field.column)));
 }
 
+nlohmann::json nested_strings(std::string_view bytes, std::span<const std::size_t> axes) {
+  if (axes.size() == 1) return without_padding(bytes.substr(0, bytes.find('\0')));
+  const std::size_t part = bytes.size() / axes.back();
+  nlohmann::json parts = nlohmann::json::array();
+  for (std::size_t i = 0; i < axes.back(); ++i) {
+    parts.push_back(nested_strings(bytes.substr(i * part, part), axes.first(axes.size() - 1)));
+  }
+  return parts;
+}
+
 /// Text ends at a NUL or before its blank padding. A NUL at the very start means NULL.
 Value read_text(const File& file, const Field& field, LONGLONG row) {
   std::string bytes(static_cast<std::size_t>(elements_in_cell(file, field, row)), 0);
   if (bytes.empty()) return {};
   file.call(fits_read_col, TBYTE, field.number, row, 1, std::ssize(bytes), nullptr, bytes.data(),
             nullptr);
-  // In an array of strings, a NUL ends only one.
-  if (field.has_several_axes) std::ranges::replace(bytes, '\0', ' ');
+  if (!field.text_axes.empty()) {
+    return nested_strings(bytes, field.text_axes)
+        .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  }
   const std::string_view text = bytes.c_str();
   if (text.empty()) return {};
   return parsed(file, field, row, text.size() == bytes.size() ? without_padding(text) : text);

@@ -95,6 +95,14 @@ Field read_field(const File& file, int number, bool is_ascii) {
   }
   type.xtype = own("TXTYP");
   set_votable_type(field.column, type);
+  if (field.element == Type::Text && field.has_several_axes && !field.varies) {
+    const std::string sizes = array_size(field, own("TDIM"));
+    for (const std::string_view size : split_words(sizes, "x"))
+      field.text_axes.push_back(count_in(size, most_row_bytes));
+    // Some programs give a plain string an axis of length 1.
+    if (field.text_axes[0] == field.repeat) field.text_axes.clear();
+    if (!field.text_axes.empty()) field.column.array_type = json_text;
+  }
   field.notation = adopt_sexagesimal_unit(field.column, type.xtype);
   return field;
 }

@@ -20,6 +20,7 @@ struct Field {
   bool has_nans = false;  ///< NULL is NaN, rather than the value of TNULL.
   bool is_huge = false;   ///< It holds integers above any BIGINT.
   bool has_several_axes = false;
+  std::vector<std::size_t> text_axes;  ///< For an array of strings: their width, then its axes.
   Notation notation = Notation::Plain;
 
   // Only for an ASCII table.

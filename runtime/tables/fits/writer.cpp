@@ -60,9 +60,10 @@ struct FitsField {
   /// TNULL will be the least integer that no cell has. These are the ones near it that cells have.
   std::set<std::int64_t> lowest;
 
+  /// False for an array, even of one number.
+  bool is_scalar() const { return shape.is_scalar() && column.type != Type::Opaque; }
   bool is_integer() const {
-    return shape.is_scalar() && shape.primitive >= Primitive::Short &&
-           shape.primitive <= Primitive::Long;
+    return is_scalar() && shape.primitive >= Primitive::Short && shape.primitive <= Primitive::Long;
   }
   bool uses_heap() const { return shape.varies && !shape.is_text(); }
   std::size_t width() const {
@@ -161,7 +162,7 @@ class FitsWriter final : public TableWriter {
       append_cell(cell_, cell, field.column.type);
       // Blanks at the end are padding, unless a NUL follows them.
       field.most_bytes = std::max(field.most_bytes, cell_.size() + (cell_.ends_with(' ') ? 1 : 0));
-    } else if (field.shape.is_scalar()) {
+    } else if (field.is_scalar()) {
       append_number(cell_, cell, field.shape.primitive, field.column);
       const auto* integer = field.is_integer() ? std::get_if<std::int64_t>(&cell) : nullptr;
       if (integer != nullptr && *integer < field.least() + candidate_nulls)
@@ -212,7 +213,9 @@ class FitsWriter final : public TableWriter {
   static void describe(const FitsField& field, const std::string& number, FitsHeader& header) {
     header.add_text("TTYPE" + number, field.column.name);
     header.add_text("TFORM" + number, field.form());
-    if (field.shape.has_several_axes && !field.shape.varies && !field.shape.is_text()) {
+    const bool is_array_of_one = field.shape.is_scalar() && !field.is_scalar();
+    if (is_array_of_one ||
+        (field.shape.has_several_axes && !field.shape.varies && !field.shape.is_text())) {
       const std::string axes = replace_all(field.type.arraysize, "x", ",");
       header.add_text("TDIM" + number, (field.shape.is_complex ? "(2," : "(") + axes + ")");
     }

@@ -26,6 +26,14 @@ Notation angle_notation(const ColumnStatistics& cells) {
                                                                 : Notation::Plain;
 }
 
+/// Whole numbers among words are often names, so those need a limit such as ">20" among them.
+bool is_meant_as_numbers(const ColumnStatistics& cells, bool has_more) {
+  if (cells.numbers() < cells.count(Spelling::Text)) return false;
+  if (cells.has(Spelling::Point, Spelling::PointOrGroup))
+    return cells.has(Spelling::Text) || has_more;
+  return cells.has(Spelling::Text) && is_marked_number(cells[Spelling::Text].text);
+}
+
 class InspectedReader final : public TableReader {
  public:
   InspectedReader(std::unique_ptr<TableReader> reader, StatisticsByColumn statistics,
@@ -39,9 +47,7 @@ class InspectedReader final : public TableReader {
         notations_[i] = notation;
         column.type = Type::Double;
         column.unit = "deg";
-      } else if (cells.has(Spelling::Point, Spelling::PointOrGroup) &&
-                 cells.numbers() >= cells.count(Spelling::Text) &&
-                 (cells.has(Spelling::Text) || has_more)) {
+      } else if (is_meant_as_numbers(cells, has_more)) {
         const auto& seen = cells[cells.has(Spelling::Text)    ? Spelling::Text
                                  : cells.has(Spelling::Point) ? Spelling::Point
                                                               : Spelling::PointOrGroup];

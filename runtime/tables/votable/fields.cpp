@@ -172,7 +172,8 @@ void encode_text(const Field& field, const Value& cell, std::string& out) {
 
 void encode_binary(const Field& field, const Value& cell, std::string& out) {
   const CellShape& shape = field.shape;
-  if (shape.is_scalar()) return append_number(out, cell, shape.primitive, field.column);
+  if (shape.is_scalar() && field.column.type != Type::Opaque)
+    return append_number(out, cell, shape.primitive, field.column);
   if (shape.is_text()) return encode_characters(field, cell, out);
   std::string numbers;
   const std::size_t count = append_numbers(numbers, cell, shape, field.column);

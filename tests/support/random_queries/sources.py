@@ -92,7 +92,10 @@ class Sources(Expressions):
         if len(scopes) > 1 and self.chance(0.5):
             name = self.alias()
             into = f" INTO {name}"
-            rounded = f"ROUND({name}.{self.pick(*MATCH_COLUMNS)}, 3)"
+            column = self.pick(*MATCH_COLUMNS)
+            rounded = f"ROUND({name}.{column}, 3)"
+            if column == "sigma":  # Any value may end up in an angle, where arcseconds are refused.
+                rounded = f"ROUND(IN_UNIT({name}.sigma, 'deg'), 6)"
             scopes.append(Scope([(rounded, "double")] * 3 + [(f"{name}.n", "int")]))
         conditions.append(f"XMATCH({', '.join(members)}{into}) < {self.slot('limit', None)}")
         return ", ".join(text for text, _ in tables), conditions, sum(scopes, Scope())

@@ -31,7 +31,7 @@ class Engine {
 
   /// Its tables and views, with types, keys, indexes and estimated rows.
   virtual Catalog catalog(const Cancellation& cancellation) = 0;
-  /// The same, but a table that `query` does not mention may lack its columns.
+  /// The same, but a table that `query` does not mention may lack its columns or their types.
   virtual Catalog catalog_for(const std::string& /*query*/, const Cancellation& cancellation) {
     return catalog(cancellation);
   }
@@ -77,7 +77,8 @@ class Cursor {
 /// gives values their types, and makes temporary tables.
 class Database : public Engine {
  public:
-  Catalog catalog(const Cancellation& cancellation) final;
+  Catalog catalog(const Cancellation& cancellation) final { return catalog_for("", cancellation); }
+  Catalog catalog_for(const std::string& query, const Cancellation& cancellation) final;
   void load(const Table& given, RowReader& rows, const Cancellation& cancellation) final;
   void unload(const Table& table) noexcept final;
   void execute(const std::string& statement, const Cancellation& cancellation) final;
@@ -89,6 +90,8 @@ class Database : public Engine {
 
  protected:
   virtual Catalog read_catalog() = 0;
+  /// Fills in the types that only a table's values can show. It may have to read many rows.
+  virtual void infer_types(Table& /*table*/) {}
   virtual void run(const std::string& statement) = 0;
   virtual std::unique_ptr<Cursor> open(const std::string& statement,
                                        const std::vector<Column>& columns) = 0;
@@ -99,8 +102,6 @@ class Database : public Engine {
   virtual void insert(const Table& table, RowReader& rows) = 0;
   virtual std::string index_statement(const Table& table, std::size_t index) const;
   virtual std::string analyse_statement(const Table& table) const = 0;
-  /// Drops a temporary table, and never a permanent one of the same name.
-  virtual std::string drop_statement(const Table& table) const = 0;
 
   /// These two are called from another thread: stop the running statement; cut the connection.
   virtual void interrupt() = 0;
