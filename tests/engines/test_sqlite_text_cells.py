@@ -122,7 +122,8 @@ def test_other_text_is_an_error(new_database, index):
 def test_a_column_with_no_type_keeps_its_words_and_its_long_integers(adqlc, new_database, tmp_path):
     database = new_database("sqlite")
     database.sql(
-        """CREATE TABLE t (mixed, id); INSERT INTO t VALUES (1, 1237648720693755919), ('a', ''), ('', 2);
+        """CREATE TABLE t (mixed, id);
+        INSERT INTO t VALUES (1, 1237648720693755919), ('a', ''), ('', 2);
         CREATE VIEW broken AS SELECT abs(-9223372036854775807 - id + id - 1) AS x FROM t"""
     )
     wanted = [(1, 1237648720693755919), ("a", None), ("", 2)]
