@@ -51,22 +51,25 @@ def warm_seconds(loop: list[str], queries: list[str], rounds: int) -> float:
     return min(seconds for seconds, *_ in run_rounds(loop, queries, rounds)) / len(queries)
 
 
-def batch_seconds(queries: list[str], rounds: int, repeats: int) -> float:
-    """A query's share of a whole `translate --batch`, from a file to a file."""
+def batch_seconds(queries: list[str], rounds: int, repeats: int) -> dict[str, float]:
+    """A query's share of a whole `translate --batch` that writes a file, by its kind of input."""
+    requests = "".join(json.dumps({"query": query}) + "\n" for query in queries).encode() * rounds
+    command = [ADQLC, "translate", "-d", "postgres", "--batch"]
     with tempfile.TemporaryDirectory() as folder:
-        requests, replies = Path(folder, "requests.jsonl"), Path(folder, "replies.jsonl")
-        requests.write_text("".join(json.dumps({"query": q}) + "\n" for q in queries) * rounds)
+        source = Path(folder, "requests")
+        source.write_bytes(requests)
 
-        def translate() -> None:
-            with replies.open("w") as file:
-                command = [ADQLC, "translate", "-d", "postgres", "--batch", "-f", str(requests)]
-                subprocess.run(command, stdout=file, check=True)
+        def translate(name: str, options: list[str], piped: bytes) -> None:
+            with Path(folder, name).open("w") as replies:
+                subprocess.run([*command, *options], input=piped, stdout=replies, check=True)
 
-        seconds = race({"adqlc": translate}, repeats)["adqlc"].best
-        answered = sum(json.loads(line)["ok"] for line in replies.read_text().splitlines())
-    if answered != len(queries) * rounds:
+        inputs = {"file": (["-f", str(source)], b""), "pipe": ([], requests)}
+        timings = race({name: partial(translate, name, *inputs[name]) for name in inputs}, repeats)
+        answered = [Path(folder, name).read_text().count('{"ok":true,') for name in inputs]
+    count = len(queries) * rounds
+    if answered != [count, count]:
         raise SystemExit("--batch refused a query that the library takes")
-    return seconds / (len(queries) * rounds)
+    return {name: timing.best / count for name, timing in timings.items()}
 
 
 def cold_seconds(queries: list[str], repeats: int) -> dict[str, float]:
@@ -108,7 +111,8 @@ def main() -> None:
     print_result("Warm, with mimalloc as in the program", warm, "µs", 1e6)
     print_result("Warm, with glibc's malloc", warm | {"adqlc": warm["library"]}, "µs", 1e6)
     batch = batch_seconds(queries, arguments.rounds // 10, 5 * arguments.repeats)
-    print_result("Through `translate --batch`", warm | {"adqlc": batch}, "µs", 1e6)
+    for name, seconds in batch.items():
+        print_result(f"`translate --batch` from a {name}", warm | {"adqlc": seconds}, "µs", 1e6)
     sample = queries[::10]
     cold = cold_seconds(sample, arguments.repeats)
     print_result(f"Cold, the median of {len(sample)}", cold, "ms", 1e3)

@@ -23,7 +23,7 @@ set_target_properties(adqlc_full PROPERTIES OUTPUT_NAME adqlc RUNTIME_OUTPUT_DIR
 add_executable(adqlc)
 adql_add_sources(adqlc program/front.cpp)
 add_dependencies(adqlc adqlc_full)
-# A quarter of compiling is allocation, which mimalloc does in half the time.
+# What base/pool.h does not serve, such as JSON and strings, mimalloc allocates faster than glibc.
 find_package(mimalloc REQUIRED)
 # libstdc++ comes first so that its operator new serves: mimalloc's aborts where that throws.
 target_link_libraries(adqlc PRIVATE stdc++ -Wl,--no-as-needed mimalloc -Wl,--as-needed adql_cli)

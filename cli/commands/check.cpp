@@ -10,9 +10,10 @@ namespace {
 ExitStatus run_check(const Arguments& arguments) {
   const CompileOptions options = read_compile_options(arguments, read_catalog(arguments));
   if (arguments.has("batch")) {
-    return run_batch(arguments, options, [](const auto& query, const auto& options, Reply& reply) {
+    const auto answer = [](const auto& query, const auto& options, Reply& reply) {
       reply.diagnostics = check(query, options);
-    });
+    };
+    return run_batch(arguments, options, answer, Threads::Several);
   }
   const QueryText query = read_query(arguments);
   return show(check(query.text, options), query);

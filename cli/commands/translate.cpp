@@ -50,9 +50,10 @@ ExitStatus run_translate(const Arguments& arguments) {
                                        : translate(query, dialect, given);
   };
   if (arguments.has("batch")) {
-    return run_batch(arguments, options, [&](const auto& query, const auto& options, Reply& reply) {
+    const auto answer = [&](const auto& query, const auto& options, Reply& reply) {
       reply = reply_for(compile(query, options));
-    });
+    };
+    return run_batch(arguments, options, answer, Threads::Several);
   }
 
   const QueryText query = read_query(arguments);

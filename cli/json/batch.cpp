@@ -4,17 +4,21 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <filesystem>
 #include <fstream>
 #include <iostream>
 #include <system_error>
+#include <thread>
 #include <utility>
 
 #include "adql/schema/metadata.h"
 #include "base/json.h"
 #include "base/number_range.h"
+#include "base/text.h"
 #include "cli/interruption.h"
 #include "cli/json/lines.h"
 #include "runtime/io/bytes.h"
+#include "runtime/io/parallel.h"
 #include "schema/column_json.h"
 
 namespace adql::cli {
@@ -84,6 +88,18 @@ Reply answer_line(const std::string& line, const CompileOptions& options, const 
   return reply;
 }
 
+/// The next lines: at most `most`, and no more once they fill a megabyte.
+std::vector<std::string> next_lines(JsonLines& input, std::size_t most) {
+  std::vector<std::string> lines;
+  for (std::size_t bytes = 0; lines.size() < most && bytes < 1'000'000;) {
+    std::optional<std::string> line = input.next();
+    if (!line) break;
+    bytes += line->size();
+    lines.push_back(*std::move(line));
+  }
+  return lines;
+}
+
 }  // namespace
 
 Reply reply_for(Translation translation) {
@@ -100,7 +116,7 @@ Options batch_options() {
 }
 
 ExitStatus run_batch(const Arguments& arguments, const CompileOptions& options,
-                     const Answer& answer) {
+                     const Answer& answer, Threads threads) {
   for (const char* name : {"QUERY", "output", "format", "report", "xsd"}) {
     if (!arguments.has(name)) continue;
     throw UsageError("--batch takes no query argument, -o, --format, --report or --xsd",
@@ -110,11 +126,22 @@ ExitStatus run_batch(const Arguments& arguments, const CompileOptions& options,
   std::ifstream file;
   if (path != "-") file.open(path);
   std::ios::sync_with_stdio(false);  // Or std::cin is read one character at a time.
-  JsonLines lines(path == "-" ? std::cin : file);
-  const auto output = open_sink("-");  // It keeps nothing back, so a caller can wait for each line.
+  JsonLines input(path == "-" ? std::cin : file);
+  // Whoever writes to a pipe may wait for each answer, so only a file is read ahead.
+  std::error_code ignored;
+  const bool reads_ahead =
+      threads == Threads::Several &&
+      std::filesystem::is_regular_file(path == "-" ? "/dev/stdin" : path, ignored);
+  const std::size_t width = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
   const bool explain = arguments.has("explain");
-  while (const auto line = lines.next()) {
-    output->write(spell_json(reply_json(answer_line(*line, options, answer), explain)));
+  const auto output = open_sink("-");
+  for (std::vector<std::string> lines;
+       !(lines = next_lines(input, reads_ahead ? 1000 : 1)).empty();) {
+    std::vector<std::string> replies(lines.size());
+    for_each_in_parallel(lines.size(), width, [&](std::size_t i) {
+      replies[i] = spell_json(reply_json(answer_line(lines[i], options, answer), explain));
+    });
+    output->write(replies.size() == 1 ? std::move(replies[0]) : join(replies, ""));
     exit_if_interrupted();
   }
   if (path != "-" && !file.eof()) {

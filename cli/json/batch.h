@@ -28,8 +28,12 @@ using Answer = std::function<void(const std::string& query, const CompileOptions
 /// --batch
 Options batch_options();
 
-/// Reads JSON Lines from -f or standard input, and prints a line for each as soon as it is done.
+/// Whether an Answer may be called from several threads at once.
+enum class Threads { One, Several };
+
+/// Reads JSON Lines from -f or standard input, and prints a line for each, in order. A line from a
+/// pipe is answered before the next is read.
 ExitStatus run_batch(const Arguments& arguments, const CompileOptions& options,
-                     const Answer& answer);
+                     const Answer& answer, Threads threads = Threads::One);
 
 }  // namespace adql::cli

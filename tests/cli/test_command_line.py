@@ -139,6 +139,15 @@ def test_batch_answers_each_line_before_reading_the_next():
         assert json.loads(process.stdout.readline()) == {"ok": True, "diagnostics": []}
 
 
+def test_a_batch_in_a_file_gets_the_answers_that_a_pipe_gets(adqlc, tmp_path):
+    queries = [f"SELECT x + {i} FROM t" + " WHERE" * (i % 7 == 0) for i in range(2500)]
+    requests = "".join(json.dumps({"query": query}) + "\n" for query in queries)
+    (tmp_path / "requests").write_text(requests)
+    command = ["translate", "-d", "postgres", "--batch"]
+    replies = adqlc(*command, "-f", tmp_path / "requests").stdout
+    assert replies == adqlc(*command, stdin=requests).stdout and replies.count("\n") == 2500
+
+
 def test_closed_pipe_says_so():
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "cwd": ROOT}
     with subprocess.Popen([ADQLC, "run", *STARS, MANY_ROWS], **pipes) as process:
