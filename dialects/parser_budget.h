@@ -27,6 +27,8 @@ class ParserBudget {
   }
   /// How many of those a scalar subquery takes, so that little else can stand around it.
   static constexpr std::size_t for_subquery() { return nested_subqueries * subquery + clause; }
+  /// What a value loses when a rewrite wraps it in a subquery, perhaps inside all the others.
+  static constexpr std::size_t for_added_subquery() { return subquery + derived_table; }
 
  private:
   static constexpr std::size_t statement = 10;     ///< CREATE TABLE t AS WITH a AS (...), b AS (

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "dialects/parser_budget.h"
 #include "dialects/rewrites/reshape.h"
 #include "dialects/rewrites/rewrites.h"
 #include "dialects/rewrites/subexpression_plan.h"
@@ -186,7 +187,8 @@ class SubexpressionEliminator {
     if (dialect_.correlated_derived_tables && !value->is_random && !value->has_aggregate) {
       const bool condition = value->type == Type::Condition;
       const Query query{.items = {{condition ? choose(value, integer(1)) : value, "value"}}};
-      SubexpressionPlan plan(dialect_, {}, {query.items[0].expr});
+      SubexpressionPlan plan(dialect_, {}, {query.items[0].expr}, false,
+                             ParserBudget::for_added_subquery());
       const ExprPtr result = scalar(make(layered(query, plan, {}, {})));
       return condition ? compare(Op::Equal, result, integer(1)) : result;
     }

@@ -44,8 +44,9 @@ bool holds_nullif(const Expr& expr) {
 }
 
 SubexpressionPlan::SubexpressionPlan(const Dialect& dialect, const Exprs& filters,
-                                     const Exprs& outputs, bool every_random)
-    : dialect_(dialect) {
+                                     const Exprs& outputs, bool every_random,
+                                     std::size_t pending_around)
+    : dialect_(dialect), pending_around_(pending_around) {
   for (const Exprs* roots : {&filters, &outputs}) {
     for (const ExprPtr& root : *roots) {
       if (Node* node = add(root, roots == &filters)) ++node->roots;
@@ -149,7 +150,7 @@ bool SubexpressionPlan::is_too_deep(const Weight& weight) const {
   if (weight.nullifs >= deepest_nullif) return true;
   if (dialect_.case_depth > 0 && weight.cases + cases_in_a_template > dialect_.case_depth)
     return true;
-  return weight.pending > ParserBudget(dialect_).for_expression() ||
+  return weight.pending + pending_around_ > ParserBudget(dialect_).for_expression() ||
          (dialect_.tallest_expression > 0 && weight.height > dialect_.tallest_expression);
 }
 

@@ -29,9 +29,10 @@ class SubexpressionPlan {
     std::size_t level = 0;
   };
 
-  /// The `filters` choose the rows for which the `outputs` are computed.
+  /// The `filters` choose the rows for which the `outputs` are computed. `pending_around` is how
+  /// much more than usual of the parser's stack is taken where they stand.
   SubexpressionPlan(const Dialect& dialect, const Exprs& filters, const Exprs& outputs,
-                    bool every_random = false);
+                    bool every_random = false, std::size_t pending_around = 0);
 
   bool empty() const { return !shares_; }
   /// Without the plan, a random number would be drawn twice.
@@ -85,6 +86,7 @@ class SubexpressionPlan {
   Placed guarded(const Node& node, Placed value) const;
 
   const Dialect& dialect_;
+  std::size_t pending_around_;
   pool::deque<Node> nodes_;  ///< Operands come first; equal expressions are one node.
   pool::unordered_multimap<std::size_t, Node*> by_hash_;
   pool::unordered_map<const Expr*, Node*> twins_;  ///< Those that equal an earlier expression.

@@ -26,7 +26,14 @@ std::string_view reference_for(int character, XmlPlace place) {
 }
 
 void append_escaped(std::string& out, std::string_view text, XmlPlace place) {
-  while (!text.empty()) {
+  const auto is_plain = [](unsigned char c) {
+    return c >= ' ' && c < 0x80 && c != '&' && c != '<' && c != '>' && c != '"';
+  };
+  while (true) {
+    const std::string_view plain(text.begin(), std::ranges::find_if_not(text, is_plain));
+    out += plain;
+    text.remove_prefix(plain.size());
+    if (text.empty()) return;
     int length = static_cast<int>(std::min<std::size_t>(text.size(), 4));
     const int character = xmlGetUTF8Char(reinterpret_cast<const xmlChar*>(text.data()), &length);
     const auto size = static_cast<std::size_t>(std::max(length, 1));

@@ -18,6 +18,13 @@ QUERIES = [
     # A group's key from the outer query, and one that is repeated.
     "SELECT id FROM a WHERE (SELECT MAX(b.id) FROM b GROUP BY a.n) > 1",
     "SELECT name, ivo_string_agg(name, ',') FROM b GROUP BY name, name",
+    # A deep value in the join of a subquery in the join of a subquery, for SQLite's parser.
+    """WITH w AS (SELECT DISTINCT c.n FROM c WHERE EXISTS (SELECT * FROM b LEFT JOIN a
+         ON a.n > 1 AND NOT EXISTS (SELECT 1 FROM b p LEFT JOIN b q ON p.id = 6 AND
+           CAST(MOD(q.mag, 50) AS INTEGER) IN (ivo_healpix_index(1, q.ra, q.dec), q.n)
+           WHERE a.name = q.name)
+         WHERE XMATCH(XPOS(c.ra, c.dec, 211), XPOS(a.ra, a.dec, 41)) < 3 OR b.n = 1))
+       SELECT n FROM w""",
     # Constants on the optional side of a join.
     """SELECT a.n, t.x FROM a LEFT JOIN (SELECT (SELECT MAX(name) FROM c) AS x, n FROM b) t
        ON t.n = a.n + 2""",
