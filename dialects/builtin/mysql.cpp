@@ -124,7 +124,10 @@ Dialect mysql_dialect() {
       {"ln or null", "LN(NULLIF(GREATEST({0}, 0), 0))"},
       {"log10 or null", "LOG10(NULLIF(GREATEST({0}, 0), 0))"},
       {"sign", "CAST(SIGN({0}) AS DOUBLE)"},
-      {"truncate", "TRUNCATE({0}, 0)"},
+      // Without the cast, MariaDB may keep only four decimals of a quotient or a mean of these.
+      {"truncate", "CAST(TRUNCATE({0}, 0) AS DOUBLE)"},
+      {"floor or null", "CAST(FLOOR({0}) AS DOUBLE)"},
+      {"ceiling or null", "CAST(CEILING({0}) AS DOUBLE)"},
       // CAST AS SIGNED would wrap an unsigned or decimal id round; this fails instead.
       {"read bigint", "CAST({0} AS DECIMAL(65)) DIV 1"},
       {"divide integers", "{0} DIV {1}"},

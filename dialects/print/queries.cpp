@@ -281,8 +281,12 @@ void Printer::order_by(const Query& query, const Use& use) {
     if (i == 0) out_.new_line();
     out_.flow(i == 0 ? "ORDER BY " : ", ");
     // A key that is also an item must be the item's own value, not a second draw.
+    // Under DISTINCT, MySQL can fail to see that a merged subquery's column is an item.
+    const bool may_be_item =
+        key.expr->op != Op::Column ||
+        (query.distinct && query.has_nested_query && !has_wildcard(program_, query));
     const auto item = std::ranges::find_if(query.items, [&](const Item& candidate) {
-      return key.expr->op != Op::Column && equal(candidate.expr, key.expr);
+      return may_be_item && equal(candidate.expr, key.expr);
     });
     const auto position = static_cast<std::size_t>(item - query.items.begin());
     const auto same_name = [&](const std::string& name) {

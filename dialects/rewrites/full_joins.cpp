@@ -8,12 +8,24 @@
 namespace adql::bound {
 namespace {
 
+/// A choice that the engine may make while it plans, and so leave with no column in it.
+bool is_foregone_choice(const ExprPtr& node) {
+  const auto decides = [&](const ExprPtr& operand) {
+    return !operand->has_column &&
+           (node->op == Op::Case ? operand->type == Type::Condition : !is_null_literal(operand));
+  };
+  if (node->op == Op::Case) return std::ranges::any_of(node->args, decides);
+  return is_call(node, "coalesce") &&
+         std::any_of(node->args.begin(), node->args.end() - 1, decides);
+}
+
 /// Whether the engine can hash or merge on the condition.
 bool has_equality(const Relation& join) {
   const ColumnSet left = columns_in(join.left);
   const ColumnSet right = columns_in(join.right);
   const auto within = [](const ColumnSet& side, const ExprPtr& value) {
-    return value->has_column && is_within(free_columns(value), side);
+    return value->has_column && is_within(free_columns(value), side) &&
+           find_all({value}, is_foregone_choice).empty();
   };
   return std::ranges::any_of(conjuncts(join.on), [&](const ExprPtr& test) {
     if (test->op != Op::Equal || test->has_subquery || test->is_random) return false;

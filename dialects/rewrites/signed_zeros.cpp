@@ -8,6 +8,7 @@ namespace adql::bound {
 namespace {
 
 ExprPtr unsigned_zero(const Rewriting& rewriting, const ExprPtr& value) {
+  if (value->type == Type::Double && constant_number(value) == 0.0) return number(0);
   const bool computed =
       value->op != Op::Literal && !rewriting.origins.stored.contains(value->column());
   if (!computed || value->op == Op::Random) return value;

@@ -25,6 +25,15 @@ QUERIES = [
            WHERE a.name = q.name)
          WHERE XMATCH(XPOS(c.ra, c.dec, 211), XPOS(a.ra, a.dec, 41)) < 3 OR b.n = 1))
        SELECT n FROM w""",
+    # What an engine makes of a constant while it plans.
+    "SELECT COUNT(*) FROM a FULL JOIN b ON a.n = COALESCE(NULL, 1, b.n)",
+    "SELECT FLOOR(-0.0), n FROM a UNION SELECT mag - mag, n FROM a",
+    """SELECT a.id, t.x FROM a LEFT JOIN (SELECT DISTINCT q.x FROM (SELECT seen FROM b WHERE ~3 = 3) p
+       JOIN (SELECT COALESCE(NULL, a.n / a.band, a.n) AS x, c.seen FROM a JOIN c ON a.mag = c.flux) q
+       ON p.seen = q.seen OR q.x = 1 ORDER BY 1 NULLS FIRST LIMIT 8) t ON a.n = t.x""",
+    # The decimals of a whole double.
+    "SELECT DISTINCT ROUND(mag) / CEILING(mag), FLOOR(mag) / FLOOR(mag + 1) FROM a",
+    "SELECT n, AVG(FLOOR(mag)) FROM a GROUP BY n",
     # Constants on the optional side of a join.
     """SELECT a.n, t.x FROM a LEFT JOIN (SELECT (SELECT MAX(name) FROM c) AS x, n FROM b) t
        ON t.n = a.n + 2""",

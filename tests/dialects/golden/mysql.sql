@@ -7,7 +7,7 @@ LIMIT 3 OFFSET 1;
 
 -- SELECT n / 2 AS half, MOD(id, 7) AS rest, LOG(mag) AS ln, TRUNCATE(mag) AS whole FROM a
 SELECT `a`.`n` DIV 2 AS `half`, `a`.`id` % 7 AS `rest`, LN(NULLIF(GREATEST(`a`.`mag`,
-  0), 0)) AS `ln`, TRUNCATE(`a`.`mag`, 0) AS `whole`
+  0), 0)) AS `ln`, CAST(TRUNCATE(`a`.`mag`, 0) AS DOUBLE) AS `whole`
 FROM `a`;
 
 -- SELECT name || '!' AS label, COUNT(*) AS c FROM a GROUP BY name HAVING AVG(n) > 1
