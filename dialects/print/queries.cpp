@@ -294,7 +294,8 @@ void Printer::order_by(const Query& query, const Use& use) {
     };
     if (item == query.items.end()) {
       expression(*key.expr);
-    } else if (use.names != nullptr && std::ranges::count_if(*use.names, same_name) == 1) {
+    } else if (key.expr->op != Op::Column && use.names != nullptr &&
+               std::ranges::count_if(*use.names, same_name) == 1) {
       out_ << dialect_.quote((*use.names)[position]);
     } else {
       out_ << std::to_string(position + 1);

@@ -28,12 +28,19 @@ QUERIES = [
     # What an engine makes of a constant while it plans.
     "SELECT COUNT(*) FROM a FULL JOIN b ON a.n = COALESCE(NULL, 1, b.n)",
     "SELECT FLOOR(-0.0), n FROM a UNION SELECT mag - mag, n FROM a",
-    """SELECT a.id, t.x FROM a LEFT JOIN (SELECT DISTINCT q.x FROM (SELECT seen FROM b WHERE ~3 = 3) p
-       JOIN (SELECT COALESCE(NULL, a.n / a.band, a.n) AS x, c.seen FROM a JOIN c ON a.mag = c.flux) q
-       ON p.seen = q.seen OR q.x = 1 ORDER BY 1 NULLS FIRST LIMIT 8) t ON a.n = t.x""",
+    """SELECT b.id FROM b JOIN (SELECT DISTINCT q.x FROM
+         (SELECT NULLIF(CASE WHEN CAST(CAST(seen AS VARCHAR) AS TIMESTAMP) <> seen THEN seen
+                        WHEN band BETWEEN band AND -2 THEN NULL END,
+                        CASE name WHEN 'vega' THEN seen END) AS y FROM b) p
+       JOIN (SELECT NULLIF(a.seen, CASE WHEN a.good THEN NULL END) AS y, COALESCE(NULL, a.n) AS x
+             FROM a, a c WHERE 0 <> c.flux OR a.seen BETWEEN a.seen AND '2021-01-14T11:25:00') q
+       ON q.y = '2000-01-01T00:00:00' ORDER BY 1 NULLS FIRST LIMIT 8) t ON b.n = t.x""",
+    "SELECT DISTINCT TOP 3 a.n FROM (SELECT n, id FROM b GROUP BY n, id) t, a ORDER BY 1",
     # The decimals of a whole double.
-    "SELECT DISTINCT ROUND(mag) / CEILING(mag), FLOOR(mag) / FLOOR(mag + 1) FROM a",
-    "SELECT n, AVG(FLOOR(mag)) FROM a GROUP BY n",
+    "SELECT ROUND(a.mag) / CEILING(a.mag), b.id FROM a, b ORDER BY 2, 1",
+    # Join buffers, with a join on the optional side of another.
+    """SELECT COUNT(*), COUNT(p.id), COUNT(c.id) FROM a p LEFT JOIN a q ON p.n = 2
+       FULL JOIN (a JOIN c ON a.name = c.name) ON p.id = c.id AND LOG(a.mag) >= SQRT(3)""",
     # Constants on the optional side of a join.
     """SELECT a.n, t.x FROM a LEFT JOIN (SELECT (SELECT MAX(name) FROM c) AS x, n FROM b) t
        ON t.n = a.n + 2""",

@@ -246,6 +246,8 @@ class Mysql final : public Database {
     }
     // Otherwise MariaDB joins columns that have no index by trying all pairs.
     run("SET join_cache_level = 8, join_buffer_size = 33554432");
+    // But its incremental buffers then lose rows of an outer join that has a join inside it.
+    run("SET optimizer_switch = 'join_cache_incremental=off'");
     // The cells of a positional join are several times as slow once they move to disk, at 16 MB.
     run("SET tmp_table_size = GREATEST(@@tmp_table_size, 268435456), "
         "max_heap_table_size = GREATEST(@@max_heap_table_size, 268435456)");
