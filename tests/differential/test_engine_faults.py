@@ -28,13 +28,17 @@ QUERIES = [
     # What an engine makes of a constant while it plans.
     "SELECT COUNT(*) FROM a FULL JOIN b ON a.n = COALESCE(NULL, 1, b.n)",
     "SELECT FLOOR(-0.0), n FROM a UNION SELECT mag - mag, n FROM a",
-    """SELECT b.id FROM b JOIN (SELECT DISTINCT q.x FROM
-         (SELECT NULLIF(CASE WHEN CAST(CAST(seen AS VARCHAR) AS TIMESTAMP) <> seen THEN seen
-                        WHEN band BETWEEN band AND -2 THEN NULL END,
-                        CASE name WHEN 'vega' THEN seen END) AS y FROM b) p
-       JOIN (SELECT NULLIF(a.seen, CASE WHEN a.good THEN NULL END) AS y, COALESCE(NULL, a.n) AS x
-             FROM a, a c WHERE 0 <> c.flux OR a.seen BETWEEN a.seen AND '2021-01-14T11:25:00') q
-       ON q.y = '2000-01-01T00:00:00' ORDER BY 1 NULLS FIRST LIMIT 8) t ON b.n = t.x""",
+    """SELECT t1.id FROM b t1 JOIN (SELECT DISTINCT t6.c1 c0 FROM
+         (SELECT NULLIF(CASE WHEN CAST(CAST(t2.seen AS VARCHAR) AS TIMESTAMP) <> t2.seen
+                        THEN t2.seen WHEN t2.band BETWEEN t2.band AND -2 THEN NULL END,
+                        CASE t2.name WHEN 'vega' THEN t2.seen END) c1
+          FROM b t2 ORDER BY c1 NULLS LAST)
+       JOIN (SELECT NULLIF(CASE 3 WHEN 3 THEN t4.seen END, CASE WHEN t4.good THEN NULL END) c0,
+                    COALESCE(NULL, t4.n) c1, t4.ra FROM a t4 CROSS JOIN a t5
+             WHERE (0 <> t5.flux OR t4.seen BETWEEN t4.seen
+                    AND CAST('2021-01-14T11:25:00.250000' AS TIMESTAMP))) t6
+       ON (CAST('2000-01-01T00:00:00' AS TIMESTAMP) = t6.c0) ORDER BY 1 NULLS FIRST LIMIT 8) t7
+       ON t1.n = t7.c0""",
     "SELECT DISTINCT TOP 3 a.n FROM (SELECT n, id FROM b GROUP BY n, id) t, a ORDER BY 1",
     # The decimals of a whole double.
     "SELECT ROUND(a.mag) / CEILING(a.mag), b.id FROM a, b ORDER BY 2, 1",
