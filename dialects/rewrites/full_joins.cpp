@@ -10,13 +10,15 @@ namespace {
 
 /// A choice that the engine may make while it plans, and so leave with no column in it.
 bool is_foregone_choice(const ExprPtr& node) {
-  const auto decides = [&](const ExprPtr& operand) {
-    return !operand->has_column &&
-           (node->op == Op::Case ? operand->type == Type::Condition : !is_null_literal(operand));
+  const auto is_fixed_test = [](const ExprPtr& e) {
+    return !e->has_column && e->type == Type::Condition;
   };
-  if (node->op == Op::Case) return std::ranges::any_of(node->args, decides);
+  const auto is_fixed_value = [](const ExprPtr& e) {
+    return !e->has_column && !is_null_literal(e);
+  };
+  if (node->op == Op::Case) return std::ranges::any_of(node->args, is_fixed_test);
   return is_call(node, "coalesce") &&
-         std::any_of(node->args.begin(), node->args.end() - 1, decides);
+         std::any_of(node->args.begin(), node->args.end() - 1, is_fixed_value);
 }
 
 /// Whether the engine can hash or merge on the condition.

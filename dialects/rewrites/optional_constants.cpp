@@ -55,8 +55,7 @@ QueryPtr optional_constants(Rewriting& rewriting, const QueryPtr& query) {
     rows.is_barrier = true;
     return with_query(leaf, make(std::move(rows)));
   };
-  Query result = *query;
-  result.from = rewrite(query->from, [&](const RelationPtr& part) {
+  const RelationPtr from = rewrite(query->from, [&](const RelationPtr& part) {
     // MariaDB can crash if it pushes a condition on a constant into groups.
     if (!dialect.filters_grouped_constants && part->query && !part->query->group_by.empty() &&
         std::ranges::any_of(part->query->items, is_constant, &Item::expr)) {
@@ -68,7 +67,7 @@ QueryPtr optional_constants(Rewriting& rewriting, const QueryPtr& query) {
     optional = rewrite(optional, add_barrier);
     return make(std::move(outer));
   });
-  return result.from == query->from ? query : make(std::move(result));
+  return with_from(query, from);
 }
 
 }  // namespace adql::bound

@@ -3,6 +3,7 @@
 
 #include <limits>
 
+#include "compiler/bound/sql_template.h"
 #include "dialects/rewrites/values.h"
 
 namespace adql::bound {
@@ -149,11 +150,8 @@ ExprPtr plain_cast(const Dialect& dialect, const ExprPtr& value, Type type) {
                                    : is_floating(type) ? Type::Double
                                                        : Type::Text);
   }
-  // Casts are common, and each thread meets only a few types.
-  thread_local pool::map<std::string, SqlTextPtr> texts;
-  SqlTextPtr& text = texts[name->second];
-  if (!text) text = std::make_shared<const SqlText>("CAST({0} AS " + name->second + ")");
-  return make(Expr{Op::Sql, type, {value}, Sql{text, "cast"}});
+  return SqlTemplate::cached("CAST({0} AS " + name->second + ")")
+      .apply({Op::Function, type, {value}, Call{"cast"}});
 }
 
 ExprPtr lower_cast(const Rewriting& rewriting, const ExprPtr& cast) {
