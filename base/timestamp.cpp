@@ -1,7 +1,11 @@
 #include "base/timestamp.h"
 
-#include <array>
+#include <fmt/core.h>
 
+#include <array>
+#include <chrono>
+
+#include "adql/base/diagnostic.h"
 #include "base/text.h"
 
 namespace adql {
@@ -40,6 +44,32 @@ std::optional<std::string> normalise_timestamp(std::string_view text) {
   if (pair_at(11) > 23 || pair_at(14) > 59 || pair_at(17) > 59) return {};
   if (stamp.ends_with(".000000")) stamp.resize(19);
   return stamp;
+}
+
+std::string timestamp_text(std::int64_t microseconds) {
+  using namespace std::chrono;
+  const sys_time<std::chrono::microseconds> moment{std::chrono::microseconds(microseconds)};
+  const year_month_day date(floor<days>(moment));
+  const hh_mm_ss time(moment - floor<days>(moment));
+  const std::string whole = fmt::format(
+      "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}", int{date.year()}, unsigned{date.month()},
+      unsigned{date.day()}, time.hours().count(), time.minutes().count(), time.seconds().count());
+  const std::int64_t fraction = time.subseconds().count();
+  return fraction == 0 ? whole : fmt::format("{}.{:06}", whole, fraction);
+}
+
+std::int64_t timestamp_microseconds(std::string_view text) {
+  using namespace std::chrono;
+  if (normalise_timestamp(text) != text)
+    throw Error("bad-stored-value"_code,
+                fmt::format("'{}' is no moment from year 1 to 9999", text));
+  const auto field = [&](std::size_t start, std::size_t digits) {
+    return start < text.size() ? std::stoi(std::string(text.substr(start, digits))) : 0;
+  };
+  const sys_days date(year(field(0, 4)) / field(5, 2) / field(8, 2));
+  return (date.time_since_epoch() + hours(field(11, 2)) + minutes(field(14, 2)) +
+          seconds(field(17, 2)) + microseconds(field(20, 6)))
+      .count();
 }
 
 }  // namespace adql

@@ -114,10 +114,24 @@ Options planning_options() {
   };
 }
 
+Options resource_options() {
+  return {{"threads", 0, "N", "Threads for the work on files; by default one for each core."},
+          {"memory", 0, "SIZE",
+           "Memory for that work, such as 4GB, past which it spills to disk; by default half."}};
+}
+
+Resources read_resources(const Arguments& arguments) {
+  Resources resources{static_cast<std::size_t>(arguments.whole_number("threads", 1, 1024, 0))};
+  if (arguments.has("memory"))
+    resources.memory_bytes = parse_memory_size(arguments.value("memory"));
+  return resources;
+}
+
 ExecutorOptions read_executor_options(const Arguments& arguments) {
   return {.node_timeout = Cancellation::Seconds(arguments.number("node-timeout")),
           .read = {.allow_truncated = arguments.has("allow-truncated"),
-                   .warn = [](const Diagnostic& warning) { show(warning); }}};
+                   .warn = [](const Diagnostic& warning) { show(warning); },
+                   .resources = read_resources(arguments)}};
 }
 
 ExecPlan read_saved_plan(const Arguments& arguments) {

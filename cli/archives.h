@@ -18,6 +18,9 @@ Federation read_federation(const Arguments& arguments);
 
 /// --strategy, --order, --allow-partial, --log, --destination
 Options planning_options();
+/// --threads and --memory.
+Options resource_options();
+Resources read_resources(const Arguments& arguments);
 ExecutorOptions read_executor_options(const Arguments& arguments);
 /// --plan FILE
 ExecPlan read_saved_plan(const Arguments& arguments);

@@ -87,11 +87,13 @@ Mode read_mode(const Arguments& arguments) {
 
 Options source_options() {
   return {
-      {"table", 't', "NAME=FILE", "A CSV, TSV, ECSV, VOTable or FITS file, or its URL, as a table.",
+      {"table", 't', "NAME=FILE",
+       "A CSV, TSV, ECSV, VOTable, FITS or Parquet file as a table; or its URL, or a folder or a "
+       "pattern of like files.",
        true},
       {"db", 0, "URL",
        "A database, whose schema is read: postgresql://user@host/db, mysql://user@host/db "
-       "(?socket=PATH) or sqlite:FILE."},
+       "(?socket=PATH), sqlite:FILE or duckdb:FILE."},
       {"schema", 0, "FILE", "A VOSI tableset, as a TAP service publishes at /tables.", true},
       {"sigma", 0, "TABLE=VALUE", "A table's positional error: arcseconds, or a column.", true},
       {"position", 0, "TABLE=LON,LAT", "A table's position columns.", true},

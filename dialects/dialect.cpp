@@ -39,6 +39,12 @@ const Dialect::Spellings& Dialect::spellings(FunctionId function) const {
   return templates.empty() ? none : templates[function.row()];
 }
 
+const std::string* Dialect::template_of(const UserFunction& function) const {
+  auto found = function.templates.find(name);
+  if (found == function.templates.end()) found = function.templates.find(takes_templates_of);
+  return found == function.templates.end() ? nullptr : &found->second;
+}
+
 bool Dialect::has(FunctionId function) const {
   return spellings(function).plain != nullptr;
 }

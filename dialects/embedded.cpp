@@ -1,17 +1,66 @@
 #include "dialects/embedded.h"
 
+#include <fmt/core.h>
+
 #include "adql/dialects/translate.h"
 
 namespace adql {
+namespace {
+
+/// DuckDB's own would overflow to infinity.
+std::string checked_total(std::string_view aggregate) {
+  return fmt::format(
+      "CASE WHEN NOT ISFINITE({0}({{distinct}}{{0}})) AND BOOL_AND(ISFINITE({{0}})) "
+      "THEN ERROR('overflow: a sum is too large for a double') ELSE {0}({{distinct}}{{0}}) END",
+      aggregate);
+}
+
+/// runtime/engines/duckdb/ has the functions whose names start with sky_ and adql_.
+Dialect make_embedded_dialect() {
+  Dialect d = find_dialect("duckdb");
+  d.target.sky_kernels = true;
+  d.type_names[Type::HugeInt] = "HUGEINT";
+  d.barrier = "";  // OFFSET 0 would leave all that follows it to one thread.
+  d.takes_templates_of = "sqlite";
+  d.define({
+      {"computed once", "CASE WHEN adql_barrier() THEN {0} END"},
+      {"add doubles", "adql_add({0}, {1})"},
+      {"subtract doubles", "adql_subtract({0}, {1})"},
+      {"multiply doubles", "adql_multiply({0}, {1})"},
+      {"divide doubles", "adql_divide({0}, {1})"},
+      {"sum doubles", checked_total("SUM")},
+      {"avg", checked_total("AVG")},
+      {"read array", "adql_array({0})"},
+      {"read zoned timestamp", "MAKE_TIMESTAMP(EPOCH_US({0}))"},
+
+      {"sky add", "sky_add({*, })"},
+      {"sky link", "sky_link({*, })"},
+      {"sky finish", "sky_finish({*, })"},
+      {"sky near", "sky_near({*, })"},
+      {"sky value", "sky_value({*, })"},
+      {"sky group", "sky_group({*, })"},
+      {"sky distance", "sky_distance({*, })"},
+      {"sky covers", "sky_covers({*, })"},
+      {"sky each", "UNNEST({0})"},
+      {"sky any", "LEN({0}) > 0"},
+      {"sky or none", "LIST_RESIZE({0}, GREATEST(LEN({0}), 1))"},
+      {"sky keys", "ROW({*, })"},
+      {"sky lambda row", "adql_sky_row"},
+      {"sky filter", "LIST_FILTER({0}, LAMBDA adql_sky_row: {1})"},
+      {"sky least",
+       "CASE WHEN LEN({0}) > 1 THEN sky_least({0}, LIST_TRANSFORM({0}, LAMBDA adql_sky_row: {1})) "
+       "ELSE {0} END"},
+      {"sky first",
+       "CASE WHEN LEN({0}) > 1 THEN STRUCT_EXTRACT(LIST_MIN(LIST_TRANSFORM({0}, "
+       "LAMBDA adql_sky_row: ROW({1}, adql_sky_row))), 2) ELSE LIST_EXTRACT({0}, 1) END"},
+  });
+  return d;
+}
+
+}  // namespace
 
 const Dialect& embedded_dialect() {
-  static const Dialect dialect = [] {
-    Dialect sqlite = find_dialect("sqlite");
-    sqlite.target.memory_index = true;
-    sqlite.define({{"sky_index", "sky_index({*, })"},
-                   {"sky_near", "{0} IN (SELECT found FROM main.sky_near({1}, {2}, {3}, {4}))"}});
-    return sqlite;
-  }();
+  static const Dialect dialect = make_embedded_dialect();
   return dialect;
 }
 

@@ -4,7 +4,7 @@
 
 namespace adql {
 
-/// The `sqlite` dialect, with positional joins that use the in-memory index of our embedded SQLite.
+/// The `duckdb` dialect, with the functions that we add to the DuckDB in this process.
 const Dialect& embedded_dialect();
 
 }  // namespace adql

@@ -39,7 +39,20 @@ adql_add_public_library(compiler "ADQL to SQL"
 adql_add_public_library(plan "ADQL to plans over many archives" USES compiler FOLDERS adql_plan)
 if(ADQL_RUNTIME)
   adql_add_public_library(runtime "Runs ADQL and its plans" USES plan
-    FOLDERS adql_io adql_rows adql_tables adql_engines adql_executor adql_applications)
+    FOLDERS adql_io adql_rows adql_duck adql_tables adql_engines adql_executor adql_applications)
+endif()
+
+# In a folder of our own, so that it never stands in for another program's DuckDB.
+if(ADQL_RUNTIME AND ADQL_BUNDLED_DUCKDB)
+  set(private_libraries ${CMAKE_INSTALL_LIBDIR}/adqlc)
+  install(FILES ${DUCKDB_LIBRARY} DESTINATION ${private_libraries})
+  install(FILES ${ADQL_BUNDLED_DUCKDB}/LICENSE RENAME LICENSE.duckdb
+          DESTINATION ${CMAKE_INSTALL_DOCDIR})
+  set_property(TARGET adql-runtime APPEND PROPERTY INSTALL_RPATH $ORIGIN/adqlc)
+  if(TARGET adqlc_full)
+    file(RELATIVE_PATH to_libraries /${CMAKE_INSTALL_LIBEXECDIR}/adqlc /${private_libraries})
+    set_property(TARGET adqlc_full PROPERTY INSTALL_RPATH $ORIGIN/${to_libraries})
+  endif()
 endif()
 
 install(DIRECTORY ../include/adql TYPE INCLUDE)

@@ -40,8 +40,7 @@ void take_batch_targets(BoundQuery& query, std::size_t count) {
 
 const Dialect& dialect_of(const PlanNode& node) {
   const Dialect& embedded = embedded_dialect();
-  return node.replicas.empty() && node.dialect == embedded.name ? embedded
-                                                                : find_dialect(node.dialect);
+  return node.dialect == embedded.name ? embedded : find_dialect(node.dialect);
 }
 
 Table input_table(const ExecPlan& child) {
@@ -84,6 +83,19 @@ Statements statements_to_run(const ExecPlan& plan) {
                             plan.columns.size(), translation.columns.size()));
   }
   return std::move(translation.statements);
+}
+
+Statements portable_statements(const ExecPlan& plan) {
+  if (is_bound(plan) && !plan.tree->program.result) return plan.sql;
+  ExecPlan portable = plan;
+  portable.node.spatial = Spatial::Portable;
+  portable.sql = {};
+  if (is_bound(plan)) {
+    BoundQuery query = *plan.tree;
+    query.options.spatial = Spatial::Portable;
+    portable.tree = std::make_shared<const BoundQuery>(std::move(query));
+  }
+  return statements_to_run(portable);
 }
 
 std::string node_label(const PlanNode& node) {

@@ -9,6 +9,7 @@
 
 #include "compiler/syntax/documents/vocabulary.h"
 #include "python/request.h"
+#include "python/tables.h"
 
 namespace py = pybind11;
 
@@ -27,7 +28,9 @@ Reply interruptible(const Request& request) {
   while (!is_done()) {
     if (PyErr_CheckSignals() == 0) continue;
     cancellation.cancel();
-    throw py::error_already_set();
+    const py::error_already_set interruption;
+    while (!is_done()) continue;  // The work may need the GIL in order to end.
+    throw py::error_already_set(interruption);
   }
   return reply.get();
 }
@@ -96,7 +99,9 @@ void bind_values(py::module_& module) {
       .def_readwrite("files", &Request::files)
       .def_readwrite("archives", &Request::archives)
       .def_readwrite("federation", &Request::federation)
-      .def_readwrite("match", &Request::match);
+      .def_readwrite("match", &Request::match)
+      .def_readwrite("threads", &Request::threads)
+      .def_readwrite("memory", &Request::memory);
   py::class_<Reply>(module, "Reply")
       .def_property_readonly("diagnostics",
                              [](const Reply& reply) {
@@ -106,7 +111,7 @@ void bind_values(py::module_& module) {
       .def_readonly("text", &Reply::text)
       .def_readonly("found", &Reply::found)
       .def_readonly("columns", &Reply::columns)
-      .def("values", [](const Reply& reply, std::size_t index) { return reply.values.at(index); });
+      .def_readonly("rows", &Reply::rows);
 }
 
 }  // namespace
@@ -120,5 +125,5 @@ PYBIND11_MODULE(_core, module) {
   module.def("translate", interruptible<translate_query>);
   module.def("plan", interruptible<plan_query>);
   module.def("run", interruptible<run_query>);
-  module.def("write_table", write_table, py::call_guard<py::gil_scoped_release>());
+  bind_tables(module);
 }

@@ -11,16 +11,6 @@
 namespace adql::python {
 namespace {
 
-Reply answer(const std::function<void(Reply&)>& work) {
-  Reply reply;
-  try {
-    work(reply);
-  } catch (const Error& error) {
-    reply.diagnostics.add(error.diagnostic());
-  }
-  return reply;
-}
-
 Mode mode_of(const Request& request) {
   return request.strict ? Mode::Strict : Mode::Extended;
 }
@@ -31,6 +21,11 @@ Sources sources_of(const Request& request) {
   for (const auto& [name, path] : request.files) parts.own_files.push_back({name, path});
   Sources sources{
       .database = request.db, .query = request.query, .federation = gather_federation(parts)};
+  for (const auto& table : request.tables) {
+    sources.files.push_back({table.first, [&table] {
+                               return open_memory_table(table.second, "table " + table.first);
+                             }});
+  }
   for (const std::string& path : request.schemas) {
     append_catalog(sources.published, read_tableset_file(path));
   }
@@ -52,25 +47,43 @@ Session open_session(const Request& request, Session::Purpose purpose,
     const std::lock_guard lock(*mutex);  // Files are opened in parallel.
     reply.diagnostics.add(warning);
   };
-  Session session(sources_of(request), purpose, cancellation, {.read = {.warn = warn}});
+  const Resources resources{request.threads,
+                            request.memory.empty() ? 0 : parse_memory_size(request.memory)};
+  Session session(sources_of(request), purpose, cancellation,
+                  {.read = {.warn = warn, .resources = resources}});
   reply.diagnostics.add(session.warnings());
   return session;
 }
 
 void collect(RowReader& rows, const std::vector<Column>& columns, Reply& reply) {
   reply.columns = columns;
-  reply.values.resize(columns.size());
-  for (Row row; rows.next(row);) {
-    for (std::size_t i = 0; i < row.size(); ++i) reply.values[i].push_back(row[i]);
-  }
+  for (Batch batch; rows.next_batch(batch); reply.rows += batch.rows)
+    reply.batches.push_back(batch);
   for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (!may_be_huge(columns[i].type)) continue;
     NumberRange range;
-    for (const Value& cell : reply.values[i]) range.add(cell);
+    Value cell;
+    for (const Batch& batch : reply.batches) {
+      for (std::size_t row = 0; row < batch.rows; ++row) {
+        batch.columns[i].get(row, cell);
+        range.add(cell);
+      }
+    }
     reply.columns[i].type = range.plainest(columns[i].type);
   }
 }
 
 }  // namespace
+
+Reply answer(const std::function<void(Reply&)>& work) {
+  Reply reply;
+  try {
+    work(reply);
+  } catch (const Error& error) {
+    reply.diagnostics.add(error.diagnostic());
+  }
+  return reply;
+}
 
 Reply find_nodes(const Request& request, const Cancellation& /*cancellation*/) {
   return answer([&](Reply& reply) {
@@ -122,19 +135,6 @@ Reply run_query(const Request& request, const Cancellation& cancellation) {
     if (!planning.ok()) return;
     collect(*session.run(planning.plan, cancellation, report), planning.plan.columns, reply);
     reply.diagnostics.add(report.warnings(reply.diagnostics));
-  });
-}
-
-Reply write_table(const std::string& path, const std::vector<Column>& columns,
-                  const std::vector<std::vector<Value>>& values) {
-  return answer([&](Reply& /*reply*/) {
-    const auto writer = create_table(path, {.columns = columns}, TableFormat::VoTableBinary);
-    Row row(values.size());
-    for (std::size_t i = 0; !values.empty() && i < values.front().size(); ++i) {
-      for (std::size_t j = 0; j < values.size(); ++j) row[j] = values[j].at(i);
-      writer->write(row);
-    }
-    writer->finish();
   });
 }
 

@@ -2,12 +2,15 @@
 
 #include <adql/runtime.h>
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <tuple>
 #include <utility>
 #include <variant>
 #include <vector>
+
+#include "runtime/tables/memory/memory_table.h"
 
 namespace adql::python {
 
@@ -23,9 +26,12 @@ struct Request {
   std::vector<std::string> udfs;
   std::string db;
   Pairs files;
+  std::vector<std::pair<std::string, MemoryTable>> tables;
   Pairs archives;
   std::string federation;
   std::vector<std::tuple<std::string, std::string, std::string>> match;  ///< Table, key, value.
+  std::size_t threads = 0;
+  std::string memory;
 };
 
 struct Reply {
@@ -33,15 +39,15 @@ struct Reply {
   std::string text;
   std::vector<std::variant<Node, std::string>> found;
   std::vector<Column> columns;
-  std::vector<std::vector<Value>> values;  ///< By column.
+  std::vector<Batch> batches;
+  std::size_t rows = 0;
 };
 
 // Every problem comes back as a diagnostic.
+Reply answer(const std::function<void(Reply&)>& work);
 Reply find_nodes(const Request& request, const Cancellation& cancellation);
 Reply translate_query(const Request& request, const Cancellation& cancellation);
 Reply plan_query(const Request& request, const Cancellation& cancellation);
 Reply run_query(const Request& request, const Cancellation& cancellation);
-Reply write_table(const std::string& path, const std::vector<Column>& columns,
-                  const std::vector<std::vector<Value>>& values);
 
 }  // namespace adql::python

@@ -38,6 +38,9 @@ target_link_libraries(adql_io PUBLIC Threads::Threads PRIVATE PkgConfig::io BZip
 
 adql_add_layer(adql_rows rows)
 
+adql_add_layer(adql_duck duck)
+target_link_libraries(adql_duck PUBLIC duckdb::duckdb)
+
 adql_add_layer(adql_tables tables)
 pkg_check_modules(tables REQUIRED IMPORTED_TARGET GLOBAL cfitsio yaml-cpp)
 target_link_libraries(adql_tables PRIVATE PkgConfig::tables LibXml2::LibXml2 nlohmann_json::nlohmann_json)

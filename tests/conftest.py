@@ -12,6 +12,7 @@ pytest.register_assert_rewrite("support")
 
 from support import ENGINES, SANITIZED, SHARED, program  # noqa: E402
 from support.databases import ServerDatabase, SqliteDatabase  # noqa: E402
+from support.embedded import EMBEDDED, EmbeddedDatabase  # noqa: E402
 from support.servers import servers_in  # noqa: E402
 from support.tsql import Checker, is_available  # noqa: E402
 
@@ -133,6 +134,8 @@ def database_maker(server, tmp_path_factory):
         def make(name):
             if name == "sqlite":
                 database = SqliteDatabase(tmp_path_factory.mktemp("sqlite"))
+            elif name in EMBEDDED:
+                database = EmbeddedDatabase(name, tmp_path_factory.mktemp(name))
             else:
                 database = ServerDatabase(name, server(name))
             stack.callback(database.drop)

@@ -198,8 +198,8 @@ Command crossmatch_command() {
           "ACTION is `plan`, which takes a query and writes three plans, or `run`, which takes the "
           "file of one in place of QUERY. A run that is killed goes on from where it was.",
       .operands = {"ACTION", "QUERY"},
-      .options =
-          own + query_options() + source_options() + federation_options() + compile_options(),
+      .options = own + query_options() + source_options() + federation_options() +
+                 compile_options() + resource_options(),
       .examples = {"adqlc crossmatch plan --federation sky.xml --store sqlite:joins.db --into ab "
                    "-o work \\\n"
                    "    'SELECT * FROM A:stars a, B:stars b WHERE XMATCH(a, b) < 3.5'",

@@ -3,11 +3,11 @@
 #include <unistd.h>
 
 #include "adql/runtime/tables/tables.h"
+#include "cli/archives.h"
 #include "cli/interruption.h"
 #include "cli/json/report.h"
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "runtime/io/pacer.h"
 
 namespace adql::cli {
 namespace {
@@ -16,7 +16,9 @@ void write_rows(const Arguments& arguments, const Table& result, const StartRows
                 Report& report) {
   const std::string path = arguments.value("output", "-");
   const auto format = format_named(arguments.value("format"));
-  const auto writer = result.columns.empty() ? nullptr : create_table(path, result, format);
+  const auto writer = result.columns.empty()
+                          ? nullptr
+                          : create_table(path, result, format, read_resources(arguments));
   const Interruption interruption;
   const Cancellation cancellation(&interruption.cancellation(),
                                   Cancellation::Seconds(arguments.number("timeout")));
@@ -24,10 +26,9 @@ void write_rows(const Arguments& arguments, const Table& result, const StartRows
   const bool shares_terminal = path == "-" && isatty(STDOUT_FILENO) != 0;
   const std::unique_ptr<RowReader> rows = start(cancellation);
   if (!writer) return;
-  Pacer pacer(cancellation);
-  for (Row row; rows->next(row); pacer.tick()) {
+  for (Batch batch; rows->next_batch(batch); cancellation.check()) {
     if (shares_terminal) progress.stop();
-    writer->write(row);
+    writer->write_batch(batch);
   }
   progress.stop();
   if (report.is_partial()) writer->mark_truncated();
@@ -45,7 +46,7 @@ Options delivery_options() {
        "FORMAT",
        "The format of the result.",
        false,
-       {"csv", "tsv", "ecsv", "votable", "votable-binary", "fits"}},
+       {"csv", "tsv", "ecsv", "votable", "votable-binary", "fits", "parquet"}},
       {"report", 0, "FILE", "Write JSON about the run: rows shipped, time per step, warnings."},
       {"timeout", 0, "SECONDS", "Cancel a query that takes longer."},
   };

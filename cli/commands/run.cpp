@@ -79,11 +79,12 @@ Command run_command() {
       .name = "run",
       .summary = "Run a query over files, in a database or across archives, and print CSV.",
       .description =
-          "Files alone are queried in an embedded SQLite; with --db they become temporary tables "
+          "Files alone are queried in an embedded DuckDB; with --db they become temporary tables "
           "there.",
       .operands = {"QUERY"},
       .options = query_options() + source_options() + delivery_options() + compile_options() +
-                 federation_options() + planning_options() + own + batch_options(),
+                 federation_options() + planning_options() + resource_options() + own +
+                 batch_options(),
       .examples =
           {"adqlc run -t stars=examples/optical.csv 'SELECT TOP 5 * FROM stars ORDER BY mag'",
            "adqlc run -t o=examples/optical.csv -t x=examples/xray.csv -o pairs.fits \\\n"

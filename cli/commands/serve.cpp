@@ -27,7 +27,8 @@ serve::Settings read_service_settings(const Arguments& arguments) {
   serve::Settings settings{.url = arguments.value("url"),
                            .token = read_token(arguments),
                            .is_public = arguments.has("public"),
-                           .allowed = arguments.values("allow")};
+                           .allowed = arguments.values("allow"),
+                           .resources = read_resources(arguments)};
   settings.host = arguments.value("host", settings.host);
   settings.port = static_cast<int>(arguments.whole_number("port", 0, 65'535, 8080));
   const auto read_limit = [&](const std::string& name, std::int64_t most, std::int64_t& limit) {
@@ -97,7 +98,7 @@ Command serve_command() {
       .description =
           "With --schema, only the tables and columns that it lists are served. It runs until it "
           "gets SIGTERM or Ctrl-C.",
-      .options = source_options() + federation_options() + own,
+      .options = source_options() + federation_options() + resource_options() + own,
       .examples = {"adqlc serve -t optical=examples/optical.csv -t xray=examples/xray.csv",
                    "adqlc serve --port 8001 --db postgresql://reader@host/survey --allow "
                    "node+http://other:8002"},

@@ -297,7 +297,7 @@ Command watch_command() {
           "or sql.",
       .operands = {"ACTION", "NAME", "QUERY"},
       .options = own + query_options() + source_options() + federation_options() +
-                 dialect_options() + compile_options(),
+                 dialect_options() + compile_options() + resource_options(),
       .examples = {"adqlc watch add --state alerts --db postgresql:///survey --cursor "
                    "detections=id m31 \\\n"
                    "    'SELECT * FROM detections WHERE DISTANCE(ra, dec, 10.68, 41.27) < 1'",

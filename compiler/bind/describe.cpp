@@ -143,6 +143,7 @@ Column describe(const Binder& binder, const bound::Item& item) {
   column.nullable = true;
   column.needs_conversion = false;
   column.may_hold_nan = true;
+  column.holds_only_null = false;
   return column;
 }
 

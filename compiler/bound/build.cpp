@@ -46,6 +46,7 @@ ColumnId add_item_column(Program& program, const Item& item) {
   info.column.nullable = true;
   info.column.needs_conversion = false;
   info.column.may_hold_nan = true;
+  info.column.holds_only_null = false;
   info.folds_case = false;
   return program.add_column(std::move(info));
 }

@@ -22,9 +22,6 @@ using ColumnIds = pool::vector<ColumnId>;
 
 enum class JoinKind : std::uint8_t { Inner, Left, Right, Full };
 
-/// SQLite's names for a stored row's number. A column of the table hides any of them.
-constexpr std::string_view row_number_names[] = {"rowid", "_rowid_", "oid"};
-
 /// Something in FROM.
 struct Relation {
   enum class Kind : std::uint8_t { Table, Subquery, Reference, Join };
@@ -32,7 +29,7 @@ struct Relation {
   std::string alias;  ///< A wish: the printer makes it unique.
   /// - Table: columns that the table has under their ColumnInfo::name.
   /// - Subquery, Reference: one for each item, in order. If an item is a wildcard, any that follow
-  ///   are found by name. After those of a temporary table may come its row number.
+  ///   are found by name.
   /// - Join: unqualified columns that, with no schema, may belong to either side.
   ColumnIds columns;
   SourceRange range;

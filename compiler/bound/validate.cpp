@@ -126,12 +126,8 @@ class Validator {
     if (!is_known) return;
     const Query& rows = leaf.query ? *leaf.query : *program_.definition(leaf.definition).query;
     if (has_wildcard(program_, rows)) return;
-    const bool is_stored = !leaf.query && program_.definition(leaf.definition).temporary;
-    for (std::size_t i = items_of(rows).size(); i < leaf.columns.size(); ++i) {
-      const std::string& name = program_.info(leaf.columns[i]).column.name;
-      require(is_stored && std::ranges::count(row_number_names, name) > 0,
-              "a subquery has fewer items than columns");
-    }
+    require(leaf.columns.size() <= items_of(rows).size(),
+            "a subquery has fewer items than columns");
   }
 
   void joins(const RelationPtr& relation, const ColumnSet& from_tables) {

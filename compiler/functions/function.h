@@ -31,6 +31,8 @@ struct FunctionTraits {
   double (*fold)(double, double) = nullptr;
   /// SQL for arguments that may be outside the domain, where it must give NULL.
   std::string_view sql_or_null;
+  bool takes_nan = false;   ///< It takes NaN for NULL by itself, and never gives one.
+  bool has_lambda = false;  ///< An operand is computed for each element of a list, and must stay.
 };
 
 /// A row of the registry.

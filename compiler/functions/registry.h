@@ -208,8 +208,24 @@ inline constexpr Function function_registry[] = {
   internal("near", "A hint that (lon1, lat1) and (lon2, lat2) lie within a radius. It adds no test.", {}, {.family = Separations}),
   internal("q3c key", "The cell under which Q3C indexes (lon, lat).", "q3c_ang2ipix({0}, {1})"),
   internal("q3c bound", "An end of one of the ranges of such cells around a centre.", "q3c_nearby_it({0}, {1}, {2}, {3})"),
-  internal("sky_index", "The embedded engine's aggregate that indexes positions in memory.", {}, {.aggregate = true}),
-  internal("sky_near", "Looks a position up in that index."),
+
+  // The embedded engine's kernels, which compiler/sky/kernels.h describes. Most take the number of a workspace first.
+  internal("sky add", "Keeps a row: its lon, lat and reach, and then its columns.", {}, {.strict = false, .takes_nan = true}),
+  internal("sky link", "Puts two rows, by their numbers, in one group."),
+  internal("sky finish", "Readies a workspace, once the count {1} of its additions is known."),
+  internal("sky near", "A list of the kept rows that may be within reach of a position.", {}, {.strict = false, .takes_nan = true}),
+  internal("sky value", "Of the kept row {0}, the column at place {1}, which has the type of the NULL {2}.", {}, {.strict = false}),
+  internal("sky group", "The least number in a row's group."),
+  internal("sky distance", "The same as separation.", {}, {.never_negative = true, .takes_nan = true}),
+  internal("sky covers", "Whether a polygon, with its boundary if {1} is 1, holds a unit vector.", {}, {.takes_nan = true}),
+  internal("sky each", "One row of the result for each of a list."),
+  internal("sky any", "Whether a list has a row."),
+  internal("sky or none", "A list, or for an empty one a list of one NULL."),
+  internal("sky keys", "Values that sort together, with NULLs last.", {}, {.strict = false}),
+  internal("sky lambda row", "The row of a list for which the next three compute {1}.", {}, {.strict = false}),
+  internal("sky filter", "The rows of a list for which {1} holds.", {}, {.strict = false, .has_lambda = true}),
+  internal("sky least", "Those for which the number {1} is least.", {}, {.strict = false, .has_lambda = true}),
+  internal("sky first", "The one that is first by the keys {1}, or NULL.", {}, {.strict = false, .has_lambda = true}),
 
   // The rest are what dialects/rewrites/ make of the above. Where one has no SQL here and none in
   // the dialect, the rewrite does without it or the query is `cannot-express`.
@@ -223,6 +239,7 @@ inline constexpr Function function_registry[] = {
   internal("read padded text", "A stored CHAR(n) without its padding."),
   internal("read timestamp", "A stored timestamp in its one spelling."),
   internal("read zoned timestamp", "A stored timestamp that may have a zone, in UTC."),
+  internal("read array", "A stored list as the text that holds an array."),
   internal("read integer cell", "With the next two, reads a column into which SQLite may have let text."),
   internal("read double cell", {}), internal("read untyped cell", {}),
   internal("is real", "Whether a value of unknown type has single precision.", {}, {.strict = false}),
@@ -243,6 +260,8 @@ inline constexpr Function function_registry[] = {
   internal("checked integer", "An integer, or an error if it has overflowed."),
   internal("checked number", "The same for a number. {1} is a zero of the type that it should have."),
   internal("checked double", "A double, or an error if it has overflowed."),
+  internal("add doubles", "With the next three, an operator that fails where the engine's own would give infinity."),
+  internal("subtract doubles", {}), internal("multiply doubles", {}), internal("divide doubles", {}),
   internal("divide integers", "A quotient cut towards zero.", "{0} / {1}"),
   internal("divide numbers", "A quotient, cut if the zero {2} is an integer."),
   internal("divide any", "A quotient, cut if both operands are integers."),
@@ -279,12 +298,14 @@ inline constexpr Function function_registry[] = {
   // Aggregates and rows.
   internal("count rows", "COUNT(*)", "COUNT(*)", {.aggregate = true}),
   internal("sum integers", "A sum that stays a 64-bit integer.", "SUM({distinct}{0})", {.aggregate = true}),
+  internal("sum doubles", "A sum that fails where the engine's own would give infinity.", {}, {.aggregate = true}),
   internal("list", "A group's values as one, for an engine that cannot sort in an aggregate.", {}, {.aggregate = true}),
   internal("sorted list", "Such a list, sorted and joined by {1}."),
   internal("each of", "One row for each operand.", {}, {.strict = false}),
   internal("null rank", "A sort key that is 1 for NULL, else 0.", "CASE WHEN {0} IS NULL THEN 1 ELSE 0 END", {.strict = false}),
   internal("any order", "A sort key for where the syntax demands one and any order will do."),
   internal("row counter", "Numbers the rows of a temporary table, for an engine with no windows."),
+  internal("computed once", "An item that the engine will not copy into the query around it.", {}, {.strict = false}),
   internal("uncached", "A true condition that keeps the engine from caching its subquery."),
 };
 // clang-format on

@@ -43,6 +43,22 @@ Truth box_covers(const Shape& box, const Vector& p, Boundary boundary) {
          between_sides(box.centre().east(), box.sizes[0]) && (has_size || ahead > 0);
 }
 
+/// With fewer edges, their half-planes are as fast as the kernel.
+bool suits_kernel(const Shape& polygon, const Vector& p) {
+  return polygon.has_kernel && polygon.points.size() > 6 && polygon.is_constant() &&
+         !p.is_constant();
+}
+
+Truth covers_by_kernel(const Shape& polygon, const Vector& p, Boundary boundary) {
+  std::string vertices;
+  for (const Position& vertex : polygon.points)
+    vertices += fmt::format("{} {} ", vertex.lon.value(), vertex.lat.value());
+  return Truth(
+      bound::function("sky covers", Type::Condition,
+                      {bound::text(vertices), bound::integer(boundary == Boundary::Inside ? 1 : 0),
+                       p.x.expr(), p.y.expr(), p.z.expr()}));
+}
+
 /// As covers(), but a circle's test is the one that DISTANCE makes, so that the two always agree.
 Truth holds(const Shape& shape, const Position& p) {
   if (is_round(shape)) return separation(p, shape.centre()) <= shape.radius();
@@ -151,7 +167,10 @@ Truth covers(const Shape& shape, const Vector& p, Boundary boundary) {
     return within(p, shape.centre().vector, radians(shape.radius()) + margin(boundary));
   }
   if (shape.is(ShapeKind::Box)) return box_covers(shape, p, boundary);
-  if (shape.is(ShapeKind::Polygon)) return ring_of(shape).covers(p, boundary);
+  if (shape.is(ShapeKind::Polygon)) {
+    return suits_kernel(shape, p) ? covers_by_kernel(shape, p, boundary)
+                                  : ring_of(shape).covers(p, boundary);
+  }
   if (shape.is(ShapeKind::Not)) {
     const bool inside = boundary == Boundary::Inside;
     return !covers(shape.parts[0], p, inside ? Boundary::Outside : Boundary::Inside);

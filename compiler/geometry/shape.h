@@ -32,6 +32,7 @@ struct Shape {
   /// It is NULL where this holds, as well as where any of its numbers is.
   Truth absent;
   SourceRange range;
+  bool has_kernel = false;  ///< The engine can test points against it in C++.
 
   bool is(Kind wanted) const { return kind == wanted; }
   bool is_polygonal() const { return is(Kind::Box) || is(Kind::Polygon); }

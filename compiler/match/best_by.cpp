@@ -6,6 +6,7 @@
 #include "compiler/bound/build.h"
 #include "compiler/match/lower.h"
 #include "compiler/match/steps.h"
+#include "compiler/sky/kernels.h"
 
 namespace adql {
 namespace {
@@ -61,6 +62,11 @@ class BestPairs {
     used.merge(free_columns(join_->on));
     used.merge(free_columns(join_->best_by));
     left_columns_ = carried(join_->left, used);
+  }
+
+  /// A null pointer unless the join is one that the kernels take.
+  RelationPtr by_kernel(const Target& target, Context& context) const {
+    return sky::best_by_kernel({program_, target, context}, *join_, left_filter_, keys_, output_);
   }
 
   RelationPtr by_window() {
@@ -173,14 +179,14 @@ RelationPtr innermost_best_join(const RelationPtr& from) {
 
 }  // namespace
 
-void lower_best_by(Program& program, const Target& target, Context& /*context*/) {
+void lower_best_by(Program& program, const Target& target, Context& context) {
   rewrite_queries(program, [&](const QueryPtr& block) {
     if (!innermost_best_join(block->from)) return block;
     Query query = *block;
     while (const RelationPtr join = innermost_best_join(query.from)) {
       BestPairs pairs(program, query, join);
-      const RelationPtr best =
-          target.window_functions ? pairs.by_window() : pairs.by_temporary_tables();
+      RelationPtr best = pairs.by_kernel(target, context);
+      if (!best) best = target.window_functions ? pairs.by_window() : pairs.by_temporary_tables();
       query.from = replace_relation(query.from, join, best);
     }
     return make(std::move(query));

@@ -3,7 +3,8 @@
 // To find all that each row reaches would be quadratic in a large group. So, three times over, each
 // node first joins its least neighbour and the resulting trees shrink to their roots. That takes
 // linear time and leaves a graph tens to hundreds of times smaller, in which each node that is less
-// than its neighbours claims all the greater nodes that it can reach.
+// than its neighbours claims all the greater nodes that it can reach. The embedded engine has a
+// union-find kernel for all that.
 
 #include <fmt/core.h>
 
@@ -11,6 +12,7 @@
 
 #include "compiler/bound/build.h"
 #include "compiler/match/steps.h"
+#include "compiler/sky/kernels.h"
 
 namespace adql::match {
 namespace {
@@ -125,9 +127,11 @@ class FriendGroups {
   FriendGroups(Program& program, const QueryPtr& query, const ExprPtr& key)
       : program_(program), query_(*query), key_(key), link_(key->args[0]) {}
 
-  QueryPtr build() {
+  QueryPtr build(bool has_kernel) {
     const WorkTable rows = number_rows();
-    const WorkTable labelled = label(rows, Components(program_).roots_of(find_links(rows)));
+    const WorkTable labelled = has_kernel
+                                   ? label_by_kernel(rows)
+                                   : label(rows, Components(program_).roots_of(find_links(rows)));
     const WorkTable::Use row = labelled.use("member", labelled.carried());
     query_.from = row.relation;
     query_.where = nullptr;
@@ -156,16 +160,15 @@ class FriendGroups {
                              key_->range)};
   }
 
-  /// Only rows that agree in the other keys can be friends.
-  WorkTable find_links(const WorkTable& rows) {
-    const WorkTable::Use a = rows.use("a");
-    const WorkTable::Use b = rows.use("b");
+  /// The pairs that are friends, of those whose numbers are in `order`. Only rows that agree in the
+  /// other keys can be.
+  RelationPtr friends_among(const WorkTable::Use& a, const WorkTable::Use& b, Op order) const {
     const ExprPtr& alone = link_->args[0];
     const ExprPtr& limit = link_->args[1];
     const ExprPtr pair = with_args(
         alone, {substitute(alone->args[0], a.carried), substitute(alone->args[0], b.carried)});
     Exprs conditions{with_args(link_, {pair, substitute(limit, a.carried)}),
-                     compare(Op::NotEqual, a["friend_row"], b["friend_row"])};
+                     compare(order, a["friend_row"], b["friend_row"])};
     for (const ExprPtr& key : query_.group_by) {
       if (key == key_) continue;
       const ExprPtr one = substitute(key, a.carried);
@@ -173,10 +176,34 @@ class FriendGroups {
       conditions.push_back(
           any_of({compare(Op::Equal, one, other), all_of({is_null(one), is_null(other)})}));
     }
+    return join(JoinKind::Inner, a.relation, b.relation, all_of(conditions));
+  }
+
+  bool has_limit_for_each_row() const { return link_->args[1]->has_column; }
+
+  WorkTable label_by_kernel(const WorkTable& rows) {
+    const WorkTable::Use a = rows.use("a");
+    const WorkTable::Use b = rows.use("b");
+    const ExprPtr groups = sky::next_workspace(program_);
+    sky::define_workspace(
+        program_, "friend_links",
+        function("sky link", Type::Boolean, {groups, a["friend_row"], b["friend_row"]}),
+        {.from = friends_among(a, b, has_limit_for_each_row() ? Op::NotEqual : Op::Less)});
+    const WorkTable::Use row = rows.use("member", rows.carried());
+    const ExprPtr group = function("sky group", Type::BigInt, {groups, row["friend_row"]});
+    const WorkTable labelled(program_, "friend_groups",
+                             {.items = {{group, "label"}}, .from = row.relation}, rows.carried());
+    program_.definitions.back().temporary = false;  // A label is cheaper to find than to store.
+    return labelled;
+  }
+
+  WorkTable find_links(const WorkTable& rows) {
+    const WorkTable::Use a = rows.use("a");
+    const WorkTable::Use b = rows.use("b");
     WorkTable links(program_, "friend_links_1",
                     {.items = {{node_of(a["friend_row"]), "a"}, {node_of(b["friend_row"]), "b"}},
-                     .from = join(JoinKind::Inner, a.relation, b.relation, all_of(conditions))});
-    return limit->has_column ? both_ways(links) : links;
+                     .from = friends_among(a, b, Op::NotEqual)});
+    return has_limit_for_each_row() ? both_ways(links) : links;
   }
 
   /// With a limit for each row, a pair is linked if it is within either's.
@@ -273,12 +300,13 @@ class FriendGroups {
 
 }  // namespace
 
-QueryPtr lower_friends(Program& program, const QueryPtr& query, Context& context) {
+QueryPtr lower_friends(Program& program, const QueryPtr& query, bool has_kernel, Context& context) {
   const auto key =
       std::ranges::find_if(query->group_by, [](const ExprPtr& k) { return is_call(k, "friends"); });
   if (key == query->group_by.end()) return query;
-  context.explain("friends-of-friends", "groups are found in temporary tables");
-  return FriendGroups(program, query, *key).build();
+  context.explain("friends-of-friends", has_kernel ? "groups are found in memory"
+                                                   : "groups are found in temporary tables");
+  return FriendGroups(program, query, *key).build(has_kernel);
 }
 
 }  // namespace adql::match

@@ -73,7 +73,7 @@ void lower_matches(Program& program, const Target& target, Context& context) {
   };
   const DropoutForm form = context.options.dropouts;
   apply(match::store_draws);
-  apply(match::lower_friends);
+  apply(match::lower_friends, target.sky_kernels);
   apply(match::stage_long_match);
   apply(match::form_dropouts,
         form == DropoutForm::Auto ? target.anti_join_dropouts : form == DropoutForm::AntiJoin);

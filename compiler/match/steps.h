@@ -17,7 +17,7 @@ bound::QueryPtr store_draws(bound::Program& program, const bound::QueryPtr& quer
 
 /// GROUP BY XMATCH becomes temporary tables that label each row with its group.
 bound::QueryPtr lower_friends(bound::Program& program, const bound::QueryPtr& query,
-                              Context& context);
+                              bool has_kernel, Context& context);
 
 /// A match of many tables becomes a chain of temporary tables, each resuming the one before.
 bound::QueryPtr stage_long_match(bound::Program& program, const bound::QueryPtr& query,

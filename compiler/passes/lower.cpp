@@ -31,8 +31,10 @@ constexpr LoweringPass lowering_passes[] = {
 
 void lower(bound::Program& program, const Target& target, Context& context) {
   if (stack_is_short()) return on_large_stack([&] { return lower(program, target, context); });
+  Target chosen = target;
+  chosen.sky_kernels &= context.options.spatial != Spatial::Portable;
   run_passes(lowering_passes, program, context,
-             [&](const LoweringPass& pass) { pass.run(program, target, context); });
+             [&](const LoweringPass& pass) { pass.run(program, chosen, context); });
 }
 
 std::vector<std::string_view> lowering_pass_names() {

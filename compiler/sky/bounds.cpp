@@ -270,6 +270,16 @@ std::vector<DistanceBound> bounds_in(const Exprs& conditions) {
   return found;
 }
 
+std::optional<DistanceBound> oriented(const DistanceBound& bound, const ColumnSet& found) {
+  for (const DistanceBound& turned : {bound, bound.swapped()}) {
+    const ColumnSet first = turned.first.columns();
+    const ColumnSet second = turned.second.columns();
+    if (!first.empty() && !second.empty() && !overlap(first, found) && is_within(second, found))
+      return turned;
+  }
+  return std::nullopt;
+}
+
 bool is_sky_call(const ExprPtr& expr) {
   return is_call(expr, "separation") || is_call(expr, "near");
 }

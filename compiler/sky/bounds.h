@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "compiler/bound/build.h"
@@ -35,6 +36,10 @@ struct DistanceBound {
 
 /// The bounds that hold wherever all the conditions are true, the most useful first.
 std::vector<DistanceBound> bounds_in(const Exprs& conditions);
+
+/// `bound`, turned so that its second place is on the `found` columns and its first is not; or
+/// nothing if it is no bound between those and others.
+std::optional<DistanceBound> oriented(const DistanceBound& bound, const ColumnSet& found);
 
 /// It is a call of separation() or near(), whose first four operands are two places.
 bool is_sky_call(const ExprPtr& expr);

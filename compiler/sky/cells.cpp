@@ -111,4 +111,9 @@ ColumnId spread_over_cells(Part& part, const Grid& grid, const Place& place) {
   return part.relation->columns.back();
 }
 
+bool covers_much_of_the_sky(const DistanceBound& bound) {
+  const Scalar radius(bound.radius);
+  return radius.is_constant() && bands_for(padded(radius)).is(0);
+}
+
 }  // namespace adql::sky

@@ -29,4 +29,7 @@ ExprPtr home_cell(const Grid& grid, const Place& place);
 /// gives the column of the cell.
 ColumnId spread_over_cells(Part& part, const Grid& grid, const Place& place);
 
+/// The radius is so large that no search would help.
+bool covers_much_of_the_sky(const DistanceBound& bound);
+
 }  // namespace adql::sky

@@ -7,6 +7,7 @@
 
 #include "compiler/sky/alternatives.h"
 #include "compiler/sky/joins.h"
+#include "compiler/sky/kernels.h"
 #include "compiler/sky/pairing.h"
 
 namespace adql::sky {
@@ -124,6 +125,8 @@ class InnerJoins {
     Exprs on;
     if (const RelationPtr alternatives = split_alternatives(left, right, conditions)) {
       result = plan_from(block_, alternatives, conditions);
+    } else if (std::optional<Part> pairs = join_by_kernel(left, right, conditions)) {
+      result = {&block_, pairs->relation, conditions, pairs->rows};
     } else {
       const ExprPtr prefilter = pair_inner(left, right, conditions);
       result = {&block_,

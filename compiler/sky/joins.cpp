@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "compiler/sky/kernels.h"
 #include "compiler/sky/pairing.h"
 
 namespace adql::sky {
@@ -146,6 +147,12 @@ Part plan_join_in_place(Block& block, const RelationPtr& from, Exprs filters) {
     ColumnSet columns = left.columns();
     columns.merge(right.columns());
     if (from->join == JoinKind::Inner) append(on, take_conditions_on(block, columns, filters));
+    if (from->join == JoinKind::Left) {
+      if (std::optional<Part> rows = left_join_by_kernel(left, right, on)) {
+        append(rows->filters, filters);
+        return *std::move(rows);
+      }
+    }
     prefilter = pair_outer(left, right, on);
   }
   on.insert(on.begin(), prefilter);

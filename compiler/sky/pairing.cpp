@@ -6,7 +6,7 @@
 
 #include "compiler/sky/cell_join.h"
 #include "compiler/sky/cells.h"
-#include "compiler/sky/memory_join.h"
+#include "compiler/sky/kernels.h"
 #include "compiler/sky/probes.h"
 #include "compiler/sky/sky.h"
 
@@ -15,17 +15,6 @@ namespace {
 
 /// With fewer driving rows than this, any index will do and their order does not matter.
 constexpr double many_rows = 1e5;
-
-std::vector<DistanceBound> bounds_onto(const Exprs& conditions, const Part& driving,
-                                       const Part& found) {
-  const ColumnSet found_columns = found.columns();
-  std::vector<DistanceBound> bounds;
-  for (const DistanceBound& bound : bounds_in(conditions)) {
-    const std::optional<DistanceBound> turned = oriented(bound, found_columns);
-    if (turned && overlap(turned->first.columns(), driving.columns())) bounds.push_back(*turned);
-  }
-  return bounds;
-}
 
 /// The conditions set a whole unique key of the part equal to values from elsewhere.
 bool is_found_by_key(const Part& part, const Exprs& conditions) {
@@ -90,15 +79,11 @@ void hide_equalities(Exprs& conditions, const Part& found) {
   }
 }
 
-/// The last resort is an index that the metadata does not show, or one that needs a table made
-/// first.
+/// The last resort is an index that the metadata does not show.
 ExprPtr join_by_index(Part& driving, Part& found, const std::vector<DistanceBound>& bounds,
                       bool last_resort) {
   Block& block = *found.block;
   for (const DistanceBound& bound : bounds) {
-    if (block.target.memory_index && (last_resort || has_row_numbers(found))) {
-      if (ExprPtr condition = join_in_memory(driving, found, bound)) return condition;
-    }
     const std::optional<IndexedTable> indexed = find_index(block, found.relation, bound.second);
     if (!indexed || (indexed->assumed && !last_resort) ||
         overlap(free_columns(bound.radius), found.columns()))
@@ -115,11 +100,6 @@ ExprPtr join_by_index(Part& driving, Part& found, const std::vector<DistanceBoun
   return nullptr;
 }
 
-bool covers_much_of_the_sky(const DistanceBound& bound) {
-  const Scalar radius(bound.radius);
-  return radius.is_constant() && bands_for(padded(radius)).is(0);
-}
-
 ExprPtr join_by_any_cells(Part& driving, Part& found, const std::vector<DistanceBound>& bounds,
                           DrivingSide kind) {
   for (const DistanceBound& bound : bounds) {
@@ -132,6 +112,9 @@ ExprPtr join_by_any_cells(Part& driving, Part& found, const std::vector<Distance
 /// The driving side stays as it is, and so does which side drives.
 ExprPtr pair_with_fixed(Part& driving, Part& found, const std::vector<DistanceBound>& bounds,
                         Exprs& conditions) {
+  for (const DistanceBound& bound : bounds) {
+    if (look_up_by_kernel(driving, found, bound)) return truth(true);
+  }
   ExprPtr condition = join_by_index(driving, found, bounds, true);
   if (!condition) return join_by_any_cells(driving, found, bounds, DrivingSide::Fixed);
   hide_equalities(conditions, found);
@@ -207,16 +190,6 @@ ColumnSet outer_columns(const Block& block, ColumnSet columns) {
 }
 
 }  // namespace
-
-std::optional<DistanceBound> oriented(const DistanceBound& bound, const ColumnSet& found) {
-  for (const DistanceBound& turned : {bound, bound.swapped()}) {
-    const ColumnSet first = turned.first.columns();
-    const ColumnSet second = turned.second.columns();
-    if (!first.empty() && !second.empty() && !overlap(first, found) && is_within(second, found))
-      return turned;
-  }
-  return std::nullopt;
-}
 
 bool has_equality(const Exprs& conditions, const ColumnSet& a, const ColumnSet& b) {
   return std::ranges::any_of(conditions, [&](const ExprPtr& condition) {

@@ -6,10 +6,6 @@
 
 namespace adql::sky {
 
-/// `bound`, turned so that its second place is on the `found` columns and its first is not; or
-/// nothing if it is no bound between those and others.
-std::optional<DistanceBound> oriented(const DistanceBound& bound, const ColumnSet& found);
-
 /// One of the conditions is an equality between the two sets of columns.
 bool has_equality(const Exprs& conditions, const ColumnSet& a, const ColumnSet& b);
 

@@ -168,6 +168,17 @@ Part make_part(Block& block, RelationPtr relation, Exprs filters) {
           rows <= 1 ? rows : std::max(2.0, passing)};
 }
 
+std::vector<DistanceBound> bounds_onto(const Exprs& conditions, const Part& driving,
+                                       const Part& found) {
+  const ColumnSet found_columns = found.columns();
+  std::vector<DistanceBound> bounds;
+  for (const DistanceBound& bound : bounds_in(conditions)) {
+    const std::optional<DistanceBound> turned = oriented(bound, found_columns);
+    if (turned && overlap(turned->first.columns(), driving.columns())) bounds.push_back(*turned);
+  }
+  return bounds;
+}
+
 RelationPtr driven_join(RelationPtr left, RelationPtr right, ExprPtr on) {
   Relation joined = *join(JoinKind::Inner, std::move(left), std::move(right), std::move(on));
   joined.keep_order = true;

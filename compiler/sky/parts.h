@@ -50,6 +50,9 @@ struct Part {
 };
 
 Part make_part(Block& block, RelationPtr relation, Exprs filters);
+/// The bounds between the two parts, each with the driving side's place first.
+std::vector<DistanceBound> bounds_onto(const Exprs& conditions, const Part& driving,
+                                       const Part& found);
 /// An inner join whose left side drives.
 RelationPtr driven_join(RelationPtr left, RelationPtr right, ExprPtr on);
 

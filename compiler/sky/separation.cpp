@@ -96,8 +96,9 @@ bool is_true_literal(const ExprPtr& expr) {
   return equal(expr, truth(true));
 }
 
-ExprPtr expand_separation(const ExprPtr& expr) {
-  if (is_call(expr, "separation")) return separation_formula(expr->args);
+ExprPtr expand_separation(const ExprPtr& expr, bool has_kernel) {
+  if (is_call(expr, "separation"))
+    return has_kernel ? with_function(expr, "sky distance") : separation_formula(expr->args);
   if (is_call(expr, "near")) return truth(true);
   if (expr->op != Op::And) return expr;
   Exprs tests = expr->args;
@@ -107,10 +108,12 @@ ExprPtr expand_separation(const ExprPtr& expr) {
 
 }  // namespace
 
-void expand_separations(Program& program, const Target& /*target*/, Context& /*context*/) {
-  map_statements(program, [](const QueryPtr& query) {
+void expand_separations(Program& program, const Target& target, Context& /*context*/) {
+  map_statements(program, [&](const QueryPtr& query) {
     if (!sky::measures_distances(query)) return query;
-    return rewrite_expressions(rewrite_queries(query, with_shortcuts), expand_separation);
+    return rewrite_expressions(
+        target.sky_kernels ? query : rewrite_queries(query, with_shortcuts),
+        [&](const ExprPtr& expr) { return expand_separation(expr, target.sky_kernels); });
   });
 }
 

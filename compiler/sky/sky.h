@@ -17,7 +17,7 @@
 //
 //   When                                         The candidates come from           In
 //   an equality fixes a unique key               that key; nothing is added
-//   the engine is the embedded SQLite            an index built in memory           memory_join.h
+//   the engine is the embedded one               an index built in memory           kernels.h
 //   a side has a zone, Q3C or pgSphere index,    probes of that index               probes.h
 //     and is not far smaller than the other
 //   the radius is a constant under 36 degrees    an equality on sky cells           cell_join.h

@@ -19,6 +19,9 @@ Dialect duckdb_dialect() {
   d.boolean_type = true;
   d.typed_nulls = true;
   d.subqueries_in_outer_joins = false;
+  d.hashes_any_outer_join = false;
+  d.outer_joins_in_correlated = false;
+  d.full_joins = Dialect::FullJoins::OnKeys;
   d.barrier = "OFFSET 0";
   d.nulls = Dialect::Nulls::Last;
   d.shared_columns_first = false;
@@ -68,6 +71,8 @@ Dialect duckdb_dialect() {
       {"trim", "TRIM({0}, ' ')"},
       {"ltrim", "LTRIM({0}, ' ')"},
       {"rtrim", "RTRIM({0}, ' ')"},
+      // Its own LIKE takes every row of a table if the pattern turns out to be a constant NULL.
+      {"like or null", "LIKE_ESCAPE({0}, {1}, '')"},
       {"position", "STRPOS({1}, {0})"},
       {"has word", "REGEXP_MATCHES({0}, '[^" + word_letters + "]X[^" + word_letters + "]')"},
       {"ivo_string_agg", "ARRAY_TO_STRING(LIST_SORT(LIST({distinct}{0})), {1})"},

@@ -40,6 +40,8 @@ constexpr RewritePass after_lowering[] = {
     {"text-among-numbers", each_block<text_among_numbers>},
     {"read-columns", each_block<read_columns>},
     {"nan-as-null", nan_as_null},
+    {"lateral-joins", each_block<lateral_joins>, holds::outer_joins},
+    {"store-outer-joins", each_block<store_outer_joins>, holds::outer_joins},
     {"set-operations", each_block<set_operations>, holds::set_operations},
     {"offsets", each_block<offsets>, holds::limits},
     {"constant-rows", each_block<constant_rows>, holds::derived_tables},

@@ -4,7 +4,9 @@
 // stops both.
 
 #include <algorithm>
+#include <functional>
 
+#include "compiler/bound/sql_template.h"
 #include "dialects/rewrites/reshape.h"
 #include "dialects/rewrites/rewrites.h"
 #include "dialects/rewrites/subexpression_plan.h"
@@ -83,13 +85,27 @@ class MergeLimiter {
   pool::map<ColumnId, std::uint64_t> merged_;  ///< What merging adds for each use of a column.
 };
 
+/// DuckDB merges a subquery only to filter its rows sooner, and so only these items need a barrier.
+QueryPtr with_items_held(const SqlTemplate& once, const QueryPtr& block) {
+  if (!block->is_barrier || block->distinct || !block->order_by.empty()) return block;
+  Query held = *block;
+  for (Item& item : held.items) {
+    if (!item.expr->args.empty()) item.expr = once.apply({Op::Sql, item.expr->type, {item.expr}});
+  }
+  return make(std::move(held));
+}
+
 }  // namespace
 
 void add_barriers(Rewriting& rewriting) {
+  const Dialect& dialect = rewriting.dialect;
+  const SqlTemplate* once = dialect.spellings("computed once").plain.get();
   // A barrier needs either the engine's own, or the temporary tables that stand in for WITH.
-  if (rewriting.dialect.barrier.empty() && rewriting.dialect.with) return;
-  MergeLimiter limiter(rewriting.program, rewriting.dialect.most_joined_tables);
+  if (dialect.barrier.empty() && once == nullptr && dialect.with) return;
+  MergeLimiter limiter(rewriting.program, dialect.most_joined_tables);
   rewrite_queries(rewriting.program, std::ref(limiter));
+  if (once != nullptr)
+    rewrite_queries(rewriting.program, std::bind_front(with_items_held, std::cref(*once)));
 }
 
 }  // namespace adql::bound

@@ -2,6 +2,7 @@
 //   -> (SELECT ... FROM a LEFT JOIN b ON c  UNION ALL  SELECT ... the rows of b with no partner)
 
 #include <algorithm>
+#include <functional>
 
 #include "dialects/rewrites/rewrites.h"
 
@@ -21,19 +22,27 @@ bool is_foregone_choice(const ExprPtr& node) {
          std::any_of(node->args.begin(), node->args.end() - 1, is_fixed_value);
 }
 
-/// Whether the engine can hash or merge on the condition.
-bool has_equality(const Relation& join) {
-  const ColumnSet left = columns_in(join.left);
-  const ColumnSet right = columns_in(join.right);
-  const auto within = [](const ColumnSet& side, const ExprPtr& value) {
-    return value->has_column && is_within(free_columns(value), side) &&
+/// Whether the engine can hash or merge on this one of the join's conditions.
+bool is_key_test(const Relation& join, const ExprPtr& test) {
+  if (test->op != Op::Equal || test->has_subquery || test->is_random) return false;
+  const auto within = [](const RelationPtr& side, const ExprPtr& value) {
+    return value->has_column && is_within(free_columns(value), columns_in(side)) &&
            find_all({value}, is_foregone_choice).empty();
   };
-  return std::ranges::any_of(conjuncts(join.on), [&](const ExprPtr& test) {
-    if (test->op != Op::Equal || test->has_subquery || test->is_random) return false;
-    const Exprs& sides = test->args;
-    return (within(left, sides[0]) && within(right, sides[1])) ||
-           (within(left, sides[1]) && within(right, sides[0]));
+  const Exprs& sides = test->args;
+  return (within(join.left, sides[0]) && within(join.right, sides[1])) ||
+         (within(join.left, sides[1]) && within(join.right, sides[0]));
+}
+
+bool has_equality(const Relation& join) {
+  return std::ranges::any_of(conjuncts(join.on), std::bind_front(is_key_test, std::cref(join)));
+}
+
+/// Keys that may be NaN would get a further test.
+bool has_only_keys(const Relation& join) {
+  return std::ranges::all_of(conjuncts(join.on), [&](const ExprPtr& test) {
+    const Type type = test->args.empty() ? Type::Unknown : test->args[0]->type;
+    return is_key_test(join, test) && (is_integer(type) || type >= Type::Text);
   });
 }
 
@@ -66,8 +75,9 @@ class FullJoinSplitter {
     if (join.join != JoinKind::Full) return relation;
 
     const bool equality = support != None && (by_name || has_equality(join));
-    const bool runs = equality || support == Slow || support == Any;
-    const bool runs_fast = support != Slow && runs && !is_positional(join.on);
+    const bool runs = equality || support == Slow || support == OnKeys || support == Any;
+    const bool runs_fast = support != Slow && runs && !is_positional(join.on) &&
+                           (support != OnKeys || has_only_keys(join));
     const bool random = join.on && join.on->is_random;
     if (runs_fast || (runs && (unknown_ || by_name || random))) return relation;
     if (unknown_ || by_name) {

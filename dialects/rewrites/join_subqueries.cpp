@@ -28,7 +28,9 @@ RelationPtr without_subqueries(Rewriting& rewriting, const RelationPtr& given) {
     if (!condition->has_subquery) continue;
     const ColumnSet used = free_columns(condition);
     RelationPtr& side = is_within(used, columns_in(join.right)) ? join.right : join.left;
-    if (condition->is_random || !is_within(used, columns_in(side))) {
+    const bool needs_both = !is_within(used, columns_in(side));
+    if (needs_both && !condition->is_random && !rewriting.dialect.hashes_any_outer_join) continue;
+    if (condition->is_random || needs_both) {
       rewriting.cannot_express(condition->range,
                                "a subquery on both tables in the condition of an outer join");
     }

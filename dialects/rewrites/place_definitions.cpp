@@ -122,6 +122,7 @@ UseCounts drop_unused_definitions(Program& program) {
   count_uses(program.result, uses);
   std::vector<Definition>& definitions = program.definitions;
   std::for_each(definitions.rbegin(), definitions.rend(), [&](const Definition& definition) {
+    if (definition.has_effects) uses.try_emplace(definition.id);
     if (uses.contains(definition.id)) count_uses(definition.query, uses);
   });
   std::erase_if(definitions, [&](const Definition& d) { return !uses.contains(d.id); });

@@ -16,6 +16,7 @@ bool is_padded(const Dialect& dialect, const Column& stored) {
 FunctionId reading_template(Type type) {
   if (type == Type::BigInt) return "read bigint";
   if (type == Type::Timestamp) return "read zoned timestamp";
+  if (type == Type::Opaque) return "read array";
   return type == Type::Double ? "read double" : FunctionId();
 }
 

@@ -8,12 +8,14 @@
 namespace adql::bound {
 
 QueryPtr join_subqueries(Rewriting& rewriting, const QueryPtr& query);
+QueryPtr lateral_joins(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr full_joins(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr distinct_order(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr text_among_numbers(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr real_constants(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr read_columns(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr constant_rows(Rewriting& rewriting, const QueryPtr& query);
+QueryPtr store_outer_joins(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr subqueries(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr block_semi_joins(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr set_operations(Rewriting& rewriting, const QueryPtr& query);

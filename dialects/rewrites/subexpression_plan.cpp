@@ -64,7 +64,9 @@ SubexpressionPlan::Node* SubexpressionPlan::add(const ExprPtr& expr, bool in_fil
   }
   pool::vector<Node*> operands;
   operands.reserve(expr->args.size());
-  for (const ExprPtr& arg : expr->args) operands.push_back(add(arg, in_filter));
+  const bool is_whole = expr->function().traits().has_lambda;
+  for (const ExprPtr& arg : expr->args)
+    operands.push_back(is_whole ? nullptr : add(arg, in_filter));
   nodes_.push_back({.expr = expr, .operands = std::move(operands), .in_filter = in_filter});
   return by_hash_.emplace(expr->hash, &nodes_.back())->second;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "plan/endpoint.h"
 #include "schema/xml/validate.h"
 
 namespace adql::planning {
@@ -58,7 +59,9 @@ void read_node(const XmlElement& element, PlanNode& node) {
       const Diagnostic& fault = error.diagnostic();
       throw element.error({fault.code}, fault.message, fault.hint);
     }
-    node.dialect = *dialect;
+    // A node with no replica is the embedded engine, to which 0.2.0's files give this dialect.
+    constexpr std::string_view former_embedded = "sqlite";
+    if (element.child("replica") || *dialect != former_embedded) node.dialect = *dialect;
   }
   read_word(element, "spatial", node.spatial);
   node.upload_limit = element.integer("upload_limit");

@@ -111,8 +111,9 @@ bool has_functions_for(const Workspace& space, const QueryPtr& query, Site site)
     // What the user declares with no SQL is taken to be in any real database.
     return std::ranges::any_of(
         overloads_in(space.options.compile.catalog, name), [&](const UserFunction& function) {
-          return function.templates.empty() ? !site->node.replicas.empty()
-                                            : function.templates.contains(site->node.dialect);
+          return function.templates.empty()
+                     ? !site->node.replicas.empty()
+                     : dialect_of(site->node).template_of(function) != nullptr;
         });
   });
 }

@@ -53,7 +53,7 @@ struct Workspace {
   const PlanOptions& options;
   Context& context;
 
-  /// The site that does whatever no archive can: an embedded SQLite, or the user's own node.
+  /// The site that does whatever no archive can: the embedded engine, or the user's own node.
   Site coordinator = nullptr;
   /// The sites whose dialects have refused a fragment of this query. See runs_at().
   std::set<Site> limited_sites;

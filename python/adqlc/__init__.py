@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import tempfile
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,7 +15,7 @@ from ._errors import AdqlError, AdqlWarning, as_utf8
 if TYPE_CHECKING:
     from astropy.table import Table
 
-__all__ = ["AdqlError", "AdqlWarning", "Diagnostic", "Node"]
+__all__ = ["AdqlError", "AdqlWarning", "ArrowResult", "Diagnostic", "Node"]
 __all__ += ["find", "parse", "plan", "run", "translate"]
 
 Path = str | os.PathLike[str]
@@ -26,7 +25,7 @@ Path = str | os.PathLike[str]
 class _Options:
     """The keyword arguments that translate, plan and run share."""
 
-    tables: Mapping[str, Table | Path] = field(default_factory=dict)
+    tables: Mapping[str, Any] = field(default_factory=dict)
     db: str = ""
     archives: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
     federation: Path = ""
@@ -36,14 +35,13 @@ class _Options:
     position: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     match: Mapping[str, Mapping[str, float | str]] = field(default_factory=dict)
     strict: bool = False
+    threads: int = 0
+    memory: int | str = ""
 
-    def request(self, folder: str) -> _core.Request:
-        """Tables that are in memory become files in `folder`."""
+    def request(self) -> _core.Request:
+        """With the tables that are files, but not those in memory."""
         request = _core.Request()
-        request.files = [
-            (name, _as_file(table, os.path.join(folder, f"{number}.vot")))
-            for number, (name, table) in enumerate(self.tables.items())
-        ]
+        request.files = [(name, os.fsencode(t)) for name, t in self.tables.items() if _is_file(t)]
         request.db = self.db
         request.archives = [
             (name, url)
@@ -63,7 +61,21 @@ class _Options:
             ]
         )
         request.strict = self.strict
+        request.threads, request.memory = self.threads, str(self.memory)
         return request
+
+
+class ArrowResult:
+    """Rows for any library that takes Arrow data, as in `pyarrow.table(result)`."""
+
+    def __init__(self, reply: _core.Reply) -> None:
+        self._reply = reply
+
+    def __len__(self) -> int:
+        return self._reply.rows
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return _core.stream_of(self._reply)
 
 
 def _checked(reply: _core.Reply, query: str) -> _core.Reply:
@@ -76,23 +88,32 @@ def _checked(reply: _core.Reply, query: str) -> _core.Reply:
     return reply
 
 
-def _as_file(table: Table | Path, scratch: str) -> bytes:
-    if isinstance(table, (str, os.PathLike)):
-        return os.fsencode(table)
-    from ._tables import from_astropy
+def _is_file(table: Any) -> bool:
+    return isinstance(table, (str, os.PathLike))
 
-    _checked(_core.write_table(scratch, *from_astropy(table)), "")
-    return os.fsencode(scratch)
+
+def _add_table(request: _core.Request, name: str, table: Any) -> object:
+    """Gives what must live for as long as the request is in use."""
+    if hasattr(table, "__arrow_c_stream__"):
+        return _checked(_core.add_arrow(request, name, table.__arrow_c_stream__()), "")
+    from ._inputs import AstropyInput
+
+    source = AstropyInput(table)
+    _core.add_columns(request, name, source.columns, source.rows, source)
+    return source
 
 
 def _call(
     work: Callable[[_core.Request], _core.Reply], query: str | Node, argument: str, **options: Any
 ) -> _core.Reply:
-    with tempfile.TemporaryDirectory(prefix="adqlc-") as folder:
-        request = _Options(**options).request(folder)
-        request.query, request.argument = as_utf8(str(query), "the query"), argument
-        request.tree = query if isinstance(query, Node) else None
-        return _checked(work(request), request.query)
+    given = _Options(**options)
+    request = given.request()
+    sources = [_add_table(request, name, t) for name, t in given.tables.items() if not _is_file(t)]
+    request.query, request.argument = as_utf8(str(query), "the query"), argument
+    request.tree = query if isinstance(query, Node) else None
+    reply = work(request)
+    del sources
+    return _checked(reply, request.query)
 
 
 def parse(query: str, *, strict: bool = False) -> Node:
@@ -115,15 +136,24 @@ def translate(query: str | Node, dialect: str, **options: Any) -> str:
 def plan(query: str | Node, *, format: str = "xml", **options: Any) -> str:
     """The ExecPlan, as "xml", "text", "json" or "svg"."""
     tables = options.get("tables", {}).values()
-    if not all(isinstance(table, (str, os.PathLike)) for table in tables):
+    if not all(map(_is_file, tables)):
         raise TypeError("a plan outlives this call, so its tables must be files")
     return _call(_core.plan, query, format, **options).text
 
 
 def run(
-    query: str | Node, tables: Mapping[str, Table | Path] | None = None, **options: Any
-) -> Table:
-    """The query's rows. `tables` names astropy tables or files."""
-    from ._tables import to_astropy
+    query: str | Node,
+    tables: Mapping[str, Any] | None = None,
+    *,
+    result: str = "astropy",
+    **options: Any,
+) -> Table | ArrowResult:
+    """The query's rows, as "astropy" or "arrow". `tables` names either kind, or files."""
+    if result not in ("astropy", "arrow"):
+        raise ValueError(f'result is "astropy" or "arrow", not {result!r}')
+    reply = _call(_core.run, query, "", tables=tables or {}, **options)
+    if result == "arrow":
+        return ArrowResult(reply)
+    from ._results import to_astropy
 
-    return to_astropy(_call(_core.run, query, "", tables=tables or {}, **options))
+    return to_astropy(reply)

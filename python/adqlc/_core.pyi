@@ -1,6 +1,7 @@
 from __future__ import annotations
 
-from typing import ClassVar
+from collections.abc import Callable
+from typing import Any, ClassVar
 
 Value = int | float | str | None
 
@@ -59,16 +60,28 @@ class Request:
     archives: list[tuple[str, str]]
     federation: bytes
     match: list[tuple[str, str, str]]
+    threads: int
+    memory: str
 
 class Reply:
     diagnostics: list[Diagnostic]
     text: str
     found: list[Node | str]
     columns: list[Column]
-    def values(self, index: int) -> list[Value]: ...
+    rows: int
 
 def find(request: Request) -> Reply: ...
 def translate(request: Request) -> Reply: ...
 def plan(request: Request) -> Reply: ...
 def run(request: Request) -> Reply: ...
-def write_table(path: str, columns: list[Column], values: list[list[Value]]) -> Reply: ...
+def add_columns(
+    request: Request,
+    name: str,
+    columns: list[Column],
+    rows: int,
+    fetch: Callable[[int, int, int], Any],
+) -> None: ...
+def add_arrow(request: Request, name: str, stream: object) -> Reply: ...
+def fill_numbers(reply: Reply, column: int, numbers: Any, mask: Any) -> None: ...
+def values_of(reply: Reply, column: int) -> list[Value]: ...
+def stream_of(reply: Reply) -> object: ...

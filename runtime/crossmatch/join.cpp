@@ -10,7 +10,7 @@
 #include "plan/tiles/edits.h"
 #include "runtime/crossmatch/steps.h"
 #include "runtime/crossmatch/tiled_input.h"
-#include "runtime/engines/registry/drivers.h"
+#include "runtime/executor/connection_pool.h"
 #include "runtime/io/parallel.h"
 
 namespace adql::crossmatch {
@@ -81,7 +81,10 @@ class TileRunner {
     SpoolSorter result(joined_, 1);
     const Spool own = inputs_[0].take(tile, cancellation);
     if (own.size() == 0) return result.take(0);
-    const std::unique_ptr<Engine> engine = embedded_engine();
+    const std::shared_ptr<Connection> connection = engines_.borrow(
+        "", "", [&] { return job_.executor.connect("", cancellation); }, cancellation);
+    Engine* const engine = connection->engine.get();
+    for (const TiledInput& input : inputs_) engine->unload(input.table());
     engine->load(inputs_[0].table(), *own.read(), cancellation);
     engine->load(inputs_[1].table(), *inputs_[1].take(tile, cancellation).read(), cancellation);
 
@@ -113,6 +116,7 @@ class TileRunner {
   std::array<TiledInput, 2> inputs_;
   Translation match_;
   Table joined_;
+  ConnectionPool engines_;  ///< Starting one takes longer than matching a small tile.
 
   std::mutex mutex_;  ///< For the store, and what follows.
   std::size_t done_ = 0;

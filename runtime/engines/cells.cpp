@@ -11,6 +11,7 @@
 
 #include "adql/base/diagnostic.h"
 #include "base/timestamp.h"
+#include "runtime/rows/batches.h"
 
 namespace adql {
 namespace {
@@ -154,6 +155,20 @@ void conform(Value& cell, const Column& column) {
   if (!std::holds_alternative<std::string>(cell)) cell = spell(cell);
   if (column.type == Type::Timestamp) conform_timestamp(std::get<std::string>(cell));
   if (is_geometry(column.type)) conform_shape(std::get<std::string>(cell));
+}
+
+void conform(Array& cells, std::size_t rows, const Column& column) {
+  const bool has_one_form = column.type <= Type::Text || column.type == Type::Opaque;
+  const bool may_differ = column.type == Type::Boolean || may_be_huge(column.type);
+  if (cells.layout == layout_of(column.type) && has_one_form && !may_differ) return;
+  ArrayBuilder conformed(column.type);
+  Value cell;
+  for (std::size_t i = 0; i < rows; ++i) {
+    cells.get(i, cell);
+    conform(cell, column);
+    conformed.add(cell);
+  }
+  cells = conformed.finish();
 }
 
 void throw_overflow(const Column& column) {

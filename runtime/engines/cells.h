@@ -3,8 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "adql/base/value.h"
-#include "adql/schema/catalog.h"
+#include "adql/runtime/rows/rows.h"
 
 // Turning what an engine sends into the one form that each type's values have.
 
@@ -24,6 +23,7 @@ void assign_text(Value& cell, std::string_view text);
 
 /// Makes `cell` a value of the column's type. Throws Error if it is too large or of another kind.
 void conform(Value& cell, const Column& column);
+void conform(Array& cells, std::size_t rows, const Column& column);
 
 [[noreturn]] void throw_overflow(const Column& column);
 

@@ -16,18 +16,6 @@
 namespace adql {
 namespace {
 
-/// Engines report an interrupted statement as an ordinary failure, so cancellation is checked
-/// first.
-template <typename Work>
-auto blaming_cancellation(const Cancellation& cancellation, const Work& work) {
-  try {
-    return work();
-  } catch (const Error&) {
-    cancellation.check();
-    throw;
-  }
-}
-
 class CancellableRows : public RowReader {
  public:
   CancellableRows(RowReader& rows, const Cancellation& cancellation)

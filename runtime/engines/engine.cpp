@@ -15,6 +15,7 @@ class ScriptReader : public RowReader {
   ~ScriptReader() override {
     rows_.reset();
     for (const std::string& statement : cleanup_) clean_up(engine_, statement);
+    engine_.end_script();
   }
 
   void start(const Statements& statements, const std::vector<Column>& columns,
@@ -25,6 +26,7 @@ class ScriptReader : public RowReader {
 
   const Table& table() const override { return rows_->table(); }
   bool next(Row& row) override { return rows_->next(row); }
+  bool next_batch(Batch& batch) override { return rows_->next_batch(batch); }
 
  private:
   Engine& engine_;

@@ -68,6 +68,13 @@ class NodeRows : public RowReader {
 
   const Table& table() const override { return table_; }
 
+  bool next_batch(Batch& batch) override {
+    if (batches_) return RowReader::next_batch(batch);
+    if (rows_ && !rows_->next_batch(batch)) finish_statement();
+    if (rows_) count_ += static_cast<std::int64_t>(batch.rows);
+    return rows_ != nullptr;
+  }
+
   bool next(Row& row) override {
     while (rows_ || start_batch()) {
       if (!rows_->next(row)) {
@@ -109,7 +116,7 @@ class NodeRows : public RowReader {
   std::int64_t count_ = 0;
 };
 
-class Attempt : public RowReader {
+class Attempt final : public BatchReader<> {
  public:
   Attempt(const StepContext& context, std::shared_ptr<Connection> connection)
       : context_(context),
@@ -131,7 +138,7 @@ class Attempt : public RowReader {
 
   void start(const std::vector<Spool>& inputs) {
     log_event(plan_, LogDestination::Level::Info, "started", context_.report);
-    start_here(inputs);
+    blaming_damaged_files([&] { start_here(inputs); });
     ahead_ = read_ahead(*rows_);
   }
 
@@ -145,10 +152,11 @@ class Attempt : public RowReader {
 
   const Table& table() const override { return table_; }
 
-  bool next(Row& row) override {
+  bool next_batch(Batch& batch) override {
     if (!timer_) return false;
-    if (naming_the_node(context_, [&] { return ahead_->next(row); })) {
-      timer_->count_row();
+    const auto fetch = [&] { return ahead_->next_batch(batch); };
+    if (naming_the_node(context_, [&] { return blaming_damaged_files(fetch); })) {
+      timer_->count_rows(batch.rows);
       return true;
     }
     log_event(plan_, LogDestination::Level::Info, fmt::format("gave {} rows", timer_->rows()),
@@ -159,6 +167,21 @@ class Attempt : public RowReader {
   }
 
  private:
+  /// An engine does not say which file it could not decode, but that file's own reader does.
+  template <typename Work>
+  std::invoke_result_t<Work> blaming_damaged_files(const Work& work) {
+    try {
+      return work();
+    } catch (const EngineError&) {
+      for (const auto& [file, columns] : scanned_) {
+        const std::unique_ptr<TableReader> reader = context_.executor.files().input(file).open();
+        reader->want_only(columns);
+        for (Batch batch; reader->next_batch(batch);) cancellation_.check();
+      }
+      throw;
+    }
+  }
+
   std::string at_node(const std::string& what) const {
     return what + " at " + node_label(plan_.node);
   }
@@ -184,7 +207,15 @@ class Attempt : public RowReader {
     log_event(plan_, LogDestination::Level::Debug, statements.query, context_.report);
     start_timer();
     auto rows = std::make_unique<NodeRows>(plan_, *engine_, cancellation_, nullptr);
-    rows->start(statements);
+    try {
+      rows->start(statements);
+    } catch (const Error& error) {
+      // The sky kernels keep a table in memory. The SQL that does without them can spill to disk.
+      if (error.diagnostic().code != "out-of-memory") throw;
+      const Statements portable = portable_statements(plan_);
+      if (portable.query == statements.query && portable.setup == statements.setup) throw;
+      rows->start(portable);
+    }
     rows_ = std::move(rows);
   }
 
@@ -208,11 +239,15 @@ class Attempt : public RowReader {
   bool load_file(const TableFile& file, const TableUse& use) {
     const std::unique_ptr<TableReader> reader = context_.executor.files().input(file).open();
     Report::Timer timer(context_.report, "load " + file.table, !plan_.node.replicas.empty());
-    const std::unique_ptr<RowReader> chosen = columns_to_load(*reader, use, keeps_files());
-    {
-      const std::unique_ptr<RowReader> ahead = read_ahead(*chosen);
+    ChosenColumns chosen(*reader, use, keeps_files());
+    const ParquetScan* files = reader->parquet_scan();
+    if (files != nullptr && engine_->scan(chosen.table(), *files, chosen.positions())) {
+      scanned_.emplace_back(file, chosen.positions());
+      timer.count_rows(static_cast<std::size_t>(reader->table().row_count.value_or(0)));
+    } else {
+      const std::unique_ptr<RowReader> ahead = read_ahead(chosen);
       CountedRows counted(*ahead, timer);
-      engine_->load(chosen->table(), counted, cancellation_);
+      engine_->load(chosen.table(), counted, cancellation_);
     }
     if (!reader->truncated()) return true;
     context_.report.mark_partial(
@@ -245,6 +280,8 @@ class Attempt : public RowReader {
   std::shared_ptr<Connection> connection_;
   Engine* engine_;
   std::vector<Table> loaded_;  ///< To drop at the end.
+  /// The files that the engine reads for itself, each with the places of the columns that it reads.
+  std::vector<std::pair<TableFile, std::vector<std::size_t>>> scanned_;
   std::unique_ptr<Report::Timer> timer_;
   std::unique_ptr<RowReader> rows_;
   std::unique_ptr<RowReader> ahead_;

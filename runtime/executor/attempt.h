@@ -21,7 +21,7 @@ struct StepContext {
   Report& report;
 };
 
-/// The empty URL is an embedded SQLite.
+/// The empty URL is the embedded engine.
 std::shared_ptr<Connection> connect_node(const StepContext& context, const std::string& url);
 
 /// Loads the node's files and `inputs`, one for each child, and starts its statements. The reader

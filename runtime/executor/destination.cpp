@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "plan/endpoint.h"
+#include "plan/passwords.h"
 #include "runtime/executor/storable.h"
 #include "runtime/executor/writable_database.h"
 #include "runtime/io/http/client.h"
@@ -14,6 +15,11 @@ namespace {
 /// The rows arrive in a temporary table first, so that a failure leaves no part of a table.
 void store_table(RowReader& rows, const Destination& destination, const Executor& executor,
                  const Cancellation& cancellation) {
+  if (Endpoint(destination.url).is_database() && !can_store_tables(destination.url)) {
+    throw Error("bad-url"_code,
+                fmt::format("no table can be stored in {}", without_password(destination.url)),
+                "give a PostgreSQL, MySQL or SQLite database, or a file such as result.parquet");
+  }
   check_storable(rows.table().columns);
   WritableDatabase database(destination.url, executor, cancellation);
   const Table table = table_named(destination.table.empty() ? "result" : destination.table);
@@ -50,7 +56,8 @@ void send_to_destination(RowReader& rows, const Destination& destination, const 
                          const Cancellation& cancellation) {
   const Endpoint target(destination.url);
   if (target.kind == Endpoint::Kind::File) {
-    copy_rows(rows, *create_table(target.address, rows.table()));
+    copy_rows(rows,
+              *create_table(target.address, rows.table(), {}, executor.options().read.resources));
   } else if (target.kind == Endpoint::Kind::Web) {
     post_rows(rows, destination.url, cancellation);
   } else {

@@ -8,9 +8,11 @@
 #include "dialects/embedded.h"
 #include "plan/credentials.h"
 #include "plan/passwords.h"
+#include "runtime/engines/duckdb/driver.h"
 #include "runtime/engines/registry/drivers.h"
 #include "runtime/executor/attempt.h"
 #include "runtime/executor/destination.h"
+#include "runtime/executor/file_pool.h"
 #include "runtime/executor/log.h"
 #include "runtime/executor/shipment.h"
 #include "runtime/io/parallel.h"
@@ -145,8 +147,11 @@ Executor::~Executor() = default;
 
 std::unique_ptr<Engine> Executor::connect(const std::string& url,
                                           const Cancellation& cancellation) const {
-  return url.empty() ? embedded_engine()
-                     : options_.connect(with_credentials(url, federation_), cancellation);
+  const Resources& resources = options_.read.resources;
+  if (url.empty()) return open_duckdb("", resources, files_->parquet_paths());
+  const std::string whole = with_credentials(url, federation_);
+  if (options_.connect) return options_.connect(whole, cancellation);
+  return connect_to(Endpoint(whole), {.cancellation = cancellation, .resources = resources});
 }
 
 std::shared_ptr<Connection> Executor::borrow(const PlanNode& node, const std::string& url,

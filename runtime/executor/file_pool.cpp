@@ -1,17 +1,23 @@
 #include "runtime/executor/file_pool.h"
 
+#include "runtime/tables/locations.h"
+#include "runtime/tables/parquet/scan.h"
+
 namespace adql {
 
 std::vector<Table> FilePool::describe(const std::vector<TableFile>& files) {
   std::vector<TableInput> inputs;
   inputs.reserve(files.size());
   for (const TableFile& file : files) inputs.push_back(input(file));
-  std::vector<std::unique_ptr<TableReader>> readers = open_inputs(inputs);
+  std::vector<std::unique_ptr<TableReader>> readers =
+      open_inputs(inputs, options_.resources.thread_count());
 
   const std::lock_guard lock(mutex_);
   std::vector<Table> tables;
   for (std::size_t i = 0; i < files.size(); ++i) {
     tables.push_back(local_table(files[i].table, *readers[i]));
+    if (const ParquetScan* scan = readers[i]->parquet_scan())
+      std::ranges::copy(scan->paths(), std::back_inserter(parquet_paths_));
     unread_.emplace(files[i].location, std::move(readers[i]));
   }
   return tables;
@@ -23,11 +29,22 @@ TableInput FilePool::input(const TableFile& file) {
             if (auto unread = unread_.extract(location)) return std::move(unread.mapped());
             const auto provided = provided_.contains(location) ? provided_[location] : nullptr;
             lock.unlock();
-            if (provided) return provided();
-            ReadOptions options = options_;
-            options.path = location;
-            return open_table(on_disk(location)->source(), displayed_location(location), options);
+            return provided ? provided() : open(location);
           }};
+}
+
+std::unique_ptr<TableReader> FilePool::open(const std::string& location) {
+  const auto [file, part] = FileAndPart(location);
+  if (names_many_files(file)) return open_table(location, options_);
+  ReadOptions options = options_;
+  options.path = file;
+  options.part = part;
+  return open_table(on_disk(file)->source(), displayed_location(file), options);
+}
+
+std::vector<std::string> FilePool::parquet_paths() {
+  const std::lock_guard lock(mutex_);
+  return parquet_paths_;
 }
 
 void FilePool::provide(const std::string& location, decltype(TableInput::open) open) {
@@ -37,10 +54,10 @@ void FilePool::provide(const std::string& location, decltype(TableInput::open) o
 }
 
 std::shared_ptr<DiskFile> FilePool::on_disk(const std::string& location) {
-  const auto open = [location] { return as_disk_file(*open_source(location), location); };
+  const auto fetch = [location] { return as_disk_file(*open_source(location), location); };
   std::unique_lock lock(mutex_);
   const auto file =
-      opened_.try_emplace(location, std::async(std::launch::deferred, open)).first->second;
+      opened_.try_emplace(location, std::async(std::launch::deferred, fetch)).first->second;
   lock.unlock();
   return file.get();
 }

@@ -25,14 +25,18 @@ class FilePool {
   TableInput input(const TableFile& file);
   /// From now on, reading `location` calls `open` instead, so that rows need not be in a file.
   void provide(const std::string& location, decltype(TableInput::open) open);
+  /// Of the Parquet files that have been described.
+  std::vector<std::string> parquet_paths();
 
  private:
+  std::unique_ptr<TableReader> open(const std::string& location);
   std::shared_ptr<DiskFile> on_disk(const std::string& location);
 
   ReadOptions options_;
   std::mutex mutex_;
   std::map<std::string, decltype(TableInput::open)> provided_;
   std::multimap<std::string, std::unique_ptr<TableReader>> unread_;  ///< By location.
+  std::vector<std::string> parquet_paths_;
   std::map<std::string, std::shared_future<std::shared_ptr<DiskFile>>> opened_;
 };
 

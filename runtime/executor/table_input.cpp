@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <thread>
 #include <utility>
 
 #include "base/text.h"
@@ -14,39 +13,6 @@
 
 namespace adql {
 namespace {
-
-/// A projection of a file: only the columns that are to be loaded.
-class ChosenColumns : public RowReader {
- public:
-  ChosenColumns(TableReader& source, const TableUse& use, bool all)
-      : source_(source), table_{.name = loaded_table_name(*use.table)} {
-    const std::vector<Column>& columns = source.table().columns;
-    for (std::size_t i = 0; i < columns.size(); ++i) {
-      if (all || use.columns.contains(columns[i].name)) positions_.push_back(i);
-    }
-    if (positions_.empty()) positions_.push_back(0);  // COUNT(*) uses none, but a table needs one.
-    for (const std::size_t position : positions_) {
-      Column& column = table_.columns.emplace_back(columns[position]);
-      column.name = loaded_column_name(*use.table, column.name);
-    }
-    source.want_only(positions_);
-  }
-
-  const Table& table() const override { return table_; }
-
-  bool next(Row& row) override {
-    if (!source_.next(whole_row_)) return false;
-    row.resize(positions_.size());
-    for (std::size_t i = 0; i < row.size(); ++i) row[i].swap(whole_row_[positions_[i]]);
-    return true;
-  }
-
- private:
-  TableReader& source_;
-  Table table_;
-  std::vector<std::size_t> positions_;
-  Row whole_row_;
-};
 
 void check_distinct_names(const std::vector<TableInput>& inputs) {
   std::set<std::string> names;
@@ -65,10 +31,11 @@ TableInput file_input(std::string name, std::string location, ReadOptions option
           }};
 }
 
-std::vector<std::unique_ptr<TableReader>> open_inputs(const std::vector<TableInput>& inputs) {
+std::vector<std::unique_ptr<TableReader>> open_inputs(const std::vector<TableInput>& inputs,
+                                                      std::size_t threads) {
   check_distinct_names(inputs);
   std::vector<std::unique_ptr<TableReader>> readers(inputs.size());
-  for_each_in_parallel(inputs.size(), std::thread::hardware_concurrency(),
+  for_each_in_parallel(inputs.size(), threads,
                        [&](std::size_t i) { readers[i] = inputs[i].open(); });
   return readers;
 }
@@ -93,8 +60,26 @@ void add_file_table(Catalog& catalog, Table file) {
   catalog.tables.push_back(std::make_shared<const Table>(std::move(file)));
 }
 
-std::unique_ptr<RowReader> columns_to_load(TableReader& file, const TableUse& use, bool all) {
-  return std::make_unique<ChosenColumns>(file, use, all);
+ChosenColumns::ChosenColumns(TableReader& file, const TableUse& use, bool all)
+    : file_(file), table_{.name = loaded_table_name(*use.table)} {
+  const std::vector<Column>& columns = file.table().columns;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (all || use.columns.contains(columns[i].name)) positions_.push_back(i);
+  }
+  if (positions_.empty()) positions_.push_back(0);  // COUNT(*) uses none, but a table needs one.
+  for (const std::size_t position : positions_) {
+    Column& column = table_.columns.emplace_back(columns[position]);
+    column.name = loaded_column_name(*use.table, column.name);
+  }
+  file.want_only(positions_);
+}
+
+bool ChosenColumns::next_batch(Batch& batch) {
+  Batch whole;
+  if (!file_.next_batch(whole)) return false;
+  batch = {whole.rows};
+  for (const std::size_t position : positions_) batch.columns.push_back(whole.columns[position]);
+  return true;
 }
 
 }  // namespace adql

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "plan/endpoint.h"
-#include "runtime/engines/database.h"
+#include "runtime/engines/sqlite/sqlite.h"
 
 namespace adql {
 namespace {
@@ -31,7 +31,7 @@ WritableDatabase::WritableDatabase(const std::string& url, const Executor& execu
     : cancellation_(cancellation),
       is_file_(Endpoint(url).kind == Endpoint::Kind::DatabaseFile),
       to_attach_(is_file_ ? std::optional(Endpoint(url).address) : std::nullopt),
-      engine_(executor.connect(to_attach_ ? "" : url, cancellation)),
+      engine_(to_attach_ ? open_sqlite("") : executor.connect(url, cancellation)),
       dialect_(find_dialect(engine_->dialect())) {}
 
 Engine& WritableDatabase::attached() {

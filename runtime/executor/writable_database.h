@@ -13,7 +13,7 @@ namespace adql {
 bool can_store_tables(const std::string& url);
 
 /// A database in which tables are made. connect() opens a SQLite file only to read, so here one is
-/// attached to an embedded engine, and is made if there is none. Everything throws Error.
+/// attached to an empty database, and is made if there is none. Everything throws Error.
 class WritableDatabase {
  public:
   /// The executor makes the connection. `cancellation` must outlive this.

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <system_error>
@@ -17,10 +18,15 @@ namespace {
 
 class DiskSource final : public ByteSource {
  public:
-  DiskSource(std::shared_ptr<DiskFile> file, std::string name, std::size_t offset)
-      : file_(std::move(file)), name_(std::move(name)), start_(offset), offset_(offset) {}
+  DiskSource(std::shared_ptr<DiskFile> file, std::string name, std::size_t offset, std::size_t end)
+      : file_(std::move(file)),
+        name_(std::move(name)),
+        start_(offset),
+        offset_(offset),
+        end_(end) {}
 
   std::size_t read(char* buffer, std::size_t size) override {
+    size = std::min(size, end_ - offset_);
     const ssize_t count =
         TEMP_FAILURE_RETRY(pread(file_->descriptor(), buffer, size, static_cast<off_t>(offset_)));
     if (count < 0) fail_to_read(name_);
@@ -28,13 +34,16 @@ class DiskSource final : public ByteSource {
     return static_cast<std::size_t>(count);
   }
 
-  int descriptor() const override { return start_ == 0 ? file_->descriptor() : -1; }
+  int descriptor() const override {
+    return start_ == 0 && end_ == SIZE_MAX ? file_->descriptor() : -1;
+  }
 
  private:
   std::shared_ptr<DiskFile> file_;
   std::string name_;
   std::size_t start_;
   std::size_t offset_;
+  std::size_t end_;
 };
 
 class DiskSink final : public ByteSink {
@@ -56,8 +65,7 @@ DiskFile::~DiskFile() {
 }
 
 std::shared_ptr<DiskFile> DiskFile::temporary() {
-  const char* chosen = std::getenv("TMPDIR");
-  const std::string folder = chosen != nullptr && *chosen != 0 ? chosen : "/tmp";
+  const std::string folder = temporary_folder();
   auto file = unnamed(folder, "a temporary file in " + folder);
   fchmod(file->descriptor(), S_IRUSR | S_IWUSR);
   return file;
@@ -75,7 +83,7 @@ std::shared_ptr<DiskFile> DiskFile::unnamed(const std::string& folder, const std
 }
 
 std::string DiskFile::path() const {
-  return fmt::format("/proc/self/fd/{}", descriptor_);
+  return path_of_descriptor(descriptor_);
 }
 
 std::size_t DiskFile::size() const {
@@ -95,12 +103,21 @@ void DiskFile::append(std::string_view bytes) {
   }
 }
 
-std::unique_ptr<ByteSource> DiskFile::source(std::size_t offset) {
-  return std::make_unique<DiskSource>(shared_from_this(), name_, offset);
+std::unique_ptr<ByteSource> DiskFile::source(std::size_t offset, std::size_t end) {
+  return std::make_unique<DiskSource>(shared_from_this(), name_, offset, end);
 }
 
 std::unique_ptr<ByteSink> DiskFile::sink() {
   return std::make_unique<DiskSink>(shared_from_this());
+}
+
+std::string temporary_folder() {
+  const char* chosen = std::getenv("TMPDIR");
+  return chosen != nullptr && *chosen != 0 ? chosen : "/tmp";
+}
+
+std::string path_of_descriptor(int descriptor) {
+  return fmt::format("/proc/self/fd/{}", descriptor);
 }
 
 std::shared_ptr<DiskFile> as_disk_file(ByteSource& bytes, const std::string& name) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -29,13 +30,18 @@ class DiskFile : public std::enable_shared_from_this<DiskFile> {
 
   void append(std::string_view bytes);
   /// Any number of sources may read at once, each from its own place.
-  std::unique_ptr<ByteSource> source(std::size_t offset = 0);
+  std::unique_ptr<ByteSource> source(std::size_t offset = 0, std::size_t end = SIZE_MAX);
   std::unique_ptr<ByteSink> sink();
 
  private:
   int descriptor_;
   std::string name_;
 };
+
+/// $TMPDIR, or else /tmp.
+std::string temporary_folder();
+/// A path that opens the same file, even if that has no name.
+std::string path_of_descriptor(int descriptor);
 
 /// The regular file that `bytes` reads, or else a temporary copy of them.
 std::shared_ptr<DiskFile> as_disk_file(ByteSource& bytes, const std::string& name);

@@ -41,6 +41,7 @@ class WholeFileSink final : public ByteSink {
       : name_(path), path_(follow_links(path)), file_(DiskFile::unnamed(folder_of(path_), path)) {}
 
   void write(std::string_view bytes) override { file_->append(bytes); }
+  int descriptor() const override { return file_->descriptor(); }
 
   void close() override {
     // link() fails if the target exists, so a temporary name is linked and then renamed over it.

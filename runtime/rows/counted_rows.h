@@ -1,17 +1,17 @@
 #pragma once
 
-#include "adql/runtime/rows/rows.h"
+#include "runtime/rows/batches.h"
 
 namespace adql {
 
 /// Passes rows along, counting them for a step.
-class CountedRows : public RowReader {
+class CountedRows final : public BatchReader<> {
  public:
   CountedRows(RowReader& source, Report::Timer& timer) : source_(source), timer_(timer) {}
   const Table& table() const override { return source_.table(); }
-  bool next(Row& row) override {
-    if (!source_.next(row)) return false;
-    timer_.count_row();
+  bool next_batch(Batch& batch) override {
+    if (!source_.next_batch(batch)) return false;
+    timer_.count_rows(batch.rows);
     return true;
   }
 

@@ -7,11 +7,11 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
-#include <utility>
+#include <variant>
 
 #include "adql/base/diagnostic.h"
-
-// A cell is the index of its Value's alternative, then 8 bytes of number, or a length and the text.
+#include "runtime/io/disk_file.h"
+#include "runtime/rows/batch_bytes.h"
 
 namespace adql {
 namespace {
@@ -20,57 +20,15 @@ constexpr std::size_t least_block_bytes = 1 << 12;
 constexpr std::size_t most_block_bytes = 1 << 20;
 constexpr std::size_t all_blocks_bytes = 1 << 24;
 
-std::string temporary_folder() {
-  const char* folder = std::getenv("TMPDIR");
-  return folder && *folder ? folder : "/tmp";
-}
-
 [[noreturn]] void throw_spool_failure() {
   throw Error("cannot-spool"_code,
               fmt::format("cannot keep rows in {}: {}", temporary_folder(), std::strerror(errno)),
-              "set TMPDIR to a folder with room for the rows that pass between nodes");
-}
-
-template <typename Number>
-void put(std::string& block, Number number) {
-  block.append(reinterpret_cast<const char*>(&number), sizeof number);
-}
-
-template <typename Number>
-Number take(std::string_view& bytes) {
-  Number number{};
-  std::memcpy(&number, bytes.data(), sizeof number);
-  bytes.remove_prefix(sizeof number);
-  return number;
-}
-
-void encode(std::string& block, const Value& cell) {
-  block += static_cast<char>(cell.index());
-  if (const auto* integer = std::get_if<std::int64_t>(&cell)) put(block, *integer);
-  if (const auto* huge = std::get_if<std::uint64_t>(&cell)) put(block, *huge);
-  if (const auto* number = std::get_if<double>(&cell)) put(block, *number);
-  if (const auto* text = std::get_if<std::string>(&cell)) {
-    put(block, text->size());
-    block += *text;
-  }
-}
-
-void decode(std::string_view& bytes, Value& cell) {
-  switch (take<char>(bytes)) {
-    case 0: cell = {}; break;
-    case 1: cell = take<std::int64_t>(bytes); break;
-    case 2: cell = take<double>(bytes); break;
-    case 4: cell = take<std::uint64_t>(bytes); break;
-    default:
-      const auto size = take<std::size_t>(bytes);
-      cell.emplace<std::string>(bytes.substr(0, size));
-      bytes.remove_prefix(size);
-  }
+              "set TMPDIR to a folder with room for the rows that do not fit in memory");
 }
 
 }  // namespace
 
-/// Whole rows, at a place in a file.
+/// A batch, at a place in a file.
 struct SpooledBlock {
   off_t offset;
   std::size_t size;
@@ -86,27 +44,29 @@ class SpoolFile {
     if (file_ >= 0) close(file_);
   }
 
-  SpooledBlock append(std::string_view bytes) {
+  SpooledBlock append(const Batch& batch) {
     if (file_ < 0) {
       std::string path = temporary_folder() + "/adqlc-XXXXXX";
       file_ = mkstemp(path.data());
       if (file_ < 0) throw_spool_failure();
       unlink(path.c_str());
     }
+    const std::string bytes = batch_to_bytes(batch);
     const SpooledBlock block{end_, bytes.size()};
-    while (!bytes.empty()) {
-      const ssize_t written = write(file_, bytes.data(), bytes.size());
+    for (std::string_view rest = bytes; !rest.empty();) {
+      const ssize_t written = write(file_, rest.data(), rest.size());
       if (written < 0) throw_spool_failure();
-      bytes.remove_prefix(static_cast<std::size_t>(written));
+      rest.remove_prefix(static_cast<std::size_t>(written));
       end_ += written;
     }
     return block;
   }
 
-  void read(const SpooledBlock& block, std::string& bytes) const {
-    bytes.resize(block.size);
-    const ssize_t count = pread(file_, bytes.data(), block.size, block.offset);
+  Batch read(const SpooledBlock& block) const {
+    const auto bytes = std::make_shared<std::string>(block.size, 0);
+    const ssize_t count = pread(file_, bytes->data(), block.size, block.offset);
     if (count != static_cast<ssize_t>(block.size)) throw_spool_failure();
+    return batch_from_bytes(bytes);
   }
 
  private:
@@ -121,53 +81,67 @@ struct SpoolBacking {
 };
 
 struct Spool::Store {
-  std::shared_ptr<SpoolBacking> backing;
-  std::vector<SpooledBlock> blocks;
-  std::string last_block;
+  std::shared_ptr<SpoolBacking> backing = std::make_shared<SpoolBacking>();
+  std::vector<std::variant<Batch, SpooledBlock>> batches;
   std::int64_t rows = 0;
+  std::size_t bytes_in_memory = 0;
+
+  void add(Batch batch, std::size_t most_bytes_in_memory) {
+    rows += static_cast<std::int64_t>(batch.rows);
+    const std::size_t bytes = size_in_bytes(batch);
+    if (bytes_in_memory + bytes > most_bytes_in_memory) {
+      batches.emplace_back(backing->file.append(batch));
+    } else {
+      bytes_in_memory += bytes;
+      batches.emplace_back(std::move(batch));
+    }
+  }
 };
 
-class Spool::Reader : public RowReader {
+class Spool::Reader final : public BatchReader<> {
  public:
-  explicit Reader(std::shared_ptr<const Store> store) : store_(std::move(store)) {}
+  explicit Reader(Spool spool) : spool_(std::move(spool)) {}
 
-  const Table& table() const override { return store_->backing->table; }
+  const Table& table() const override { return spool_.store_->backing->table; }
 
-  bool next(Row& row) override {
-    if (rest_.empty()) take_block();
-    if (rest_.empty()) return false;
-    row.resize(table().columns.size());
-    for (Value& cell : row) decode(rest_, cell);
+  bool next_batch(Batch& batch) override {
+    if (next_ == spool_.batch_count()) return false;
+    batch = spool_.batch(next_++);
     return true;
   }
 
  private:
-  void take_block() {
-    const std::size_t index = next_block_++;
-    if (index == store_->blocks.size()) rest_ = store_->last_block;
-    if (index >= store_->blocks.size()) return;
-    store_->backing->file.read(store_->blocks[index], block_);
-    rest_ = block_;
-  }
-
-  std::shared_ptr<const Store> store_;
-  std::size_t next_block_ = 0;
-  std::string block_;
-  std::string_view rest_;
+  Spool spool_;
+  std::size_t next_ = 0;
 };
 
-Spool::Spool(RowReader& rows) {
-  SpoolSorter sorter(rows.table(), 1);
-  for (Row row; rows.next(row);) sorter.add(0, row);
-  *this = sorter.take(0);
+Spool::Spool(RowReader& rows, std::size_t most_bytes_in_memory)
+    : store_(std::make_shared<Store>()) {
+  store_->backing->table = rows.table();
+  for (Batch batch; rows.next_batch(batch);)
+    store_->add(std::exchange(batch, {}), most_bytes_in_memory);
 }
 
 std::int64_t Spool::size() const {
   return store_->rows;
 }
 
+std::size_t Spool::bytes_in_memory() const {
+  return store_->bytes_in_memory;
+}
+
+std::size_t Spool::batch_count() const {
+  return store_->batches.size();
+}
+
+Batch Spool::batch(std::size_t index) const {
+  const auto& stored = store_->batches[index];
+  const auto* block = std::get_if<SpooledBlock>(&stored);
+  return block != nullptr ? store_->backing->file.read(*block) : std::get<Batch>(stored);
+}
+
 std::unique_ptr<RowReader> Spool::read() const {
-  return std::make_unique<Reader>(store_);
+  return std::make_unique<Reader>(*this);
 }
 
 SpoolSorter::SpoolSorter(Table table, std::size_t spools)
@@ -177,16 +151,20 @@ SpoolSorter::SpoolSorter(Table table, std::size_t spools)
   backing->table = std::move(table);
   for (std::size_t i = 0; i < spools; ++i) {
     stores_.push_back(std::make_shared<Spool::Store>(Spool::Store{backing}));
+    last_rows_.emplace_back(backing->table.columns);
   }
 }
 
 void SpoolSorter::add(std::size_t spool, const Row& row) {
-  Spool::Store& store = *stores_[spool];
-  for (const Value& cell : row) encode(store.last_block, cell);
-  ++store.rows;
-  if (store.last_block.size() < block_bytes_) return;
-  store.blocks.push_back(store.backing->file.append(store.last_block));
-  store.last_block.clear();
+  BatchBuilder& rows = last_rows_[spool];
+  rows.add(row);
+  if (rows.bytes() >= block_bytes_) stores_[spool]->add(rows.finish(), 0);
+}
+
+Spool SpoolSorter::take(std::size_t spool) {
+  BatchBuilder& rows = last_rows_[spool];
+  if (rows.rows() > 0) stores_[spool]->add(rows.finish(), SIZE_MAX);
+  return Spool(std::move(stores_[spool]));
 }
 
 }  // namespace adql

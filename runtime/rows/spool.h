@@ -5,18 +5,22 @@
 #include <utility>
 #include <vector>
 
-#include "adql/runtime/rows/rows.h"
+#include "runtime/rows/batches.h"
 
 namespace adql {
 
-/// A whole result, kept so that it can be sent again if a node fails. All but the last megabyte is
-/// in a temporary file that has no name, so memory does not grow and nothing is ever left behind.
+/// A whole table, kept so that it can be read many times. What does not fit its share of memory is
+/// in a temporary file that has no name, so nothing is ever left behind. Copies share the rows, and
+/// any number of threads may read them.
 class Spool {
  public:
   /// Reads `rows` to the end. Throws Error if the disk is full.
-  explicit Spool(RowReader& rows);
+  explicit Spool(RowReader& rows, std::size_t most_bytes_in_memory = std::size_t{1} << 20U);
 
   std::int64_t size() const;
+  std::size_t bytes_in_memory() const;
+  std::size_t batch_count() const;
+  Batch batch(std::size_t index) const;
   /// From the first row. The reader may outlive the spool.
   std::unique_ptr<RowReader> read() const;
 
@@ -37,10 +41,11 @@ class SpoolSorter {
   /// Throws Error if the disk is full.
   void add(std::size_t spool, const Row& row);
   /// Once for each spool, after the last add(). Safe from many threads.
-  Spool take(std::size_t spool) { return Spool(std::move(stores_[spool])); }
+  Spool take(std::size_t spool);
 
  private:
   std::vector<std::shared_ptr<Spool::Store>> stores_;
+  std::vector<BatchBuilder> last_rows_;
   std::size_t block_bytes_;
 };
 

@@ -10,9 +10,12 @@
 #include "runtime/tables/common/plainest_types.h"
 #include "runtime/tables/csv/csv.h"
 #include "runtime/tables/ecsv/ecsv.h"
+#include "runtime/tables/file_set.h"
 #include "runtime/tables/fits/fits.h"
 #include "runtime/tables/fixed_width/fixed_width.h"
 #include "runtime/tables/ipac/ipac.h"
+#include "runtime/tables/locations.h"
+#include "runtime/tables/parquet/parquet.h"
 #include "runtime/tables/sextractor/sextractor.h"
 #include "runtime/tables/text/text_columns.h"
 #include "runtime/tables/votable/votable.h"
@@ -64,7 +67,6 @@ void refuse_other_formats(std::string_view start, const std::string& name) {
   static const std::map<std::string_view, std::string_view> signatures{
       {"PK\x03\x04", "a spreadsheet or a zip archive"},
       {"\xd0\xcf\x11\xe0", "a spreadsheet"},
-      {"PAR1\x15", "Parquet"},
       {"\x89HDF", "HDF5"},
       {"\\begin{", "LaTeX"},
       {"\\documentclass", "LaTeX"},
@@ -83,11 +85,13 @@ void refuse_other_formats(std::string_view start, const std::string& name) {
       {"\xfe\xff", "UTF-16 text"}};
   const auto refuse = [&](std::string_view kind) {
     throw Error::in_file("unknown-table-format"_code, name, 0, fmt::format("the file is {}", kind),
-                         "save it as CSV in UTF-8, or as TSV, ECSV, VOTable or FITS");
+                         "save it as CSV in UTF-8, or as TSV, ECSV, VOTable, FITS or Parquet");
   };
   for (const auto& [signature, kind] : signatures) {
     if (start.starts_with(signature)) refuse(kind);
   }
+  if (start.find("DUCK") == 8 && start.find('\0') < 16)
+    refuse("a DuckDB database, which --db duckdb:FILE opens");
   if (start.find(std::string_view("\0ustar", 6)) == 256) refuse("a tar archive");
   const bool is_iraf = start.starts_with("#K ") || start.starts_with("#N ");
   if (is_iraf && start.find(" %-") != std::string_view::npos) refuse("IRAF's DAOPHOT output");
@@ -96,6 +100,14 @@ void refuse_other_formats(std::string_view start, const std::string& name) {
 std::unique_ptr<TableReader> read_any_format(TableBytes input, std::string_view start) {
   if (start.starts_with("SIMPLE  =")) return read_fits(input);
   if (starts_like_xml(trim(start))) return read_votable(std::move(input));
+  if (!input.options.part.empty()) {
+    throw Error::in_file("no-such-table"_code, input.name, 0,
+                         "only a FITS file or a VOTable has several tables to choose from with #");
+  }
+  // After its signature, Parquet has a page's header or, with no rows, its footer.
+  if (start.starts_with("PAR1") && start.find('\x15') == 4) {
+    return read_parquet(input);
+  }
   if (const auto& filter = input.options.text_filter)
     input.bytes = filter(std::move(input.bytes), input.name);
   if (trim(start).starts_with("# %ECSV")) return read_ecsv(input);
@@ -147,7 +159,11 @@ std::optional<TableFormat> format_named(std::string_view name) {
       {"application/x-votable+xml;serialization=binary2", VoTableBinary},
       {"fits", Fits},
       {"fit", Fits},
-      {"application/fits", Fits}};
+      {"application/fits", Fits},
+      {"parquet", Parquet},
+      {"parq", Parquet},
+      {"pq", Parquet},
+      {"application/vnd.apache.parquet", Parquet}};
   const auto found = formats.find(replace_all(to_lower(name), " ", ""));
   return found == formats.end() ? std::nullopt : std::optional(found->second);
 }
@@ -164,14 +180,18 @@ std::string_view media_type(TableFormat format) {
     case TableFormat::VoTable: return "application/x-votable+xml";
     case TableFormat::VoTableBinary: return "application/x-votable+xml;serialization=BINARY2";
     case TableFormat::Fits: return "application/fits";
+    case TableFormat::Parquet: return "application/vnd.apache.parquet";
   }
   return {};
 }
 
 std::unique_ptr<TableReader> open_table(const std::string& location, const ReadOptions& options) {
+  const auto [file, part] = FileAndPart(location);
   ReadOptions located = options;
-  if (location != "-") located.path = location;
-  return open_table(open_source(location), displayed_location(location), located);
+  if (!part.empty()) located.part = part;
+  if (names_many_files(file)) return open_file_set(file, list_table_files(file), located);
+  if (file != "-") located.path = file;
+  return open_table(open_source(file), displayed_location(file), located);
 }
 
 std::unique_ptr<TableReader> open_table(std::unique_ptr<ByteSource> source, const std::string& name,
@@ -190,28 +210,32 @@ std::unique_ptr<TableReader> open_table(std::unique_ptr<ByteSource> source, cons
 }
 
 std::unique_ptr<TableWriter> create_table(const std::string& path, const Table& table,
-                                          std::optional<TableFormat> format) {
+                                          std::optional<TableFormat> format,
+                                          const Resources& resources) {
   if (!format) format = extension_of(path).empty() ? TableFormat::Csv : format_of_path(path);
   if (!format) {
-    throw Error("unknown-table-format"_code,
-                fmt::format("cannot tell which format to write from the name {}", path),
-                "end it with .csv, .tsv, .ecsv, .vot, .b2vot or .fits, and .gz to compress it");
+    throw Error(
+        "unknown-table-format"_code,
+        fmt::format("cannot tell which format to write from the name {}", path),
+        "end it with .csv, .tsv, .ecsv, .vot, .b2vot, .fits or .parquet, and .gz to compress it");
   }
   auto sink = open_sink(path);
-  return create_table(is_gzip_path(path) ? gzip(std::move(sink)) : std::move(sink), table, *format);
+  return create_table(is_gzip_path(path) ? gzip(std::move(sink)) : std::move(sink), table, *format,
+                      resources);
 }
 
 std::unique_ptr<TableWriter> create_table(std::unique_ptr<ByteSink> sink, const Table& table,
-                                          TableFormat format) {
+                                          TableFormat format, const Resources& resources) {
   if (format == TableFormat::Csv || format == TableFormat::Tsv) {
-    return write_csv(std::move(sink), table, format == TableFormat::Csv ? ',' : '\t');
+    return write_csv(std::move(sink), table, {format == TableFormat::Csv ? ',' : '\t'}, resources);
   }
   // A std::function must be copyable.
   const auto held = std::make_shared<std::unique_ptr<ByteSink>>(std::move(sink));
-  return with_plainest_types(table, [held, format](const Table& typed) {
-    if (format == TableFormat::Ecsv) return write_ecsv(std::move(*held), typed);
+  return with_plainest_types(table, [held, format, resources](const Table& typed) {
+    if (format == TableFormat::Ecsv) return write_ecsv(std::move(*held), typed, resources);
+    if (format == TableFormat::Parquet) return write_parquet(std::move(*held), typed);
     if (format == TableFormat::Fits) return write_fits(std::move(*held), typed);
-    return write_votable(std::move(*held), typed, format == TableFormat::VoTableBinary);
+    return write_votable(std::move(*held), typed, format == TableFormat::VoTableBinary, resources);
   });
 }
 

@@ -25,7 +25,7 @@ COMMANDS = {
     "manual": ["manual"],
     **{
         f"run {kind}": ["run", *TABLE, "--format", kind, QUERY]
-        for kind in ("csv", "tsv", "ecsv", "votable", "votable-binary", "fits")
+        for kind in ("csv", "tsv", "ecsv", "votable", "votable-binary", "fits", "parquet")
     },
 }
 ONLY_PRINT = {
@@ -132,11 +132,11 @@ def test_no_room_for_the_copy_of_a_pipe():
     assert_failed(failed, "a temporary file")
 
 
-def test_no_room_for_sqlites_temporary_file(old):
+def test_no_room_to_spill(old):
     file = old("out.csv")
-    query = "SELECT COUNT(*) FROM (SELECT DISTINCT a.*, b.ra AS other FROM t a, t b) AS pairs"
-    failed = run(["run", *TABLE, "-o", file, query], most_bytes=10_000)
-    assert failed.returncode == 3 and b"File too large" in failed.stderr
+    query = "SELECT a.ra, b.ra, b.dec FROM t a, t b ORDER BY a.ra + b.dec"
+    failed = run(["run", *TABLE, "--memory", "64MB", "-o", file, query], most_bytes=10_000)
+    assert_failed(failed, "File too large", "cannot-spool")
     assert_untouched(file)
 
 

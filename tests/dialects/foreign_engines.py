@@ -1,4 +1,4 @@
-"""Runs translated SQL on DuckDB and Spark, for which `adqlc run` has no driver."""
+"""Runs the SQL of `adqlc translate` in DuckDB's own client, and on Spark."""
 
 import csv
 import datetime
@@ -8,13 +8,13 @@ import subprocess
 
 import query_cases
 import value_cases
-from support import CACHE, random_queries
+from support import random_queries
+from support.embedded import DUCKDB
 from support.program import batch
 from support.random_queries import same_rows
 from support.tablesets import column_types, tableset
 from test_meanings import is_expected
 
-DUCKDB = CACHE / "duckdb" / "bin" / "duckdb"
 CASE_TABLES = {name: (query_cases.TABLE_COLUMNS, rows) for name, rows in query_cases.TABLES.items()}
 CASE_TABLES["v"] = (value_cases.COLUMNS, value_cases.rows())
 RANDOM_TABLES = {
@@ -118,9 +118,7 @@ def wrong_random_queries(engine, reference, queries):
     random_queries.create_tables(reference)
     answers = reference.answers([query.text for query in queries])
     wrong = wrong_rows(engine, queries, [(answer.query, answer.rows) for answer in answers])
-    # A few are refused with a code, and DuckDB's own optimiser gives up on about one in a thousand.
     refused = [report for report in wrong if "\n  None\n" in report]
-    broke = [report for report in wrong if "INTERNAL Error: Failed to bind column" in report]
-    if len(refused) > len(queries) / 50 or len(broke) > len(queries) / 500:
+    if len(refused) > len(queries) / 50:  # A few are refused with a code.
         return wrong
-    return [report for report in wrong if report not in refused + broke]
+    return [report for report in wrong if report not in refused]

@@ -5,9 +5,10 @@ import os
 import pytest
 import query_cases
 import value_cases
-from foreign_engines import CASE_TABLES, DUCKDB, RANDOM_TABLES, DuckDb
+from foreign_engines import CASE_TABLES, RANDOM_TABLES, DuckDb
 from foreign_engines import wrong_cases, wrong_random_queries, wrong_values
 from support import random_queries
+from support.embedded import DUCKDB
 from support.random_queries import same_rows
 
 pytestmark = pytest.mark.skipif(not DUCKDB.exists(), reason="DuckDB is not installed")

@@ -7,6 +7,7 @@ import os
 
 import pytest
 
+from support import ENGINES
 from support.random_queries import create_tables, generate, same_rows
 
 BATCH = 500
@@ -23,7 +24,7 @@ def databases(new_database):
         if name not in made:
             made[name] = new_database(name)
             create_tables(made[name], with_nans=True)
-            for column in ("n", "name", "dec"):
+            for column in ("n", "name", "dec") if name in ENGINES else ():
                 made[name].sql(f"CREATE INDEX b_{column} ON b ({made[name].quote(column)})")
         return made[name]
 
@@ -57,7 +58,7 @@ def difference(wanted, found):
     return f"{len(found.rows)} rows for {len(wanted.rows)}; missing {missing}, extra {extra}"
 
 
-@pytest.mark.parametrize("name", ["sqlite", "postgres", "mariadb", "mysql"])
+@pytest.mark.parametrize("name", ENGINES + ["files", "parquet"])
 def test_agrees_with_unoptimised_postgres(databases, reference, name, record_property):
     queries, expected = reference
     answers = databases(name).answers([query.text for query in queries])

@@ -7,7 +7,7 @@ import pytest
 from support import SHARED
 
 FOLDER = SHARED / "faults" / "files"
-NOT_YET = {"parquet", "subscript"}
+NOT_YET = {"subscript"}
 LINES = (FOLDER / "cases.jsonl").read_text().splitlines() if FOLDER.exists() else []
 CASES = {case["name"]: case for case in map(json.loads, LINES) if case["name"] not in NOT_YET}
 

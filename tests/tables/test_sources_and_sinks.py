@@ -39,9 +39,9 @@ def test_a_failed_download_hides_the_password(adqlc, reply, code, status):
     assert failed.codes == [code] and "secret" not in failed.stderr and not failed.stdout
 
 
-@pytest.mark.parametrize("path", ["missing.csv", "examples"])
-def test_a_path_that_is_no_file(adqlc, path):
-    assert adqlc("run", "-t", f"t={path}", ALL, status=1).codes == ["unreadable-table"]
+@pytest.mark.parametrize("path", ["missing.csv", "*.csv", "."])
+def test_a_path_that_names_no_file(adqlc, tmp_path, path):
+    assert adqlc("run", "-t", f"t={tmp_path / path}", ALL, status=1).codes == ["unreadable-table"]
 
 
 def test_standard_output_by_name_is_appended_to(tmp_path):

@@ -19,8 +19,17 @@ struct Outcome {
   Truth hint;
 };
 
-Outcome outcome_of(const ExprPtr& test, Shape a, Shape b) {
+void allow_kernel(Shape& shape) {
+  shape.has_kernel = true;
+  for (Shape& part : shape.parts) allow_kernel(part);
+}
+
+Outcome outcome_of(const ExprPtr& test, Shape a, Shape b, const Target& target) {
   align_frames({&a, &b}, test->range);
+  if (target.sky_kernels) {
+    allow_kernel(a);
+    allow_kernel(b);
+  }
   if (test->op != Op::Function) return {same_shape(a, b), is_missing(a) || is_missing(b), true};
   const Truth holds = test->function() == "contains" ? contains(a, b) : intersects(a, b);
   const bool cone = std::min(a.kind, b.kind) == Shape::Kind::Point &&
@@ -108,7 +117,7 @@ ExprPtr Lowering::test_filter(const ExprPtr& test, bool wanted) {
   pool::vector<Truth> ways;
   for (std::size_t i = 0; i < first.shapes.size(); ++i) {
     for (std::size_t j = 0; j < second.shapes.size(); ++j) {
-      const Outcome outcome = outcome_of(test, first.shapes[i], second.shapes[j]);
+      const Outcome outcome = outcome_of(test, first.shapes[i], second.shapes[j], target_);
       ways.push_back(first.is(i) && second.is(j) && !outcome.missing &&
                      (wanted ? outcome.hint && outcome.holds : !outcome.holds));
     }
@@ -120,7 +129,7 @@ ExprPtr Lowering::test_value(const ExprPtr& test) {
   const Choice second = operand(test->args[1]);
   return for_shape(operand(test->args[0]), Type::Integer, [&](const Shape& a) {
     return for_shape(second, Type::Integer, [&](const Shape& b) {
-      const Outcome outcome = outcome_of(test, a, b);
+      const Outcome outcome = outcome_of(test, a, b, target_);
       const ExprPtr flag = outcome.holds.is_constant()
                                ? bound::integer(outcome.holds.is(true) ? 1 : 0)
                                : bound::cast(outcome.holds.expr(), Type::Boolean);

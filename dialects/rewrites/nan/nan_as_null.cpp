@@ -294,6 +294,11 @@ class NanRewriter {
     if (expr->op == Op::Cast && expr->args[0]->type == Type::Unknown && is_numeric(expr->type)) {
       return {passing_on(expr, scope).expr};
     }
+    if (is_call(expr, "sky filter")) {
+      return {with_args(
+          expr, {value(expr->args[0], scope).expr, test(expr->args[1], scope, NullAs::False)})};
+    }
+    if (expr->function().traits().takes_nan) return {passing_on(expr, scope).expr};
     // The keys of sky indexes must stay as they were indexed.
     const bool is_key = (expr->op == Op::Sql && expr->type == Type::Double) ||
                         expr->function().is_one_of({"q3c key", "q3c bound"});
@@ -348,7 +353,8 @@ class NanRewriter {
     if (op == Op::Not) return negated(expr->args[0], scope, null_as);
     if (op == Op::Exists) return with_query(expr, subquery(expr->query(), NanItems::None).query);
     if (op == Op::InQuery) return membership(expr, scope, null_as);
-    if (op == Op::Sql) return passing_on(expr, scope).expr;  // A search of a sky index.
+    // SQL here is a search of a sky index.
+    if (op == Op::Sql || expr->function().traits().takes_nan) return passing_on(expr, scope).expr;
     if (op == Op::IsNull) {
       const NanValue operand = value(expr->args[0], scope);
       if (!operand.nan || !is_repeatable(operand.expr))

@@ -41,7 +41,7 @@ bool propagates_nan(const Dialect& dialect, const ExprPtr& expr) {
   if (is_integer(expr->type) || !is_numeric(expr->type))
     return expr->op == Op::Cast && may_be_huge(expr->type);
   if ((expr->op >= Op::Add && expr->op <= Op::Negate) || expr->op == Op::Cast) return true;
-  if (expr->op == Op::Sql) return expr->function() == "cast";
+  if (expr->op == Op::Sql || is_call(expr, "cast")) return expr->function() == "cast";
   // Where it needs a guard, as on Spark, FLOOR gives an integer.
   if (is_call(expr, "floor")) return !dialect.spellings("floor").or_null;
   if (is_call(expr, "power")) return expr->in_domain && constant_number(expr->args[1]) == 2.0;

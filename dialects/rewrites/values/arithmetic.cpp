@@ -119,9 +119,26 @@ Exprs unchecked(Exprs operands, bool& had_check) {
   return operands;
 }
 
+/// The function that stands in for the operator, if its result could be too large for a double.
+FunctionId checked_operator(const Expr& expr) {
+  if (expr.in_domain || expr.op == Op::Negate) return {};
+  const auto size_of = [&](std::size_t i) {
+    return std::abs(constant_number(expr.args[i]).value_or(NAN));
+  };
+  const auto has_constant_below = [&](double most) {
+    return size_of(0) <= most || size_of(1) <= most;
+  };
+  if (expr.op == Op::Divide) return size_of(1) >= 1 ? FunctionId() : "divide doubles";
+  if (expr.op == Op::Multiply) return has_constant_below(1) ? FunctionId() : "multiply doubles";
+  if (has_constant_below(1e290)) return {};
+  return expr.op == Op::Add ? FunctionId("add doubles") : "subtract doubles";
+}
+
 ExprPtr double_operator(const Dialect& dialect, const ExprPtr& expr) {
   Exprs operands = expr->args;
   if (expr->op == Op::Divide) operands[1] = nonzero(operands[1], expr->in_domain);
+  if (dialect.has("add doubles") && dialect.has(checked_operator(*expr)))
+    return function(checked_operator(*expr), expr->type, operands);
   const ExprPtr result = with_args(expr, operands);
   const bool extreme = std::ranges::any_of(operands, [](const ExprPtr& operand) {
     const double value = constant_number(operand).value_or(0);

@@ -41,6 +41,8 @@ ExprPtr lower_like(const Dialect& dialect, const ExprPtr& like) {
     const bool is_ascii = pattern->op == Op::Literal && dialect.has("lower ascii");
     subject = is_ascii ? function("lower ascii", Type::Text, {subject}) : lowered(subject);
   }
+  if (literal_text(pattern) == nullptr && dialect.spellings("like").or_null)
+    return function_or_null("like", Type::Condition, {subject, pattern});
   return function("like", Type::Condition, {subject, pattern});
 }
 

@@ -36,10 +36,10 @@ ExprPtr instance(const Rewriting& rewriting, const Expr& call) {
 
 ExprPtr user_function(const Rewriting& rewriting, const Expr& call) {
   for (const UserFunction& declared : rewriting.context.options.catalog.functions) {
-    const auto found = declared.templates.find(rewriting.dialect.name);
-    if (found != declared.templates.end() && declared.parameters.size() == call.args.size() &&
+    const std::string* found = rewriting.dialect.template_of(declared);
+    if (found != nullptr && declared.parameters.size() == call.args.size() &&
         equal_ignoring_case(declared.name, call.user_function())) {
-      return without_bare_slot(SqlTemplate::cached(found->second).apply(call));
+      return without_bare_slot(SqlTemplate::cached(*found).apply(call));
     }
   }
   return SqlTemplate::cached(call.user_function() + "({*, })").apply(call);

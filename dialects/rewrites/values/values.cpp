@@ -70,6 +70,8 @@ ExprPtr lower_aggregate(const Rewriting& rewriting, const ExprPtr& call) {
   if (operand->type == Type::Real) {
     return with_args(call, {plain_cast(rewriting.dialect, operand, Type::Double)});
   }
+  if (operand->type == Type::Double && rewriting.dialect.has("sum doubles"))
+    return with_function(call, "sum doubles");
   return operand->type == Type::Double || operand->type == Type::Decimal
              ? call
              : with_args(call, {widened(rewriting, operand)});
@@ -107,6 +109,7 @@ ExprPtr lower_value(const Rewriting& rewriting, const ExprPtr& expr) {
   if (ExprPtr result = lower_arithmetic(rewriting, expr)) return result;
   if (ExprPtr result = lower_text(rewriting, expr)) return result;
   if (expr->op != Op::Function) return expr;
+  if (expr->function() == "cast") return plain_cast(rewriting.dialect, expr->args[0], expr->type);
   if (expr->function() == "greatest" || expr->function() == "least") {
     return lower_extreme(rewriting.dialect, expr);
   }

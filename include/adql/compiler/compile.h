@@ -38,6 +38,8 @@ struct Definition {
   /// this definition once. The step is repeated until it finds no new row. No column is NULL.
   bool recursive = false;
   std::vector<std::vector<std::size_t>> indexes;  ///< Item positions to index, if it is temporary.
+  bool has_effects =
+      false;  ///< It fills a kernel's workspace, so it runs although nothing reads it.
 };
 
 struct ColumnInfo {
@@ -81,8 +83,7 @@ struct Target {
   /// one to the other, where those come from another table's row. Empty if the engine has none.
   std::string_view is_either;
   std::string_view is_in_run;
-  /// It is our embedded SQLite, which has sky_index() and sky_near().
-  bool memory_index = false;
+  bool sky_kernels = false;  ///< It is the embedded engine, which has our functions in C++.
 };
 
 /// How positional conditions find their candidates.

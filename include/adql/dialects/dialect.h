@@ -53,11 +53,13 @@ struct Dialect {
     None,
     Slow,  ///< FULL and RIGHT joins try every pair of rows.
     OnEquality,
+    OnKeys,  ///< They try every pair, or refuse, unless ON is nothing but equalities.
     Any,
   };
   enum class SetOperations { UnionOnly, WithoutAll, Any };
 
-  std::string name;  ///< Also picks a declared function's template.
+  std::string name;                ///< Also picks a declared function's template.
+  std::string takes_templates_of;  ///< The dialect whose template serves where there is none.
   Target target;
   bool speaks_adql = false;  ///< It is a TAP service, which gives ADQL its meaning itself.
 
@@ -114,6 +116,8 @@ struct Dialect {
   bool merges_subquery_keys = true;     ///< A key that is a subquery survives merging its view.
   // join_subqueries.cpp
   bool subqueries_in_outer_joins = true;  ///< In their ON.
+  // lateral_joins.cpp
+  bool hashes_any_outer_join = true;  ///< An equality is enough, whatever else ON says.
   // nested_queries.cpp
   bool sorts_grouped_operands = true;  ///< Groups with ORDER BY or DISTINCT, under UNION.
   bool nested_limits = true;
@@ -144,6 +148,8 @@ struct Dialect {
   bool groups_zeros = true;  ///< -0 and 0 are one group.
   // sort_keys.cpp
   bool subqueries_in_order_by = true;
+  // store_outer_joins.cpp
+  bool outer_joins_in_correlated = true;
   // subqueries.cpp
   bool natural_joins = true;
   bool shared_columns_first = true;  ///< In SELECT * of a NATURAL or USING join.
@@ -206,6 +212,8 @@ struct Dialect {
 
   const Spellings& spellings(FunctionId function) const;
   bool has(FunctionId function) const;
+  /// Null if the function is to be called by its name.
+  const std::string* template_of(const UserFunction& function) const;
   bool sorts_nulls_first(bool descending) const {
     return nulls != Nulls::Last && descending == (nulls == Nulls::Highest);
   }

@@ -14,7 +14,7 @@
 //
 //   1. If it is `skipped`, give no rows and contact nothing.
 //   2. Connect to the first of `node.replicas` that answers, through with_credentials(). With no
-//      replica, open an embedded SQLite. Load `node.files`, each as a table of that name.
+//      replica, open the embedded DuckDB. Load `node.files`, each as a table of that name.
 //   3. Run each child in the same way, as `child_order` says, and load its rows into the temporary
 //      table that input_table(child) describes. With `batching`, ask about them a few at a time.
 //   4. Run statements_to_run(plan).
@@ -33,8 +33,8 @@ struct TableFile {
 /// Where statements run.
 struct PlanNode {
   std::string archive;  ///< Empty for the user's own tables, and for the scratch database.
-  std::string dialect = "sqlite";
-  /// URLs of copies that hold the same rows, best first. With none it is an embedded SQLite.
+  std::string dialect = "duckdb";
+  /// URLs of copies that hold the same rows, best first. With none it is the embedded DuckDB.
   std::vector<std::string> replicas;
   std::vector<TableFile> files;
   Spatial spatial = Spatial::Auto;
@@ -154,7 +154,8 @@ inline bool is_bound(const ExecPlan& plan) {
   return plan.tree && plan.adql.empty();
 }
 
-/// The dialect in which a node runs: its own, or that of the embedded SQLite. Throws Error.
+/// The dialect in which a node runs. DuckDB runs in this process, and so has our kernels. Throws
+/// Error.
 const Dialect& dialect_of(const PlanNode& node);
 
 /// The temporary table in which a parent finds this plan's rows.
@@ -167,6 +168,8 @@ CompileOptions compile_options(const ExecPlan& plan);
 Translation translate(const ExecPlan& plan);
 /// The SQL that the planner emitted; or for a loaded plan, that of its ADQL. Throws Error.
 Statements statements_to_run(const ExecPlan& plan);
+/// The same as with Spatial::Portable, unless the plan has nothing but its SQL.
+Statements portable_statements(const ExecPlan& plan);
 
 /// "SDSS", or "local".
 std::string node_label(const PlanNode& node);

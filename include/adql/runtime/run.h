@@ -39,10 +39,9 @@ struct ExecutorOptions {
   /// A node that has not finished a step by then has failed, and a replica is tried. 0 is no limit.
   Cancellation::Seconds node_timeout{};
   Cancellation::Seconds probe_timeout{5};
-  ReadOptions read;
-  /// Every connection is made through this, so a service can limit whom it contacts.
-  std::function<std::unique_ptr<Engine>(const std::string& url, const Cancellation&)> connect =
-      adql::connect;
+  ReadOptions read;  ///< Its resources are those of the embedded engine too.
+  /// If set, every connection is made through this, so a service can limit whom it contacts.
+  std::function<std::unique_ptr<Engine>(const std::string& url, const Cancellation&)> connect;
   /// May give a child's rows from elsewhere. If it gives null, the child is run as usual.
   std::function<std::unique_ptr<RowReader>(const ExecPlan& child, const Cancellation&)> delegate;
 
@@ -67,7 +66,7 @@ class Executor {
   Federation& federation() { return federation_; }
   const ExecutorOptions& options() const { return options_; }
   FilePool& files() { return *files_; }
-  /// Adds the password. The empty URL is an embedded SQLite.
+  /// Adds the password. The empty URL is the embedded engine.
   std::unique_ptr<Engine> connect(const std::string& url, const Cancellation& cancellation) const;
   /// The same for one of a node's replicas, but from the pool if the options say so.
   std::shared_ptr<Connection> borrow(const PlanNode& node, const std::string& url,
@@ -118,7 +117,7 @@ void apply_override(Federation& federation, const MatchOverride& setting);
 /// The first three give the tables that a query names with no archive.
 struct Sources {
   Catalog published;     ///< Tablesets, functions and footprints.
-  std::string database;  ///< A URL. If it is empty, an embedded SQLite serves.
+  std::string database;  ///< A URL. If it is empty, the embedded engine serves.
   std::vector<TableInput> files;
   std::vector<MatchOverride> overrides;
   std::string query;  ///< If there is only one. Archives that it cannot be using are left alone.
@@ -144,7 +143,7 @@ class Session {
   const Catalog& catalog() const { return catalog_; }
   /// Where the published metadata and the stored tables disagree.
   const Diagnostics& warnings() const { return description_.warnings; }
-  /// That of the database, or of the embedded SQLite.
+  /// That of the database, or of the embedded engine.
   const Dialect& dialect() const;
   /// Throws EngineError if an archive that has no tableset did not answer.
   void require_all_answered() const;

@@ -39,6 +39,7 @@ struct Column {
   bool may_hold_nan = true;
   /// If set, a query may not sort or compare the column, since that would go by spelling.
   std::shared_ptr<const StrayText> stray_text;
+  bool holds_only_null = false;  ///< It is a file's column with no values, and so of no one type.
 };
 
 struct Index {

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "plan/passwords.h"
+#include "runtime/engines/duckdb/driver.h"
 #include "runtime/engines/mysql/mysql.h"
 #include "runtime/engines/node/client.h"
 #include "runtime/engines/postgres/postgres.h"
@@ -23,6 +24,8 @@ const std::map<std::string_view, Driver>& drivers() {
       {"postgres", [](const auto& at, const auto&) { return connect_postgres(at.url); }},
       {"mysql", [](const auto& at, const auto&) { return connect_mysql(at.url); }},
       {"sqlite", [](const auto& at, const auto&) { return open_sqlite(at.address); }},
+      {"duckdb", [](const auto& at,
+                    const auto& options) { return open_duckdb(at.address, options.resources); }},
       {"tap",
        [](const auto& at, const auto& options) {
          return connect_tap(at.address, options.cancellation,
@@ -51,7 +54,8 @@ void require_driver(const Endpoint& endpoint) {
   if (endpoint.driver.empty() || endpoint.address.empty()) {
     throw Error("bad-url"_code,
                 fmt::format("'{}' is not a database URL", without_password(endpoint.url)),
-                "write postgresql://user@host/database, mysql://user@host/database or sqlite:FILE");
+                "write postgresql://user@host/database, mysql://user@host/database, sqlite:FILE or "
+                "duckdb:FILE");
   }
   if (drivers().contains(endpoint.driver)) return;
   throw Error("cannot-run-node"_code,
@@ -68,10 +72,6 @@ std::unique_ptr<Engine> connect_to(const Endpoint& endpoint, const ConnectOption
 
 std::unique_ptr<Engine> connect(const std::string& url, const Cancellation& cancellation) {
   return connect_to(Endpoint(url), {cancellation});
-}
-
-std::unique_ptr<Engine> embedded_engine() {
-  return open_sqlite("");
 }
 
 }  // namespace adql

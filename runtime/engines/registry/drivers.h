@@ -12,6 +12,7 @@ struct ConnectOptions {
   const Cancellation& cancellation;
   /// Follows no redirect away from the endpoint, as a service that fetches for strangers must not.
   bool confined = false;
+  Resources resources;  ///< For an engine that runs in this process.
 };
 
 /// Opens a session through the endpoint's driver. Throws Error.
@@ -19,8 +20,5 @@ std::unique_ptr<Engine> connect_to(const Endpoint& endpoint, const ConnectOption
 
 /// Throws Error unless some driver can run queries there.
 void require_driver(const Endpoint& endpoint);
-
-/// An empty database in this process. It spills to a temporary file when it grows.
-std::unique_ptr<Engine> embedded_engine();
 
 }  // namespace adql

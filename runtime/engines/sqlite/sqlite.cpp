@@ -12,7 +12,6 @@
 
 #include "base/text.h"
 #include "runtime/engines/cells.h"
-#include "runtime/engines/sqlite/sky_functions.h"
 
 namespace adql {
 namespace {
@@ -146,7 +145,6 @@ class Sqlite final : public Database {
     sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_DQS_DDL, 0, nullptr);
     sqlite3_busy_timeout(connection_.get(), 5000);
     add_sqlite_functions(connection_.get());
-    add_sky_functions(connection_.get());
     // Temporary tables stay in memory up to 256 MB, then spill to a file.
     run("PRAGMA temp_store = FILE; PRAGMA temp.page_size = 4096; PRAGMA temp.cache_size = -262144;"
         "PRAGMA temp.journal_mode = OFF; PRAGMA main.cache_size = -65536;"

@@ -11,6 +11,7 @@
 #include "runtime/engines/registry/drivers.h"
 #include "runtime/executor/table_input.h"
 #include "runtime/serve/backend/tap_schema.h"
+#include "runtime/tables/locations.h"
 #include "schema/match_metadata.h"
 
 namespace adql::serve {
@@ -93,12 +94,14 @@ Backend::Backend(Offer offer, Settings settings)
 void Backend::pin_files() {
   for (Archive& archive : offer_.federation.archives) {
     for (TableFile& file : archive.node.files) {
-      files_.push_back(as_disk_file(*open_source(file.location), file.table));
+      const auto [path, part] = FileAndPart(file.location);
+      if (names_many_files(path)) continue;
+      files_.push_back(as_disk_file(*open_source(path), file.table));
       if (files_.back()->size() == 0) {
         throw Error("unreadable-table"_code,
                     fmt::format("table {} cannot be served from a pipe", file.table));
       }
-      file.location = files_.back()->path();
+      file.location = files_.back()->path() + (part.empty() ? "" : "#" + part);
     }
   }
 }
@@ -139,8 +142,11 @@ std::unique_ptr<Executor> Backend::executor(const std::vector<Upload>& uploads,
     if (configured.empty())
       throw Refusal(403, "not-allowed"_code,
                     "this service may not contact " + node::peer_name(url));
-    return connect_to(Endpoint(configured), {.cancellation = cancellation, .confined = true});
+    return connect_to(
+        Endpoint(configured),
+        {.cancellation = cancellation, .confined = true, .resources = settings_.resources});
   };
+  options.read.resources = settings_.resources;
   Federation federation = offer_.federation;
   const ReadOptions read{.most_bytes = 10 * limits().body_bytes};
   for (const Upload& upload : uploads) add_upload(*federation.find(""), upload, read);

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "adql/runtime/io/io.h"
+
 namespace adql::serve {
 
 struct Limits {
@@ -28,6 +30,7 @@ struct Settings {
   /// The nodes, logs and destinations that a plan may name. URLs may hold passwords.
   std::vector<std::string> allowed;
   Limits limits;
+  Resources resources;  ///< For each query.
 };
 
 }  // namespace adql::serve

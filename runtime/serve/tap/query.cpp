@@ -85,12 +85,14 @@ std::vector<Upload> requested_uploads(const Backend& backend, const Form& form,
 
 /// Returns whether there were more than `most`.
 bool write_at_most(RowReader& rows, std::int64_t most, RowWriter& writer) {
-  Row row;
-  for (std::int64_t count = 0; count < most; ++count) {
-    if (!rows.next(row)) return false;
-    writer.write(row);
+  auto room = static_cast<std::size_t>(most);
+  for (Batch batch; rows.next_batch(batch); room -= batch.rows) {
+    const bool has_more = batch.rows > room;
+    batch.rows = std::min(batch.rows, room);
+    writer.write_batch(batch);
+    if (has_more) return true;
   }
-  return rows.next(row);
+  return false;
 }
 
 }  // namespace

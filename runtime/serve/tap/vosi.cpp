@@ -85,7 +85,8 @@ XmlElement capabilities_element(const Backend& backend, const std::string& url) 
       .set("xmlns:xsi", "http://www.w3.org/2001/XMLSchema-instance");
   XmlElement& tap = add_capability(root, "TAP", url).set("xsi:type", "tr:TableAccess");
   add_adql_language(tap, backend);
-  for (const std::string alias : {"votable", "votable/b2", "csv", "tsv", "ecsv", "fits"}) {
+  for (const std::string alias :
+       {"votable", "votable/b2", "csv", "tsv", "ecsv", "fits", "parquet"}) {
     XmlElement& format = tap.add("outputFormat");
     format.add("mime", std::string(media_type(format_named(alias).value_or(TableFormat::VoTable))));
     format.add("alias", alias);

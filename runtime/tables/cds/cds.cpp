@@ -138,13 +138,15 @@ std::vector<Entry> parse_description(Lines lines, const std::string& name) {
 }
 
 std::unique_ptr<TableReader> read_described(std::vector<Entry> entries, FilePosition data,
-                                            DiskFile& file, const std::string& name) {
+                                            DiskFile& file, const TableBytes& input) {
+  const std::string& name = input.name;
   Layout layout{.syntax = {.gap_characters = " \t|"}, .data = data};
   TextSchema schema{.skips = Skips::BlankLines};
   for (Entry& entry : entries) add_columns(std::move(entry), layout, schema);
   if (schema.columns.empty())
     throw Error::in_file("bad-table"_code, name, 0, "the table has no columns");
-  return add_position_in_degrees(read_rows(open_rows(file, layout, name), std::move(schema)));
+  return add_position_in_degrees(
+      read_rows(open_rows(file, layout, name), std::move(schema), input));
 }
 
 /// A heading lists the files that it describes, which may be patterns such as "table*.dat".
@@ -168,7 +170,7 @@ std::unique_ptr<TableReader> read_with_readme(DiskFile& file, const TableBytes& 
   const auto heading =
       std::ranges::find_if(lines, [&](const Line& line) { return describes(line, path); });
   if (heading == lines.end()) return nullptr;
-  return read_described(parse_description({heading, lines.end()}, readme), {}, file, input.name);
+  return read_described(parse_description({heading, lines.end()}, readme), {}, file, input);
 }
 
 }  // namespace
@@ -190,7 +192,7 @@ std::unique_ptr<TableReader> read_cds(DiskFile& file, const TableBytes& input) {
                          "save each in a file of its own");
   }
   std::vector<Entry> entries = parse_description({heading, lines.end()}, input.name);
-  return read_described(std::move(entries), std::prev(data)->end, file, input.name);
+  return read_described(std::move(entries), std::prev(data)->end, file, input);
 }
 
 }  // namespace adql::text_table

@@ -18,10 +18,7 @@ namespace {
 template <typename Number>
 std::optional<Number> parse_all(std::string_view text) {
   if (text.size() > 1 && text[0] == '+' && text[1] != '-') text.remove_prefix(1);
-  Number value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return value;
+  return parse_exactly<Number>(text);
 }
 
 std::optional<std::int64_t> parse_boolean(std::string_view text) {
@@ -110,6 +107,28 @@ std::size_t multibyte_length(std::string_view text) {
   return is_overlong || is_no_character ? 0 : length;
 }
 
+/// Most numbers in catalogues were decimals of a few digits. No two numbers of up to 15 digits are
+/// the same double, so if nine decimals give this one back, they are its shortest form.
+bool append_short_decimal(std::string& out, double value) {
+  const double size = std::abs(value);
+  if (size < 1e-4 || size >= 1e6) return false;
+  const auto billionths = static_cast<std::uint64_t>(std::llrint(size * 1e9));
+  if (static_cast<double>(billionths) / 1e9 != size) return false;
+  constexpr std::uint32_t billion = 1'000'000'000;
+  std::array<char, 32> text{'-'};
+  char* const first = text.data() + (value < 0 ? 1 : 0);
+  char* const point =
+      std::to_chars(first, first + 10, static_cast<std::uint32_t>(billionths / billion)).ptr;
+  // The point takes the place of a leading 1, which keeps the zeros that follow it.
+  char* end =
+      std::to_chars(point, point + 10, billion + static_cast<std::uint32_t>(billionths % billion))
+          .ptr;
+  *point = '.';
+  while (end[-1] == '0') --end;
+  out.append(text.data(), static_cast<std::size_t>((end - 1 == point ? point : end) - text.data()));
+  return true;
+}
+
 }  // namespace
 
 std::optional<std::int64_t> parse_integer(std::string_view text) {
@@ -193,6 +212,7 @@ void append_double(std::string& out, double value, Type type) {
     out += std::isnan(value) ? "NaN" : value > 0 ? "+Inf" : "-Inf";
     return;
   }
+  if (type != Type::Real && append_short_decimal(out, value)) return;
   const double size = std::abs(value);
   const bool is_single = type == Type::Real && size <= std::numeric_limits<float>::max();
   // Left to itself, to_chars writes 100000 as 1e+05.

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+#include <charconv>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -22,6 +25,40 @@ enum class Notation {
   HoursMinutesSeconds,
   DegreesMinutesSeconds
 };
+
+/// The number that all of the text spells, as std::from_chars reads it.
+template <typename Number>
+std::optional<Number> parse_exactly(std::string_view text) {
+  Number value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+/// The same for a finite double. One of up to 15 digits, with no exponent, is a quotient of two
+/// doubles that are exact, and so needs none of the library's care.
+inline std::optional<double> parse_finite(std::string_view text) {
+  static constexpr std::array powers{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                     1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+  const bool is_negative = text.starts_with('-');
+  const std::string_view digits = text.substr(is_negative ? 1 : 0);
+  std::int64_t whole = 0;
+  std::size_t point = digits.size() - 1;
+  std::size_t others = digits.size() < powers.size() && digits.size() > 1 ? 0 : 2;
+  for (std::size_t i = 0; i < digits.size() && others < 2; ++i) {
+    if (digits[i] >= '0' && digits[i] <= '9') {
+      whole = 10 * whole + (digits[i] - '0');
+    } else {
+      others += digits[point = i] == '.' ? 1 : 2;
+    }
+  }
+  if (others < 2) {
+    const double size = static_cast<double>(whole) / powers[digits.size() - 1 - point];
+    return is_negative ? -size : size;
+  }
+  const std::optional<double> number = parse_exactly<double>(text);
+  return number && std::isfinite(*number) ? number : std::nullopt;
+}
 
 std::optional<std::int64_t> parse_integer(std::string_view text);
 std::optional<double> parse_double(std::string_view text);

@@ -177,7 +177,7 @@ std::vector<std::size_t> ecsv_axes(const Column& column) {
   return axes;
 }
 
-std::string spell_ecsv_header(const Table& table) {
+std::string spell_ecsv_yaml(const Table& table) {
   YAML::Emitter yaml;
   yaml << YAML::BeginMap << "delimiter" << YAML::DoubleQuoted << ","
        << "datatype" << YAML::BeginSeq;
@@ -202,7 +202,7 @@ std::string spell_ecsv_header(const Table& table) {
     yaml << YAML::EndMap;
   }
   yaml << YAML::EndSeq << YAML::EndMap;
-  return "# %ECSV 1.0\n# ---\n# " + replace_all(yaml.c_str(), "\n", "\n# ") + "\n";
+  return yaml.c_str();
 }
 
 }  // namespace adql

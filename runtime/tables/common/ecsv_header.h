@@ -27,7 +27,7 @@ EcsvHeader parse_ecsv_header(const std::string& yaml, const std::string& file);
 /// The axes of a column's arrays, slowest first; one of length 0 if their length varies. None if
 /// the cells are not arrays of numbers.
 std::vector<std::size_t> ecsv_axes(const Column& column);
-/// As comments, for rows that commas delimit.
-std::string spell_ecsv_header(const Table& table);
+/// For rows that commas delimit.
+std::string spell_ecsv_yaml(const Table& table);
 
 }  // namespace adql

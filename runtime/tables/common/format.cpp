@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <numeric>
 #include <set>
 
 #include "base/text.h"
@@ -25,12 +26,24 @@ void TableBytes::warn_of_title(std::size_t header_line) const {
 }
 
 void TableBytes::report_other_table(std::size_t line, bool has_same_columns) const {
+  if (!options.part.empty()) return;
   if (has_same_columns) {
-    throw Error::in_file("several-tables"_code, name, line,
-                         "the file holds several tables with the same columns",
-                         "join them into one table, or save the one that you mean by itself");
+    throw Error::in_file(
+        "several-tables"_code, name, line, "the file holds several tables with the same columns",
+        "join them into one table, or choose one of a FITS file or a VOTable as FILE#2");
   }
   warn("several-tables"_code, line, "only the file's first table is read");
+}
+
+bool TableBytes::is_chosen(std::size_t number, std::string_view table_name) const {
+  return options.part.empty() || options.part == std::to_string(number) ||
+         equal_ignoring_case(options.part, table_name);
+}
+
+void TableBytes::refuse_part(const std::vector<std::string>& tables) const {
+  throw Error::in_file("no-such-table"_code, name, 0,
+                       fmt::format("the file has no table #{}", options.part),
+                       tables.empty() ? "" : "its tables are " + join(tables, ", "));
 }
 
 void TableBytes::refuse_truncated() const {
@@ -75,6 +88,12 @@ void locate_table(Table& table, const std::string& file_frame) {
     if (is_position && column.frame.empty()) column.frame = file_frame;
   }
   discover_match_metadata(table);
+}
+
+std::vector<std::size_t> all_columns(const Table& table) {
+  std::vector<std::size_t> places(table.columns.size());
+  std::iota(places.begin(), places.end(), 0);
+  return places;
 }
 
 std::vector<char> wanted_flags(const std::vector<std::size_t>& columns, std::size_t width) {

@@ -27,6 +27,10 @@ struct TableBytes {
   /// For each table after the first. One with the same columns may well hold the rest of the rows,
   /// so that is an Error; any other gets a warning.
   void report_other_table(std::size_t line, bool has_same_columns) const;
+  /// Whether the options ask for the table that has this number and name.
+  bool is_chosen(std::size_t number, std::string_view table_name) const;
+  /// For a part that the file lacks. `tables` describes those that it has.
+  [[noreturn]] void refuse_part(const std::vector<std::string>& tables) const;
   /// For a table that its service cut short: throws Error, unless the options allow that.
   void refuse_truncated() const;
 };
@@ -35,6 +39,8 @@ struct TableBytes {
 void name_columns(std::vector<Column>& columns);
 /// Finds the position columns and, if they state no frame, gives them the file's equatorial one.
 void locate_table(Table& table, const std::string& file_frame = {});
+/// The places of all the table's columns.
+std::vector<std::size_t> all_columns(const Table& table);
 /// One flag for each of `width` columns.
 std::vector<char> wanted_flags(const std::vector<std::size_t>& columns, std::size_t width);
 
@@ -46,6 +52,10 @@ class BufferedSink {
   std::string& buffer() { return buffer_; }
   void flush_if_full() {
     if (buffer_.size() >= std::size_t{1} << 17U) flush();
+  }
+  void write(std::string_view bytes) {
+    buffer_ += bytes;
+    flush_if_full();
   }
   void close() {
     flush();

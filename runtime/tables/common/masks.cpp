@@ -3,10 +3,12 @@
 #include <map>
 #include <set>
 
+#include "runtime/rows/batches.h"
+
 namespace adql {
 namespace {
 
-class MaskedReader final : public TableReader {
+class MaskedReader final : public BatchReader<TableReader> {
  public:
   MaskedReader(std::unique_ptr<TableReader> reader, const std::vector<Mask>& masks)
       : reader_(std::move(reader)), table_(reader_->table()) {
@@ -40,22 +42,33 @@ class MaskedReader final : public TableReader {
     reader_->want_only(wanted);
   }
 
-  bool next(Row& row) override {
-    if (!reader_->next(whole_)) return false;
-    for (const auto& [values, flags] : flags_of_) {
-      if (whole_[flags] == Value(std::int64_t{1})) whole_[values] = std::monostate{};
-    }
-    row.resize(shown_.size());
-    for (std::size_t i = 0; i < shown_.size(); ++i) row[i].swap(whole_[shown_[i]]);
+  bool next_batch(Batch& batch) override {
+    Batch whole;
+    if (!reader_->next_batch(whole)) return false;
+    for (const auto& [values, flags] : flags_of_)
+      whole.columns[values] = masked(whole, values, flags);
+    batch = {whole.rows};
+    for (const std::size_t i : shown_) batch.columns.push_back(whole.columns[i]);
     return true;
   }
 
  private:
+  Array masked(const Batch& whole, std::size_t values, std::size_t flags) const {
+    ArrayBuilder cells(reader_->table().columns[values].type);
+    Value cell;
+    for (std::size_t i = 0; i < whole.rows; ++i) {
+      whole.columns[flags].get(i, cell);
+      const bool is_masked = cell == Value(std::int64_t{1});
+      whole.columns[values].get(i, cell);
+      is_masked ? cells.add_null() : cells.add(cell);
+    }
+    return cells.finish();
+  }
+
   std::unique_ptr<TableReader> reader_;
   Table table_;
   std::map<std::size_t, std::size_t> flags_of_;
   std::vector<std::size_t> shown_;
-  Row whole_;
 };
 
 }  // namespace

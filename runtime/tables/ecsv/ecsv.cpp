@@ -99,37 +99,22 @@ Value json_array(const Value& cell, const Column& column, std::vector<std::size_
   return json.append(axes.size(), ']');
 }
 
-/// ECSV spells booleans as Python does, and drops a line that is blank.
-class EcsvWriter final : public TableWriter {
- public:
-  EcsvWriter(std::unique_ptr<ByteSink> sink, Table table) : table_(std::move(table)) {
-    name_columns(table_.columns);
-    for (const Column& column : table_.columns) axes_.push_back(ecsv_axes(column));
-    sink->write(spell_ecsv_header(table_));
-    csv_ = write_csv(std::move(sink), table_, ',');
-  }
-
-  void write(const Row& row) override {
-    row_ = row;
+/// ECSV has arrays as JSON, spells booleans as Python does, and drops a line that is blank.
+std::function<void(Row&)> respelling_for(const std::vector<Column>& columns) {
+  std::vector<std::vector<std::size_t>> axes;
+  axes.reserve(columns.size());
+  for (const Column& column : columns) axes.push_back(ecsv_axes(column));
+  return [columns, axes](Row& row) {
     for (std::size_t i = 0; i < row.size(); ++i) {
-      if (!axes_[i].empty()) {
-        row_[i] = json_array(row[i], table_.columns[i], axes_[i]);
-      } else if (table_.columns[i].type == Type::Boolean && !is_missing(row[i])) {
-        row_[i] = row[i] == Value(std::int64_t{0}) ? "False" : "True";
+      if (!axes[i].empty()) {
+        row[i] = json_array(row[i], columns[i], axes[i]);
+      } else if (columns[i].type == Type::Boolean && !is_missing(row[i])) {
+        row[i] = row[i] == Value(std::int64_t{0}) ? "False" : "True";
       }
     }
-    if (row_.size() == 1 && is_missing(row_[0])) row_[0] = std::string();
-    csv_->write(row_);
-  }
-
-  void finish() override { csv_->finish(); }
-
- private:
-  Table table_;
-  std::unique_ptr<TableWriter> csv_;
-  std::vector<std::vector<std::size_t>> axes_;
-  Row row_;
-};
+    if (row.size() == 1 && is_missing(row[0])) row[0] = std::string();
+  };
+}
 
 }  // namespace
 
@@ -139,7 +124,7 @@ std::unique_ptr<TableReader> read_ecsv(const TableBytes& input) {
   EcsvHeader header = parse_ecsv_header(yaml_in_comments(*file), input.name);
   const auto past_names = [&] {
     auto records = std::make_unique<RecordReader>(
-        file->source(), input.name,
+        *file, input.name,
         Syntax{.delimiter = header.delimiter, .is_comment = [](auto) { return true; }});
     read_names(*records, header.columns);
     return records;
@@ -153,11 +138,15 @@ std::unique_ptr<TableReader> read_ecsv(const TableBytes& input) {
     const bool has_word = header.may_have_null_word || column.type != Type::Text;
     schema.formats.push_back({adopt_sexagesimal_unit(column), has_word ? "null" : ""});
   }
-  return apply_masks(read_rows(past_names(), std::move(schema)), header.masks);
+  return apply_masks(read_rows(past_names(), std::move(schema), input), header.masks);
 }
 
-std::unique_ptr<TableWriter> write_ecsv(std::unique_ptr<ByteSink> sink, const Table& table) {
-  return std::make_unique<EcsvWriter>(std::move(sink), table);
+std::unique_ptr<TableWriter> write_ecsv(std::unique_ptr<ByteSink> sink, Table table,
+                                        const Resources& resources) {
+  name_columns(table.columns);
+  const std::string yaml = replace_all(spell_ecsv_yaml(table), "\n", "\n# ");
+  const CsvStyle style{',', "# %ECSV 1.0\n# ---\n# " + yaml + "\n", respelling_for(table.columns)};
+  return write_csv(std::move(sink), table, style, resources);
 }
 
 }  // namespace adql

@@ -95,6 +95,7 @@ void File::find_table(const TableBytes& input) const {
   int first = 0;
   int status = 0;
   std::vector<std::string> names;
+  std::vector<std::string> passed_over;
   for (int hdu = 2, kind = 0; status == 0; ++hdu) {
     if (!next_header_is_sound()) {
       if (first > 0) break;
@@ -105,12 +106,15 @@ void File::find_table(const TableBytes& input) const {
     if (kind == IMAGE_HDU || keyword("EXTNAME") == "LDAC_IMHEAD") continue;
     if (first > 0) {
       input.report_other_table(0, column_names() == names);
-    } else {
+    } else if (input.is_chosen(static_cast<std::size_t>(hdu) - 1, keyword("EXTNAME"))) {
       first = hdu;
       names = column_names();
+    } else {
+      passed_over.emplace_back(trim(fmt::format("#{} {}", hdu - 1, keyword("EXTNAME"))));
     }
   }
   if (first == 0 && status != END_OF_FILE) check(status);
+  if (first == 0 && !passed_over.empty()) input.refuse_part(passed_over);
   if (first == 0) fail("bad-table"_code, "the FITS file holds no table");
   call(fits_movabs_hdu, first, nullptr);
 }

@@ -10,7 +10,7 @@
 
 namespace adql::fits {
 
-/// A FITS file that CFITSIO has open at its first table. Failures are thrown as Error.
+/// A FITS file that CFITSIO has open at the chosen table. Failures are thrown as Error.
 class File {
  public:
   explicit File(const TableBytes& input);

@@ -1,21 +1,20 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/rows/batches.h"
 #include "runtime/tables/fits/cells.h"
 #include "runtime/tables/fits/fits.h"
 
 namespace adql {
 namespace {
 
-/// Reads a block of rows column by column, and hands it out row by row.
-class FitsReader final : public TableReader {
+class FitsReader final : public BatchReader<TableReader> {
  public:
   explicit FitsReader(const TableBytes& input)
       : file_(input),
         header_(fits::read_header(file_)),
         table_{.name = header_.name, .row_count = static_cast<std::int64_t>(header_.row_count)},
-        wanted_(header_.fields.size(), 1),
-        block_(wanted_.size()) {
+        wanted_(header_.fields.size(), 1) {
     for (fits::Field& field : header_.fields) {
       if (field.code == TULONGLONG && field.is_scalar()) find_huge_integers(field);
       table_.columns.push_back(field.column);
@@ -30,21 +29,30 @@ class FitsReader final : public TableReader {
     wanted_ = wanted_flags(columns, wanted_.size());
   }
 
-  bool next(Row& row) override {
-    if (next_row_ == header_.row_count) return false;
-    if (next_row_ == block_end_) {
-      block_start_ = next_row_;
-      block_end_ += rows_in_block(block_start_);
-      for (std::size_t i = 0; i < block_.size(); ++i) {
-        if (wanted_[i] != 0) read_block(header_.fields[i], block_start_, block_[i]);
-      }
-    }
-    row.resize(block_.size());
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      row[i] = wanted_[i] != 0 ? std::move(block_[i][next_row_ - block_start_]) : Value();
-    }
-    ++next_row_;
+  bool rewind() override {
+    next_row_ = 0;
+    wanted_.assign(wanted_.size(), 1);
     return true;
+  }
+
+  bool next_batch(Batch& batch) override {
+    std::vector<ArrayBuilder> columns;
+    columns.reserve(wanted_.size());
+    for (const Column& column : table_.columns) columns.emplace_back(column.type);
+    const std::size_t first = next_row_;
+    const std::size_t most_rows = std::min<std::size_t>(8192, 4'000'000 / header_.row_bytes);
+    std::vector<Value> cells;
+    while (next_row_ < header_.row_count && next_row_ - first <= most_rows) {
+      for (std::size_t i = 0; i < columns.size(); ++i) {
+        if (wanted_[i] == 0) continue;
+        read_block(header_.fields[i], next_row_, cells);
+        for (const Value& cell : cells) columns[i].add(cell);
+      }
+      next_row_ += rows_in_block(next_row_);
+    }
+    batch = {next_row_ - first};
+    for (ArrayBuilder& column : columns) batch.columns.push_back(column.finish());
+    return batch.rows > 0;
   }
 
  private:
@@ -75,9 +83,6 @@ class FitsReader final : public TableReader {
   fits::Header header_;
   Table table_;
   std::vector<char> wanted_;
-  std::vector<std::vector<Value>> block_;  ///< By column, then by row.
-  std::size_t block_start_ = 0;
-  std::size_t block_end_ = 0;
   std::size_t next_row_ = 0;
 };
 

@@ -104,7 +104,7 @@ std::unique_ptr<TableReader> read_ipac(DiskFile& file, const TableBytes& input) 
     layout.columns = std::move(schema.columns);
     return read_untyped(file, layout, input);
   }
-  return read_rows(open_rows(file, layout, input.name), std::move(schema));
+  return read_rows(open_rows(file, layout, input.name), std::move(schema), input);
 }
 
 }  // namespace adql::text_table

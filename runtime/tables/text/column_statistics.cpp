@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "runtime/tables/common/eight_bytes.h"
 
 namespace adql::text_table {
 namespace {
@@ -47,11 +48,11 @@ Spelling spelling_of(std::string_view text) {
   if (text.empty()) return Missing;
   const char* const end = text.data() + text.size();
   const char* const first = text.data() + (text[0] == '-' || text[0] == '+' ? 1 : 0);
-  const char* const mark = std::find_if_not(first, end, is_digit);
+  const char* const mark = end_of_digits(first, end);
   if (mark == end && mark > first) return spelling_of_integer(text, {first, end});
   const bool has_mark = mark > first && text.size() < 300 && (*mark == '.' || *mark == ',');
   const bool may_have_groups = has_mark && mark - first <= 3 && *first != '0';
-  if (has_mark && std::all_of(mark + 1, end, is_digit)) {
+  if (has_mark && end_of_digits(mark + 1, end) == end) {
     const bool may_be_group = may_have_groups && end - mark == 4;
     if (*mark == '.') return may_be_group ? PointOrGroup : Point;
     return may_be_group ? CommaOrGroup : Comma;
@@ -83,6 +84,22 @@ Spelling ColumnStatistics::add(std::string_view text, std::size_t line) {
   if (is_all_packed_)
     is_all_packed_ = is_packed_angle(text) && spelling_of_angle(text) == Sexagesimal;
   return spelling;
+}
+
+void ColumnStatistics::add(const ColumnStatistics& later, std::size_t lines) {
+  using enum Spelling;
+  has_one_missing_word_ &=
+      later.has_one_missing_word_ &&
+      (!has(Missing) || !later.has(Missing) || later[Missing].text == (*this)[Missing].text);
+  has_one_width_ &=
+      later.has_one_width_ && (width_ == 0 || later.width_ == 0 || later.width_ == width_);
+  width_ = std::max(width_, later.width_);
+  is_all_packed_ &= later.is_all_packed_;
+  for (std::size_t i = 0; i < seen_.size(); ++i) {
+    const Occurrences& more = later.seen_[i];
+    if (seen_[i].count == 0 && more.count > 0) seen_[i] = {0, lines + more.line, more.text};
+    seen_[i].count += more.count;
+  }
 }
 
 Spelling ColumnStatistics::spelling_of_angle(std::string_view text) const {

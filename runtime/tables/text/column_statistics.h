@@ -45,6 +45,8 @@ class ColumnStatistics {
 
   /// `text` is not empty.
   Spelling add(std::string_view text, std::size_t line);
+  /// Adds the cells of a later part of the file, before which there are `lines`.
+  void add(const ColumnStatistics& later, std::size_t lines);
 
   const Occurrences& operator[](Spelling spelling) const {
     return seen_[static_cast<std::size_t>(spelling)];

@@ -8,6 +8,7 @@
 #include "adql/base/diagnostic.h"
 #include "base/text.h"
 #include "runtime/tables/common/cells.h"
+#include "runtime/tables/common/eight_bytes.h"
 #include "runtime/tables/common/format.h"
 
 namespace adql::text_table {
@@ -34,6 +35,19 @@ RecordReader::RecordReader(std::unique_ptr<ByteSource> source, std::string name,
       next_(start) {
   refill();
   if (start.offset == 0) advance_to(without_byte_order_mark({begin_, end_}).data());
+}
+
+RecordReader::RecordReader(DiskFile& file, std::string name, Syntax syntax, FilePosition start)
+    : RecordReader(file.source(start.offset), std::move(name), std::move(syntax), start) {
+  file_ = file.shared_from_this();
+}
+
+void RecordReader::seek(FilePosition position) {
+  source_ = file_->source(position.offset);
+  next_ = position;
+  exhausted_ = false;
+  begin_ = end_ = buffer_.data();
+  *end_ = '\n';
 }
 
 bool RecordReader::next() {
@@ -89,10 +103,14 @@ char* RecordReader::split_record(char* at) {
   }
 }
 
-char* RecordReader::split_plain(char* at) {
+inline char* RecordReader::split_plain(char* at) {
   const char* const first = at;
   const char delimiter = syntax_.delimiter;
-  while (*at != delimiter && !is_line_end(*at)) ++at;
+  for (std::size_t length = 8; length == 8; at += length) {
+    const EightBytes next(at);
+    length =
+        EightBytes::first_of(next.equal_to(delimiter) | next.equal_to('\n') | next.equal_to('\r'));
+  }
   const char* last = at;
   while (syntax_.trims && last > first && is_padding(last[-1])) --last;
   fields_.emplace_back().text = {first, last};
@@ -187,7 +205,7 @@ void RecordReader::refill() {
   if (kept > buffer_.size() / 2) buffer_.resize(buffer_.size() * 2);
   // A row that is cut by the buffer is split again from its start. Doubling what is held each time
   // keeps a long row from taking quadratic time.
-  const std::size_t room = buffer_.size() - 1;
+  const std::size_t room = buffer_.size() - 8;  // For the sentinel, and EightBytes from there.
   std::size_t size = kept;
   while (!exhausted_ && size < std::min(2 * kept + 4, room)) {
     const std::size_t count = source_->read(&buffer_[size], room - size);

@@ -47,6 +47,11 @@ class RecordReader {
   /// `start` is where in its file the source begins.
   RecordReader(std::unique_ptr<ByteSource> source, std::string name, Syntax syntax,
                FilePosition start = {});
+  /// Such a reader can also seek().
+  RecordReader(DiskFile& file, std::string name, Syntax syntax, FilePosition start = {});
+
+  const std::shared_ptr<DiskFile>& file() const { return file_; }
+  void seek(FilePosition position);
 
   /// Returns false at the end.
   bool next();
@@ -81,6 +86,7 @@ class RecordReader {
   void undouble_quotes();
   [[noreturn]] void fail(std::string message, std::string hint) const;
 
+  std::shared_ptr<DiskFile> file_;
   std::unique_ptr<ByteSource> source_;
   std::string name_;
   Syntax syntax_;

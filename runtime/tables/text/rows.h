@@ -13,6 +13,7 @@ std::unique_ptr<RecordReader> open_rows(DiskFile& file, const Layout& layout,
 std::unique_ptr<TableReader> read_untyped(DiskFile& file, const Layout& layout,
                                           const TableBytes& input);
 /// The remaining records, as rows.
-std::unique_ptr<TableReader> read_rows(std::unique_ptr<RecordReader> records, TextSchema schema);
+std::unique_ptr<TableReader> read_rows(std::unique_ptr<RecordReader> records, TextSchema schema,
+                                       const TableBytes& input);
 
 }  // namespace adql::text_table

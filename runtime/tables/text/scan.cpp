@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "runtime/tables/text/parts.h"
 #include "runtime/tables/text/service_notes.h"
 #include "runtime/tables/text/type_inference.h"
 
@@ -52,6 +53,32 @@ class TableScanner {
     const bool is_row = records.fields().size() == layout_.columns.size();
     ++(is_row ? blanks_.rows : blanks_.other_lines);
     if (is_row) inner_blanks_.other_lines = blanks_.other_lines;
+  }
+
+  /// Scans a part of the file by itself. It gives up unless each line there is a plain row.
+  std::optional<TableScanner> of_part(RecordReader& records) const {
+    TableScanner part = *this;
+    bool has_comment = false;
+    if (layout_.syntax.is_comment)
+      records.syntax().is_comment = [&](std::string_view) { return has_comment = true; };
+    while (records.next()) {
+      if (records.is_blank()) return std::nullopt;
+      part.add_row(records);
+    }
+    if (has_comment || !part.schema_.lines_of_repeated_headers.empty()) return std::nullopt;
+    return part;
+  }
+
+  /// `lines` come before the part.
+  void add_part(const TableScanner& part, std::size_t lines) {
+    if (part.rows_ == 0) return;
+    for (std::size_t i = 0; i < statistics_.size(); ++i)
+      statistics_[i].add(part.statistics_[i], lines);
+    all_quoted_ &= part.all_quoted_;
+    if (rows_ == 0) first_line_ = lines + part.first_line_;
+    rows_ += part.rows_;
+    last_line_ = lines + part.last_line_;
+    inner_blanks_ = blanks_;
   }
 
   TextSchema finish() {
@@ -173,7 +200,12 @@ class TableScanner {
 
 }  // namespace
 
-TextSchema infer_schema(RecordReader& records, const Layout& layout, const TableBytes& input) {
+TextSchema infer_schema(std::unique_ptr<RecordReader> rows, const Layout& layout,
+                        const TableBytes& input) {
+  const TableScanner blank(layout, input);
+  const Parts<TableScanner>::Guess scan_part = std::bind_front(&TableScanner::of_part, &blank);
+  Parts<TableScanner> parts(std::move(rows), input.options.resources.thread_count());
+  RecordReader& records = parts.records();
   ServiceNotes notes{.is_marked_overflow = layout.is_marked_overflow};
   if (layout.syntax.is_comment) {
     records.syntax().is_comment = [&](std::string_view line) {
@@ -182,8 +214,16 @@ TextSchema infer_schema(RecordReader& records, const Layout& layout, const Table
       return true;
     };
   }
-  TableScanner scanner(layout, input);
-  while (records.next()) {
+  TableScanner scanner = blank;
+  while (true) {
+    if (parts.is_at_a_part() && !notes.has_new_table) {
+      const std::size_t lines = records.end().line - 1;
+      if (const std::optional<TableScanner> part = parts.take(scan_part)) {
+        scanner.add_part(*part, lines);
+        continue;
+      }
+    }
+    if (!records.next()) break;
     if (records.is_blank()) {
       scanner.add_blank(records);
       continue;

@@ -43,7 +43,8 @@ struct TextSchema {
 };
 
 /// Reads every row, so that each column gets the narrowest type that holds all its values.
-TextSchema infer_schema(RecordReader& records, const Layout& layout, const TableBytes& input);
+TextSchema infer_schema(std::unique_ptr<RecordReader> rows, const Layout& layout,
+                        const TableBytes& input);
 
 /// Throws Error unless the record has `width` fields, apart from empty ones at its end.
 void check_width(const RecordReader& records, std::size_t width);

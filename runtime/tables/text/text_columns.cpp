@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "runtime/rows/batches.h"
 #include "runtime/tables/common/format.h"
 #include "runtime/tables/text/column_statistics.h"
 
@@ -34,16 +35,17 @@ bool is_meant_as_numbers(const ColumnStatistics& cells, bool has_more) {
   return cells.has(Spelling::Text) && is_marked_number(cells[Spelling::Text].text);
 }
 
-class InspectedReader final : public TableReader {
+class InspectedReader final : public BatchReader<TableReader> {
  public:
   InspectedReader(std::unique_ptr<TableReader> reader, StatisticsByColumn statistics,
                   std::string name)
       : reader_(std::move(reader)), table_(reader_->table()), name_(std::move(name)) {
-    const bool has_more = read_ahead(statistics);
+    const bool has_more = sample(statistics);
     for (const auto& [i, cells] : statistics) {
       Column& column = table_.columns[i];
-      if (const Notation notation = angle_notation(cells);
-          notation != Notation::Plain && column.unit.empty()) {
+      const Notation notation = angle_notation(cells);
+      if (notation != Notation::Plain &&
+          (column.unit.empty() || adopt_sexagesimal_unit(column) != Notation::Plain)) {
         notations_[i] = notation;
         column.type = Type::Double;
         column.unit = "deg";
@@ -61,43 +63,56 @@ class InspectedReader final : public TableReader {
   const Table& table() const override { return table_; }
   bool truncated() const override { return reader_->truncated(); }
   void want_only(const std::vector<std::size_t>& columns) override { reader_->want_only(columns); }
+  const ParquetScan* parquet_scan() const override {
+    return notations_.empty() ? reader_->parquet_scan() : nullptr;
+  }
 
-  bool next(Row& row) override {
+  bool next_batch(Batch& batch) override {
     if (!ahead_.empty()) {
-      row = std::move(ahead_.front());
+      batch = std::move(ahead_.front());
       ahead_.pop_front();
     } else if (failure_) {
       std::rethrow_exception(failure_);
-    } else if (!reader_->next(row)) {
+    } else if (!reader_->next_batch(batch)) {
       return false;
     }
-    ++rows_;
-    for (const auto& [i, notation] : notations_) {
-      if (is_null(row[i])) continue;
-      const std::string text = std::get<std::string>(std::move(row[i]));
-      if (parse_cell(text, Type::Double, notation, row[i])) continue;
-      throw Error::in_file(
-          "bad-cell"_code, name_, 0,
-          fmt::format("in row {}, column {} holds {}, which is no sexagesimal angle", rows_,
-                      table_.columns[i].name, quote_cell(text)));
-    }
+    for (const auto& [i, notation] : notations_) batch.columns[i] = in_degrees(batch, i, notation);
+    rows_ += batch.rows;
     return true;
   }
 
  private:
-  /// Keeps the rows, since a VOTable may come by pipe. Returns whether there may be more.
+  static constexpr std::size_t sample_rows = 1000;
+
+  /// Returns whether there may be more rows.
+  bool sample(StatisticsByColumn& statistics) {
+    if (!reader_->rewind()) return read_ahead(statistics);  // A VOTable may come by pipe.
+    std::vector<std::size_t> texts;
+    for (const auto& entry : statistics) texts.push_back(entry.first);
+    reader_->want_only(texts);
+    const bool has_more = read_ahead(statistics);
+    reader_->rewind();
+    ahead_.clear();
+    failure_ = nullptr;
+    return has_more;
+  }
+
   bool read_ahead(StatisticsByColumn& statistics) {
     try {
-      for (std::size_t bytes = 0; ahead_.size() < 1000 && bytes < most_row_bytes / 16;) {
-        Row row;
-        if (!reader_->next(row)) return false;
-        for (std::size_t i = 0; i < row.size(); ++i) {
-          const auto* text = std::get_if<std::string>(&row[i]);
-          bytes += sizeof(Value) + (text != nullptr ? text->size() : 0);
-          if (text == nullptr || trim(*text).empty() || !statistics.contains(i)) continue;
-          statistics.at(i).add(trim(*text), ahead_.size() + 1);
+      for (std::size_t rows = 0, bytes = 0; rows < sample_rows && bytes < most_row_bytes / 16;) {
+        Batch batch;
+        if (!reader_->next_batch(batch)) return false;
+        for (auto& [i, cells] : statistics) {
+          const Array& texts = batch.columns[i];
+          if (texts.layout != Array::Layout::Text) continue;
+          for (std::size_t k = 0; k < std::min(batch.rows, sample_rows - rows); ++k) {
+            if (texts.is_null(k) || trim(texts.text(k)).empty()) continue;
+            cells.add(trim(texts.text(k)), rows + k + 1);
+          }
         }
-        ahead_.push_back(std::move(row));
+        rows += batch.rows;
+        bytes += size_in_bytes(batch);
+        ahead_.push_back(std::move(batch));
       }
     } catch (const Error&) {
       failure_ = std::current_exception();  // A caller that wants only the columns never meets it.
@@ -105,11 +120,27 @@ class InspectedReader final : public TableReader {
     return !failure_;
   }
 
+  Array in_degrees(const Batch& batch, std::size_t column, Notation notation) const {
+    const Array& texts = batch.columns[column];
+    ArrayBuilder angles(Type::Double);
+    for (std::size_t i = 0; i < batch.rows; ++i) {
+      Value angle;
+      if (!texts.is_null(i) && !parse_cell(texts.text(i), Type::Double, notation, angle)) {
+        throw Error::in_file(
+            "bad-cell"_code, name_, 0,
+            fmt::format("in row {}, column {} holds {}, which is no sexagesimal angle",
+                        rows_ + i + 1, table_.columns[column].name, quote_cell(texts.text(i))));
+      }
+      angles.add(angle);
+    }
+    return angles.finish();
+  }
+
   std::unique_ptr<TableReader> reader_;
   Table table_;
   std::string name_;
   std::map<std::size_t, Notation> notations_;
-  std::deque<Row> ahead_;
+  std::deque<Batch> ahead_;
   std::exception_ptr failure_;
   std::size_t rows_ = 0;
 };

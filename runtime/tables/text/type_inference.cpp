@@ -156,6 +156,7 @@ class TypeInference {
     const bool is_all_null =
         cells.has_one_missing_word() && (word.empty() || word == "null" || word == "\\n");
     column.type = is_all_null ? Type::Unknown : Type::Text;
+    column.holds_only_null = is_all_null;
     if (is_all_null) format.null = cells[Missing].text;
   }
 

@@ -24,12 +24,13 @@ std::string name_of(const XmlElement& element) {
   return element.get(element.attribute("name") ? "name" : "ID");
 }
 
-/// Reads the first table of a document, and then the rest, where a service may report a failure.
+/// Reads one table of a document, and then the rest, where a service may report a failure.
 class VoTableReader final : public TableReader, XmlListener {
  public:
   explicit VoTableReader(TableBytes input) : input_(std::move(input)), xml_(*this, input_.name) {
     while (!rows_ && !is_exhausted_) feed();
     if (!rows_ && !error_parameter_.empty()) fail_as_reported(error_parameter_);
+    if (!rows_ && !passed_over_.empty()) input_.refuse_part(passed_over_);
     if (!rows_) throw error_here("bad-table"_code, "the VOTable holds no table");
   }
 
@@ -126,7 +127,10 @@ class VoTableReader final : public TableReader, XmlListener {
   void start_table(const XmlElement& table) {
     const bool shares_fields = !table_id_.empty() && table.get("ref") == table_id_;
     later_names_ = shares_fields ? names_ : std::vector<std::string>();
-    if (stage_ == Stage::Before) {
+    const std::size_t number = passed_over_.size() + 1;
+    if (stage_ == Stage::Before && !input_.is_chosen(number, name_of(table))) {
+      passed_over_.emplace_back(trim(fmt::format("#{} {}", number, name_of(table))));
+    } else if (stage_ == Stage::Before) {
       stage_ = Stage::Fields;
       table_.name = table.get("name");
       table_id_ = table.get("ID");
@@ -305,6 +309,7 @@ class VoTableReader final : public TableReader, XmlListener {
   std::map<std::string, CoordinateSystem> systems_;
   std::map<std::string, std::string> systems_of_fields_;  ///< By their IDs.
   std::map<std::string, std::string> nulls_;              ///< By the ID of their VALUES.
+  std::vector<std::string> passed_over_;                  ///< The tables before the chosen one.
   std::string table_id_;
   std::vector<std::string> names_;        ///< Of the first table's fields.
   std::vector<std::string> later_names_;  ///< Of those of the latest table after it.

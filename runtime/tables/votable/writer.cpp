@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "runtime/tables/common/encoding_sink.h"
 #include "runtime/tables/common/frames.h"
 #include "runtime/tables/votable/base64.h"
 #include "runtime/tables/votable/fields.h"
@@ -40,54 +41,25 @@ std::string system_of_column(const Column& column, const MatchMetadata& match) {
   return system;
 }
 
-class VoTableWriter final : public TableWriter {
+/// A document as far as the DATA of its table.
+class Header {
  public:
-  VoTableWriter(std::unique_ptr<ByteSink> sink, const Table& table, bool binary)
-      : out_(std::move(sink)), binary_(binary) {
+  Header(const Table& table, bool binary) : binary_(binary) {
     std::string fields;
     for (const Column& column : table.columns) fields += add_field(column, table.match);
-    std::string& out = out_.buffer();
-    out +=
+    text_ =
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
         "<VOTABLE version=\"1.4\" xmlns=\"http://www.ivoa.net/xml/VOTable/v1.3\">\n"
         "<RESOURCE type=\"results\">\n<INFO name=\"QUERY_STATUS\" value=\"OK\"/>\n";
     for (std::size_t i = 0; i < systems_.size(); ++i) {
-      out += fmt::format("<COOSYS ID=\"coosys-{}\" {}/>\n", i + 1, systems_[i]);
+      text_ += fmt::format("<COOSYS ID=\"coosys-{}\" {}/>\n", i + 1, systems_[i]);
     }
-    out += fmt::format("<TABLE{}>{}\n{}<DATA>{}\n", attribute("name", table.name),
-                       description(table.description), fields,
-                       binary_ ? "<BINARY2><STREAM encoding=\"base64\">" : "<TABLEDATA>");
+    text_ += fmt::format("<TABLE{}>{}\n{}", attribute("name", table.name),
+                         description(table.description), fields);
   }
 
-  void write(const Row& row) override {
-    // The row is made whole first, so that an error can still end the document properly.
-    row_.clear();
-    if (binary_) {
-      encode_binary_row(row);
-      bytes_ += row_;
-      if (bytes_.size() >= 4096) encode_base64(bytes_, out_.buffer(), false);
-    } else {
-      encode_text_row(row);
-      out_.buffer() += row_;
-    }
-    out_.flush_if_full();
-  }
-
-  void mark_truncated() override { status_ = "<INFO name=\"QUERY_STATUS\" value=\"OVERFLOW\"/>\n"; }
-
-  bool finish_with_error(std::string_view message) override {
-    status_ =
-        fmt::format("<INFO name=\"QUERY_STATUS\" value=\"ERROR\">{}</INFO>\n", escape_xml(message));
-    finish();
-    return true;
-  }
-
-  void finish() override {
-    encode_base64(bytes_, out_.buffer(), true);
-    out_.buffer() += fmt::format("{}</DATA>\n</TABLE>\n{}</RESOURCE>\n</VOTABLE>\n",
-                                 binary_ ? "</STREAM></BINARY2>" : "</TABLEDATA>", status_);
-    out_.close();
-  }
+  const std::string& text() const { return text_; }
+  const std::vector<Field>& fields() const { return fields_; }
 
  private:
   /// Returns its FIELD element.
@@ -116,39 +88,107 @@ class VoTableWriter final : public TableWriter {
     return fmt::format("coosys-{}", std::ranges::find(systems_, system) - systems_.begin() + 1);
   }
 
-  void encode_text_row(const Row& row) {
-    row_ += "<TR>";
-    for (std::size_t i = 0; i < fields_.size(); ++i) {
-      row_ += "<TD>";
-      encode_text(fields_[i], row[i], row_);
-      row_ += "</TD>";
-    }
-    row_ += "</TR>\n";
-  }
-
-  void encode_binary_row(const Row& row) {
-    row_.resize(size_in_bytes(Primitive::Bit, fields_.size()));
-    for (std::size_t i = 0; i < fields_.size(); ++i) {
-      if (is_missing(row[i])) row_[i / 8] = static_cast<char>(row_[i / 8] | (0x80 >> (i % 8)));
-      encode_binary(fields_[i], row[i], row_);
-    }
-  }
-
-  BufferedSink out_;
   bool binary_;
   std::vector<Field> fields_;
   std::vector<std::string> systems_;
-  std::string row_;
+  std::string text_;
+};
+
+std::string ending(std::string_view status) {
+  return fmt::format("</TABLE>\n{}</RESOURCE>\n</VOTABLE>\n", status);
+}
+
+void encode_text_row(const std::vector<Field>& fields, const Row& row, std::string& out) {
+  out += "<TR>";
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    out += "<TD>";
+    encode_text(fields[i], row[i], out);
+    out += "</TD>";
+  }
+  out += "</TR>\n";
+}
+
+void encode_binary_row(const std::vector<Field>& fields, const Row& row, std::string& out) {
+  const std::size_t flags = out.size();
+  out.append(size_in_bytes(Primitive::Bit, fields.size()), 0);
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    char& flag = out[flags + i / 8];
+    if (is_missing(row[i])) flag = static_cast<char>(flag | (0x80 >> (i % 8)));
+    encode_binary(fields[i], row[i], out);
+  }
+}
+
+/// Takes the bytes of the rows, and writes the whole document. Nothing is written before the first
+/// bytes come, so a query that fails at once leaves no header on a terminal.
+class DocumentSink final : public ByteSink {
+ public:
+  /// `status` is read at the end.
+  DocumentSink(std::unique_ptr<ByteSink> sink, std::string header, bool binary,
+               const std::string& status)
+      : sink_(std::move(sink)), binary_(binary), status_(status), text_(std::move(header)) {
+    text_ += binary ? "<DATA><BINARY2><STREAM encoding=\"base64\">\n" : "<DATA><TABLEDATA>\n";
+  }
+
+  void write(std::string_view bytes) override {
+    (binary_ ? bytes_ : text_) += bytes;
+    encode_base64(bytes_, text_, false);
+    sink_->write(text_);
+    text_.clear();
+  }
+
+  void close() override {
+    encode_base64(bytes_, text_, true);
+    sink_->write(fmt::format("{}{}</DATA>\n{}", text_,
+                             binary_ ? "</STREAM></BINARY2>" : "</TABLEDATA>", ending(status_)));
+    sink_->close();
+  }
+
+ private:
+  std::unique_ptr<ByteSink> sink_;
+  bool binary_;
+  const std::string& status_;
+  std::string text_;
   std::string bytes_;  ///< Not yet in base64.
+};
+
+class VoTableWriter final : public TableWriter {
+ public:
+  VoTableWriter(std::unique_ptr<ByteSink> sink, const Header& header, bool binary,
+                const Resources& resources)
+      : rows_(std::make_unique<DocumentSink>(std::move(sink), header.text(), binary, status_),
+              std::bind_front(binary ? encode_binary_row : encode_text_row, header.fields()),
+              resources) {}
+
+  void write(const Row& row) override { rows_.write(row); }
+  void write_batch(const Batch& batch) override { rows_.write_batch(batch); }
+
+  void mark_truncated() override { status_ = "<INFO name=\"QUERY_STATUS\" value=\"OVERFLOW\"/>\n"; }
+
+  bool finish_with_error(std::string_view message) override {
+    status_ =
+        fmt::format("<INFO name=\"QUERY_STATUS\" value=\"ERROR\">{}</INFO>\n", escape_xml(message));
+    finish();
+    return true;
+  }
+
+  void finish() override { rows_.close(); }
+
+ private:
   std::string status_;
+  EncodingSink rows_;
 };
 
 }  // namespace
 }  // namespace votable
 
 std::unique_ptr<TableWriter> write_votable(std::unique_ptr<ByteSink> sink, const Table& table,
-                                           bool binary) {
-  return std::make_unique<votable::VoTableWriter>(std::move(sink), table, binary);
+                                           bool binary, const Resources& resources) {
+  return std::make_unique<votable::VoTableWriter>(std::move(sink), votable::Header(table, binary),
+                                                  binary, resources);
+}
+
+std::string votable_with_no_data(const Table& table) {
+  return votable::Header(table, false).text() + votable::ending("");
 }
 
 }  // namespace adql

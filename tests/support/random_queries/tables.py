@@ -50,14 +50,16 @@ TABLES = {"a": make_rows(1, 22), "b": make_rows(2, 16), "c": make_rows(3, 7)}
 
 
 def create_tables(database, names=tuple(TABLES), with_nans=False):
+    """`with_nans` puts NaN for some NULLs, where the engine can store it."""
+    stores_nans = with_nans and database.dialect in ("postgres", "duckdb")
     for name in names:
-        database.create_table(name, COLUMNS, TABLES[name])
-        if (
-            with_nans and database.dialect == "postgres"
-        ):  # It can store NaN, which must pass for NULL.
-            for column in ("ra", "dec", "mag", "flux"):
-                where = f"{column} IS NULL AND id % 3 > 0"
-                database.sql(f"UPDATE {name} SET {column} = 'NaN' WHERE {where}")
+        rows = [with_some_nans(row) if stores_nans else row for row in TABLES[name]]
+        database.create_table(name, COLUMNS, rows)
+
+
+def with_some_nans(row):
+    numbers = [math.nan if x is None and row[0] % 3 > 0 else x for x in row[1:5]]
+    return (row[0], *numbers, *row[5:])
 
 
 def same_rows(one, other, ordered=False):

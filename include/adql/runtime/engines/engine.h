@@ -13,6 +13,7 @@
 
 namespace adql {
 
+struct ParquetScan;
 struct PlanNode;
 class RemoteNode;
 
@@ -39,6 +40,12 @@ class Engine {
   /// Makes `rows` available to later queries as the temporary table `table`, whose columns they
   /// match, with its indexes. A service keeps them, to upload with each query that names them.
   virtual void load(const Table& table, RowReader& rows, const Cancellation& cancellation) = 0;
+  /// The same for these columns of Parquet files, which the engine then reads for itself as far as
+  /// each query needs. Returns false if it cannot.
+  virtual bool scan(const Table& /*table*/, const ParquetScan& /*files*/,
+                    const std::vector<std::size_t>& /*columns*/) {
+    return false;
+  }
   /// Forgets a table, whether or not its load finished. Ending the session does the same.
   virtual void unload(const Table& table) noexcept = 0;
 
@@ -50,6 +57,9 @@ class Engine {
   virtual std::unique_ptr<RowReader> query(const std::string& statement,
                                            const std::vector<Column>& columns,
                                            const Cancellation& cancellation) = 0;
+
+  /// Frees whatever else the statements of a script have left, once its reader is destroyed.
+  virtual void end_script() noexcept {}
 
   /// Copies into `node` the facts that the planner needs, such as the engine's limit on uploads.
   virtual void state_limits(PlanNode& /*node*/) const {}

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -36,6 +37,19 @@ class Cancellation {
   std::atomic<bool> cancelled_ = false;
 };
 
+/// How much of this machine the work on rows may use.
+struct Resources {
+  std::size_t threads = 0;         ///< With 0, one for each core.
+  std::uint64_t memory_bytes = 0;  ///< Past this, rows spill to disk. With 0, half of the memory.
+
+  /// These give the same with the defaults filled in.
+  std::size_t thread_count() const;
+  std::uint64_t memory_limit() const;
+};
+
+/// The bytes of a limit on memory such as "500MB", "1.5 GiB" or "4G". Throws Error.
+std::uint64_t parse_memory_size(std::string_view text);
+
 /// Where a table's bytes come from. Failures are thrown as Error.
 class ByteSource {
  public:
@@ -52,6 +66,8 @@ class ByteSink {
   virtual ~ByteSink() = default;
   virtual void write(std::string_view bytes) = 0;
   virtual void close() {}
+  /// The open file, if these bytes are to be the whole of a regular one; otherwise -1.
+  virtual int descriptor() const { return -1; }
 };
 
 /// Opens a path, an http(s) URL, or "-" for standard input.

@@ -4,9 +4,11 @@
 #include <chrono>
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "adql/base/diagnostic.h"
@@ -16,7 +18,53 @@
 
 namespace adql {
 
-/// A stream of rows, from a file, an engine or a service. Failures are thrown as Error.
+/// The cells of one column of a batch, laid out as in Apache Arrow. They never change, and copies
+/// share them. No cell is NaN.
+struct Array {
+  enum class Layout : std::uint8_t {
+    Null,  ///< Every cell is NULL, and there are no buffers.
+    Int8,
+    Int16,
+    Int32,
+    Int64,
+    Float32,
+    Float64,
+    Text,    ///< Arrow's large string: cell i is the bytes from offsets[i] to offsets[i + 1].
+    Values,  ///< A Value for each cell, where none of the above holds them all.
+  };
+
+  Layout layout = Layout::Null;
+  const void* data = nullptr;
+  const std::int64_t* offsets = nullptr;
+  /// A bit for each cell, lowest first, that is 0 for NULL. There may be none if no cell is NULL.
+  const std::uint8_t* validity = nullptr;
+  std::shared_ptr<const void> owner;  ///< Keeps the buffers alive.
+  bool is_borrowed = false;           ///< They are the user's own, so keeping them costs nothing.
+
+  bool is_null(std::size_t i) const {
+    return validity != nullptr ? (validity[i / 8] >> (i % 8) & 1U) == 0 : layout == Layout::Null;
+  }
+  template <typename Cell>
+  const Cell* cells() const {
+    return static_cast<const Cell*>(data);
+  }
+  std::string_view text(std::size_t i) const {
+    return {cells<char>() + offsets[i], static_cast<std::size_t>(offsets[i + 1] - offsets[i])};
+  }
+  /// Sets `cell`, and reuses its memory.
+  void get(std::size_t i, Value& cell) const;
+};
+
+/// Some rows, column by column.
+struct Batch {
+  std::size_t rows = 0;
+  std::vector<Array> columns;
+
+  void get(std::size_t i, Row& row) const;
+};
+
+/// A stream of rows, from a file, an engine or a service. Take them either all by next() or all by
+/// next_batch(), which is faster. Failures are thrown as Error.
 class RowReader {
  public:
   virtual ~RowReader() = default;
@@ -24,6 +72,11 @@ class RowReader {
   virtual const Table& table() const = 0;
   /// Fills `row` and returns true, or returns false at the end.
   virtual bool next(Row& row) = 0;
+  /// The same for one row or more. Unless it is overridden, it gathers them from next().
+  virtual bool next_batch(Batch& batch);
+
+ private:
+  bool has_ended_ = false;
 };
 
 /// Where rows go. Nothing counts as written until finish() has returned.
@@ -31,12 +84,14 @@ class RowWriter {
  public:
   virtual ~RowWriter() = default;
   virtual void write(const Row& row) = 0;
+  /// Unless it is overridden, it writes each row in turn.
+  virtual void write_batch(const Batch& batch);
   virtual void finish() = 0;
 };
 
 /// Writes all the rows, and finishes.
 inline void copy_rows(RowReader& reader, RowWriter& writer) {
-  for (Row row; reader.next(row);) writer.write(row);
+  for (Batch batch; reader.next_batch(batch);) writer.write_batch(batch);
   writer.finish();
 }
 
@@ -68,7 +123,9 @@ class Report {
     Timer& operator=(const Timer&) = delete;
     ~Timer();
 
-    void count_row() { record_->rows.fetch_add(1, std::memory_order_relaxed); }
+    void count_rows(std::size_t rows) {
+      record_->rows.fetch_add(static_cast<std::int64_t>(rows), std::memory_order_relaxed);
+    }
     std::int64_t rows() const { return record_->rows; }
 
    private:

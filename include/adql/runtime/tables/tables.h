@@ -29,7 +29,13 @@ struct ReadOptions {
   /// May replace the bytes of a table in lines of text, once they are decompressed.
   std::function<std::unique_ptr<ByteSource>(std::unique_ptr<ByteSource>, const std::string& name)>
       text_filter;
+  /// Which of a file's several tables to read: a name, or a number. The first is 1.
+  std::string part;
+  bool is_one_of_many = false;  ///< It is a file of a folder, and should hold no descriptor open.
+  Resources resources;
 };
+
+struct ParquetScan;
 
 /// The rows of a table file. table() is complete on opening; for CSV and TSV that takes a first
 /// pass over the file, which also sets Table::row_count.
@@ -40,6 +46,10 @@ class TableReader : public RowReader {
   virtual void want_only(const std::vector<std::size_t>& columns) = 0;
   /// Whether the source marked its rows as cut short. Known once next() has returned false.
   virtual bool truncated() const { return false; }
+  /// Goes back to the first batch, with all columns wanted. Returns false if it cannot.
+  virtual bool rewind() { return false; }
+  /// How the embedded engine can read the rows for itself, if they are in Parquet files.
+  virtual const ParquetScan* parquet_scan() const { return nullptr; }
 };
 
 /// Writes rows with `table`'s columns. Destroying it before finish() leaves no file.
@@ -52,7 +62,7 @@ class TableWriter : public RowWriter {
   virtual bool finish_with_error(std::string_view /*message*/) { return false; }
 };
 
-enum class TableFormat { Csv, Tsv, Ecsv, VoTable, VoTableBinary, Fits };
+enum class TableFormat { Csv, Tsv, Ecsv, VoTable, VoTableBinary, Fits, Parquet };
 
 /// The format of a name ("csv", "votable", "votable-binary", "fits") or of a media type.
 std::optional<TableFormat> format_named(std::string_view name);
@@ -60,7 +70,8 @@ std::optional<TableFormat> format_named(std::string_view name);
 std::optional<TableFormat> format_of_path(std::string_view path);
 std::string_view media_type(TableFormat format);
 
-/// Opens a path, an http(s) URL or "-". The format and any compression are known by content.
+/// Opens a path, an http(s) URL, "-", or a folder or a pattern of like files. Any may end in #PART
+/// for one table of several. The format and any compression are known by content.
 std::unique_ptr<TableReader> open_table(const std::string& location,
                                         const ReadOptions& options = {});
 /// The same over any bytes; `name` is what messages call them.
@@ -70,8 +81,9 @@ std::unique_ptr<TableReader> open_table(std::unique_ptr<ByteSource> source, cons
 /// Writes to a path, or to standard output for "-". Without `format` the extension decides; a
 /// name with no extension gets CSV. A final ".gz" compresses.
 std::unique_ptr<TableWriter> create_table(const std::string& path, const Table& table,
-                                          std::optional<TableFormat> format = {});
+                                          std::optional<TableFormat> format = {},
+                                          const Resources& resources = {});
 std::unique_ptr<TableWriter> create_table(std::unique_ptr<ByteSink> sink, const Table& table,
-                                          TableFormat format);
+                                          TableFormat format, const Resources& resources = {});
 
 }  // namespace adql

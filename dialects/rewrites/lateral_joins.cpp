@@ -1,0 +1,67 @@
+// DuckDB hashes an outer join only if each condition compares a value of one side with a value of
+// the other. With any other beside those it tries every pair of rows, and it refuses a subquery.
+// It has neither limit in a lateral join.
+//
+//   a LEFT JOIN b ON a.k = b.k AND a.x * b.x > 1
+//     -> a LEFT JOIN LATERAL (SELECT b.* FROM b WHERE a.k = b.k AND a.x * b.x > 1) b ON TRUE
+
+#include <algorithm>
+#include <utility>
+
+#include "compiler/optimise/rules.h"
+#include "dialects/rewrites/rewrites.h"
+
+namespace adql::bound {
+namespace {
+
+bool needs_lateral(const Relation& join) {
+  const ColumnSet kept = columns_in(join.left);
+  const ColumnSet optional = columns_in(join.right);
+  const auto is_of = [](const ColumnSet& side, const ExprPtr& value) {
+    return value->has_column && is_within(free_columns(value), side);
+  };
+  bool has_key = false;
+  bool has_other = false;
+  for (const ExprPtr& test : conjuncts(join.on)) {
+    const bool compares_sides = test->op >= Op::Equal && test->op <= Op::GreaterEqual &&
+                                ((is_of(kept, test->args[0]) && is_of(optional, test->args[1])) ||
+                                 (is_of(kept, test->args[1]) && is_of(optional, test->args[0])));
+    has_key |= compares_sides && test->op == Op::Equal;
+    has_other |= !compares_sides && !is_of(optional, test);
+  }
+  return join.on->has_subquery || (has_other && (has_key || join.right->lateral));
+}
+
+RelationPtr as_lateral(Program& program, const ColumnSet& used, const RelationPtr& given) {
+  if (!given->on || given->on->is_random) return given;
+  Relation join = *given;
+  if (join.join == JoinKind::Right) {
+    std::swap(join.left, join.right);
+    join.join = JoinKind::Left;
+  }
+  if (join.join != JoinKind::Left || !(join.right->lateral || needs_lateral(join))) return given;
+  ColumnIds columns = provided_columns(join.right);
+  std::erase_if(columns, [&](ColumnId id) { return !used.contains(id); });
+  if (std::ranges::any_of(columns, [&](ColumnId id) { return program.info(id).wildcard; }))
+    return given;
+
+  Relation inner = *join.right;
+  inner.lateral = false;  // It will be all that its FROM has.
+  Relation partners = *enclose(program, make(std::move(inner)), columns, {}, join.on);
+  partners.lateral = true;
+  join.right = make(std::move(partners));
+  join.on = nullptr;
+  return make(std::move(join));
+}
+
+}  // namespace
+
+QueryPtr lateral_joins(Rewriting& rewriting, const QueryPtr& query) {
+  if (rewriting.dialect.hashes_any_outer_join || has_unplaced_columns(query->from)) return query;
+  const ColumnSet used = used_columns(*query);
+  return with_from(query, rewrite(query->from, [&](const RelationPtr& part) {
+                     return as_lateral(rewriting.program, used, part);
+                   }));
+}
+
+}  // namespace adql::bound

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/duck/database.h"
+
+namespace adql::duck {
+
+/// Batches that DuckDB reads where they lie.
+struct BatchTable {
+  std::vector<duckdb_type> types;
+  std::optional<std::int64_t> rows;
+  /// Gives the batch of that number, or false past the last.
+  std::function<bool(std::size_t number, Batch&)> fetch;
+  /// How many threads may call `fetch` at once. One alone asks for them in order.
+  std::size_t readers = 1;
+};
+
+/// The type in which a column of batches is given to DuckDB. Timestamps go as text.
+duckdb_type vector_type(Type type);
+
+/// The BatchTables of one database. Safe from many threads.
+class BatchTables {
+ public:
+  explicit BatchTables(Connection& connection);
+
+  /// Gives what SQL puts in FROM to read the table, whose columns are c0, c1... That works for as
+  /// long as `table` lives.
+  std::string add(const std::shared_ptr<const BatchTable>& table);
+
+  struct Shelf;
+
+ private:
+  std::shared_ptr<Shelf> shelf_;
+};
+
+}  // namespace adql::duck

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "runtime/tables/common/format.h"
+#include "runtime/tables/common/masks.h"
+
+// Parquet has no place for units, UCDs or frames. VOParquet puts a VOTable with no rows among the
+// file's keys and values, and astropy puts the YAML of an ECSV header there.
+
+namespace adql::parquet {
+
+using KeysAndValues = std::map<std::string, std::string>;
+
+/// Adds what these say to a table that has the names and types of the file's own columns. Gives
+/// the columns that are only masks. What cannot be understood is an Error.
+std::vector<Mask> apply_metadata(const KeysAndValues& metadata, const TableBytes& input,
+                                 Table& table);
+
+KeysAndValues metadata_of(const Table& table);
+
+}  // namespace adql::parquet

@@ -1,0 +1,248 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+
+#include "base/text.h"
+#include "runtime/duck/types.h"
+#include "runtime/rows/batches.h"
+#include "runtime/tables/common/cells.h"
+#include "runtime/tables/parquet/codec.h"
+#include "runtime/tables/parquet/metadata.h"
+#include "runtime/tables/parquet/parquet.h"
+#include "runtime/tables/parquet/scan.h"
+
+namespace adql {
+namespace parquet {
+namespace {
+
+std::string as_text(const Value& cell) {
+  return is_null(cell) ? "" : std::get<std::string>(cell);
+}
+
+std::int64_t as_count(const Value& cell) {
+  return static_cast<std::int64_t>(nearest_double(cell).value_or(0));
+}
+
+/// Works out, from a file's footer, its table and the SQL that reads each column.
+class Describer {
+ public:
+  Describer(const TableBytes& input, const std::string& path)
+      : input_(input), path_(duck::text_in_sql(path)), part_{.paths = {path}} {
+    read_columns();
+    const std::vector<Mask> masks = apply_metadata(keys_and_values(), input, table_);
+    for (std::size_t i = 0; i < part_.stored.size(); ++i) part_.values.push_back(value_of(i));
+    for (const Mask& mask : masks) apply(mask);
+    count_rows();
+    locate_table(table_);
+  }
+
+  const Table& table() const { return table_; }
+  const ParquetScan::Part& part() const { return part_; }
+
+ private:
+  std::vector<Row> ask(std::string_view query) {
+    return connection_.select(fmt::format(fmt::runtime(query), path_));
+  }
+
+  /// DuckDB would rename columns that differ only in letter case, so names come from the schema.
+  void read_columns() {
+    const std::vector<Row> schema = ask("SELECT name, num_children FROM parquet_schema({})");
+    for (const Row& row : ask("DESCRIBE FROM read_parquet({}, hive_partitioning = false)"))
+      part_.stored.emplace_back(as_text(row[0]), as_text(row[1]));
+    std::int64_t members_left = 0;
+    for (std::size_t i = 1; i < schema.size() && table_.columns.size() < part_.stored.size(); ++i) {
+      if (members_left > 0) {
+        --members_left;
+      } else {
+        table_.columns.push_back(duck::column_of_type(part_.stored[table_.columns.size()].second));
+        table_.columns.back().name = as_text(schema[i][0]);
+      }
+      members_left += as_count(schema[i][1]);
+    }
+    table_.columns.resize(part_.stored.size());
+  }
+
+  KeysAndValues keys_and_values() {
+    KeysAndValues metadata;
+    for (const Row& row :
+         ask("SELECT TRY(decode(key)), TRY(decode(value)) FROM parquet_kv_metadata({})")) {
+      metadata[as_text(row[0])] = as_text(row[1]);
+    }
+    return metadata;
+  }
+
+  void count_rows() {
+    const std::int64_t rows = as_count(ask("SELECT num_rows FROM parquet_file_metadata({})")[0][0]);
+    table_.row_count = rows;
+    const std::optional<std::uint64_t> most = input_.options.most_bytes;
+    if (!most) return;
+    const Value bytes = ask("SELECT sum(total_uncompressed_size) FROM parquet_metadata({})")[0][0];
+    if (std::cmp_greater(as_count(bytes), *most) ||
+        std::cmp_greater(rows, *most / part_.stored.size())) {
+      throw Error::in_file("table-too-large"_code, input_.name, 0,
+                           fmt::format("the table is larger than the limit of {} bytes", *most));
+    }
+  }
+
+  /// Whether an aggregate of a column's first `rows` cells, which it calls x, is true.
+  bool holds(std::size_t column, std::string_view aggregate, std::int64_t rows) {
+    ParquetScan scan{{part_}};
+    scan.parts[0].values = {fmt::format("c{} AS x", column)};
+    const std::string query =
+        fmt::format("SELECT {} FROM ({} LIMIT {})", aggregate, scan.query({0}), rows);
+    return connection_.select(query)[0][0] == Value(std::int64_t{1});
+  }
+
+  /// The footer has the greatest value of each row group, unless the writer left that out.
+  bool has_huge_integers(const Column& column) {
+    const Value none = connection_.select(
+        fmt::format("SELECT bool_and(coalesce(TRY_CAST(stats_max_value AS BIGINT) >= 0, false)) "
+                    "FROM parquet_metadata({}) WHERE path_in_schema = {}",
+                    path_, duck::text_in_sql(column.name)))[0][0];
+    return none != Value(std::int64_t{1});
+  }
+
+  std::string value_of(std::size_t i) {
+    Column& column = table_.columns[i];
+    const std::string& stored = part_.stored[i].second;
+    std::string value = fmt::format("c{}", i);
+    column.needs_conversion = false;
+    // Programs write a column with no values as one of any type.
+    if (stored == "\"NULL\"") {
+      column.type = Type::Unknown;
+      column.holds_only_null = true;
+      return "NULL";
+    }
+    // numpy's strings of bytes, as FITS gives them, are written as blobs.
+    if (stored == "BLOB" && holds(i,
+                                  "bool_and(x IS NULL OR TRY(decode(x)) IS NOT NULL AND "
+                                  "NOT contains(TRY(decode(x)), chr(0)))",
+                                  1000)) {
+      column.type = Type::Text;
+      column.array_type = column.array_size = "";
+      return fmt::format("decode({})", value);
+    }
+    if (stored == "UBIGINT" && !has_huge_integers(column)) column.type = Type::BigInt;
+    const Column plain = duck::column_of_type(stored);
+    if (!plain.array_type.empty()) return fmt::format("adql_array({})", value);
+    if (stored.ends_with("TIME ZONE") && plain.type == Type::Timestamp)
+      return fmt::format("make_timestamp(epoch_us({}))", value);
+    // DuckDB's own cast of a long decimal is not always the nearest double.
+    if (stored.starts_with("DECIMAL") && column.type == Type::Double)
+      value = fmt::format("CAST({} AS VARCHAR)", value);
+    if (column.type == Type::Decimal) return fmt::format("CAST({} AS DECIMAL(38, 18))", value);
+    const std::string_view wanted = scanned_type(column.type);
+    return stored == wanted ? value : fmt::format("CAST({} AS {})", value, wanted);
+  }
+
+  void apply(const Mask& mask) {
+    std::vector<Column>& columns = table_.columns;
+    const auto masked = std::ranges::find(columns, mask.values, &Column::name);
+    const auto flags = std::ranges::find(columns, mask.flags, &Column::name);
+    if (masked == columns.end() || flags == columns.end() || flags == masked ||
+        flags->type != Type::Boolean) {
+      return;
+    }
+    const auto value_at = [&](auto column) {
+      return part_.values.begin() + (column - columns.begin());
+    };
+    *value_at(masked) =
+        fmt::format("CASE WHEN {} THEN NULL ELSE {} END", *value_at(flags), *value_at(masked));
+    part_.values.erase(value_at(flags));
+    columns.erase(flags);
+  }
+
+  const TableBytes& input_;
+  duck::Connection connection_ = Codec::instance().connect();
+  std::string path_;  ///< In SQL.
+  ParquetScan::Part part_;
+  Table table_;
+};
+
+class ParquetReader final : public BatchReader<TableReader> {
+ public:
+  explicit ParquetReader(const TableBytes& input) : name_(input.name) {
+    const std::string path = path_for_duckdb(input);
+    blaming_the_file([&] {
+      const Describer file(input, path);
+      table_ = file.table();
+      scan_.parts = {file.part()};
+    });
+    rewind();
+  }
+
+  const Table& table() const override { return table_; }
+  const ParquetScan* parquet_scan() const override { return &scan_; }
+
+  void want_only(const std::vector<std::size_t>& columns) override {
+    wanted_ = columns.empty() ? std::vector<std::size_t>{0} : columns;
+  }
+
+  bool rewind() override {
+    result_.reset();
+    wanted_ = all_columns(table_);
+    return true;
+  }
+
+  bool next_batch(Batch& batch) override {
+    Batch decoded;
+    blaming_the_file([&] {
+      if (!connection_) connection_.emplace(Codec::instance().connect());
+      if (!result_) result_ = connection_->stream(scan_.query(wanted_));
+      if (!result_->next_batch(decoded)) decoded.rows = 0;
+    });
+    if (decoded.rows == 0) return false;
+    batch = {decoded.rows, std::vector<Array>(table_.columns.size())};
+    for (std::size_t i = 0; i < wanted_.size(); ++i) batch.columns[wanted_[i]] = decoded.columns[i];
+    return true;
+  }
+
+ private:
+  /// DuckDB takes some characters of a path for a pattern. A descriptor has none, but a process
+  /// has too few of those to keep one for each file of a large folder.
+  std::string path_for_duckdb(const TableBytes& input) {
+    std::error_code ignored;
+    std::string path = std::filesystem::canonical(input.options.path, ignored);
+    if (input.options.is_one_of_many && input.bytes->descriptor() >= 0 && !path.empty() &&
+        path.find_first_of("*?[\\") == std::string::npos) {
+      return path;
+    }
+    return scan_.open_files.emplace_back(input.as_file())->path();
+  }
+
+  template <typename Work>
+  void blaming_the_file(const Work& work) const {
+    try {
+      work();
+    } catch (const Error& error) {
+      if (!error.diagnostic().file.empty()) throw;
+      throw damaged_parquet(name_, error.what());
+    }
+  }
+
+  std::string name_;
+  Table table_;
+  ParquetScan scan_;
+  std::vector<std::size_t> wanted_;
+  std::optional<duck::Connection> connection_;
+  std::unique_ptr<duck::Result> result_;
+};
+
+}  // namespace
+}  // namespace parquet
+
+Error damaged_parquet(const std::string& name, std::string_view cause) {
+  const bool lacks_footer = cause.find("magic bytes") != std::string_view::npos ||
+                            cause.find("too small") != std::string_view::npos;
+  return Error::in_file("bad-table"_code, name, 0,
+                        lacks_footer ? "the Parquet file is cut short: it has no footer"
+                                     : fmt::format("the Parquet file is damaged ({})", cause));
+}
+
+std::unique_ptr<TableReader> read_parquet(const TableBytes& input) {
+  return std::make_unique<parquet::ParquetReader>(input);
+}
+
+}  // namespace adql
