@@ -1,12 +1,15 @@
 """What the benchmarks share: synthetic catalogues, timing, and tables of results."""
 
 import argparse
+import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +19,8 @@ CHUNK = 500_000
 # A count and a checksum, so that no time goes in sending rows.
 PAIRS = "SELECT COUNT(*), SUM(a.id + 3 * b.id) FROM {} AS a JOIN {} AS b ON {}"
 WITHIN_AN_ARCSECOND = "DISTANCE(a.ra, a.dec, b.ra, b.dec) < 1.0 / 3600"
+COMPARISON = ["Job", "Program", "Time", "Ratio", "CPU", "Peak memory"]
+Command = list[str]
 
 
 def options(description: str | None) -> argparse.ArgumentParser:
@@ -32,12 +37,9 @@ def work_folder(kept: Path | None) -> Iterator[Path]:
         yield kept or Path(scratch)
 
 
-def catalogue(folder: Path, name: str, rows: int) -> Path:
-    """A CSV file of sources all over the sky, in random order. Half of those in "b" and "c" are
+def sources(name: str, rows: int) -> dict[str, Any]:
+    """Columns of sources all over the sky, in random order. Half of those in "b" and "c" are
     sources of "a", moved by 0.4 arcsecond along each axis."""
-    path = folder / f"{name}{rows}.csv"
-    if path.exists():
-        return path
     ra, sine = np.random.default_rng(0).uniform([0, -1], [360, 1], (rows, 2)).T
     dec = np.degrees(np.arcsin(sine))
     random = np.random.default_rng(ord(name))
@@ -47,7 +49,15 @@ def catalogue(folder: Path, name: str, rows: int) -> Path:
         ra[::2] = random.uniform(0, 360, len(ra[::2]))
         order = random.permutation(rows)
         ra, dec = ra[order] % 360, dec[order]
-    table = np.column_stack([np.arange(rows), ra, dec, random.uniform(10, 20, rows)])
+    return {"id": np.arange(rows), "ra": ra, "dec": dec, "mag": random.uniform(10, 20, rows)}
+
+
+def catalogue(folder: Path, name: str, rows: int) -> Path:
+    """Those sources as a CSV file."""
+    path = folder / f"{name}{rows}.csv"
+    if path.exists():
+        return path
+    table = np.column_stack(list(sources(name, rows).values()))
     with path.open("w") as file:
         file.write("id,ra,dec,mag\n")
         for start in range(0, rows, CHUNK):
@@ -91,3 +101,22 @@ def print_row(*cells: object) -> None:
 def print_heading(names: Sequence[str]) -> None:
     print_row(*names)
     print("|" + "---|" * len(names))
+
+
+def usage_of(command: Command) -> tuple[float, float]:
+    """Runs it, and gives its peak megabytes and its seconds of CPU."""
+    timed = ["/usr/bin/time", "-f", "%M %U %S", *command]
+    report = subprocess.run(timed, check=True, stderr=subprocess.PIPE, text=True).stderr
+    kilobytes, user, system = map(float, report.split()[-3:])
+    return kilobytes / 1024, user + system
+
+
+def compare(job: str, commands: dict[str, Command], repeats: int) -> None:
+    """Races whole commands, and prints a row of COMPARISON for each."""
+    timings = race({name: partial(usage_of, c) for name, c in commands.items()}, repeats)
+    first = next(iter(timings.values()))
+    for name, timing in timings.items():
+        assert isinstance(timing.result, tuple)
+        memory, cpu = timing.result
+        ratio = f"{timing.best / first.best:.2f}"
+        print_row(job, name, timing, ratio, f"{cpu:.3g} s", f"{memory:,.0f} MB")

@@ -1,8 +1,6 @@
 """CSV files to a CSV file of all their columns at 1 arcsecond, beside STILTS."""
 
-import subprocess
 from collections import Counter
-from functools import partial
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -10,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from common import (
+    COMPARISON,
     WITHIN_AN_ARCSECOND,
+    Command,
     catalogue,
     check_same,
+    compare,
     options,
     print_heading,
-    print_row,
-    race,
     work_folder,
 )
 from support.program import ADQLC
@@ -26,7 +25,6 @@ THREE_WAY = f"{TWO_WAY} JOIN c ON {WITHIN_AN_ARCSECOND.replace('b.', 'c.')}"
 # With these, no two members of a match are as much as an arcsecond apart.
 SIGMA, LIMIT = 0.17, 4
 XMATCH = f"SELECT * FROM a, b, c WHERE XMATCH(a, b, c) < {LIMIT}"
-Command = list[str]
 
 
 def ours(query: str, inputs: list[Path], output: Path) -> Command:
@@ -41,24 +39,6 @@ def stilts(task: str, inputs: list[Path], output: Path) -> Command:
     for i, path in enumerate(inputs, 1):
         command += [f"in{i}={path}", f"ifmt{i}=csv", f"values{i}=ra dec"]
     return command
-
-
-def usage_of(command: Command) -> tuple[float, float]:
-    """Runs it, and gives its peak megabytes and its seconds of CPU."""
-    timed = ["/usr/bin/time", "-f", "%M %U %S", *command]
-    report = subprocess.run(timed, check=True, stderr=subprocess.PIPE, text=True).stderr
-    kilobytes, user, system = map(float, report.split()[-3:])
-    return kilobytes / 1024, user + system
-
-
-def compare(job: str, commands: dict[str, Command], repeats: int) -> None:
-    timings = race({name: partial(usage_of, c) for name, c in commands.items()}, repeats)
-    first = next(iter(timings.values()))
-    for name, timing in timings.items():
-        assert isinstance(timing.result, tuple)
-        memory, cpu = timing.result
-        ratio = f"{timing.best / first.best:.2f}"
-        print_row(job, name, timing, ratio, f"{cpu:.3g} s", f"{memory:,.0f} MB")
 
 
 def read(path: Path, members: int) -> Any:
@@ -131,7 +111,7 @@ def main() -> None:
     parser = options(__doc__)
     parser.add_argument("--job", choices=jobs, action="append")
     arguments = parser.parse_args()
-    print_heading(["Job", "Program", "Time", "Ratio", "CPU", "Peak memory"])
+    print_heading(COMPARISON)
     with work_folder(arguments.keep) as folder:
         for name in arguments.job or jobs:
             jobs[name](folder, arguments.rows, arguments.repeats)

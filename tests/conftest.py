@@ -162,3 +162,9 @@ def engine(request, server, tmp_path_factory):
 def module_engine(request, new_database):
     """Like `engine`, but shared by a module's tests, so that its tables are loaded once."""
     return new_database(request.param)
+
+
+@pytest.fixture(scope="module", params=[*ENGINES, "files"])
+def any_engine(request, new_database):
+    """Like `module_engine`, for tests that send no SQL of their own and so suit files too."""
+    return new_database(request.param)

@@ -282,6 +282,7 @@ inline constexpr Function function_registry[] = {
   internal("unknown to integer", {}), internal("unknown to double", {}), internal("unknown to timestamp", {}),
 
   // Text. Dialect::Text says which engines need keys.
+  internal("text hash", "An integer that is the same for equal texts, whatever their collations."),
   internal("text key", "A value that compares as the text does by code point."),
   internal("any key", "The same for a value that may not be text."),
   internal("literal key", "The same for a literal.", "{0}"),

@@ -20,6 +20,7 @@ Dialect duckdb_dialect() {
   d.typed_nulls = true;
   d.subqueries_in_outer_joins = false;
   d.hashes_any_outer_join = false;
+  d.hashes_correlated_expressions = false;
   d.outer_joins_in_correlated = false;
   d.full_joins = Dialect::FullJoins::OnKeys;
   d.barrier = "OFFSET 0";

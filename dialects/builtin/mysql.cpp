@@ -153,6 +153,7 @@ Dialect mysql_dialect() {
       // A sum is a DECIMAL, which CAST would clip in silence.
       {"sum integers", "SUM({distinct}{0}) DIV 1"},
 
+      {"text hash", "CRC32(CONVERT({0} USING utf8mb4))"},
       {"text key", key},
       {"any key", key},
       {"sort check",

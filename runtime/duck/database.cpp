@@ -34,6 +34,13 @@ std::vector<std::string> parts_of(std::string_view message) {
   const std::string_view line = whole.substr(0, whole.find('\n'));
   const auto says = [&](std::string_view words) { return line.find(words) != std::string::npos; };
   const std::string cause(line.substr(says("Error: ") ? line.find("Error: ") + 7 : 0));
+  if (says("/duckdb_temp_") || says("failed to offload")) {
+    throw Error(
+        "cannot-spool"_code,
+        fmt::format("cannot keep rows in a temporary file: {}",
+                    says("offload") ? "the disk is full" : line.substr(line.rfind(": ") + 2)),
+        "set TMPDIR to a folder with more room, or raise --memory");
+  }
   if (type == DUCKDB_ERROR_OUT_OF_MEMORY) throw_out_of_memory(cause);
   if (says("ore than one row")) {
     throw Error("subquery-rows"_code, "a subquery that is used as a value gave more than one row",

@@ -105,7 +105,7 @@ std::unique_ptr<TableReader> read_any_format(TableBytes input, std::string_view 
                          "only a FITS file or a VOTable has several tables to choose from with #");
   }
   // After its signature, Parquet has a page's header or, with no rows, its footer.
-  if (start.starts_with("PAR1") && start.find('\x15') == 4) {
+  if (start == "PAR1" || (start.starts_with("PAR1") && start.find('\x15') == 4)) {
     return read_parquet(input);
   }
   if (const auto& filter = input.options.text_filter)

@@ -134,8 +134,8 @@ def test_no_room_for_the_copy_of_a_pipe():
 
 def test_no_room_to_spill(old):
     file = old("out.csv")
-    query = "SELECT a.ra, b.ra, b.dec FROM t a, t b ORDER BY a.ra + b.dec"
-    failed = run(["run", *TABLE, "--memory", "64MB", "-o", file, query], most_bytes=10_000)
+    query = "SELECT a.ra, b.ra, c.dec FROM t a, t b, t c ORDER BY a.ra + b.dec"
+    failed = run(["run", *TABLE, "--memory", "200MB", "-o", file, query], most_bytes=10_000)
     assert_failed(failed, "File too large", "cannot-spool")
     assert_untouched(file)
 

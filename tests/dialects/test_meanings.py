@@ -8,6 +8,8 @@ import re
 import pytest
 import query_cases
 import value_cases
+from support import ENGINES
+from support.embedded import EMBEDDED
 from support.program import batch
 from support.random_queries import same_rows
 from value_cases import ERROR
@@ -17,12 +19,13 @@ def topics(cases):
     return list(dict.fromkeys(case.topic for case in cases))
 
 
-@pytest.fixture(scope="module")
-def database(module_engine):
-    module_engine.create_table("v", value_cases.COLUMNS, value_cases.rows())
+@pytest.fixture(scope="module", params=ENGINES + EMBEDDED)
+def database(request, new_database):
+    engine = new_database(request.param)
+    engine.create_table("v", value_cases.COLUMNS, value_cases.rows())
     for name, rows in query_cases.TABLES.items():
-        module_engine.create_table(name, query_cases.TABLE_COLUMNS, rows)
-    return module_engine
+        engine.create_table(name, query_cases.TABLE_COLUMNS, rows)
+    return engine
 
 
 def is_expected(value, case):
@@ -109,6 +112,7 @@ def run_without_schema(database, queries):
             yield ERROR if re.search("overflow|out of range", str(error)) else str(error)
 
 
+@pytest.mark.parametrize("database", ENGINES, indirect=True)
 def test_values_without_a_schema(database):
     cases = value_cases.CASES
     results = list(run_without_schema(database, map(value_cases.query, range(len(cases)))))
@@ -122,6 +126,7 @@ def test_values_without_a_schema(database):
     assert refused == (["COALESCE(n, x) / 2"] if database.name == "sqlite" else [])
 
 
+@pytest.mark.parametrize("database", ENGINES, indirect=True)
 def test_queries_without_a_schema(database):
     cases = query_cases.CASES
     results = list(run_without_schema(database, [case.query for case in cases]))

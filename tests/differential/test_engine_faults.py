@@ -2,6 +2,8 @@
 
 import pytest
 
+from support import ENGINES
+from support.embedded import EMBEDDED
 from support.random_queries import create_tables, same_rows
 
 FRACTION = "'2021-01-14T11:25:00.250000'"
@@ -104,7 +106,9 @@ def expected(new_database):
     return [answer.rows for answer in postgres.answers(QUERIES, "--no-optimise")]
 
 
-def test_every_engine_agrees_with_postgres(engine, expected):
+@pytest.mark.parametrize("name", ENGINES + EMBEDDED)
+def test_every_engine_agrees_with_postgres(new_database, expected, name):
+    engine = new_database(name)
     create_tables(engine)
     answers = zip(engine.answers(QUERIES), expected)
     assert [answer.query for answer, rows in answers if not same_rows(answer.rows, rows)] == []

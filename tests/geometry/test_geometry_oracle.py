@@ -25,12 +25,12 @@ CONSTANTS = {
 
 
 @pytest.fixture(scope="module")
-def sky(module_engine):
-    create_shapes(module_engine, ROWS)
-    module_engine.create_table(
+def sky(any_engine):
+    create_shapes(any_engine, ROWS)
+    any_engine.create_table(
         "stars", "id integer, ra double, dec double", [(i, *p) for i, p in enumerate(STARS)]
     )
-    return module_engine
+    return any_engine
 
 
 def check_relations(found, pairs, context):

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
+from support import ENGINES
 from support.matches import (
     COLUMNS,
     Source,
@@ -47,11 +48,11 @@ OPTIONS = [*sigma_options(["stack", "l", "r"]), "--match", "stack.density=50"]
 
 
 @pytest.fixture(scope="module")
-def sky(module_engine):
-    module_engine.create_table("stack", COLUMNS, STACK)
-    module_engine.create_table("l", COLUMNS, LEFT + LEFT[:5])
-    module_engine.create_table("r", COLUMNS, RIGHT[::-1])
-    return module_engine
+def sky(any_engine):
+    any_engine.create_table("stack", COLUMNS, STACK)
+    any_engine.create_table("l", COLUMNS, LEFT + LEFT[:5])
+    any_engine.create_table("r", COLUMNS, RIGHT[::-1])
+    return any_engine
 
 
 def friends(linked):
@@ -107,6 +108,7 @@ def test_a_chain_longer_than_any_limit_on_recursion_is_one_group(engine):
     assert engine.query(query, "--sigma", "chain=0.3") == [(0, 2500), (2501, 3499)]
 
 
+@pytest.mark.parametrize("any_engine", ENGINES, indirect=True)
 def test_the_printed_script_runs_in_the_engines_own_client(sky):
     query = "SELECT MIN(id), COUNT(*), SUM(id) FROM stack GROUP BY XMATCH(stack) < 3"
     printed = [row for row in sky.client(sky.translate(query, *OPTIONS)) if len(row) == 3]

@@ -39,10 +39,10 @@ REFUSED = [
 
 
 @pytest.fixture(scope="module")
-def db(module_engine):
-    module_engine.create_table("g", STAR, STARS)
-    module_engine.create_table("o", "id integer, ra double, dec double", OLD)
-    return module_engine
+def db(any_engine):
+    any_engine.create_table("g", STAR, STARS)
+    any_engine.create_table("o", "id integer, ra double, dec double", OLD)
+    return any_engine
 
 
 @pytest.fixture

@@ -31,10 +31,10 @@ LIMIT = 3.5
 
 
 @pytest.fixture(scope="module")
-def sky(module_engine):
+def sky(any_engine):
     for name, rows in TABLES.items():
-        module_engine.create_table(name, COLUMNS, rows)
-    return module_engine
+        any_engine.create_table(name, COLUMNS, rows)
+    return any_engine
 
 
 @pytest.fixture(params=[[], ["--no-optimise"]], ids=["optimised", "as-written"])
@@ -75,7 +75,8 @@ def test_every_order_of_the_tables_gives_the_same_rows(request, sky, ask, names)
     if len(names) == 5:
         # The engines and the optimiser's two settings share these 120 among them.
         as_written = bool(request.node.callspec.params["ask"])
-        orders = orders[2 * ENGINES.index(sky.name) + as_written :: 2 * len(ENGINES)]
+        engines = [*ENGINES, "files"]
+        orders = orders[2 * engines.index(sky.name) + as_written :: 2 * len(engines)]
     queries, limits = zip(*(in_orders(names, order, order) for order in orders))
     for answer in ask(*queries):
         assert sorted(answer.rows) == sorted(expected(names, limits[0])), answer.query

@@ -49,7 +49,7 @@ def test_in_a_database(new_database, expected, name, index):
     check(load(new_database(name), TABLES, index).answers(queries), expected)
 
 
-@pytest.mark.parametrize("options", [[], ["--no-optimise"]])
+@pytest.mark.parametrize("options", [[], ["--no-optimise"], ["--spatial", "portable"]])
 def test_in_files(tmp_path, expected, options):
     check(batch("run", CASES, *as_files(tmp_path, TABLES), *options), expected)
 

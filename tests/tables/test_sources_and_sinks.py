@@ -85,7 +85,7 @@ def assert_untouched(file):
     assert list(file.parent.iterdir()) == [file] and file.read_text() == "old"
 
 
-@pytest.mark.parametrize("name", ["t.csv", "t.fits"])
+@pytest.mark.parametrize("name", ["t.csv", "t.fits", "t.parquet"])
 def test_a_full_disk_leaves_the_old_file(tmp_path, name):
     def shrink_disk():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
@@ -98,18 +98,19 @@ def test_a_full_disk_leaves_the_old_file(tmp_path, name):
     assert_untouched(tmp_path / name)
 
 
+@pytest.mark.parametrize("name", ["t.csv", "t.parquet"])
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
-def test_an_interrupted_run_leaves_the_old_file(tmp_path, how):
+def test_an_interrupted_run_leaves_the_old_file(tmp_path, how, name):
     def is_writing(pid):
         files = [entry.path for entry in os.scandir(f"/proc/{pid}/fd")]
         ours = [file for file in files if os.path.realpath(file).startswith(str(tmp_path))]
         return any(os.path.getsize(file) > 0 for file in ours)
 
-    (tmp_path / "t.csv").write_text("old")
-    with subprocess.Popen([ADQLC, "run", "-o", tmp_path / "t.csv", *ENDLESS]) as process:
+    (tmp_path / name).write_text("old")
+    with subprocess.Popen([ADQLC, "run", "-o", tmp_path / name, *ENDLESS]) as process:
         try:
             wait_for(lambda: is_writing(process.pid))
         finally:
             process.send_signal(how)
     assert process.returncode == -how
-    assert_untouched(tmp_path / "t.csv")
+    assert_untouched(tmp_path / name)

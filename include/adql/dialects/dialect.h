@@ -114,6 +114,8 @@ struct Dialect {
   bool outer_columns_in_groups = true;  ///< In a subquery's aggregates and GROUP BY.
   bool matches_group_keys = true;       ///< After GROUP BY a + b, it takes (a + b) * 2.
   bool merges_subquery_keys = true;     ///< A key that is a subquery survives merging its view.
+  // join_keys.cpp
+  bool hashes_correlated_expressions = true;  ///< As it does b.k = a.k in a subquery.
   // join_subqueries.cpp
   bool subqueries_in_outer_joins = true;  ///< In their ON.
   // lateral_joins.cpp

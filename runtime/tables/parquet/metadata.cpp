@@ -9,7 +9,6 @@
 namespace adql::parquet {
 namespace {
 
-constexpr const char* votable_key = "IVOA.VOTable-Parquet.content";
 constexpr const char* version_key = "IVOA.VOTable-Parquet.version";
 constexpr const char* astropy_key = "table_meta_yaml";
 

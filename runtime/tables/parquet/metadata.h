@@ -13,6 +13,8 @@ namespace adql::parquet {
 
 using KeysAndValues = std::map<std::string, std::string>;
 
+constexpr const char* votable_key = "IVOA.VOTable-Parquet.content";
+
 /// Adds what these say to a table that has the names and types of the file's own columns. Gives
 /// the columns that are only masks. What cannot be understood is an Error.
 std::vector<Mask> apply_metadata(const KeysAndValues& metadata, const TableBytes& input,

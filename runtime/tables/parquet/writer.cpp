@@ -6,9 +6,9 @@
 #include "runtime/rows/channel.h"
 #include "runtime/tables/common/binary.h"
 #include "runtime/tables/parquet/codec.h"
-#include "runtime/tables/parquet/metadata.h"
 #include "runtime/tables/parquet/parquet.h"
 #include "runtime/tables/parquet/scan.h"
+#include "runtime/tables/parquet/text_lengths.h"
 
 namespace adql {
 namespace parquet {
@@ -39,7 +39,10 @@ std::string stored_value(const Column& column, const std::string& value) {
 class ParquetWriter final : public TableWriter {
  public:
   ParquetWriter(std::unique_ptr<ByteSink> sink, const Table& table)
-      : sink_(std::move(sink)), table_(with_known_types(table)), rows_(table_.columns) {
+      : sink_(std::move(sink)),
+        table_(with_known_types(table)),
+        rows_(table_.columns),
+        lengths_(table_) {
     if (sink_->descriptor() < 0) draft_ = DiskFile::temporary();
     copying_ = std::async(std::launch::async, [this] {
       const std::shared_ptr<void> closer(nullptr, [this](void*) { channel_.close(); });
@@ -65,13 +68,20 @@ class ParquetWriter final : public TableWriter {
     send(rows_.finish());
     channel_.close();
     copying_.get();
+    lengths_.fill_in(path());
     if (draft_) copy_bytes(*draft_->source(), *sink_);
     sink_->close();
   }
 
  private:
+  std::string path() const {
+    return draft_ ? draft_->path() : path_of_descriptor(sink_->descriptor());
+  }
+
   void send(Batch batch) {
-    if (batch.rows > 0 && !channel_.push(std::move(batch))) copying_.get();  // It has failed.
+    if (batch.rows == 0) return;
+    lengths_.add(batch);
+    if (!channel_.push(std::move(batch))) copying_.get();  // It has failed.
   }
 
   void copy() {
@@ -86,10 +96,9 @@ class ParquetWriter final : public TableWriter {
     }
     try {
       Codec& codec = Codec::instance();
-      codec.connect().execute(fmt::format(
-          "COPY (SELECT {} FROM {}) TO '{}' (FORMAT parquet, USE_TMP_FILE false, {})",
-          join(items, ", "), codec.batch_tables().add(source),
-          draft_ ? draft_->path() : path_of_descriptor(sink_->descriptor()), options()));
+      codec.connect().execute(
+          fmt::format("COPY (SELECT {} FROM {}) TO '{}' (FORMAT parquet, USE_TMP_FILE false, {})",
+                      join(items, ", "), codec.batch_tables().add(source), path(), options()));
     } catch (const EngineError& error) {
       const std::string_view cause = error.what();
       throw Error("write-failed"_code, fmt::format("cannot write the Parquet file: {}",
@@ -99,7 +108,7 @@ class ParquetWriter final : public TableWriter {
 
   std::string options() const {
     std::vector<std::string> pairs;
-    for (const auto& [key, value] : metadata_of(table_)) {
+    for (const auto& [key, value] : lengths_.metadata()) {
       pairs.push_back(
           fmt::format("{}: encode({})", duck::text_in_sql(key), duck::text_in_sql(value)));
     }
@@ -113,6 +122,7 @@ class ParquetWriter final : public TableWriter {
   std::unique_ptr<ByteSink> sink_;
   Table table_;
   BatchBuilder rows_;
+  TextLengths lengths_;
   std::shared_ptr<DiskFile> draft_;  ///< For a sink that is no file of its own.
   Channel channel_{std::size_t{32} << 20U};
   std::future<void> copying_;

@@ -1,0 +1,105 @@
+"""Tables enter and leave the Python module as Arrow data."""
+
+import pytest
+
+from support.peers import with_pyarrow
+
+
+@pytest.fixture
+def run(tmp_path):
+    return lambda script: with_pyarrow(f"import adqlc\nif True:{script}", tmp_path)
+
+
+def test_every_type_comes_back(run):
+    run(
+        """
+        from datetime import datetime
+        given = pa.table({
+            "flag": [True, None, False],
+            "i16": pa.array([1, None, -2], pa.int16()),
+            "i64": [2**62 + 1, None, -1],
+            "u64": pa.array([2**64 - 1, None, 0], pa.uint64()),
+            "f32": pa.array([0.1, None, np.inf], pa.float32()),
+            "f64": [0.1, None, -1e300],
+            "text": ["α", None, ""],
+            "time": [datetime(2020, 1, 2, 3, 4, 5, 6), None, datetime(1900, 1, 1)],
+            "list": [[1.5, 2.5], None, [3]],
+        })
+        for table in given, given[1:], given[:0], pa.concat_tables([given] * 2000)[5:]:
+            result = pa.table(adqlc.run("SELECT * FROM t", {"t": table}, result="arrow"))
+            result.validate(full=True)
+            assert result.to_pydict() == table.to_pydict(), result
+            assert result.schema.types[:3] == table.schema.types[:3]
+        """
+    )
+
+
+def test_other_layouts_and_libraries(run):
+    run(
+        """
+        import pandas
+        from decimal import Decimal
+        table = pa.table({
+            "a": pa.array(["g", None]).dictionary_encode(),
+            "b": pa.array(["a text of more than twelve bytes", "b"], pa.string_view()),
+            "c": pa.array(["x", "y"], pa.large_string()),
+            "d": pa.array([255, 0], pa.uint8()),
+            "e": [Decimal("1.25"), None],
+            "f": pa.array([1, 2], pa.date32()),
+            "g": [np.nan, 1.0],
+        })
+        rows = adqlc.run("SELECT * FROM t", {"t": table}).as_array().tolist()
+        assert rows == [
+            ("g", "a text of more than twelve bytes", "x", 255, 1.25, "1970-01-02T00:00:00", None),
+            (None, "b", "y", 0, None, "1970-01-03T00:00:00", 1.0),
+        ], rows
+        frame = pandas.DataFrame({"n": [3, 1, 2], "name": ["c", "a", "b"]})
+        result = adqlc.run("SELECT name FROM t ORDER BY n", {"t": frame}, result="arrow")
+        assert len(result) == 3 and pa.table(result)["name"].to_pylist() == ["a", "b", "c"]
+        """
+    )
+
+
+def test_units_travel_with_the_fields(run):
+    run(
+        """
+        from astropy.table import Table
+        table = Table({"ra": [0.5]}, units=["rad"])
+        arrow = pa.table(adqlc.run("SELECT * FROM t", {"t": table}, result="arrow"))
+        assert arrow.schema.field("ra").metadata[b"unit"] == b"rad"
+        assert adqlc.run("SELECT ra FROM t", {"t": arrow})["ra"].unit == "rad"
+        """
+    )
+
+
+def test_a_column_that_is_not_used_is_not_touched(run):
+    """Its memory may not be read, so reading it would end the process."""
+    run(
+        """
+        import ctypes, mmap
+        from astropy.table import Table
+        closed = np.frombuffer(mmap.mmap(-1, 80_000))
+        columns = {"n": np.arange(10_000), "closed": closed}
+        tables = pa.table(columns), Table(columns, copy=False)
+        assert ctypes.CDLL(None).mprotect(ctypes.c_void_p(closed.ctypes.data), 80_000, 0) == 0
+        for table in tables:
+            assert adqlc.run("SELECT SUM(n) FROM t", {"t": table})[0][0] == 49_995_000
+        """
+    )
+
+
+def test_a_stream_that_fails_is_an_error(run):
+    run(
+        """
+        def batches():
+            yield pa.record_batch({"n": [1]})
+            raise ValueError("the source broke")
+        stream = pa.RecordBatchReader.from_batches(pa.schema({"n": pa.int64()}), batches())
+        try:
+            adqlc.run("SELECT * FROM t", {"t": stream})
+        except adqlc.AdqlError as error:
+            assert "the source broke" in str(error)
+        else:
+            raise AssertionError
+        """
+    )
