@@ -1,4 +1,4 @@
-"""Queries on Parquet and CSV files, beside pyarrow with SciPy, NumPy, DuckDB's client and astropy."""
+"""Queries on Parquet and CSV files, beside SciPy, NumPy, DuckDB's client and astropy."""
 
 import json
 import os

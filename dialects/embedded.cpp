@@ -28,6 +28,8 @@ Dialect make_embedded_dialect() {
       {"subtract doubles", "adql_subtract({0}, {1})"},
       {"multiply doubles", "adql_multiply({0}, {1})"},
       {"divide doubles", "adql_divide({0}, {1})"},
+      {"power", "adql_power({0}, {1})"},
+      {"nan to null", "adql_number({0})"},  // With CASE, a subquery would be run twice.
       {"sum doubles", checked_total("SUM")},
       {"avg", checked_total("AVG")},
       {"read array", "adql_array({0})"},

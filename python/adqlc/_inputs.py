@@ -135,9 +135,9 @@ class AstropyInput:
         column, data = self.columns[index], self._data[index][first:last]
         kind = column.type.name
         if kind in DTYPES:
-            mask = np.ma.getmask(data)
+            mask = data.mask
             validity = np.packbits(~mask, bitorder="little") if mask.any() else None
-            self._lent.append((np.require(data.data, DTYPES[kind], "CA"), validity))
+            self._lent.append((np.require(data.data, DTYPES[kind], ["C", "A"]), validity))
             return self._lent[-1]
         if kind == "ARRAY":
             return [_array_cell(row) for row in (data if data.ndim > 1 else data.tolist())]

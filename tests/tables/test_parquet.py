@@ -138,7 +138,8 @@ def test_astropy_reads_our_metadata(adqlc, tmp_path):
         """<VOTABLE><RESOURCE><COOSYS ID="s" system="eq_FK5" equinox="J1975"/><TABLE>
         <FIELD name="a" datatype="double" unit="deg" ucd="pos.eq.ra;meta.main" ref="s"/>
         <FIELD name="d" datatype="double" unit="deg" ucd="pos.eq.dec;meta.main" ref="s"/>
-        <FIELD name="pm" datatype="float" unit="mas/yr"><DESCRIPTION>It's "fast"</DESCRIPTION></FIELD>
+        <FIELD name="pm" datatype="float" unit="mas/yr">
+          <DESCRIPTION>It's "fast"</DESCRIPTION></FIELD>
         <FIELD name="name" datatype="char" arraysize="*"/>
         <DATA><TABLEDATA><TR><TD>1</TD><TD>2</TD><TD>3</TD><TD>Barnard's star</TD></TR>
         <TR><TD>4</TD><TD>5</TD><TD/><TD/></TR></TABLEDATA>

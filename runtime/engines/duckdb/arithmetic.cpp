@@ -25,6 +25,20 @@ void compute_checked(duck::Call& call) {
   }
 }
 
+/// The formulas for the sky square many numbers, and pow() is slow to do that.
+struct Power {
+  double operator()(double x, double y) const { return y == 2 ? x * x : std::pow(x, y); }
+};
+
+template <typename Number>
+void nan_to_null(duck::Call& call) {
+  const duck::Vector& given = call.arguments[0];
+  for (std::size_t i = 0; i < call.rows; ++i) {
+    const Number number = call.result.cells<Number>()[i] = given.cells<Number>()[i];
+    if (std::isnan(number) || given.is_null(i)) call.result.set_null(i);
+  }
+}
+
 }  // namespace
 
 std::vector<duck::Function> checked_arithmetic() {
@@ -34,7 +48,10 @@ std::vector<duck::Function> checked_arithmetic() {
   return {of_doubles("adql_add", compute_checked<std::plus<>>),
           of_doubles("adql_subtract", compute_checked<std::minus<>>),
           of_doubles("adql_multiply", compute_checked<std::multiplies<>>),
-          of_doubles("adql_divide", compute_checked<std::divides<>>)};
+          of_doubles("adql_divide", compute_checked<std::divides<>>),
+          of_doubles("adql_power", compute_checked<Power>),
+          {"adql_number", {DUCKDB_TYPE_DOUBLE}, DUCKDB_TYPE_DOUBLE, nan_to_null<double>},
+          {"adql_number", {DUCKDB_TYPE_FLOAT}, DUCKDB_TYPE_FLOAT, nan_to_null<float>}};
 }
 
 }  // namespace adql

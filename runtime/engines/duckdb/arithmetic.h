@@ -6,8 +6,8 @@
 
 namespace adql {
 
-/// adql_add, adql_subtract, adql_multiply and adql_divide, of doubles. Where DuckDB's own operators
-/// would overflow to infinity, these fail.
+/// adql_add, adql_subtract, adql_multiply, adql_divide and adql_power fail where DuckDB's own
+/// operators would overflow to infinity. adql_number gives NULL for NaN.
 std::vector<duck::Function> checked_arithmetic();
 
 }  // namespace adql
