@@ -29,10 +29,13 @@ Dialect make_embedded_dialect() {
       {"multiply doubles", "adql_multiply({0}, {1})"},
       {"divide doubles", "adql_divide({0}, {1})"},
       {"power", "adql_power({0}, {1})"},
+      // Unlike ISNAN, this lets a scan skip row groups.
+      {"below nan", "{0} <= CAST('Infinity' AS FLOAT)"},
       {"nan to null", "adql_number({0})"},  // With CASE, a subquery would be run twice.
       {"sum doubles", checked_total("SUM")},
       {"avg", checked_total("AVG")},
       {"read array", "adql_array({0})"},
+      {"text key", "CAST({0} AS VARCHAR) COLLATE \"binary\""},
       {"read zoned timestamp", "MAKE_TIMESTAMP(EPOCH_US({0}))"},
 
       {"sky add", "sky_add({*, })"},

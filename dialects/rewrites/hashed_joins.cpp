@@ -16,11 +16,6 @@ namespace {
 /// Trying all pairs with a table of so few rows costs no more than storing the other one.
 constexpr std::int64_t few_rows = 200;
 
-bool is_of(const RelationPtr& side, const ExprPtr& value) {
-  return value->has_column && !value->has_subquery && !value->is_random &&
-         is_within(free_columns(value), columns_in(side));
-}
-
 bool has_many_rows(const RelationPtr& leaf) {
   if (!leaf->table) return false;
   return leaf->table->row_count ? *leaf->table->row_count > few_rows : leaf->table->temporary;
@@ -57,7 +52,7 @@ RelationPtr hashed(Program& program, const Query& block, const RelationPtr& give
 
   Exprs keys;
   for (const ExprPtr& test : conjuncts(all_of({join.on, is_inner ? block.where : nullptr}))) {
-    if (test->op != Op::Equal) continue;
+    if (test->op != Op::Equal || test->has_subquery || test->is_random) continue;
     Exprs sides = test->args;
     if (is_of(found, sides[0])) std::swap(sides[0], sides[1]);
     if (!is_of(driving, sides[0]) || !is_of(found, sides[1])) continue;
@@ -69,10 +64,9 @@ RelationPtr hashed(Program& program, const Query& block, const RelationPtr& give
   }
   if (keys.empty()) return given;
 
-  const ColumnSet used = used_columns(block);
-  ColumnIds columns = provided_columns(found);
-  std::erase_if(columns, [&](ColumnId id) { return !used.contains(id); });
-  found = enclose(program, found, columns, {{hashable(keys[1]), "join_key"}}, nullptr, true);
+  const std::optional<ColumnIds> columns = columns_in_use(program, found, used_columns(block));
+  if (!columns) return given;
+  found = enclose(program, found, *columns, {{hashable(keys[1]), "join_key"}}, nullptr, true);
   join.on = all_of(
       {join.on, compare(Op::Equal, hashable(keys[0]), column(program, found->columns.back()))});
   return make(std::move(join));

@@ -24,10 +24,6 @@ bool has_any(const RelationPtr& relation, const ExprPtr& value) {
   return std::ranges::any_of(free_columns(value), [&](auto id) { return provided.contains(id); });
 }
 
-bool has_all(const RelationPtr& relation, const ExprPtr& value) {
-  return is_within(free_columns(value), columns_in(relation));
-}
-
 class KeyComputer {
  public:
   KeyComputer(Rewriting& rewriting, const Query& block)
@@ -66,8 +62,8 @@ class KeyComputer {
       Exprs keys = test->args;
       for (std::size_t i = 0; i < 2; ++i) {
         if (!is_worth_computing(test->args[i], test->args[1 - i])) continue;
-        RelationPtr& rows = has_all(right, keys[i]) ? right : left;
-        if (has_all(rows, keys[i])) {
+        RelationPtr& rows = is_of(right, keys[i]) ? right : left;
+        if (is_of(rows, keys[i])) {
           rows = computing(rows, keys[i], keys[1 - i]);
         } else if (is_inner && is_outer(keys[i])) {
           rows = join(JoinKind::Inner, with_column(nullptr, {}, keys[i]), rows, nullptr);
@@ -82,23 +78,21 @@ class KeyComputer {
   RelationPtr computing(const RelationPtr& rows, ExprPtr& key, const ExprPtr& other) {
     if (rows->kind == Relation::Kind::Join) {
       Relation join = *rows;
-      const bool is_left = has_all(join.left, key);
+      const bool is_left = is_of(join.left, key);
       RelationPtr& side = is_left ? join.left : join.right;
       // On the optional side of a join, the key of a missing row would be NULL whatever it is.
       const bool is_kept =
           join.join == JoinKind::Inner || join.join == (is_left ? JoinKind::Left : JoinKind::Right);
-      if (is_kept && has_all(side, key)) {
+      if (is_kept && is_of(side, key)) {
         const RelationPtr before = std::exchange(side, computing(side, key, other));
         return side == before ? rows : make(std::move(join));
       }
     }
     if (has_any(rows, other) || !free_columns(rows).empty()) return rows;
-    ColumnIds columns = provided_columns(rows);
-    const ColumnSet used = used_columns(block_);
-    std::erase_if(columns, [&](ColumnId id) { return !used.contains(id) && !keys_.contains(id); });
-    if (std::ranges::any_of(columns, [&](ColumnId id) { return program_.info(id).wildcard; }))
-      return rows;
-    return with_column(rows, columns, key);
+    ColumnSet used = used_columns(block_);
+    used.insert(keys_.begin(), keys_.end());
+    const std::optional<ColumnIds> columns = columns_in_use(program_, rows, used);
+    return columns ? with_column(rows, *columns, key) : rows;
   }
 
   RelationPtr with_column(const RelationPtr& rows, const ColumnIds& columns, ExprPtr& key) {

@@ -5,7 +5,6 @@
 //   a LEFT JOIN b ON a.k = b.k AND a.x * b.x > 1
 //     -> a LEFT JOIN LATERAL (SELECT b.* FROM b WHERE a.k = b.k AND a.x * b.x > 1) b ON TRUE
 
-#include <algorithm>
 #include <utility>
 
 #include "compiler/optimise/rules.h"
@@ -15,11 +14,8 @@ namespace adql::bound {
 namespace {
 
 bool needs_lateral(const Relation& join) {
-  const ColumnSet kept = columns_in(join.left);
-  const ColumnSet optional = columns_in(join.right);
-  const auto is_of = [](const ColumnSet& side, const ExprPtr& value) {
-    return value->has_column && is_within(free_columns(value), side);
-  };
+  const RelationPtr& kept = join.left;
+  const RelationPtr& optional = join.right;
   bool has_key = false;
   bool has_other = false;
   for (const ExprPtr& test : conjuncts(join.on)) {
@@ -29,7 +25,7 @@ bool needs_lateral(const Relation& join) {
     has_key |= compares_sides && test->op == Op::Equal;
     has_other |= !compares_sides && !is_of(optional, test);
   }
-  return join.on->has_subquery || (has_other && (has_key || join.right->lateral));
+  return join.on->has_subquery || (has_other && has_key);
 }
 
 RelationPtr as_lateral(Program& program, const ColumnSet& used, const RelationPtr& given) {
@@ -40,14 +36,12 @@ RelationPtr as_lateral(Program& program, const ColumnSet& used, const RelationPt
     join.join = JoinKind::Left;
   }
   if (join.join != JoinKind::Left || !(join.right->lateral || needs_lateral(join))) return given;
-  ColumnIds columns = provided_columns(join.right);
-  std::erase_if(columns, [&](ColumnId id) { return !used.contains(id); });
-  if (std::ranges::any_of(columns, [&](ColumnId id) { return program.info(id).wildcard; }))
-    return given;
+  const std::optional<ColumnIds> columns = columns_in_use(program, join.right, used);
+  if (!columns) return given;
 
   Relation inner = *join.right;
   inner.lateral = false;  // It will be all that its FROM has.
-  Relation partners = *enclose(program, make(std::move(inner)), columns, {}, join.on);
+  Relation partners = *enclose(program, make(std::move(inner)), *columns, {}, join.on);
   partners.lateral = true;
   join.right = make(std::move(partners));
   join.on = nullptr;

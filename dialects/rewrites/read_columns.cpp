@@ -33,6 +33,9 @@ ExprPtr converted_column(const Rewriting& rewriting, ColumnId id) {
   if (const FunctionId name = reading_template(stored.type); dialect.has(name)) {
     return function(name, stored.type, {value()});
   }
+  // Where text is exact as a rule, a column that is not gets its collation once, here.
+  if (stored.type == Type::Text && dialect.text == Dialect::Text::Exact && dialect.has("text key"))
+    return function("text key", stored.type, {value()});
   if (may_be_huge(stored.type) && dialect.has("huge literal")) return nullptr;
   if (stored.type == Type::SmallInt) return plain_cast(dialect, value(), Type::Integer);
   const bool plain = stored.type >= Type::Boolean && stored.type <= Type::Timestamp;

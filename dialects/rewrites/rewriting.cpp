@@ -49,6 +49,19 @@ bool is_constant(const ExprPtr& expr) {
   return !expr->has_column && !expr->has_aggregate && !expr->has_subquery && !expr->is_random;
 }
 
+bool is_of(const RelationPtr& rows, const ExprPtr& value) {
+  return value->has_column && is_within(free_columns(value), columns_in(rows));
+}
+
+std::optional<ColumnIds> columns_in_use(const Program& program, const RelationPtr& rows,
+                                        const ColumnSet& used) {
+  ColumnIds columns = provided_columns(rows);
+  std::erase_if(columns, [&](ColumnId id) { return !used.contains(id); });
+  if (std::ranges::any_of(columns, [&](ColumnId id) { return program.info(id).wildcard; }))
+    return std::nullopt;
+  return columns;
+}
+
 bool contains(const Exprs& exprs, const ExprPtr& expr) {
   return std::ranges::any_of(exprs, [&](const ExprPtr& other) { return equal(other, expr); });
 }

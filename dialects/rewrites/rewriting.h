@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -37,6 +38,11 @@ struct Rewriting {
 bool is_correlated(const QueryPtr& query);
 /// The same for every row, as its text shows.
 bool is_constant(const ExprPtr& expr);
+/// Whether the value has columns, and all of them come from `rows`.
+bool is_of(const RelationPtr& rows, const ExprPtr& value);
+/// Those that a subquery around `rows` must pass on. Nothing if one is a * that cannot be listed.
+std::optional<ColumnIds> columns_in_use(const Program& program, const RelationPtr& rows,
+                                        const ColumnSet& used);
 bool contains(const Exprs& exprs, const ExprPtr& expr);
 /// The nodes for which `wanted` holds, outermost only and without repeats. Not into subqueries.
 Exprs find_all(const Exprs& exprs, const std::function<bool(const ExprPtr&)>& wanted);

@@ -1,7 +1,7 @@
 // DuckDB turns a correlated subquery into joins, and fails in several ways if that holds an outer
-// join, even one that uses no outer column. Such a join becomes a temporary table first.
+// join, even one that uses no outer column. It also computes a subquery that reads a WITH query
+// again for each outer row. Each of those becomes a temporary table first.
 
-#include <algorithm>
 #include <utility>
 
 #include "dialects/rewrites/reshape.h"
@@ -16,31 +16,43 @@ class OuterJoinStorer {
       : program_(program), used_(used_columns(block)) {}
 
   RelationPtr in_from(const RelationPtr& relation) {
-    if (!relation || !is_troublesome(make(Query{.from = relation}))) {
-      if (!relation || relation->kind != Relation::Kind::Join) return relation;
+    if (!relation) return relation;
+    if (!is_troublesome(make(Query{.from = relation}),
+                        relation->kind == Relation::Kind::Subquery)) {
+      if (relation->kind != Relation::Kind::Join) return relation;
       Relation join = *relation;
       join.left = in_from(join.left);
       join.right = in_from(join.right);
       return make(std::move(join));
     }
-    ColumnIds columns = provided_columns(relation);
-    std::erase_if(columns, [&](ColumnId id) { return !used_.contains(id); });
-    if (std::ranges::any_of(columns, [&](ColumnId id) { return program_.info(id).wildcard; }))
-      return relation;
-    return stored(enclose(program_, relation, columns, {}));
+    const std::optional<ColumnIds> columns = columns_in_use(program_, relation, used_);
+    return columns ? stored(enclose(program_, relation, *columns, {})) : relation;
   }
 
   ExprPtr in_expression(const ExprPtr& expr) {
-    if (!expr->query() || !is_troublesome(expr->query()) || has_wildcard(program_, *expr->query()))
+    if (!expr->query() || !is_troublesome(expr->query(), true) ||
+        has_wildcard(program_, *expr->query()))
       return expr;
     const RelationPtr table = stored(subquery(program_, expr->query(), "t"));
     return with_query(expr, make(select_columns(program_, table, table->columns)));
   }
 
  private:
-  static bool is_troublesome(const QueryPtr& query) {
-    return (query->contents & holds::outer_joins) != 0 && !query->is_random &&
-           !is_correlated(query);
+  bool reads_with_query(const QueryPtr& query) const {
+    bool found = false;
+    visit_queries(query, [&](const Query& block) {
+      for (const RelationPtr& leaf : leaves(block.from)) {
+        found |= leaf->kind == Relation::Kind::Reference &&
+                 !program_.definition(leaf->definition).temporary;
+      }
+    });
+    return found;
+  }
+
+  bool is_troublesome(const QueryPtr& query, bool is_subquery) const {
+    return !query->is_random && !is_correlated(query) &&
+           ((query->contents & holds::outer_joins) != 0 ||
+            (is_subquery && reads_with_query(query)));
   }
 
   RelationPtr stored(const RelationPtr& derived) {

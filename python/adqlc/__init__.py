@@ -61,6 +61,8 @@ class _Options:
             ]
         )
         request.strict = self.strict
+        if self.threads < 0:
+            raise ValueError("threads may not be negative")
         request.threads, request.memory = self.threads, str(self.memory)
         return request
 
@@ -94,6 +96,8 @@ def _is_file(table: Any) -> bool:
 
 def _add_table(request: _core.Request, name: str, table: Any) -> object:
     """Gives what must live for as long as the request is in use."""
+    if hasattr(table, "reset_index") and any(table.index.names):
+        table = table.reset_index()  # pandas would leave out a named index of row numbers.
     if hasattr(table, "__arrow_c_stream__"):
         return _checked(_core.add_arrow(request, name, table.__arrow_c_stream__()), "")
     from ._inputs import AstropyInput

@@ -11,7 +11,7 @@
 namespace adql::duck {
 namespace {
 
-/// Parts the code, the message and the hint of one of our own failures.
+/// Parts the code, the message, the hint and the file of one of our own failures.
 constexpr char failure_mark = '\x1e';
 
 [[noreturn]] void throw_out_of_memory(std::string_view cause) {
@@ -28,8 +28,8 @@ std::vector<std::string> parts_of(std::string_view message) {
 
 [[noreturn]] void throw_failure(duckdb_error_type type, std::string_view whole) {
   const std::vector<std::string> parts = parts_of(whole);
-  if (parts.size() >= 4 && parts[0].ends_with("Error: "))
-    throw Error({parts[1]}, parts[2], parts[3]);
+  if (parts.size() >= 5 && parts[0].ends_with("Error: "))
+    throw Error::in_file({parts[1]}, parts[4], 0, parts[2], parts[3]);
   // Later lines quote our SQL, or suggest settings that users cannot reach.
   const std::string_view line = whole.substr(0, whole.find('\n'));
   const auto says = [&](std::string_view words) { return line.find(words) != std::string::npos; };
@@ -42,7 +42,7 @@ std::vector<std::string> parts_of(std::string_view message) {
         "set TMPDIR to a folder with more room, or raise --memory");
   }
   if (type == DUCKDB_ERROR_OUT_OF_MEMORY) throw_out_of_memory(cause);
-  if (says("ore than one row")) {
+  if (says("More than one row") || says("more than one row")) {
     throw Error("subquery-rows"_code, "a subquery that is used as a value gave more than one row",
                 "add TOP 1 with an ORDER BY, or use IN");
   }
@@ -53,6 +53,12 @@ std::vector<std::string> parts_of(std::string_view message) {
   }
   if (is_conversion) throw Error("bad-stored-value"_code, cause);
   throw EngineError("engine-failed"_code, "DuckDB: " + cause);
+}
+
+std::string marked(const Error& error) {
+  const Diagnostic& fault = error.diagnostic();
+  return fmt::format("{0}{1}{0}{2}{0}{3}{0}{4}{0}", failure_mark, fault.code, fault.message,
+                     fault.hint, fault.file);
 }
 
 void check(duckdb_result* result) {
@@ -134,12 +140,14 @@ std::string current_failure() {
       throw_out_of_memory("the system has no more");
     }
   } catch (const Error& error) {
-    const Diagnostic& fault = error.diagnostic();
-    return fmt::format("{0}{1}{0}{2}{0}{3}{0}", failure_mark, fault.code, fault.message,
-                       fault.hint);
+    return marked(error);
   } catch (const std::exception& error) {
     return error.what();
   }
+}
+
+std::string failure_in_sql(const Error& error) {
+  return fmt::format("error({})", text_in_sql(marked(error)));
 }
 
 std::string name_in_sql(std::string_view name) {

@@ -77,6 +77,8 @@ class Connection {
 /// No exception may pass through DuckDB. This gives the current one as a message for it to fail
 /// with, which Connection turns back into the same Error.
 std::string current_failure();
+/// An expression that makes its query throw this.
+std::string failure_in_sql(const Error& error);
 
 std::string name_in_sql(std::string_view name);
 std::string text_in_sql(std::string_view text);

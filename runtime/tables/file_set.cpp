@@ -3,14 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
+#include <cmath>
 
 #include "base/text.h"
 #include "runtime/duck/database.h"
-#include "runtime/io/http/client.h"
 #include "runtime/rows/batches.h"
 #include "runtime/tables/common/cells.h"
 #include "runtime/tables/common/format.h"
+#include "runtime/tables/folder_keys.h"
 #include "runtime/tables/parquet/scan.h"
 
 namespace adql {
@@ -27,28 +27,14 @@ std::optional<Type> type_for_both(Type a, Type b) {
   return is_integer(b) ? b : Type::Double;
 }
 
-/// A value that a file has in every row, because a folder on its path is named `key=value`.
-struct FolderKey {
-  Column column;
-  Value value;
-};
+/// Whether widening may round some of a column's values.
+bool may_round(Type own, Type widened) {
+  return widened == Type::Double && (own == Type::BigInt || own == Type::HugeInt);
+}
 
-std::vector<FolderKey> folder_keys(const std::string& location, const std::string& path) {
-  const std::size_t given = location.rfind('/', location.find_first_of("*?["));
-  const std::size_t own = path.starts_with(location) ? location.size() : given + 1;
-  std::vector<FolderKey> keys;
-  for (const auto& folder : std::filesystem::path(path.substr(own)).parent_path()) {
-    const std::string name = folder.string();
-    const std::size_t equals = name.find('=');
-    if (equals == 0 || equals == std::string::npos) continue;
-    const std::string text = percent_decode(name.substr(equals + 1));
-    const std::optional<std::int64_t> number = parse_integer(text);
-    FolderKey key{{name.substr(0, equals), Type::Text}, text};
-    if (number && std::to_string(*number) == text) key = {{key.column.name, Type::BigInt}, *number};
-    if (text == "__HIVE_DEFAULT_PARTITION__") key = {{key.column.name}};
-    keys.push_back(std::move(key));
-  }
-  return keys;
+/// pandas stores row numbers under this name, but only for those parts that need them.
+bool is_unnamed_index(const Column& column) {
+  return column.name.starts_with("__index_level_");
 }
 
 class FileSet final : public BatchReader<TableReader> {
@@ -56,12 +42,12 @@ class FileSet final : public BatchReader<TableReader> {
   FileSet(const std::string& location, const std::vector<std::string>& paths, ReadOptions options)
       : options_(std::move(options)) {
     options_.is_one_of_many = true;
-    for (const std::string& path : paths) add_file(path, folder_keys(location, path));
+    const std::vector<std::vector<FolderKey>> keys = folder_keys(location, paths);
+    for (std::size_t i = 0; i < paths.size(); ++i) add_file(paths[i], keys[i]);
     options_.warn = nullptr;  // Each file has had its say.
     locate_table(table_);
     wanted_ = all_columns(table_);
-    if (std::ranges::all_of(files_, [](const File& file) { return file.scan.has_value(); }))
-      join_scans();
+    if (std::ranges::all_of(files_, [&](const File& file) { return can_scan(file); })) join_scans();
   }
 
   const Table& table() const override { return table_; }
@@ -114,6 +100,7 @@ class FileSet final : public BatchReader<TableReader> {
     if (files_.empty()) {
       table_ = own;
       table_.columns = file.columns;
+      std::erase_if(table_.columns, is_unnamed_index);
     } else if (table_.row_count) {
       table_.row_count = own.row_count ? *table_.row_count + *own.row_count : own.row_count;
     }
@@ -138,7 +125,7 @@ class FileSet final : public BatchReader<TableReader> {
       widen(column, *found, file);
     }
     for (std::size_t i = 0; i < file.columns.size(); ++i) {
-      if (std::ranges::count(file.places, i) != 1)
+      if (std::ranges::count(file.places, i) != 1 && !is_unnamed_index(file.columns[i]))
         refuse(file, "it has the extra column " + file.columns[i].name);
     }
   }
@@ -179,16 +166,36 @@ class FileSet final : public BatchReader<TableReader> {
     file.is_started = true;
   }
 
+  void check_exact(const File& file, const Batch& own, std::size_t place) const {
+    Value cell;
+    for (std::size_t row = 0; row < own.rows; ++row) {
+      own.columns[place].get(row, cell);
+      if (std::abs(nearest_double(cell).value_or(0)) < 0x1p53) continue;
+      throw Error::in_file(
+          "unlike-files"_code, file.path, 0,
+          fmt::format("its column {} has integers that the other files' doubles would round",
+                      file.columns[place].name));
+    }
+  }
+
   Array cells_of(const File& file, const Batch& own, std::size_t column) const {
     const std::size_t place = file.places[column];
     const Type type = table_.columns[column].type;
     if (place < file.own_width()) {
+      if (may_round(file.columns[place].type, type)) check_exact(file, own, place);
       return file.columns[place].type == type ? own.columns[place]
                                               : converted(own.columns[place], own.rows, type);
     }
     ArrayBuilder cells(type);
     for (std::size_t i = 0; i < own.rows; ++i) cells.add(file.keys[place - file.own_width()]);
     return cells.finish();
+  }
+
+  bool can_scan(const File& file) const {
+    for (std::size_t i = 0; i < table_.columns.size(); ++i) {
+      if (may_round(file.columns[file.places[i]].type, table_.columns[i].type)) return false;
+    }
+    return file.scan.has_value();
   }
 
   std::string sql_for(const File& file, const ParquetScan::Part& part, std::size_t column) const {
@@ -200,8 +207,8 @@ class FileSet final : public BatchReader<TableReader> {
       if (file.columns[place].type == type) return value;
     } else {
       const Value& key = file.keys[place - file.own_width()];
-      const auto* text = std::get_if<std::string>(&key);
-      value = text != nullptr ? duck::text_in_sql(*text) : integer_text(key).value_or("NULL");
+      append_cell(value, key, type);
+      value = is_null(key) ? "NULL" : duck::text_in_sql(value);
     }
     return fmt::format("CAST({} AS {})", value, scanned_type(type));
   }

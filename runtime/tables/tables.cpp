@@ -104,8 +104,10 @@ std::unique_ptr<TableReader> read_any_format(TableBytes input, std::string_view 
     throw Error::in_file("no-such-table"_code, input.name, 0,
                          "only a FITS file or a VOTable has several tables to choose from with #");
   }
-  // After its signature, Parquet has a page's header or, with no rows, its footer.
-  if (start == "PAR1" || (start.starts_with("PAR1") && start.find('\x15') == 4)) {
+  // A table of text may start with these letters too, but has no such bytes.
+  constexpr std::string_view binary("\x15\0", 2);
+  if (start == "PAR1" ||
+      (start.starts_with("PAR1") && start.find_first_of(binary) != std::string::npos)) {
     return read_parquet(input);
   }
   if (const auto& filter = input.options.text_filter)

@@ -84,6 +84,16 @@ def test_a_join_that_could_never_try_all_pairs(adqlc, large, query):
     assert adqlc("run", f"-tt={large}", query, timeout=100).csv[1] == [str(sum(range(ROWS - 1)))]
 
 
+@pytest.mark.parametrize(
+    "rest", ["t a LEFT JOIN t b ON XMATCH(a, b) < 3", "t a, t b WHERE XMATCH(a, !b) < 3"]
+)
+def test_cells_with_errors_for_each_row_do_not_try_all_pairs(adqlc, large, tmp_path, rest):
+    duckdb(f"COPY (SELECT *, 0.1 + id % 3 AS err FROM '{large}' LIMIT 50000) TO '{tmp_path}/t.csv'")
+    options = [f"-tt={tmp_path}/t.csv", "--sigma", "t=err", "--spatial", "portable"]
+    answer = adqlc("run", *options, f"SELECT COUNT(*) FROM {rest}", timeout=60)
+    assert answer.csv[1] == ["0" if "!" in rest else "50000"]
+
+
 @pytest.mark.parametrize("name", ["mariadb", "mysql", "postgres"])
 def test_a_file_is_left_joined_to_a_table_with_no_index(adqlc, new_database, name, tmp_path):
     """All the pairs would be too many to try."""
@@ -108,6 +118,14 @@ def test_a_database_file_is_read_and_not_changed(adqlc, tmp_path):
     answer = adqlc("run", "--db", f"duckdb:{database}", "-tx=examples/xray.csv", query)
     assert answer.csv[1:] == [["1.25", "soft", "3002"]]
     assert list(tmp_path.iterdir()) == [database] and database.read_bytes() == before
+
+
+def test_case_blind_text_compares_exactly(batch, tmp_path):
+    script = "CREATE TABLE t (s VARCHAR COLLATE NOCASE); INSERT INTO t VALUES ('a'), ('A'), ('B')"
+    duckdb(script, tmp_path / "t.duckdb")
+    queries = ["SELECT s FROM t WHERE s = 'A'", "SELECT DISTINCT s FROM t ORDER BY s"]
+    answers = batch("run", queries, "--db", f"duckdb:{tmp_path}/t.duckdb")
+    assert [answer.rows for answer in answers] == [[("A",)], [("A",), ("B",), ("a",)]]
 
 
 @pytest.mark.parametrize("name", ["missing.duckdb", "t.csv"])

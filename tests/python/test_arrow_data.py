@@ -55,6 +55,10 @@ def test_other_layouts_and_libraries(run):
         ], rows
         frame = pandas.DataFrame({"n": [3, 1, 2], "name": ["c", "a", "b"]})
         result = adqlc.run("SELECT name FROM t ORDER BY n", {"t": frame}, result="arrow")
+        import polars
+        assert polars.DataFrame(result)["name"].to_list() == ["a", "b", "c"]
+        indexed = frame.set_index(pandas.RangeIndex(5, 8, name="id"))
+        assert list(adqlc.run("SELECT id FROM t", {"t": indexed})["id"]) == [5, 6, 7]
         assert len(result) == 3 and pa.table(result)["name"].to_pylist() == ["a", "b", "c"]
         """
     )

@@ -44,6 +44,19 @@ def test_folders_named_key_equals_value_give_columns(adqlc, save, tmp_path):
     assert adqlc("run", f"-tt={tmp_path}", "SELECT n FROM t WHERE night > 9").stdout == "n\n2\n"
 
 
+def test_a_key_has_one_type_for_all_its_folders(save, tmp_path):
+    save("month=09/z=2/part", "n\n1\n")
+    save("month=10/z=0.5/part", "n\n2\n")
+    save("month=11/z=__HIVE_DEFAULT_PARTITION__/part", "n\n3\n")
+    assert read(tmp_path).rows == [(1, "09", 2.0), (2, "10", 0.5), (3, "11", None)]
+
+
+def test_long_integers_are_not_rounded_to_suit_other_files(adqlc, save, tmp_path):
+    save("a", f"n\n{2**62 + 1}\n")
+    save("b", "n\n0.5\n")
+    assert adqlc("run", f"-tt={tmp_path}", ALL, status=1).codes == ["unlike-files"]
+
+
 @pytest.mark.parametrize(
     "other, cause",
     [

@@ -218,3 +218,69 @@ def test_only_the_columns_and_row_groups_in_use_are_decoded(adqlc, tmp_path):
     assert run("SELECT SUM(x) FROM t WHERE id < 5").csv[1] == ["5"]
     failed = run("SELECT SUM(x) FROM t", status=1)
     assert failed.codes == ["bad-table"] and "t.parquet" in failed.stderr
+
+
+def test_nan_fails_a_test_that_the_files_statistics_pass(batch, tmp_path):
+    """pyarrow gives the least and the greatest of the other values."""
+    script = """
+        columns = {"id": [1, 2, 3], "ra": [1, np.nan, 1], "dec": np.float32([1, 1, np.nan])}
+        pq.write_table(pa.table(columns), "t.parquet")
+    """
+    with_pyarrow(script, tmp_path)
+    expected = {
+        "SELECT id FROM t WHERE ra < 80": [1, 3],
+        "SELECT id FROM t WHERE dec BETWEEN 0 AND 2": [1, 2],
+        "SELECT id FROM t WHERE ra > 0 AND dec <> 5": [1],
+        "SELECT id FROM t WHERE ra IS NULL OR dec IS NULL": [2, 3],
+        "SELECT COUNT(*) FROM t a JOIN t b ON DISTANCE(a.ra, a.dec, b.ra, b.dec) < 1": [1],
+    }
+    for spatial in "auto", "portable":
+        answers = batch("run", expected, f"-tt={tmp_path}/t.parquet", "--spatial", spatial)
+        assert {answer.query: [n for (n,) in answer.rows] for answer in answers} == expected
+
+
+@pytest.mark.parametrize("name", ["t.parquet", "t.ecsv"])
+def test_masks_of_quantities_and_arrays(tmp_path, name):
+    script = f"""
+        from astropy.table import MaskedColumn, QTable
+        table = QTable({{"flux": MaskedColumn([1.5, -999], mask=[0, 1], unit="Jy"),
+                        "bands": MaskedColumn([[1.5, 9], [9, 2.5]], mask=[[0, 1], [1, 0]])}})
+        table.write("t.parquet")
+        table.write("t.ecsv", serialize_method="data_mask")
+    """
+    with_pyarrow(script, tmp_path)
+    assert read(tmp_path / name).rows == [(1.5, "1.5 NaN"), (None, "NaN 2.5")]
+
+
+def test_what_pandas_saves(tmp_path):
+    script = """
+        import os, pandas
+        frame = pandas.DataFrame({"id": [10, 12, 14, 16], "s": [None, "a", "b", "c"]}, dtype=object)
+        frame.set_index(pandas.RangeIndex(10, 18, 2, name="key"))[["s"]].to_parquet("t.parquet")
+        os.mkdir("parts")
+        frame[:1].to_parquet("parts/1.parquet")
+        frame.iloc[[3, 1, 2]].to_parquet("parts/2.parquet")
+    """
+    with_pyarrow(script, tmp_path)
+    assert read(tmp_path / "t.parquet").rows == [(None, 10), ("a", 12), ("b", 14), ("c", 16)]
+    assert read(tmp_path / "parts").rows == [(10, None), (16, "c"), (12, "a"), (14, "b")]
+
+
+@pytest.mark.parametrize(
+    "values, code",
+    [
+        ("[1], pa.decimal256(40)", "bad-table"),
+        ("[b'text'] * 1500 + [bytes([255])]", "bad-table"),
+        ("['a' + chr(0) + 'b']", "bad-stored-value"),
+        ("[[2**64 - 1]], pa.list_(pa.uint64())", "bad-stored-value"),
+    ],
+)
+def test_a_value_that_would_be_changed_is_an_error(adqlc, tmp_path, values, code):
+    script = f"""
+        odd = pa.array({values})
+        pq.write_table(pa.table({{"n": [1] * len(odd), "odd": odd}}), "t.parquet")
+    """
+    with_pyarrow(script, tmp_path)
+    options = ["run", "-tt=t.parquet", "-o", "out.parquet"]
+    assert adqlc(*options, ALL, cwd=tmp_path, status=1).codes == [code]
+    adqlc(*options, "SELECT n FROM t", cwd=tmp_path)

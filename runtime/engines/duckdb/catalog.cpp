@@ -9,6 +9,13 @@
 namespace adql {
 
 Catalog read_duckdb_catalog(duck::Connection& connection) {
+  // Only a definition's text shows a collation, and a view takes on that of its tables.
+  const bool has_collations = !connection
+                                   .select(
+                                       "SELECT 1 FROM (SELECT sql FROM duckdb_tables() UNION ALL "
+                                       "SELECT sql FROM duckdb_views() "
+                                       "WHERE NOT internal) WHERE sql LIKE '%COLLATE%'")
+                                   .empty();
   std::map<std::pair<std::string, std::string>, Table> tables;
   for (const Row& row : connection.select(
            "SELECT schema_name, table_name, column_name, data_type, is_nullable, c.comment, "
@@ -23,6 +30,7 @@ Catalog read_duckdb_catalog(duck::Connection& connection) {
     if (!is_null(row[6])) table.row_count = integer_in(row[6]);
     Column& column = table.columns.emplace_back(duck::column_of_type(text_in(row[3])));
     column.name = text_in(row[2]);
+    column.needs_conversion |= has_collations && column.type == Type::Text;
     column.nullable = integer_in(row[4]) != 0;
     column.description = text_in(row[5]);
   }

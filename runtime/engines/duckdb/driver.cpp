@@ -34,6 +34,21 @@ struct MemoryShares {
   std::uint64_t tables;
 };
 
+void check_text(const Array& cells, std::size_t rows, const Column& column) {
+  for (std::size_t row = 0; cells.layout == Array::Layout::Text && row < rows; ++row) {
+    if (!cells.is_null(row) && !is_valid_text(cells.text(row)))
+      throw Error("bad-stored-value"_code, describe_bad_cell(cells.text(row), column));
+  }
+}
+
+/// DuckDB's own text is UTF-8, but may have a NUL, at which other programs would cut it.
+bool has_nul(const Array& cells, std::size_t rows) {
+  return cells.layout == Array::Layout::Text &&
+         std::string_view(cells.cells<char>() + cells.offsets[0],
+                          cells.cells<char>() + cells.offsets[rows])
+                 .find('\0') != std::string_view::npos;
+}
+
 /// DuckDB takes it for granted that its text is UTF-8.
 class CheckedRows final : public BatchReader<> {
  public:
@@ -44,14 +59,8 @@ class CheckedRows final : public BatchReader<> {
   bool next_batch(Batch& batch) override {
     cancellation_.check();
     if (!rows_.next_batch(batch)) return false;
-    for (std::size_t i = 0; i < batch.columns.size(); ++i) {
-      const Array& cells = batch.columns[i];
-      for (std::size_t row = 0; cells.layout == Array::Layout::Text && row < batch.rows; ++row) {
-        if (!cells.is_null(row) && !is_valid_text(cells.text(row)))
-          throw Error("bad-stored-value"_code,
-                      describe_bad_cell(cells.text(row), table().columns[i]));
-      }
-    }
+    for (std::size_t i = 0; i < batch.columns.size(); ++i)
+      check_text(batch.columns[i], batch.rows, table().columns[i]);
     return true;
   }
 
@@ -155,8 +164,11 @@ class DuckDb final : public Engine {
         result_.reset();
         return false;
       }
-      for (std::size_t i = 0; i < table_.columns.size(); ++i)
-        conform(batch.columns.at(i), batch.rows, table_.columns[i]);
+      for (std::size_t i = 0; i < table_.columns.size(); ++i) {
+        Array& cells = batch.columns.at(i);
+        if (has_nul(cells, batch.rows)) check_text(cells, batch.rows, table_.columns[i]);
+        conform(cells, batch.rows, table_.columns[i]);
+      }
       return true;
     }
 

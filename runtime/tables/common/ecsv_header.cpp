@@ -102,7 +102,9 @@ Column described_column(const YAML::Node& entry) {
 /// The column that holds a part of one of astropy's objects.
 std::string column_of_part(const YAML::Node& object, const char* key) {
   const YAML::Node part = yaml_child(object, key);
-  return yaml_text(yaml_child(part, "value"), "name") + yaml_text(part, "name");
+  const YAML::Node value = yaml_child(part, "value");
+  return yaml_text(part, "name") + yaml_text(value, "name") +
+         yaml_text(yaml_child(value, "data"), "name");
 }
 
 std::string frame_of_sky_coord(const YAML::Node& object) {
@@ -111,6 +113,14 @@ std::string frame_of_sky_coord(const YAML::Node& object) {
                              parse_double(yaml_text(equinox, "jd2")).value_or(0);
   return frame_of_system(yaml_text(object, "frame"),
                          fmt::format("{:.2f}", 2000 + (julian_date - 2451545) / 365.25));
+}
+
+/// The masked array may lie within a Quantity, and that within a SkyCoord.
+void add_masks(const YAML::Node& object, std::vector<Mask>& masks, int depth = 0) {
+  if (!object.IsMap() || depth > 2) return;
+  const Mask mask{column_of_part(object, "data"), column_of_part(object, "mask")};
+  if (!mask.values.empty() && !mask.flags.empty()) masks.push_back(mask);
+  for (const auto& part : object) add_masks(part.second, masks, depth + 1);
 }
 
 /// astropy splits a SkyCoord or a masked column into plain ones, and notes how to join them.
@@ -123,8 +133,7 @@ void adopt_objects(const YAML::Node& objects, EcsvHeader& header) {
   for (Column& column : header.columns) columns[column.name] = &column;
   for (const auto& entry : objects) {
     const YAML::Node object = entry.second;
-    const Mask mask{column_of_part(object, "data"), column_of_part(object, "mask")};
-    if (!mask.values.empty() && !mask.flags.empty()) header.masks.push_back(mask);
+    add_masks(object, header.masks);
     const std::string frame = frame_of_sky_coord(object);
     for (const auto& [part, ucd] : ucds) {
       const auto found = columns.find(column_of_part(object, part.c_str()));

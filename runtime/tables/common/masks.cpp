@@ -3,10 +3,22 @@
 #include <map>
 #include <set>
 
+#include "base/text.h"
 #include "runtime/rows/batches.h"
+#include "runtime/tables/common/cells.h"
 
 namespace adql {
 namespace {
+
+std::string with_elements_masked(std::string_view array, std::string_view flags) {
+  std::vector<std::string> elements;
+  const auto marks = split_words(flags);
+  for (const std::string_view element : split_words(array)) {
+    const bool is_masked = elements.size() < marks.size() && marks[elements.size()] == "1";
+    elements.emplace_back(is_masked ? "NaN" : element);
+  }
+  return join(elements, " ");
+}
 
 class MaskedReader final : public BatchReader<TableReader> {
  public:
@@ -20,7 +32,8 @@ class MaskedReader final : public BatchReader<TableReader> {
       if (!places.contains(mask.values) || !places.contains(mask.flags)) continue;
       const std::size_t flags = places[mask.flags];
       const std::size_t values = places[mask.values];
-      if (all[flags].type != Type::Boolean || hidden.contains(values) || values == flags) continue;
+      const bool are_flags = all[flags].type == Type::Boolean || all[flags].array_type == "boolean";
+      if (!are_flags || hidden.contains(values) || values == flags) continue;
       flags_of_[values] = flags;
       hidden.insert(flags);
     }
@@ -56,11 +69,14 @@ class MaskedReader final : public BatchReader<TableReader> {
   Array masked(const Batch& whole, std::size_t values, std::size_t flags) const {
     ArrayBuilder cells(reader_->table().columns[values].type);
     Value cell;
+    Value flag;
     for (std::size_t i = 0; i < whole.rows; ++i) {
-      whole.columns[flags].get(i, cell);
-      const bool is_masked = cell == Value(std::int64_t{1});
+      whole.columns[flags].get(i, flag);
       whole.columns[values].get(i, cell);
-      is_masked ? cells.add_null() : cells.add(cell);
+      const auto* each = std::get_if<std::string>(&flag);
+      if (auto* array = std::get_if<std::string>(&cell); array != nullptr && each != nullptr)
+        *array = with_elements_masked(*array, *each);
+      flag == Value(std::int64_t{1}) ? cells.add_null() : cells.add(cell);
     }
     return cells.finish();
   }

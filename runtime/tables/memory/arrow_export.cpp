@@ -106,8 +106,11 @@ class Encoder {
     } else {
       add_numbers(column.type == Type::Number ? Type::Double : column.type);
     }
-    const Data made{static_cast<std::int64_t>(rows_), -1, 0,
-                    std::ssize(backing_->buffers),    0,  backing_->buffers.data()};
+    // Arrow lets the count be unknown, but Polars needs it.
+    std::int64_t nulls = 0;
+    for (std::size_t i = 0; i < rows_; ++i) nulls += cells_.is_null(i) ? 1 : 0;
+    const Data made{static_cast<std::int64_t>(rows_), nulls, 0,
+                    std::ssize(backing_->buffers),    0,     backing_->buffers.data()};
     return Backing<Data>::hand_over(std::move(backing_), made);
   }
 

@@ -1,6 +1,7 @@
 #include "runtime/tables/parquet/metadata.h"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "base/text.h"
 #include "runtime/tables/common/ecsv_header.h"
@@ -72,6 +73,17 @@ std::vector<Mask> apply_metadata(const KeysAndValues& metadata, const TableBytes
     masks = header.masks;
   }
   return masks;
+}
+
+std::optional<RangeIndex> named_range_index(const KeysAndValues& metadata) {
+  const auto pandas = metadata.find("pandas");
+  if (pandas == metadata.end()) return std::nullopt;
+  try {
+    const auto index = nlohmann::json::parse(pandas->second).at("index_columns").at(0);
+    return RangeIndex{index.at("name"), index.at("start"), index.at("step")};
+  } catch (const nlohmann::json::exception&) {
+    return std::nullopt;  // The index is a stored column, or has no name.
+  }
 }
 
 KeysAndValues metadata_of(const Table& table) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "runtime/tables/common/format.h"
@@ -21,5 +23,14 @@ std::vector<Mask> apply_metadata(const KeysAndValues& metadata, const TableBytes
                                  Table& table);
 
 KeysAndValues metadata_of(const Table& table);
+
+/// pandas does not store an index of evenly spaced integers, but only says what they were.
+struct RangeIndex {
+  std::string name;
+  std::int64_t start;
+  std::int64_t step;
+};
+
+std::optional<RangeIndex> named_range_index(const KeysAndValues& metadata);
 
 }  // namespace adql::parquet

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 #include <utility>
 
 #include "base/text.h"
@@ -31,9 +32,22 @@ class Describer {
   Describer(const TableBytes& input, const std::string& path)
       : input_(input), path_(duck::text_in_sql(path)), part_{.paths = {path}} {
     read_columns();
-    const std::vector<Mask> masks = apply_metadata(keys_and_values(), input, table_);
-    for (std::size_t i = 0; i < part_.stored.size(); ++i) part_.values.push_back(value_of(i));
-    for (const Mask& mask : masks) apply(mask);
+    const KeysAndValues metadata = keys_and_values();
+    const std::vector<Mask> masks = apply_metadata(metadata, input, table_);
+    std::vector<std::string> sources(part_.stored.size());
+    for (std::size_t i = 0; i < sources.size(); ++i) sources[i] = fmt::format("c{}", i);
+    for (const Mask& mask : masks) apply(mask, sources);
+    std::vector<Column> shown;
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+      if (sources[i].empty()) continue;
+      part_.values.push_back(value_of(i, sources[i]));
+      shown.push_back(table_.columns[i]);
+    }
+    table_.columns = std::move(shown);
+    if (const std::optional<RangeIndex> index = named_range_index(metadata)) {
+      table_.columns.push_back({index->name, Type::BigInt});
+      part_.values.push_back(fmt::format("{} + {} * file_row_number", index->start, index->step));
+    }
     count_rows();
     locate_table(table_);
   }
@@ -48,7 +62,8 @@ class Describer {
 
   /// DuckDB would rename columns that differ only in letter case, so names come from the schema.
   void read_columns() {
-    const std::vector<Row> schema = ask("SELECT name, num_children FROM parquet_schema({})");
+    const std::vector<Row> schema =
+        ask("SELECT name, num_children, logical_type, precision FROM parquet_schema({})");
     for (const Row& row : ask("DESCRIBE FROM read_parquet({}, hive_partitioning = false)"))
       part_.stored.emplace_back(as_text(row[0]), as_text(row[1]));
     std::int64_t members_left = 0;
@@ -60,6 +75,11 @@ class Describer {
         table_.columns.back().name = as_text(schema[i][0]);
       }
       members_left += as_count(schema[i][1]);
+      // DuckDB's types show neither of these.
+      if (schema[i][2] == Value("NullType()") &&
+          part_.stored[table_.columns.size() - 1].second == "INTEGER")
+        table_.columns.back().holds_only_null = true;
+      if (as_count(schema[i][3]) > 38) too_precise_.insert(table_.columns.size() - 1);
     }
     table_.columns.resize(part_.stored.size());
   }
@@ -104,15 +124,23 @@ class Describer {
     return none != Value(std::int64_t{1});
   }
 
-  std::string value_of(std::size_t i) {
+  std::string failure(const Column& column, std::string_view fault) const {
+    return duck::failure_in_sql(Error::in_file("bad-table"_code, input_.name, 0,
+                                               fmt::format("column {} {}", column.name, fault),
+                                               "leave that column out of the query"));
+  }
+
+  std::string value_of(std::size_t i, std::string value) {
     Column& column = table_.columns[i];
     const std::string& stored = part_.stored[i].second;
-    std::string value = fmt::format("c{}", i);
     column.needs_conversion = false;
+    if (too_precise_.contains(i)) {
+      return fmt::format("CAST({} AS {})", failure(column, "has decimals of over 38 digits"),
+                         scanned_type(column.type));
+    }
     // Programs write a column with no values as one of any type.
-    if (stored == "\"NULL\"") {
+    if (column.holds_only_null) {
       column.type = Type::Unknown;
-      column.holds_only_null = true;
       return "NULL";
     }
     // numpy's strings of bytes, as FITS gives them, are written as blobs.
@@ -122,7 +150,9 @@ class Describer {
                                   1000)) {
       column.type = Type::Text;
       column.array_type = column.array_size = "";
-      return fmt::format("decode({})", value);
+      return fmt::format("CASE WHEN {0} IS NOT NULL THEN coalesce(TRY(decode({0})), {1}) END",
+                         value,
+                         failure(column, "starts as text, but then has bytes that are not UTF-8"));
     }
     if (stored == "UBIGINT" && !has_huge_integers(column)) column.type = Type::BigInt;
     const Column plain = duck::column_of_type(stored);
@@ -137,27 +167,32 @@ class Describer {
     return stored == wanted ? value : fmt::format("CAST({} AS {})", value, wanted);
   }
 
-  void apply(const Mask& mask) {
-    std::vector<Column>& columns = table_.columns;
-    const auto masked = std::ranges::find(columns, mask.values, &Column::name);
-    const auto flags = std::ranges::find(columns, mask.flags, &Column::name);
-    if (masked == columns.end() || flags == columns.end() || flags == masked ||
-        flags->type != Type::Boolean) {
-      return;
-    }
-    const auto value_at = [&](auto column) {
-      return part_.values.begin() + (column - columns.begin());
+  /// `sources` has the SQL for each stored column. That of the mask becomes empty.
+  void apply(const Mask& mask, std::vector<std::string>& sources) const {
+    const auto place_of = [&](const std::string& name) {
+      const auto found = std::ranges::find(table_.columns, name, &Column::name);
+      return static_cast<std::size_t>(found - table_.columns.begin());
     };
-    *value_at(masked) =
-        fmt::format("CASE WHEN {} THEN NULL ELSE {} END", *value_at(flags), *value_at(masked));
-    part_.values.erase(value_at(flags));
-    columns.erase(flags);
+    const std::size_t values = place_of(mask.values);
+    const std::size_t flags = place_of(mask.flags);
+    if (std::max(values, flags) == sources.size() || values == flags || sources[values].empty() ||
+        sources[flags].empty())
+      return;
+    const std::string& kind = part_.stored[flags].second;
+    if (!kind.starts_with("BOOLEAN")) return;
+    const std::string each =
+        "list_transform(list_zip({1}, {0}), lambda x: CASE WHEN x[1] THEN NULL ELSE x[2] END)";
+    sources[values] =
+        fmt::format(fmt::runtime(kind == "BOOLEAN" ? "CASE WHEN {1} THEN NULL ELSE {0} END" : each),
+                    sources[values], sources[flags]);
+    sources[flags].clear();
   }
 
   const TableBytes& input_;
   duck::Connection connection_ = Codec::instance().connect();
   std::string path_;  ///< In SQL.
   ParquetScan::Part part_;
+  std::set<std::size_t> too_precise_;  ///< DuckDB decodes these columns wrongly.
   Table table_;
 };
 
@@ -218,7 +253,9 @@ class ParquetReader final : public BatchReader<TableReader> {
       work();
     } catch (const Error& error) {
       if (!error.diagnostic().file.empty()) throw;
-      throw damaged_parquet(name_, error.what());
+      std::string cause = error.what();
+      for (const auto& file : scan_.open_files) cause = replace_all(cause, file->path(), name_);
+      throw damaged_parquet(name_, cause);
     }
   }
 
@@ -236,9 +273,11 @@ class ParquetReader final : public BatchReader<TableReader> {
 Error damaged_parquet(const std::string& name, std::string_view cause) {
   const bool lacks_footer = cause.find("magic bytes") != std::string_view::npos ||
                             cause.find("too small") != std::string_view::npos;
-  return Error::in_file("bad-table"_code, name, 0,
-                        lacks_footer ? "the Parquet file is cut short: it has no footer"
-                                     : fmt::format("the Parquet file is damaged ({})", cause));
+  return Error::in_file(
+      "bad-table"_code, name, 0,
+      lacks_footer
+          ? "the Parquet file is cut short: it has no footer"
+          : fmt::format("the Parquet file is damaged, or holds what cannot be read ({})", cause));
 }
 
 std::unique_ptr<TableReader> read_parquet(const TableBytes& input) {

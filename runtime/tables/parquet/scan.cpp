@@ -21,9 +21,11 @@ std::string ParquetScan::query(const std::vector<std::size_t>& columns) const {
     for (const std::size_t column : columns) values.push_back(part.values.at(column));
     std::vector<std::string> names(part.stored.size());
     for (std::size_t i = 0; i < names.size(); ++i) names[i] = fmt::format("c{}", i);
-    queries.push_back(
-        fmt::format("SELECT {} FROM read_parquet({}, hive_partitioning = false) AS file({})",
-                    join(values, ", "), duck::list_in_sql(part.paths), join(names, ", ")));
+    // A file's statistics leave NaN out. Trusting them, DuckDB would drop a test that NaN fails.
+    queries.push_back(fmt::format(
+        "SELECT {} FROM read_parquet({}, hive_partitioning = false, can_have_nan = true) "
+        "AS file({})",
+        join(values, ", "), duck::list_in_sql(part.paths), join(names, ", ")));
   }
   return join(queries, " UNION ALL ");
 }

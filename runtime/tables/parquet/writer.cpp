@@ -31,8 +31,9 @@ std::string stored_value(const Column& column, const std::string& value) {
   if (column.type < Type::Point || datatype == "char" || datatype == "unicodeChar") return value;
   // A missing element is NaN or '?', and only a float has a value for that.
   const Type element = type_named(replace_all(datatype, "Complex", ""));
-  return fmt::format("list_transform(string_split({}, ' '), lambda word: TRY_CAST(word AS {}))",
-                     value, scanned_type(element));
+  return fmt::format("list_transform(string_split({}, ' '), lambda word: CAST({} AS {}))", value,
+                     is_floating(element) ? "word" : "nullif(nullif(word, 'NaN'), '?')",
+                     scanned_type(element));
 }
 
 /// DuckDB's COPY takes rows when it wants them, so it runs on a thread of its own.
