@@ -20,7 +20,8 @@ Dialect make_embedded_dialect() {
   Dialect d = find_dialect("duckdb");
   d.target.sky_kernels = true;
   d.type_names[Type::HugeInt] = "HUGEINT";
-  d.barrier = "";  // OFFSET 0 would leave all that follows it to one thread.
+  d.barrier = "";      // OFFSET 0 would leave all that follows it to one thread.
+  d.settings.clear();  // The driver makes them once, and then locks them.
   d.takes_templates_of = "sqlite";
   d.define({
       {"computed once", "CASE WHEN adql_barrier() THEN {0} END"},

@@ -191,8 +191,8 @@ class FriendGroups {
         {.from = friends_among(a, b, has_limit_for_each_row() ? Op::NotEqual : Op::Less)});
     const WorkTable::Use row = rows.use("member", rows.carried());
     const ExprPtr group = function("sky group", Type::BigInt, {groups, row["friend_row"]});
-    const WorkTable labelled(program_, "friend_groups",
-                             {.items = {{group, "label"}}, .from = row.relation}, rows.carried());
+    WorkTable labelled(program_, "friend_groups",
+                       {.items = {{group, "label"}}, .from = row.relation}, rows.carried());
     program_.definitions.back().temporary = false;  // A label is cheaper to find than to store.
     return labelled;
   }

@@ -68,7 +68,7 @@ class KernelIndex {
 
   /// `rows` with the found side's columns in place of its last, which is a row of a list. Of the
   /// others it keeps only those in `wanted`.
-  RelationPtr fetch(const RelationPtr& rows, const ColumnSet& wanted, std::string alias,
+  RelationPtr fetch(const RelationPtr& rows, const ColumnSet& wanted, const std::string& alias,
                     ExprPtr where = nullptr) const {
     Relation result{.kind = Relation::Kind::Subquery, .alias = replace_all(alias, "+", "_")};
     Query query{.from = rows, .where = std::move(where)};
@@ -113,7 +113,7 @@ class KernelIndex {
   }
 
   /// Adds the statement that keeps `rows`, each with its circle and its items.
-  ExprPtr define_index(Query rows, const Place& place, const ExprPtr& reach) const {
+  ExprPtr define_index(const Query& rows, const Place& place, const ExprPtr& reach) const {
     ExprPtr number = next_workspace(*program_);
     Exprs arguments = circle(number, place, reach);
     for (const Item& item : rows.items) arguments.push_back(item.expr);

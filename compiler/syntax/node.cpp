@@ -5,7 +5,15 @@
 namespace adql {
 
 bool operator==(const Node& a, const Node& b) {
-  return a.kind == b.kind && a.flags == b.flags && a.text == b.text && a.children == b.children;
+  if (a.kind != b.kind || a.flags != b.flags || a.text != b.text ||
+      a.children.size() != b.children.size()) {
+    return false;
+  }
+  // Unoptimised, the vector's own == would take five more frames of stack for each level.
+  for (std::size_t i = 0; i < a.children.size(); ++i) {
+    if (!(a.children[i] == b.children[i])) return false;
+  }
+  return true;
 }
 
 std::string_view to_string(Kind kind) {

@@ -30,6 +30,9 @@ Dialect duckdb_dialect() {
   d.longest_chain = 200;
   d.case_depth = 10;  // Not a limit of its own, but it expands nested NULLIFs exponentially.
   d.create_index = "";
+  // That rule ends in an internal error for some correlated subqueries with TOP.
+  d.settings["correlated top"] = {"SET disabled_optimizers = 'top_n_window_elimination'",
+                                  "RESET disabled_optimizers"};
   d.drop_temporary = "DROP TABLE IF EXISTS temp.{0}";
 
   const std::string if_number =

@@ -43,7 +43,7 @@ constexpr RewritePass after_lowering[] = {
     {"nan-as-null", nan_as_null},
     {"lateral-joins", each_block<lateral_joins>, holds::outer_joins},
     {"store-outer-joins", each_block<store_outer_joins>,
-     holds::outer_joins | holds::derived_tables},
+     holds::outer_joins | holds::nested_queries},
     {"set-operations", each_block<set_operations>, holds::set_operations},
     {"offsets", each_block<offsets>, holds::limits},
     {"constant-rows", each_block<constant_rows>, holds::derived_tables},

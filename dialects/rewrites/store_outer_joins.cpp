@@ -70,6 +70,8 @@ class OuterJoinStorer {
 
 QueryPtr store_outer_joins(Rewriting& rewriting, const QueryPtr& query) {
   if (rewriting.dialect.outer_joins_in_correlated || !is_correlated(query)) return query;
+  if (is_limited(*query) && rewriting.dialect.settings.contains("correlated top"))
+    rewriting.settings.insert("correlated top");
   OuterJoinStorer storer(rewriting.program, *query);
   return rewrite_block(with_from(query, storer.in_from(query->from)),
                        [&](const ExprPtr& expr) { return storer.in_expression(expr); });

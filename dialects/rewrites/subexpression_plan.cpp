@@ -103,7 +103,8 @@ void SubexpressionPlan::pass_down(const Node& node) {
   const Expr& expr = *node.expr;
   const std::uint64_t prints =
       can_share(expr) ? 1 : std::min<std::uint64_t>(node.uses + node.roots, 1U << 20U);
-  std::size_t reached = node.guard;
+  // An aggregate reads every row, whatever CASE stands around it.
+  std::size_t reached = expr.op == Op::Aggregate ? 0 : node.guard;
   for (std::size_t i = 0; i < expr.args.size(); ++i) {
     std::size_t guard = reached;
     if (expr.op == Op::Case && i % 2 == 1) {

@@ -63,7 +63,9 @@ Value decimal_value(const Vector& vector, std::size_t i) {
   const LogicalType type(duckdb_vector_get_column_type(vector.get()));
   Int128 digits = 0;
   if (!with_number_type(layout_of(duckdb_decimal_internal_type(type.get())),
-                        [&]<typename Number>(Number) { digits = vector.cells<Number>()[i]; })) {
+                        [&]<typename Number>(Number) {
+                          digits = static_cast<Int128>(+vector.cells<Number>()[i]);
+                        })) {
     digits = to_int128(vector.cells<duckdb_hugeint>()[i]);
   }
   int scale = duckdb_decimal_scale(type.get());

@@ -169,7 +169,7 @@ def test_a_form_that_needs_the_columns_asks_for_a_schema():
 def test_a_statement_too_large_for_any_engine_is_refused():
     # In an outer join's condition, MySQL has no place to compute an operand once.
     value = query_cases.nested("ROUND({}, 1)", f"LENGTH(b.name || '{'x' * 200_000}')", 3)
-    query = f"SELECT 1 FROM a LEFT JOIN b ON a.mag = {value}"
+    query = f"SELECT 1 FROM a LEFT JOIN b ON a.mag < {value}"
     assert "sql-too-large" in adqlc("translate", "-d", "mysql", stdin=query, status=1).codes
 
 

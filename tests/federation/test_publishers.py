@@ -99,7 +99,9 @@ def test_reported_faults_of_distributed_queries(sky, parts, shared, tmp_path):
         report = tmp_path / "report.json"
         options = [*sky("North", "South", "Lost"), "--no-probe", "--report", report]
         found = adqlc("run", *options, query.replace("FROM a", "FROM Sky:a")).csv
-        assert found == adqlc("run", "--db", parts["Whole"].url, query).csv
+        whole = adqlc("run", "--db", parts["Whole"].url, query).csv
+        # Each query is sorted by its last column, in which two rows tie.
+        assert sorted(found) == sorted(whole) and [r[-1] for r in found] == [r[-1] for r in whole]
         assert json.loads(report.read_text())["rows_shipped"] <= 12
 
 

@@ -26,9 +26,16 @@ void compute_checked(duck::Call& call) {
 }
 
 /// The formulas for the sky square many numbers, and pow() is slow to do that.
-struct Power {
-  double operator()(double x, double y) const { return y == 2 ? x * x : std::pow(x, y); }
-};
+void power(duck::Call& call) {
+  const double* const x = call.arguments[0].cells<double>();
+  const double* const y = call.arguments[1].cells<double>();
+  for (std::size_t i = 0; i < call.rows; ++i)
+    call.result.cells<double>()[i] = y[i] == 2 ? x[i] * x[i] : std::pow(x[i], y[i]);
+  if (!call.arguments[0].may_have_nulls() && !call.arguments[1].may_have_nulls()) return;
+  for (std::size_t i = 0; i < call.rows; ++i) {
+    if (call.has_null(i)) call.result.set_null(i);
+  }
+}
 
 template <typename Number>
 void nan_to_null(duck::Call& call) {
@@ -49,7 +56,7 @@ std::vector<duck::Function> checked_arithmetic() {
           of_doubles("adql_subtract", compute_checked<std::minus<>>),
           of_doubles("adql_multiply", compute_checked<std::multiplies<>>),
           of_doubles("adql_divide", compute_checked<std::divides<>>),
-          of_doubles("adql_power", compute_checked<Power>),
+          of_doubles("adql_power", power),
           {"adql_number", {DUCKDB_TYPE_DOUBLE}, DUCKDB_TYPE_DOUBLE, nan_to_null<double>},
           {"adql_number", {DUCKDB_TYPE_FLOAT}, DUCKDB_TYPE_FLOAT, nan_to_null<float>}};
 }

@@ -6,8 +6,8 @@
 
 namespace adql {
 
-/// adql_add, adql_subtract, adql_multiply, adql_divide and adql_power fail where DuckDB's own
-/// operators would overflow to infinity. adql_number gives NULL for NaN.
+/// adql_add, adql_subtract, adql_multiply and adql_divide fail where DuckDB's own operators would
+/// overflow to infinity. adql_power is a faster POWER, and adql_number gives NULL for NaN.
 std::vector<duck::Function> checked_arithmetic();
 
 }  // namespace adql

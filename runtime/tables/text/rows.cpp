@@ -134,8 +134,12 @@ class TextTableReader final : public BatchReader<TableReader> {
         return decode(records, schema_, wanted, [](std::size_t /*rows*/) { return false; });
       });
       const std::size_t start = parts_.records().end().offset;
-      batch = part ? *std::move(part) : read_in_order();
-      if (!part && parts_.records().end().offset == start) return false;
+      if (part) {
+        batch = *std::move(part);
+      } else {
+        batch = read_in_order();
+        if (parts_.records().end().offset == start) return false;
+      }
     } while (batch.rows == 0);
     batch.rows = std::min(batch.rows, rows_left_);
     rows_left_ -= batch.rows;
