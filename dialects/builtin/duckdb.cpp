@@ -70,6 +70,8 @@ Dialect duckdb_dialect() {
        "18446744073709551615) - 9223372036854775808 AS BIGINT)"},
       {"sum integers", "CAST(SUM({distinct}{0}) AS BIGINT)"},
 
+      // With a constant NULL it would have no type, and in a temporary table be an integer.
+      {"concat", "CAST({* || } AS VARCHAR)"},
       {"length", "LENGTH({0})"},
       // With one operand these also take away other kinds of blank.
       {"trim", "TRIM({0}, ' ')"},
