@@ -141,6 +141,28 @@ bool fills_top(const std::string& statement, std::int64_t rows) {
   return top != nullptr && parse_integer(top->text) == rows;
 }
 
+std::string count_statement(const std::string& statement) {
+  Parsed parsed = parse(statement);
+  if (!parsed.tree) refuse_to_split("its ADQL is not understood");
+  Node& query = parsed.tree->children.at(0);
+  const std::optional<Node> with = take_child(query, Kind::With);
+  const std::string start = with ? statement.substr(0, with->range.end) + " " : "";
+  take_child(query, Kind::OrderBy);
+  const Node& select = query.children.at(0);
+  const auto is_plain = [](const Node& clause) {
+    return clause.kind == Kind::SelectList || clause.kind == Kind::From ||
+           clause.kind == Kind::Where;
+  };
+  // Some services take no subquery in FROM, so the usual case does without one.
+  if (query.children.size() == 1 && select.kind == Kind::Select && !select.has(Flag::Distinct) &&
+      std::ranges::all_of(select.children, is_plain)) {
+    const std::size_t from = select.child(Kind::From)->range.begin;
+    return start + "SELECT COUNT(*) AS n " +
+           statement.substr(from, select.children.back().range.end - from);
+  }
+  return fmt::format("{}SELECT COUNT(*) AS n FROM ({}) AS part", start, to_adql(query));
+}
+
 SplittableQuery::SplittableQuery(const std::string& statement) {
   Parsed parsed = parse(statement);
   if (!parsed.tree) refuse_to_split("its ADQL is not understood");

@@ -32,6 +32,9 @@ using Part = std::map<std::size_t, Range>;
 /// Whether the query's own TOP asks for no more rows than these, so that none can be missing.
 bool fills_top(const std::string& statement, std::int64_t rows);
 
+/// A query for the number of rows that `statement` gives.
+std::string count_statement(const std::string& statement);
+
 class SplittableQuery {
  public:
   /// Throws Error if the parts of this query would not add up to it.

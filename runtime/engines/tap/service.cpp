@@ -148,10 +148,14 @@ XmlElement Service::get_xml(const std::string& path, const Cancellation& cancell
 std::optional<XmlElement> Service::find_xml(const std::string& path,
                                             const Cancellation& cancellation) const {
   const auto reply = send(path, {}, cancellation);
-  for (const int refusal : {400, 403, 404, 405, 501}) {
-    if (reply->status() == refusal) return std::nullopt;
+  if (reply->status() == 401) fail_with(*reply);
+  if (reply->status() != 200) return std::nullopt;
+  const std::string text = read_bytes(*reply, most_xml_bytes + 1);
+  try {
+    return parse_xml(text, name_ + path);
+  } catch (const Error&) {
+    return std::nullopt;
   }
-  return read_xml(*reply, path);
 }
 
 XmlElement Service::read_xml(HttpReply& reply, const std::string& path) const {

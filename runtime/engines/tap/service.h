@@ -31,7 +31,7 @@ class Service {
   const std::string& name() const { return name_; }
   /// A resource such as "/capabilities".
   XmlElement get_xml(const std::string& path, const Cancellation& cancellation) const;
-  /// The same, or nothing if the service lacks it or will not give it.
+  /// The same, or nothing if the service lacks it, will not give it or garbles it.
   std::optional<XmlElement> find_xml(const std::string& path,
                                      const Cancellation& cancellation) const;
   /// `query` has the form and the uploads.

@@ -1,11 +1,11 @@
 #include "runtime/engines/tap/table_metadata.h"
 
 #include <algorithm>
-#include <map>
+#include <cctype>
 #include <set>
 
 #include "base/text.h"
-#include "runtime/engines/database.h"
+#include "runtime/engines/tap/tap_schema.h"
 #include "schema/lists.h"
 #include "schema/tableset.h"
 
@@ -25,72 +25,111 @@ std::vector<XmlElement*> tables_in(XmlElement& tableset) {
   return tables;
 }
 
+bool has_columns(const XmlElement* table) {
+  return table->child("column") != nullptr;
+}
+
+std::string unquoted_name(const XmlElement& table) {
+  return replace_all(table.child_text("name"), "\"", "");
+}
+
 bool is_mentioned(const XmlElement& table, const std::string& lower_query) {
   const std::vector<std::string> parts = split_list(table.child_text("name"), '.');
-  return !parts.empty() &&
-         lower_query.find(to_lower(unquote_name(parts.back()))) != std::string::npos;
-}
-
-/// VOSI 1.1 lets a large service leave out all columns, and give each table at an address of its
-/// own.
-void fetch_columns(XmlElement& tableset, const Service& service, const std::string& query,
-                   const Cancellation& cancellation) {
-  std::vector<XmlElement*> bare = tables_in(tableset);
-  const std::string lower_query = to_lower(query);
-  std::erase_if(bare, [&](const XmlElement* table) {
-    return table->child("column") != nullptr ||
-           (!query.empty() && !is_mentioned(*table, lower_query));
-  });
-  if (query.empty() && bare.size() > most_tables_unasked) return;
-  for (XmlElement* table : bare) {
-    auto whole =
-        service.find_xml("/tables/" + percent_encode(table->child_text("name")), cancellation);
-    if (whole && whole->name == "table") *table = std::move(*whole);
+  const std::string name = parts.empty() ? "" : to_lower(unquote_name(parts.back()));
+  const auto is_in_a_word = [&](std::size_t at) {
+    return at < lower_query.size() &&
+           (std::isalnum(static_cast<unsigned char>(lower_query[at])) != 0 ||
+            lower_query[at] == '_');
+  };
+  for (std::size_t at = 0; (at = lower_query.find(name, at)) != std::string::npos; ++at) {
+    if (!is_in_a_word(at - 1) && !is_in_a_word(at + name.size())) return true;
   }
-}
-
-/// With the columns that TAP 1.0 and 1.1 share.
-XmlElement tableset_from_tap_schema(Engine& engine, const Cancellation& cancellation) {
-  const auto rows = engine.query(
-      R"(SELECT table_name, column_name, unit, ucd, datatype, "size" FROM TAP_SCHEMA.columns)",
-      std::vector(6, Column{.type = Type::Text}), cancellation);
-  std::map<std::string, XmlElement> tables;
-  for (Row row; rows->next(row);) {
-    XmlElement& column = tables[text_in(row[0])].add("column");
-    column.add("name", text_in(row[1]));
-    column.add("unit", text_in(row[2]));
-    column.add("ucd", text_in(row[3]));
-    const bool is_array = !is_null(row[5]) && text_in(row[5]) > "1";
-    column.add("dataType", text_in(row[4])).set_if_any("arraysize", is_array ? "*" : "");
-  }
-  XmlElement tableset{"tableset"};
-  XmlElement& schema = tableset.add("schema");
-  for (auto& [name, table] : tables) {
-    table.name = "table";
-    table.add("name", name);
-    schema.children.push_back(std::move(table));
-  }
-  return tableset;
+  return false;
 }
 
 /// The user cannot mend a service's metadata, so a slip in one table must not spoil the others.
-void drop_repeated_columns(XmlElement& table) {
+/// One that makes no sense is left with only its name, if it has that.
+void mend(XmlElement& table) {
   std::set<std::string> seen;
   std::erase_if(table.children, [&](const XmlElement& child) {
     return child.name == "column" && !seen.insert(unquote_name(child.child_text("name"))).second;
   });
+  XmlElement alone{"tableset"};
+  alone.add("schema").children.push_back(table);
+  try {
+    tableset_from_xml(alone);
+  } catch (const Error&) {
+    const std::string name = table.child_text("name");
+    table = {table.name};
+    table.add("name", name);
+  }
+}
+
+/// VOSI 1.1 lets a large service leave out all columns, and give each table at an address of its
+/// own. VizieR wants the name there as a path with no quotes, and answers with a whole tableset.
+void fill_from_own_address(XmlElement& table, const Service& service,
+                           const Cancellation& cancellation) {
+  const std::string plain = unquoted_name(table);
+  std::vector<std::string> paths{percent_encode(table.child_text("name"))};
+  const std::string as_path = replace_all(percent_encode(plain), "%2F", "/");
+  if (as_path != paths[0] && as_path.find("..") == std::string::npos) paths.push_back(as_path);
+  for (const std::string& path : paths) {
+    std::optional<XmlElement> reply = service.find_xml("/tables/" + path, cancellation);
+    if (!reply) continue;
+    for (XmlElement* found : reply->name == "table" ? std::vector{&*reply} : tables_in(*reply)) {
+      if (found != &*reply && !equal_ignoring_case(unquoted_name(*found), plain)) continue;
+      // The name stays as it was listed, which is the one that queries use.
+      std::erase_if(found->children, [](const XmlElement& child) { return child.name == "name"; });
+      found->add("name", table.child_text("name"));
+      table = std::move(*found);
+      mend(table);
+      if (has_columns(&table)) return;
+    }
+  }
+}
+
+std::vector<XmlElement*> tables_to_fill(XmlElement& tableset, const std::string& query) {
+  std::vector<XmlElement*> bare = tables_in(tableset);
+  const std::string lower_query = to_lower(query);
+  std::erase_if(bare, [&](const XmlElement* table) {
+    return has_columns(table) || (!query.empty() && !is_mentioned(*table, lower_query));
+  });
+  return bare;
 }
 
 }  // namespace
 
 Catalog read_tables(const Service& service, Engine& engine, const std::string& query,
                     const Cancellation& cancellation) {
-  std::optional<XmlElement> listed = service.find_xml("/tables?detail=max", cancellation);
-  if (!listed) listed = service.find_xml("/tables", cancellation);
-  XmlElement tableset =
-      listed ? std::move(*listed) : tableset_from_tap_schema(engine, cancellation);
-  fetch_columns(tableset, service, query, cancellation);
-  for (XmlElement* table : tables_in(tableset)) drop_repeated_columns(*table);
+  std::optional<XmlElement> listed;
+  for (const char* path : {"/tables?detail=max", "/tables"}) {
+    if (!listed) listed = service.find_xml(path, cancellation);
+    if (listed && listed->name != "tableset") listed.reset();
+  }
+  const bool has_addresses = listed.has_value();
+  XmlElement tableset = listed ? std::move(*listed) : list_tap_schema(engine, cancellation);
+  for (XmlElement* table : tables_in(tableset)) {
+    if (has_columns(table)) mend(*table);
+  }
+  for (XmlElement& schema : tableset.children) {
+    std::erase_if(schema.children, [](const XmlElement& child) {
+      return child.name == "table" && child.child_text("name").empty();
+    });
+  }
+
+  std::vector<XmlElement*> bare = tables_to_fill(tableset, query);
+  if (query.empty() && bare.size() > most_tables_unasked) return tableset_from_xml(tableset);
+  for (XmlElement* table : has_addresses ? bare : std::vector<XmlElement*>())
+    fill_from_own_address(*table, service, cancellation);
+  std::erase_if(bare, has_columns);
+  try {
+    if (!bare.empty()) fill_from_tap_schema(bare, engine, cancellation);
+  } catch (const EngineError&) {
+    // A query that needs one of those tables should hear why it has no columns.
+    cancellation.check();
+    if (!query.empty() || !has_addresses) throw;
+  }
+  for (XmlElement* table : bare) mend(*table);
   return tableset_from_xml(tableset);
 }
 

@@ -14,6 +14,7 @@
 #include "runtime/engines/tap/service.h"
 #include "runtime/engines/tap/table_metadata.h"
 #include "runtime/io/pacer.h"
+#include "runtime/tables/common/cells.h"
 #include "schema/loaded_names.h"
 
 namespace adql {
@@ -83,7 +84,8 @@ class TapEngine final : public Engine {
     attach_uploads(statement, request);
     Result result = service_.run(request, cancellation);
     // Some services cut a result and do not say so.
-    result.overflowed |= result.rows == most || result.rows == capabilities_.default_rows;
+    result.overflowed |= result.rows == most || result.rows == capabilities_.default_rows ||
+                         stopped_unmarked(statement, result, cancellation);
     return result;
   }
 
@@ -92,6 +94,23 @@ class TapEngine final : public Engine {
  private:
   TableFormat format() const {
     return capabilities_.has_binary2 ? TableFormat::VoTableBinary : TableFormat::VoTable;
+  }
+
+  /// HEASARC stops at a limit that it does not declare. Such limits are round numbers.
+  bool stopped_unmarked(const std::string& statement, const Result& result,
+                        const Cancellation& cancellation) {
+    if (result.overflowed || result.rows == 0 || result.rows % 500 != 0 ||
+        fills_top(statement, result.rows)) {
+      return false;
+    }
+    if (result.rows == undeclared_limit_) return true;
+    const Result counted = fetch(count_statement(statement), cancellation);
+    const std::vector<Row> rows = all_rows(*counted.open({}));
+    const auto count = rows.size() == 1 ? nearest_double(rows[0].at(0)) : std::nullopt;
+    if (!count) service_.fail("it did not give the count that was asked for");
+    if (*count <= static_cast<double>(result.rows)) return false;
+    undeclared_limit_ = result.rows;
+    return true;
   }
 
   /// ADQL has no booleans, and a service needs no more than names and types.
@@ -129,6 +148,7 @@ class TapEngine final : public Engine {
 
   Service service_;
   Capabilities capabilities_;
+  std::optional<std::int64_t> undeclared_limit_;
   std::map<std::string, std::shared_ptr<DiskFile>> uploads_;
 };
 
