@@ -241,10 +241,10 @@ def test_nan_fails_a_test_that_the_files_statistics_pass(batch, tmp_path):
 
 @pytest.mark.parametrize("name", ["t.parquet", "t.ecsv"])
 def test_masks_of_quantities_and_arrays(tmp_path, name):
-    script = f"""
+    script = """
         from astropy.table import MaskedColumn, QTable
-        table = QTable({{"flux": MaskedColumn([1.5, -999], mask=[0, 1], unit="Jy"),
-                        "bands": MaskedColumn([[1.5, 9], [9, 2.5]], mask=[[0, 1], [1, 0]])}})
+        table = QTable({"flux": MaskedColumn([1.5, -999], mask=[0, 1], unit="Jy"),
+                        "bands": MaskedColumn([[1.5, 9], [9, 2.5]], mask=[[0, 1], [1, 0]])})
         table.write("t.parquet")
         table.write("t.ecsv", serialize_method="data_mask")
     """

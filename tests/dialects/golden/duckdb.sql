@@ -14,7 +14,7 @@ SELECT
 FROM "a";
 
 -- SELECT name || '!' AS label, COUNT(*) AS c FROM a GROUP BY name HAVING AVG(n) > 1
-SELECT "a"."name" || '!' AS "label", COUNT(*) AS "c"
+SELECT CAST("a"."name" || '!' AS VARCHAR) AS "label", COUNT(*) AS "c"
 FROM "a"
 GROUP BY "a"."name"
 HAVING AVG(CAST("a"."n" AS DOUBLE)) > 1e0;
