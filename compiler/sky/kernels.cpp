@@ -129,7 +129,7 @@ class KernelIndex {
       const ExprPtr value = column(*program_, id);
       rows.items.push_back({function("cast", stored_type(value->type), {value})});
     }
-    number_ = define_index(std::move(rows), place, reach);
+    number_ = define_index(rows, place, reach);
   }
 
   /// Where a short list must drive a survey, only the rows near that list are worth keeping.
