@@ -86,6 +86,10 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
   return result.append(text);
 }
 
+std::string quoted_text(std::string_view text) {
+  return "'" + replace_all(text, "'", "''") + "'";
+}
+
 std::size_t count_characters(std::string_view utf8) {
   return utf8.size() - std::count_if(utf8.begin(), utf8.end(), is_continuation_byte);
 }

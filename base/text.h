@@ -16,6 +16,8 @@ bool equal_ignoring_case(std::string_view a, std::string_view b);
 std::string_view trim(std::string_view text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+/// As a literal of standard SQL or ADQL.
+std::string quoted_text(std::string_view text);
 
 inline bool is_continuation_byte(char c) {
   return (static_cast<unsigned char>(c) & 0xc0U) == 0x80U;

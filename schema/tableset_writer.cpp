@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "schema/indexes.h"
 #include "schema/lists.h"
 #include "schema/tableset.h"
 #include "schema/tableset_extensions.h"
@@ -23,13 +24,10 @@ XmlElement column_element(const Column& column, const Table& table) {
         .set_if_any("arraysize", type.arraysize)
         .set_if_any("extendedType", type.xtype);
   }
-  const auto leads = [&](const Index& index) {
-    return !index.columns.empty() && index.columns.front() == column.name;
-  };
   const auto is_key = [&](const Index& index) {
     return index.primary && std::ranges::count(index.columns, column.name) > 0;
   };
-  if (std::ranges::any_of(table.indexes, leads)) element.add("flag", "indexed");
+  if (leads_an_index(table, column.name)) element.add("flag", "indexed");
   if (std::ranges::any_of(table.indexes, is_key)) element.add("flag", "primary");
   return element;
 }

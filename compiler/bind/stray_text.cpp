@@ -138,7 +138,7 @@ class StrayTextCheck {
 
 std::string stray_text_hint(const Column& column) {
   const std::string& text = column.stray_text->text;
-  const std::string literal = "'" + replace_all(text, "'", "''") + "'";
+  const std::string literal = quoted_text(text);
   const std::string& place = column.stray_text->place;
   if (read_number(text)) {
     return fmt::format(

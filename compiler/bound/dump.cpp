@@ -32,7 +32,7 @@ std::string literal_in_dump(const Expr& literal) {
         if constexpr (std::is_same_v<T, std::monostate>) {
           return "null";
         } else if constexpr (std::is_same_v<T, std::string>) {
-          return "'" + replace_all(value, "'", "''") + "'";
+          return quoted_text(value);
         } else if constexpr (std::is_same_v<T, double>) {
           // Fewer digits than a double has, so that a dump does not depend on the maths library.
           const std::string digits = fmt::format("{:.12g}", value);

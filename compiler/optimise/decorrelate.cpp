@@ -12,6 +12,7 @@
 #include "compiler/bound/build.h"
 #include "compiler/bound/walk.h"
 #include "compiler/optimise/rules.h"
+#include "schema/indexes.h"
 
 namespace adql {
 namespace {
@@ -56,13 +57,6 @@ class Decorrelator {
   }
 
  private:
-  bool is_indexed(const Table& table, const ExprPtr& key) const {
-    const std::string& name = program_.info(key->column()).column.name;
-    return std::any_of(table.indexes.begin(), table.indexes.end(), [&](const Index& index) {
-      return !index.columns.empty() && index.columns.front() == name;
-    });
-  }
-
   std::optional<Correlation> correlation_of(const Query& inner) const {
     const ColumnSet own = columns_in(inner.from);
     Correlation found;
@@ -78,7 +72,7 @@ class Decorrelator {
       const bool alike =
           key->type == value->type || (is_integer(key->type) && is_integer(value->type));
       if (!own.contains(key->column()) || !is_within(free_columns(value), outer_) || !alike ||
-          is_indexed(*inner.from->table, key)) {
+          leads_an_index(*inner.from->table, program_.info(key->column()).column.name)) {
         return {};
       }
       found.keys.push_back(key);

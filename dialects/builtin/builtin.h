@@ -30,9 +30,6 @@ inline constexpr BuiltinDialect builtin_dialects[] = {
     {"sybase", sybase_dialect},     {"sqlite", sqlite_dialect}, {"adql", adql_dialect},
     {"duckdb", duckdb_dialect},     {"spark", spark_dialect}};
 
-/// 'text', with its quotes doubled.
-std::string quoted_text(std::string_view text);
-
 /// Control characters, which clients and terminals drop or change.
 inline bool is_control(unsigned char c) {
   return c < ' ' || c == 0x7f;

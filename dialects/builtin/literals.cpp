@@ -3,10 +3,6 @@
 
 namespace adql {
 
-std::string quoted_text(std::string_view text) {
-  return "'" + replace_all(text, "'", "''") + "'";
-}
-
 std::string Splicing::operator()(std::string_view text) const {
   std::vector<std::string> pieces;
   std::size_t start = 0;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "dialects/builtin/builtin.h"
 
 namespace adql {

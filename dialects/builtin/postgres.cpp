@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/text.h"
 #include "dialects/builtin/builtin.h"
 
 namespace adql {

@@ -1,5 +1,6 @@
 // What dialects share. The registry has the SQL of each function.
 
+#include "base/text.h"
 #include "compiler/functions/registry.h"
 #include "dialects/builtin/builtin.h"
 

@@ -26,8 +26,7 @@ bool is_foregone_choice(const ExprPtr& node) {
 bool is_key_test(const Relation& join, const ExprPtr& test) {
   if (test->op != Op::Equal || test->has_subquery || test->is_random) return false;
   const auto within = [](const RelationPtr& side, const ExprPtr& value) {
-    return value->has_column && is_within(free_columns(value), columns_in(side)) &&
-           find_all({value}, is_foregone_choice).empty();
+    return is_of(side, value) && find_all({value}, is_foregone_choice).empty();
   };
   const Exprs& sides = test->args;
   return (within(join.left, sides[0]) && within(join.right, sides[1])) ||

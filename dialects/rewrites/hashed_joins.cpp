@@ -9,6 +9,7 @@
 
 #include "compiler/optimise/rules.h"
 #include "dialects/rewrites/rewrites.h"
+#include "schema/indexes.h"
 
 namespace adql::bound {
 namespace {
@@ -27,10 +28,8 @@ bool can_look_up(const Program& program, const RelationPtr& side, const ExprPtr&
   for (const RelationPtr& leaf : leaves(side)) {
     if (!leaf->table) continue;
     for (const ColumnId id : free_columns(key)) {
-      const auto serves = [&](const Index& index) {
-        return !index.columns.empty() && index.columns.front() == program.info(id).column.name;
-      };
-      if (columns_in(leaf).contains(id) && std::ranges::any_of(leaf->table->indexes, serves)) {
+      if (columns_in(leaf).contains(id) &&
+          leads_an_index(*leaf->table, program.info(id).column.name)) {
         return true;
       }
     }

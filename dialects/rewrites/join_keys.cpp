@@ -7,10 +7,10 @@
 // computed above the join, for every pair of rows. The second is for an engine that hashes a
 // correlated subquery only on bare columns.
 
-#include <algorithm>
 #include <utility>
 
 #include "compiler/optimise/rules.h"
+#include "compiler/sky/bounds.h"
 #include "dialects/rewrites/rewrites.h"
 
 namespace adql::bound {
@@ -20,8 +20,7 @@ namespace {
 constexpr std::uint64_t longest_plain_key = 200;
 
 bool has_any(const RelationPtr& relation, const ExprPtr& value) {
-  const ColumnSet provided = columns_in(relation);
-  return std::ranges::any_of(free_columns(value), [&](auto id) { return provided.contains(id); });
+  return sky::overlap(free_columns(value), columns_in(relation));
 }
 
 class KeyComputer {
@@ -47,8 +46,8 @@ class KeyComputer {
   bool is_worth_computing(const ExprPtr& key, const ExprPtr& other) const {
     if (key->op == Op::Column || !key->has_column || !other->has_column) return false;
     const bool is_long = key->size > longest_plain_key && is_numeric(key->type);
-    if (dialect_.hashes_correlated_expressions) return is_long && !is_outer(key);
-    return is_outer(key) != is_outer(other) || (is_long && !is_outer(key));
+    if (is_long && !is_outer(key)) return true;
+    return !dialect_.hashes_correlated_expressions && is_outer(key) != is_outer(other);
   }
 
   /// Changes the rows that `condition` tests to give its keys. WHERE has the same on both sides.

@@ -57,7 +57,7 @@ std::string adql_literal(const Value& value, Type type) {
     if (type != Type::Real) return text;
   }
   if (const auto* words = std::get_if<std::string>(&value)) {
-    text = "'" + replace_all(*words, "'", "''") + "'";
+    text = quoted_text(*words);
     if (type == Type::Text) return text;
   }
   return can_be_cast_to(type) ? fmt::format("CAST({} AS {})", text, cast_name(type)) : text;

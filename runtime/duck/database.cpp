@@ -147,21 +147,17 @@ std::string current_failure() {
 }
 
 std::string failure_in_sql(const Error& error) {
-  return fmt::format("error({})", text_in_sql(marked(error)));
+  return fmt::format("error({})", quoted_text(marked(error)));
 }
 
 std::string name_in_sql(std::string_view name) {
   return '"' + replace_all(name, "\"", "\"\"") + '"';
 }
 
-std::string text_in_sql(std::string_view text) {
-  return '\'' + replace_all(text, "'", "''") + '\'';
-}
-
 std::string list_in_sql(const std::vector<std::string>& texts) {
   std::vector<std::string> quoted;
   quoted.reserve(texts.size());
-  for (const std::string& text : texts) quoted.push_back(text_in_sql(text));
+  for (const std::string& text : texts) quoted.push_back(quoted_text(text));
   return "[" + join(quoted, ", ") + "]";
 }
 

@@ -81,7 +81,6 @@ std::string current_failure();
 std::string failure_in_sql(const Error& error);
 
 std::string name_in_sql(std::string_view name);
-std::string text_in_sql(std::string_view text);
 /// A list of texts, such as ['a', 'b'].
 std::string list_in_sql(const std::vector<std::string>& texts);
 

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "runtime/duck/database.h"
 #include "runtime/rows/batches.h"
 #include "runtime/tables/common/cells.h"
 #include "runtime/tables/common/format.h"
@@ -208,7 +207,7 @@ class FileSet final : public BatchReader<TableReader> {
     } else {
       const Value& key = file.keys[place - file.own_width()];
       append_cell(value, key, type);
-      value = is_null(key) ? "NULL" : duck::text_in_sql(value);
+      value = is_null(key) ? "NULL" : quoted_text(value);
     }
     return fmt::format("CAST({} AS {})", value, scanned_type(type));
   }

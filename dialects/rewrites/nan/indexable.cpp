@@ -5,16 +5,14 @@
 #include <utility>
 
 #include "dialects/rewrites/nan/nan.h"
+#include "schema/indexes.h"
 
 namespace adql::bound {
 namespace {
 
 bool leads_index(const Program& program, const Relation& table, const ExprPtr& value) {
   return std::ranges::count(table.columns, value->column()) > 0 &&
-         std::ranges::any_of(table.table->indexes, [&](const Index& index) {
-           return !index.columns.empty() &&
-                  index.columns.front() == program.info(value->column()).column.name;
-         });
+         leads_an_index(*table.table, program.info(value->column()).column.name);
 }
 
 /// Such rows are the same each time that they are read.

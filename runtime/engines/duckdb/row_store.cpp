@@ -89,18 +89,15 @@ void RowStore::gather(std::size_t column, const duck::Vector& rows, std::size_t 
   const Field field = fields_.at(column);
   if (cells.type() != field.type)
     throw Error("internal-error"_code, "a column has changed its type");
-  const auto record_at = [&](std::size_t i) {
-    return rows.is_null(i) ? nullptr
-                           : record(static_cast<std::uint32_t>(rows.cells<std::int64_t>()[i]));
+  const auto row_at = [&](std::size_t i) {
+    return static_cast<std::uint32_t>(rows.cells<std::int64_t>()[i]);
   };
   with_width(field.width, [&](auto width) {
     for (std::size_t i = 0; i < count; ++i) {
       // The records lie all over memory, so later ones are sent for early.
-      if (const char* later = record_at(std::min(i + 24, count - 1))) {
-        __builtin_prefetch(later);
-        __builtin_prefetch(later + record_bytes_ - 1);
-      }
-      const char* const from = record_at(i);
+      const std::size_t later = std::min(i + 24, count - 1);
+      if (!rows.is_null(later)) prefetch(row_at(later));
+      const char* const from = rows.is_null(i) ? nullptr : record(row_at(i));
       if (from == nullptr || (from[column / 8] >> column % 8 & 1) != 0) {
         cells.set_null(i);
       } else {

@@ -11,10 +11,6 @@
 namespace adql {
 namespace {
 
-std::string sqlite_string(std::string_view text) {
-  return '\'' + replace_all(text, "'", "''") + '\'';
-}
-
 std::string sqlite_name(std::string_view name) {
   return '"' + replace_all(name, "\"", "\"\"") + '"';
 }
@@ -58,7 +54,7 @@ bool holds_text(Database& database, const Table& table, const Column& column) {
 
 void read_sqlite_columns(Database& database, sqlite3* connection, Table& table) {
   Index key{.unique = true, .primary = true};
-  const std::string name = sqlite_string(table.name);
+  const std::string name = quoted_text(table.name);
   const std::string columns = "pragma_table_xinfo(" + name + ")";
   for (const Row& row :
        database.select("SELECT name FROM " + columns + " WHERE pk ORDER BY pk", 1)) {
@@ -94,11 +90,11 @@ void read_sqlite_indexes(Database& database, Table& table) {
   const std::string indexes = fmt::format(
       "SELECT l.name, l.\"unique\", s.sql FROM pragma_index_list({}) l "
       "JOIN sqlite_master s ON s.name = l.name WHERE NOT l.partial AND l.origin <> 'pk' ORDER BY 1",
-      sqlite_string(table.name));
+      quoted_text(table.name));
   for (const Row& row : database.select(indexes, 3)) {
     if (auto sky = recognise_sky_index(table, text_in(row[2]))) table.sky_indexes.push_back(*sky);
     Index index{.unique = integer_in(row[1]) != 0};
-    const std::string keys = "SELECT name FROM pragma_index_info(" + sqlite_string(text_in(row[0]));
+    const std::string keys = "SELECT name FROM pragma_index_info(" + quoted_text(text_in(row[0]));
     for (const Row& key : database.select(keys + ") ORDER BY seqno", 1)) {
       index.columns.push_back(text_in(key[0]));
     }
@@ -111,7 +107,7 @@ std::optional<std::int64_t> estimate_sqlite_rows(Database& database, const Table
   if (!database.select("SELECT 1 FROM sqlite_master WHERE name = 'sqlite_stat1'", 1).empty()) {
     const Value rows =
         database.select("SELECT max(CAST(stat AS INTEGER)) FROM main.sqlite_stat1 WHERE tbl = " +
-                            sqlite_string(table.name),
+                            quoted_text(table.name),
                         1)[0][0];
     if (!is_null(rows)) return integer_in(rows);
   }

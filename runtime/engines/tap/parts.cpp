@@ -50,7 +50,7 @@ std::vector<std::string> result_names(const Node& query) {
 
 std::string bound_literal(const Value& value) {
   if (const auto* text = std::get_if<std::string>(&value)) {
-    return "'" + replace_all(*text, "'", "''") + "'";
+    return quoted_text(*text);
   }
   std::string number;
   append_cell(number, value, Type::Double);

@@ -38,8 +38,7 @@ void fill_from_tap_schema(const std::vector<XmlElement*>& tables, Engine& engine
   }
   std::vector<std::string> literals;
   literals.reserve(by_name.size());
-  for (const auto& entry : by_name)
-    literals.push_back("'" + replace_all(entry.first, "'", "''") + "'");
+  for (const auto& entry : by_name) literals.push_back(quoted_text(entry.first));
 
   // These are the columns that TAP 1.0 and 1.1 share.
   const std::string query = fmt::format(

@@ -91,6 +91,13 @@ VotableType stored_type(const Column& column) {
   return is_known ? type : VotableType{"char", "*"};
 }
 
+Type element_type(const Column& column) {
+  const std::string datatype = stored_type(column).datatype;
+  if (column.type < Type::Point || datatype == "char" || datatype == "unicodeChar")
+    return Type::Unknown;
+  return type_named(replace_all(datatype, "Complex", ""));
+}
+
 std::size_t size_in_bytes(Primitive primitive, std::size_t count) {
   switch (primitive) {
     case Primitive::Bit: return (count + 7) / 8;

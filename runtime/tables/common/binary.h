@@ -34,6 +34,8 @@ struct CellShape {
 std::optional<CellShape> cell_shape(std::string_view datatype, std::string_view arraysize);
 /// How a column is written: as text, if it is not known what its arrays are made of.
 VotableType stored_type(const Column& column);
+/// The type of an array's or a shape's numbers; Unknown if the cells are not lists of numbers.
+Type element_type(const Column& column);
 std::size_t size_in_bytes(Primitive primitive, std::size_t count);
 
 static_assert(std::endian::native == std::endian::little);

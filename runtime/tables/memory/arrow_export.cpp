@@ -42,14 +42,6 @@ struct Backing {
   }
 };
 
-/// The type of an array's or a shape's numbers; Unknown if the cells are not lists of numbers.
-Type element_type(const Column& column) {
-  const std::string datatype = stored_type(column).datatype;
-  if (column.type < Type::Point || datatype == "char" || datatype == "unicodeChar")
-    return Type::Unknown;
-  return type_named(replace_all(datatype, "Complex", ""));
-}
-
 const char* format_of(Type type) {
   static const std::map<Type, const char*> formats{
       {Type::Boolean, "b"}, {Type::SmallInt, "s"}, {Type::Integer, "i"},

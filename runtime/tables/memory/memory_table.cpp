@@ -35,7 +35,6 @@ class MemoryReader final : public BatchReader<TableReader> {
   }
 
   bool next_batch(Batch& batch) override {
-    while (next_ < source_.batch_rows.size() && source_.batch_rows[next_] == 0) ++next_;
     if (next_ == source_.batch_rows.size()) return false;
     batch = {source_.batch_rows[next_], std::vector<Array>(table_.columns.size())};
     for (const std::size_t i : wanted_)

@@ -11,7 +11,7 @@ namespace adql {
 /// A table whose columns are in the caller's memory, where only those that are wanted are touched.
 struct MemoryTable {
   std::vector<Column> columns;
-  std::vector<std::size_t> batch_rows;
+  std::vector<std::size_t> batch_rows;  ///< None is 0.
   std::function<Array(std::size_t batch, std::size_t column)> cells;
 };
 

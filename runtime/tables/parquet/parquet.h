@@ -5,8 +5,6 @@
 namespace adql {
 
 std::unique_ptr<TableReader> read_parquet(const TableBytes& input);
-/// The error for a file that DuckDB failed to decode.
-Error damaged_parquet(const std::string& name, std::string_view cause);
 /// VOParquet, with astropy's description of the columns too.
 std::unique_ptr<TableWriter> write_parquet(std::unique_ptr<ByteSink> sink, const Table& table);
 

@@ -30,7 +30,7 @@ std::int64_t as_count(const Value& cell) {
 class Describer {
  public:
   Describer(const TableBytes& input, const std::string& path)
-      : input_(input), path_(duck::text_in_sql(path)), part_{.paths = {path}} {
+      : input_(input), path_(quoted_text(path)), part_{.paths = {path}} {
     read_columns();
     const KeysAndValues metadata = keys_and_values();
     const std::vector<Mask> masks = apply_metadata(metadata, input, table_);
@@ -106,12 +106,14 @@ class Describer {
     }
   }
 
-  /// Whether an aggregate of a column's first `rows` cells, which it calls x, is true.
-  bool holds(std::size_t column, std::string_view aggregate, std::int64_t rows) {
+  /// Whether the first 1,000 blobs of a column are UTF-8.
+  bool starts_as_text(std::size_t column) {
     ParquetScan scan{{part_}};
     scan.parts[0].values = {fmt::format("c{} AS x", column)};
-    const std::string query =
-        fmt::format("SELECT {} FROM ({} LIMIT {})", aggregate, scan.query({0}), rows);
+    const std::string query = fmt::format(
+        "SELECT bool_and(x IS NULL OR TRY(decode(x)) IS NOT NULL AND "
+        "NOT contains(TRY(decode(x)), chr(0))) FROM ({} LIMIT 1000)",
+        scan.query({0}));
     return connection_.select(query)[0][0] == Value(std::int64_t{1});
   }
 
@@ -120,7 +122,7 @@ class Describer {
     const Value none = connection_.select(
         fmt::format("SELECT bool_and(coalesce(TRY_CAST(stats_max_value AS BIGINT) >= 0, false)) "
                     "FROM parquet_metadata({}) WHERE path_in_schema = {}",
-                    path_, duck::text_in_sql(column.name)))[0][0];
+                    path_, quoted_text(column.name)))[0][0];
     return none != Value(std::int64_t{1});
   }
 
@@ -144,10 +146,7 @@ class Describer {
       return "NULL";
     }
     // numpy's strings of bytes, as FITS gives them, are written as blobs.
-    if (stored == "BLOB" && holds(i,
-                                  "bool_and(x IS NULL OR TRY(decode(x)) IS NOT NULL AND "
-                                  "NOT contains(TRY(decode(x)), chr(0)))",
-                                  1000)) {
+    if (stored == "BLOB" && starts_as_text(i)) {
       column.type = Type::Text;
       column.array_type = column.array_size = "";
       return fmt::format("CASE WHEN {0} IS NOT NULL THEN coalesce(TRY(decode({0})), {1}) END",
@@ -195,6 +194,17 @@ class Describer {
   std::set<std::size_t> too_precise_;  ///< DuckDB decodes these columns wrongly.
   Table table_;
 };
+
+/// The error for a file that DuckDB failed to decode.
+Error damaged_parquet(const std::string& name, std::string_view cause) {
+  const bool lacks_footer = cause.find("magic bytes") != std::string_view::npos ||
+                            cause.find("too small") != std::string_view::npos;
+  return Error::in_file(
+      "bad-table"_code, name, 0,
+      lacks_footer
+          ? "the Parquet file is cut short: it has no footer"
+          : fmt::format("the Parquet file is damaged, or holds what cannot be read ({})", cause));
+}
 
 class ParquetReader final : public BatchReader<TableReader> {
  public:
@@ -269,16 +279,6 @@ class ParquetReader final : public BatchReader<TableReader> {
 
 }  // namespace
 }  // namespace parquet
-
-Error damaged_parquet(const std::string& name, std::string_view cause) {
-  const bool lacks_footer = cause.find("magic bytes") != std::string_view::npos ||
-                            cause.find("too small") != std::string_view::npos;
-  return Error::in_file(
-      "bad-table"_code, name, 0,
-      lacks_footer
-          ? "the Parquet file is cut short: it has no footer"
-          : fmt::format("the Parquet file is damaged, or holds what cannot be read ({})", cause));
-}
 
 std::unique_ptr<TableReader> read_parquet(const TableBytes& input) {
   return std::make_unique<parquet::ParquetReader>(input);

@@ -27,10 +27,9 @@ Table with_known_types(Table table) {
 std::string stored_value(const Column& column, const std::string& value) {
   if (column.type == Type::HugeInt) return fmt::format("CAST({} AS UBIGINT)", value);
   if (column.type == Type::Timestamp) return fmt::format("CAST({} AS TIMESTAMP)", value);
-  const std::string datatype = stored_type(column).datatype;
-  if (column.type < Type::Point || datatype == "char" || datatype == "unicodeChar") return value;
+  const Type element = element_type(column);
+  if (element == Type::Unknown) return value;
   // A missing element is NaN or '?', and only a float has a value for that.
-  const Type element = type_named(replace_all(datatype, "Complex", ""));
   return fmt::format("list_transform(string_split({}, ' '), lambda word: CAST({} AS {}))", value,
                      is_floating(element) ? "word" : "nullif(nullif(word, 'NaN'), '?')",
                      scanned_type(element));
@@ -110,8 +109,7 @@ class ParquetWriter final : public TableWriter {
   std::string options() const {
     std::vector<std::string> pairs;
     for (const auto& [key, value] : lengths_.metadata()) {
-      pairs.push_back(
-          fmt::format("{}: encode({})", duck::text_in_sql(key), duck::text_in_sql(value)));
+      pairs.push_back(fmt::format("{}: encode({})", quoted_text(key), quoted_text(value)));
     }
     // A row group is held in memory, so that of a wide table has fewer rows.
     const std::size_t rows =
