@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "cli/interruption.h"
 #include "cli/output.h"
+#include "plan/services/user_settings.h"
 #include "runtime/crossmatch/store.h"
 #include "schema/merge.h"
 
@@ -56,16 +57,26 @@ void check_order(const std::vector<std::string>& order, const Federation& federa
   }
 }
 
-Sources read_sources(const Arguments& arguments, const std::string& query) {
+Sources read_sources(const Arguments& arguments, const Archives::Need& need) {
   Sources sources{.overrides = read_overrides(arguments),
-                  .query = query,
-                  .federation = read_federation(arguments)};
-  check_order(arguments.list("order"), sources.federation);
+                  .query = need.query,
+                  .federation = read_federation(arguments),
+                  .is_personal = !need.is_for_others};
+  if (arguments.has("order")) {
+    Federation known = sources.federation;
+    add_well_known(known, archives_named_in(need.query));
+    check_order(arguments.list("order"), known);
+  }
   for (const std::string& text : arguments.values("release")) {
     const auto [table, release] = split_assignment("release", text, "TABLE=TEXT");
     sources.overrides.push_back({table, "release", release, "--release"});
   }
   return sources;
+}
+
+void add_service_names(const ExecPlan& plan, std::set<std::string>& names) {
+  if (is_service(plan.node)) names.insert(plan.node.archive);
+  for (const ExecPlan& child : plan.children) add_service_names(child, names);
 }
 
 Cancellation::Seconds read_timeout(const Arguments& arguments) {
@@ -127,11 +138,26 @@ Resources read_resources(const Arguments& arguments) {
   return resources;
 }
 
+std::int64_t read_max_fetch(const Arguments& arguments) {
+  if (arguments.value("max-fetch") == "all") return Estimate::unknown;
+  return arguments.whole_number("max-fetch", 1, Estimate::unknown, ExecutorOptions().max_fetch);
+}
+
 ExecutorOptions read_executor_options(const Arguments& arguments) {
   return {.node_timeout = Cancellation::Seconds(arguments.number("node-timeout")),
+          .max_fetch = read_max_fetch(arguments),
           .read = {.allow_truncated = arguments.has("allow-truncated"),
                    .warn = [](const Diagnostic& warning) { show(warning); },
                    .resources = read_resources(arguments)}};
+}
+
+Federation federation_for(const ExecPlan& plan, const Arguments& arguments) {
+  Federation federation = read_federation(arguments);
+  std::set<std::string> services;
+  add_service_names(plan, services);
+  add_well_known(federation, services);
+  add_logins_from_environment(federation);
+  return federation;
 }
 
 ExecPlan read_saved_plan(const Arguments& arguments) {
@@ -147,8 +173,9 @@ ExecPlan read_saved_plan(const Arguments& arguments) {
 Archives::Archives(const Arguments& arguments, const Need& need, JoinIndexes indexes,
                    std::optional<ExecutorOptions> executor_options)
     : arguments_(arguments),
+      described_query_(need.query),
       options_(read_plan_options(arguments)),
-      session_(read_sources(arguments, need.query), need.purpose,
+      session_(read_sources(arguments, need), need.purpose,
                Cancellation(nullptr, read_timeout(arguments)),
                executor_options ? *std::move(executor_options) : read_executor_options(arguments)) {
   show(session_.warnings());
@@ -162,6 +189,7 @@ Archives::Archives(const Arguments& arguments, const Need& need, JoinIndexes ind
 
 Planning Archives::plan(const std::string& query, const CompileOptions& compile, bool probe,
                         const Cancellation& cancellation, Report& report) {
+  if (query != described_query_) prepare(query, cancellation);
   PlanOptions options = options_;
   options.compile = compile;
   if (probe) options.prober = executor().prober(cancellation, report);

@@ -22,6 +22,10 @@ Options planning_options();
 Options resource_options();
 Resources read_resources(const Arguments& arguments);
 ExecutorOptions read_executor_options(const Arguments& arguments);
+std::int64_t read_max_fetch(const Arguments& arguments);
+/// The archives that may supply a saved plan's passwords and logins. They do so by URL, so a plan
+/// that gives a well-known name to another address gets nothing.
+Federation federation_for(const ExecPlan& plan, const Arguments& arguments);
 /// --plan FILE
 ExecPlan read_saved_plan(const Arguments& arguments);
 
@@ -33,7 +37,8 @@ class Archives {
 
   struct Need {
     Session::Purpose purpose = Session::Purpose::OneQuery;
-    std::string query;  ///< As in Sources.
+    std::string query;           ///< As in Sources.
+    bool is_for_others = false;  ///< The opposite of Sources::is_personal.
   };
 
   /// `arguments` must outlive it.
@@ -44,6 +49,9 @@ class Archives {
   Executor& executor() { return session_.executor(); }
   CompileOptions compile_options() const { return options_.compile; }
 
+  void prepare(const std::string& query, const Cancellation& cancellation) {
+    session_.prepare(query, cancellation);
+  }
   /// Throws EngineError if planning fails and an archive did not answer, the likely cause.
   Planning plan(const std::string& query, const CompileOptions& compile, bool probe,
                 const Cancellation& cancellation, Report& report);
@@ -54,6 +62,7 @@ class Archives {
 
  private:
   const Arguments& arguments_;
+  std::string described_query_;
   PlanOptions options_;
   Session session_;
   std::optional<PlanCache> cache_;

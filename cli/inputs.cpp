@@ -113,6 +113,8 @@ Options federation_options() {
        "name again adds a replica.",
        true},
       {"federation", 0, "FILE", "Archives, replicas, limits and publishers, in XML."},
+      {"max-fetch", 0, "ROWS",
+       "Refuse a plan that may fetch more rows from a TAP service: 5000000 by default, or `all`."},
       {"release", 0, "TABLE=TEXT",
        "The release of a table, which says whether a join index is still good.", true},
   };

@@ -12,7 +12,11 @@ std::string progress_line(const Report& report) {
   std::vector<std::string> parts;
   for (const Report::Step& step : report.steps()) {
     if (step.finished) continue;
-    parts.push_back(fmt::format("{}: {} rows, {:.0f} s", step.name, step.rows, step.seconds));
+    const std::string of_total = step.total > 0 ? fmt::format(" of {}", step.total) : "";
+    // A step that knows its total says the most, so it comes before the line is cut.
+    parts.insert(
+        step.total > 0 ? parts.begin() : parts.end(),
+        fmt::format("{}: {}{} rows, {:.0f} s", step.name, step.rows, of_total, step.seconds));
   }
   return fmt::format("{:.78}", join(parts, "; "));
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <numeric>
 #include <string>
 #include <utility>
 
@@ -12,10 +13,19 @@
 #include "base/text.h"
 #include "compiler/bound/build.h"
 #include "compiler/bound/walk.h"
+#include "compiler/geometry/frames.h"
+#include "plan/covers.h"
 #include "plan/writer/adql_writer.h"
 
 namespace adql {
 namespace {
+
+using planning::within_bounds;
+
+constexpr std::int64_t cones_in_a_list = 50;
+constexpr std::int64_t keys_in_a_list = 500;
+/// Where one radius must serve a whole upload, the widest cone is at most this many times another.
+constexpr double greatest_spread = 2;
 
 Error bad_batching() {
   return {"bad-plan"_code,
@@ -61,93 +71,233 @@ bool is_infinite(const Value& value) {
   return real && std::isinf(*real);
 }
 
-/// NULL equals nothing, and a cone with no centre holds nothing.
+/// NULL equals nothing, and a cone holds nothing if its centre is NULL or a mark such as -999.
 bool matches_nothing(const Row& row) {
-  const auto is_missing = [](const Value& value) {
-    return is_null(value) || std::isnan(nearest_double(value).value_or(0));
+  const auto number = [](const Value& value) { return nearest_double(value).value_or(0); };
+  const auto is_missing = [&](const Value& value) {
+    return is_null(value) || std::isnan(number(value));
   };
   return std::ranges::any_of(row, is_missing) ||
-         (row.size() == 3 && (is_infinite(row[0]) || is_infinite(row[1])));
+         (row.size() == 3 && !geometry::is_sky_position(number(row[0]), number(row[1])));
 }
 
-std::string cone_test(const Row& cone) {
+Disc cone_of(const Row& row) {
   const auto degrees = [&](std::size_t i) {
-    if (const std::optional<double> value = nearest_double(cone[i])) return *value;
+    if (const std::optional<double> value = nearest_double(row[i])) return *value;
     throw bad_batching();
   };
-  const auto written = [](double value) { return planning::adql_literal(value, Type::Double); };
-  // A row may hold what would be refused as a constant.
-  const double over_pole = std::max(std::abs(degrees(1)) - 90, 0.0);
-  return fmt::format("CONTAINS(POINT(target0, target1), CIRCLE({}, {}, {})) = 1",
-                     written(degrees(0) - 360 * std::floor(degrees(0) / 360)),
-                     written(std::clamp(degrees(1), -90.0, 90.0)),
-                     written(std::clamp(degrees(2) + over_pole, 0.0, 180.0)));
+  return within_bounds({degrees(0), degrees(1), degrees(2)});
 }
 
-/// ADQL that tests the columns target0 and target1 against a batch.
-std::string batch_test(const std::vector<Row>& rows, Type key_type) {
+bool can_upload(const Row& row) {
+  if (matches_nothing(row)) return true;
+  return row.size() == 3 ? cone_of(row).radius <= widest_service_cone : !is_infinite(row[0]);
+}
+
+/// ADQL that tests the column c0 against keys; empty if none of them equals anything.
+std::string key_test(std::span<const Row> rows, Type key_type) {
   std::vector<std::string> tests;
   std::vector<std::string> keys;
   for (const Row& row : rows) {
     if (matches_nothing(row)) continue;
-    if (row.size() == 3) {
-      tests.push_back(cone_test(row));
-    } else if (is_infinite(row[0])) {
+    if (is_infinite(row[0])) {
       // No literal is infinite. A finite key that also passes is dropped by the parent's join.
-      tests.emplace_back(std::get<double>(row[0]) > 0 ? "target0 > 1e38" : "target0 < -1e38");
+      tests.emplace_back(std::get<double>(row[0]) > 0 ? "c0 > 1e38" : "c0 < -1e38");
     } else {
       keys.push_back(planning::adql_literal(row[0], key_type));
     }
   }
-  if (!keys.empty()) tests.push_back("target0 IN (" + join(keys, ", ") + ")");
-  return tests.empty() ? "1 = 0" : join(tests, " OR ");
+  if (!keys.empty()) tests.push_back("c0 IN (" + join(keys, ", ") + ")");
+  return join(tests, " OR ");
 }
 
-/// The test goes through the binder, which knows how values of any two types are compared.
-bound::ExprPtr bind_test(const std::string& test, const bound::Exprs& targets) {
+/// A test of `values`, which it calls c0, c1... It goes through the binder, which knows how values
+/// of any two types are compared.
+bound::ExprPtr bind_test(const std::string& test, const bound::Exprs& values) {
   Table table{.name = "t"};
-  for (const bound::ExprPtr& target : targets) {
-    table.columns.push_back({fmt::format("target{}", table.columns.size()), target->type});
+  for (const bound::ExprPtr& value : values) {
+    table.columns.push_back({fmt::format("c{}", table.columns.size()), value->type});
   }
   const bound::Program program =
       bind_or_throw(tree_of(parse("SELECT * FROM t WHERE " + test)),
                     {.catalog = {.tables = {std::make_shared<Table>(std::move(table))}}});
   bound::Substitution columns;
-  for (std::size_t i = 0; i < targets.size(); ++i) {
-    columns[program.result->from->columns[i]] = targets[i];
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    columns[program.result->from->columns[i]] = values[i];
   }
   return bound::substitute(program.result->where, columns);
 }
 
+/// With no test in it yet, so that no rule makes more of that test than the service's index wants.
+void optimise_with_targets(BoundQuery& query) {
+  bound::Query result = *query.program.result;
+  const bound::Exprs targets = std::exchange(query.batch_targets, {});
+  for (const bound::ExprPtr& target : targets) result.items.push_back({target});
+  query.program.result = bound::make(std::move(result));
+  Context context{query.options};
+  optimise(query.program, context);
+  take_batch_targets(query, targets.size());
+}
+
+/// All the result's columns, unless it has each one that the targets read.
+std::vector<std::size_t> columns_read_by_targets(const BoundQuery& query) {
+  bound::ColumnSet unseen;
+  for (const bound::ExprPtr& target : query.batch_targets) unseen.merge(free_columns(target));
+  const bound::Items& items = query.program.result->items;
+  std::vector<std::size_t> places(items.size());
+  std::iota(places.begin(), places.end(), 0);
+  std::vector<std::size_t> read = places;
+  std::erase_if(read, [&](std::size_t i) { return unseen.erase(items[i].expr->column()) == 0; });
+  return unseen.empty() ? read : places;
+}
+
+bool needs_one_radius(const Features& features) {
+  return lacks(features, "varying-radius") ||
+         (!has_cones(features) && declares(features, "q3c_join"));
+}
+
 }  // namespace
 
+Batching batching_at(const Archive& archive, const bound::Exprs& targets) {
+  const PlanNode& node = archive.node;
+  const Features& features = archive.catalog.extensions;
+  const bool cones = targets.size() == 2;
+  const Type type = targets[0]->type;
+  const bool is_portable = cones || type == Type::Double ||
+                           (is_integer(type) && type != Type::Boolean && !may_be_huge(type)) ||
+                           (type == Type::Text && !lacks(features, "text-upload"));
+  Batching batching{.kind = cones ? Batching::Kind::Cones : Batching::Kind::Keys,
+                    .size = cones ? cones_in_a_list : keys_in_a_list,
+                    .uploads = is_service(node) && node.upload_limit != 0 && is_portable};
+  if (cones && lacks(features, "cone-list")) batching.size = 1;
+  if (batching.uploads) batching.size = node.upload_limit.value_or(usual_upload_rows);
+  return batching;
+}
+
 Batches::Batches(const ExecPlan& plan) : plan_(plan) {
-  if (!plan.batching || plan.children.size() != 1) throw bad_batching();
-  query_ = is_bound(plan) ? *plan.tree : bind_with_targets(plan, plan.batching->targets);
-  const bool cones = plan.batching->kind == Batching::Kind::Cones;
-  if (plan.children[0].columns.size() != (cones ? 3 : 1) ||
-      query_.batch_targets.size() != (cones ? 2 : 1)) {
-    throw bad_batching();
+  if (!plan.batching) throw bad_batching();
+  const Batching& batching = *plan.batching;
+  const bool cones = batching.kind == Batching::Kind::Cones;
+  const bool has_source =
+      batching.cones.empty()
+          ? plan.children.size() == 1 && plan.children[0].columns.size() == (cones ? 3 : 1)
+          : plan.children.empty() && cones;
+  if (!has_source) throw bad_batching();
+  query_ = is_bound(plan) ? *plan.tree : bind_with_targets(plan, batching.targets);
+  if (query_.batch_targets.size() != (cones ? 2 : 1)) throw bad_batching();
+  uploads_ = batching.uploads;
+  if (is_service(plan.node)) optimise_with_targets(query_);
+  identity_ = columns_read_by_targets(query_);
+}
+
+BatchQuery Batches::start(std::span<const Row> wanted) {
+  BatchQuery batch{.taken = uploads_ ? 1 : wanted.size(), .columns = plan_.columns};
+  bound::Program program = query_.program;
+  if (uploads_ && can_upload(wanted.front())) {
+    fill_upload(wanted, batch);
+    if (batch.upload_rows.empty()) return batch;
+    join_upload(program, batch);
+  } else {
+    const bound::ExprPtr test = listed_test(wanted.first(batch.taken));
+    if (!test) return batch;
+    bound::Query limited = *program.result;
+    limited.where = bound::all_of({limited.where, test});
+    program.result = bound::make(std::move(limited));
+    ++askers_;
+  }
+  Context context{query_.options};
+  if (!is_service(plan_.node)) optimise(program, context);
+  batch.statements = emit(std::move(program), dialect_of(plan_.node), context);
+  return batch;
+}
+
+bound::ExprPtr Batches::listed_test(std::span<const Row> wanted) const {
+  const bound::Exprs& targets = query_.batch_targets;
+  if (targets.size() == 1) {
+    const std::string test = key_test(wanted, plan_.children[0].columns[0].type);
+    return test.empty() ? nullptr : bind_test(test, targets);
+  }
+  bound::Exprs covers;
+  for (const Row& row : wanted) {
+    if (matches_nothing(row)) continue;
+    covers.push_back(
+        planning::cover(plan_.node, query_.options.catalog.extensions, targets, cone_of(row)));
+  }
+  return bound::any_of(covers);
+}
+
+/// Each row is its number, and then its key, or its cone's lon, lat, radius and half width.
+void Batches::fill_upload(std::span<const Row> wanted, BatchQuery& batch) {
+  const bool has_one_radius = needs_one_radius(query_.options.catalog.extensions);
+  std::optional<double> first_radius;
+  for (batch.taken = 0; batch.taken < wanted.size(); ++batch.taken) {
+    const Row& row = wanted[batch.taken];
+    if (!can_upload(row)) return;
+    if (matches_nothing(row)) continue;
+    if (row.size() == 1) {
+      batch.upload_rows.push_back({++askers_, row[0]});
+      continue;
+    }
+    const Disc cone = cone_of(row);
+    if (!first_radius) first_radius = cone.radius;
+    if (has_one_radius && cone.radius > greatest_spread * *first_radius) return;
+    batch.upload_rows.push_back(
+        {++askers_, cone.lon, cone.lat, cone.radius, planning::half_width(cone)});
   }
 }
 
-Statements Batches::start(const std::vector<Row>& rows) {
-  earlier_.merge(current_);
-  current_.clear();
-  const std::string test = batch_test(rows, plan_.children[0].columns[0].type);
-  bound::Program program = query_.program;
-  bound::Query limited = *program.result;
-  limited.where = bound::all_of({limited.where, bind_test(test, query_.batch_targets)});
-  program.result = bound::make(std::move(limited));
-  Context context{query_.options};
-  optimise(program, context);
-  return emit(std::move(program), dialect_of(plan_.node), context);
+void Batches::join_upload(bound::Program& program, BatchQuery& batch) const {
+  const bound::Exprs& targets = query_.batch_targets;
+  const Features& features = query_.options.catalog.extensions;
+  const Column asker{"n", Type::BigInt};
+  batch.columns.push_back(asker);
+  batch.upload = {.name = "wanted", .columns = {asker}, .temporary = true};
+  bound::Relation upload{.alias = "w", .columns = {program.add_column({asker})}};
+  const auto add = [&](const Column& column) {
+    batch.upload.columns.push_back(column);
+    upload.columns.push_back(program.add_column({column}));
+    return bound::column(program, upload.columns.back());
+  };
+
+  bound::ExprPtr test;
+  if (targets.size() == 1) {
+    test = bind_test("c0 = c1", {targets[0], add({"k", plan_.children[0].columns[0].type})});
+  } else {
+    // The cones are in the targets' frame, so nothing is to be converted.
+    const geometry::Frame frame = geometry::frame_of(program, targets[0]);
+    const std::string named = frame.is_known() ? to_string(frame) : "";
+    const bound::Exprs centre{add({.name = "lon", .type = Type::Double, .frame = named}),
+                              add({.name = "lat", .type = Type::Double, .frame = named})};
+    const auto [least, most] = std::ranges::minmax(
+        batch.upload_rows, {}, [](const Row& row) { return std::get<double>(row[3]); });
+    if (!has_cones(features) && !declares(features, "q3c_join")) {
+      const bound::ExprPtr radius = add({"radius", Type::Double});
+      test = planning::in_ranges(targets, centre, radius, add({"width", Type::Double}));
+    } else if (least[3] == most[3] || needs_one_radius(features)) {
+      test = planning::in_cone(targets, centre, bound::number(std::get<double>(most[3])));
+    } else {
+      test = planning::in_cone(targets, centre, add({"radius", Type::Double}));
+    }
+  }
+  for (Row& row : batch.upload_rows) row.resize(batch.upload.columns.size());
+
+  upload.table = std::make_shared<const Table>(batch.upload);
+  bound::Query joined = *program.result;
+  joined.items.push_back({bound::column(program, upload.columns[0]), "asker"});
+  joined.from = bound::join(bound::JoinKind::Inner, joined.from, make(std::move(upload)), test);
+  program.result = bound::make(std::move(joined));
 }
 
-bool Batches::admit(const Row& row) {
-  if (earlier_.contains(row)) return false;
-  current_.insert(row);
-  return true;
+bool Batches::admit(Row& row) {
+  std::int64_t asker = askers_;
+  if (row.size() > plan_.columns.size()) {
+    asker = static_cast<std::int64_t>(nearest_double(row.back()).value_or(0));
+    row.pop_back();
+  }
+  Row identity;
+  identity.reserve(identity_.size());
+  for (const std::size_t column : identity_) identity.push_back(row.at(column));
+  return first_asker_.try_emplace(std::move(identity), asker).first->second == asker;
 }
 
 }  // namespace adql

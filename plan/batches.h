@@ -1,32 +1,57 @@
 #pragma once
 
-#include <set>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <span>
 #include <vector>
 
-#include "adql/plan/exec_plan.h"
+#include "adql/plan/planner.h"
 #include "plan/bound_query.h"
 
 namespace adql {
 
-/// Runs a plan that has `batching`. Take its child's rows `batching->size` at a time, run the
-/// statements that start() gives for each batch, and pass on the rows that admit() accepts. With no
-/// child rows there is no batch, and no result row.
+/// The rows in one upload to a service that allows more, or does not say. A larger one is slow to
+/// send again, and may outlast a synchronous query.
+constexpr std::int64_t usual_upload_rows = 50'000;
+
+/// How an archive is best asked about the rows whose key, or lon and lat, are these `targets`.
+Batching batching_at(const Archive& archive, const bound::Exprs& targets);
+
+/// One request of a plan that has `batching`.
+struct BatchQuery {
+  std::size_t taken = 0;  ///< How many of the cones or keys it deals with.
+  Statements statements;  ///< Empty if no row could match any of them.
+  std::vector<Column> columns;
+  Table upload;  ///< To be filled with `upload_rows` first, if there are any.
+  std::vector<Row> upload_rows;
+};
+
+/// Runs a plan that has `batching`. Give start() the next `batching->size` cones or keys, run the
+/// query that it makes, and pass on the rows that admit() accepts.
 class Batches {
  public:
   /// The plan must outlive this. Throws Error.
   explicit Batches(const ExecPlan& plan);
 
-  /// Begins the next batch: gives the plan's query, limited to these cones or keys. Throws Error.
-  Statements start(const std::vector<Row>& rows);
-  /// False if an earlier batch gave this row, as happens where cones overlap. Equal rows of one
-  /// batch are all admitted.
-  bool admit(const Row& row);
+  /// The plan's query, limited to the first of these cones or keys: at least one. Throws Error.
+  BatchQuery start(std::span<const Row> wanted);
+  /// False if the row has come already for another cone or batch, as happens where cones overlap.
+  /// Equal rows that the table really holds are all admitted. It leaves only the plan's columns.
+  bool admit(Row& row);
 
  private:
+  bound::ExprPtr listed_test(std::span<const Row> wanted) const;
+  void fill_upload(std::span<const Row> wanted, BatchQuery& batch);
+  void join_upload(bound::Program& program, BatchQuery& batch) const;
+
   const ExecPlan& plan_;
   BoundQuery query_;
-  std::set<Row> earlier_;
-  std::set<Row> current_;
+  bool uploads_ = false;
+  /// The columns that the targets read. Rows that are equal in them come for the same cones.
+  std::vector<std::size_t> identity_;
+  std::map<Row, std::int64_t> first_asker_;  ///< By those columns: the cone or batch that won.
+  std::int64_t askers_ = 0;                  ///< Batches and uploaded rows so far.
 };
 
 }  // namespace adql

@@ -7,6 +7,7 @@
 #include "adql/compiler/compile.h"
 #include "dialects/embedded.h"
 #include "plan/bound_query.h"
+#include "plan/endpoint.h"
 #include "schema/overrides.h"
 
 namespace adql {
@@ -41,6 +42,10 @@ void take_batch_targets(BoundQuery& query, std::size_t count) {
 const Dialect& dialect_of(const PlanNode& node) {
   const Dialect& embedded = embedded_dialect();
   return node.dialect == embedded.name ? embedded : find_dialect(node.dialect);
+}
+
+bool is_service(const PlanNode& node) {
+  return !node.replicas.empty() && Endpoint(node.replicas[0]).kind == Endpoint::Kind::Service;
 }
 
 Table input_table(const ExecPlan& child) {

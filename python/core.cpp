@@ -101,7 +101,8 @@ void bind_values(py::module_& module) {
       .def_readwrite("federation", &Request::federation)
       .def_readwrite("match", &Request::match)
       .def_readwrite("threads", &Request::threads)
-      .def_readwrite("memory", &Request::memory);
+      .def_readwrite("memory", &Request::memory)
+      .def_readwrite("max_fetch", &Request::max_fetch);
   py::class_<Reply>(module, "Reply")
       .def_property_readonly("diagnostics",
                              [](const Reply& reply) {

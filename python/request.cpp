@@ -19,8 +19,10 @@ Sources sources_of(const Request& request) {
   FederationParts parts{.replicas = request.archives};
   if (!request.federation.empty()) parts.file = request.federation;
   for (const auto& [name, path] : request.files) parts.own_files.push_back({name, path});
-  Sources sources{
-      .database = request.db, .query = request.query, .federation = gather_federation(parts)};
+  Sources sources{.database = request.db,
+                  .query = request.query,
+                  .federation = gather_federation(parts),
+                  .is_personal = true};
   for (const auto& table : request.tables) {
     sources.files.push_back({table.first, [&table] {
                                return open_memory_table(table.second, "table " + table.first);
@@ -50,7 +52,7 @@ Session open_session(const Request& request, Session::Purpose purpose,
   const Resources resources{request.threads,
                             request.memory.empty() ? 0 : parse_memory_size(request.memory)};
   Session session(sources_of(request), purpose, cancellation,
-                  {.read = {.warn = warn, .resources = resources}});
+                  {.max_fetch = request.max_fetch, .read = {.warn = warn, .resources = resources}});
   reply.diagnostics.add(session.warnings());
   return session;
 }

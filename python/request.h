@@ -32,6 +32,7 @@ struct Request {
   std::vector<std::tuple<std::string, std::string, std::string>> match;  ///< Table, key, value.
   std::size_t threads = 0;
   std::string memory;
+  std::int64_t max_fetch = ExecutorOptions().max_fetch;
 };
 
 struct Reply {

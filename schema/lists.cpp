@@ -38,11 +38,15 @@ std::optional<NamedList> split_named_list(std::string_view text) {
                    split_list(text.substr(open + 1, text.size() - open - 2), ',')};
 }
 
+std::string in_double_quotes(std::string_view name) {
+  return '"' + replace_all(name, "\"", "\"\"") + '"';
+}
+
 std::string quote_if_irregular(std::string_view name) {
   const bool regular =
       !name.empty() && std::isalpha(static_cast<unsigned char>(name[0])) &&
       std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) || c == '_'; });
-  return regular ? std::string(name) : '"' + replace_all(name, "\"", "\"\"") + '"';
+  return regular ? std::string(name) : in_double_quotes(name);
 }
 
 std::string unquote_name(std::string_view name) {

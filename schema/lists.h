@@ -20,6 +20,7 @@ struct NamedList {
 /// Takes "name(item, item)" apart.
 std::optional<NamedList> split_named_list(std::string_view text);
 
+std::string in_double_quotes(std::string_view name);
 /// In double quotes, unless it is a letter followed by letters, digits and underscores.
 std::string quote_if_irregular(std::string_view name);
 /// A name with its double quotes, if it has any, taken off.

@@ -67,8 +67,12 @@ bool is_called(const Table& table, std::string_view name) {
     if (!equal_ignoring_case(table.archive, name.substr(0, colon))) return false;
     name.remove_prefix(colon + 1);
   }
-  return equal_ignoring_case(table.name, name) ||
-         equal_ignoring_case(table.schema + "." + table.name, name);
+  const auto is_its_name = [&](std::string_view text) {
+    return equal_ignoring_case(table.name, text) ||
+           equal_ignoring_case(table.schema + "." + table.name, text);
+  };
+  // Names such as VizieR's are in quotes wherever a query has them.
+  return is_its_name(name) || is_its_name(replace_all(name, "\"", ""));
 }
 
 std::vector<std::shared_ptr<const Table>> tables_called(const Catalog& catalog,

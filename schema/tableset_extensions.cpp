@@ -44,17 +44,6 @@ std::vector<std::string> list_in(const XmlElement& element, std::string_view key
   return split_list(element.get(key, tableset_namespace), separator);
 }
 
-/// Runs `read`, and gives any error that it throws the element's place.
-template <typename Read>
-void at_element(const XmlElement& element, const Read& read) {
-  try {
-    read();
-  } catch (const Error& error) {
-    const Diagnostic& fault = error.diagnostic();
-    throw element.error({fault.code}, fault.message, fault.hint);
-  }
-}
-
 std::string spelt_column(const Table& table, const std::string& name) {
   if (name.empty() || table.columns.empty()) return name;
   std::vector<std::string> names(table.columns.size());

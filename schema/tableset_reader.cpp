@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <map>
 #include <set>
 
 #include "base/file.h"
@@ -38,11 +39,20 @@ std::string fixed_length(const XmlElement& type) {
   return is_fixed ? size : "";
 }
 
+/// A regular identifier, or a well-formed one in quotes.
+bool is_identifier(const std::string& written) {
+  return written == quote_if_irregular(written) ||
+         written == in_double_quotes(unquote_name(written));
+}
+
 Column read_column(const XmlElement& element) {
-  Column column{.name = unquote_name(required_name(element)),
+  const std::string written = required_name(element);
+  Column column{.name = unquote_name(written),
                 .unit = element.child_text("unit"),
                 .ucd = element.child_text("ucd"),
                 .description = element.child_text("description")};
+  column.published =
+      written == quote_if_irregular(written) ? Column::Published::Bare : Column::Published::Quoted;
   if (const XmlElement* type = element.child("dataType")) {
     set_votable_type(
         column, {std::string(trim(type->text)), type->get("arraysize"), type->get("extendedType")});
@@ -55,10 +65,8 @@ Column read_column(const XmlElement& element) {
 /// Services write a table's name with its schema or without, in quotes or not.
 void read_table_name(const std::string& written, const std::string& schema, Table& table) {
   const std::vector<std::string> parts = split_list(written, '.');
-  const auto is_identifier = [](const std::string& part) {
-    return part.starts_with('"') || quote_if_irregular(part) == part;
-  };
-  if (parts.size() > 1 && std::ranges::all_of(parts, is_identifier)) {
+  if (std::ranges::all_of(parts, is_identifier)) table.published_name = join(parts, ".");
+  if (parts.size() > 1 && !table.published_name.empty()) {
     table.schema = unquote_name(parts[parts.size() - 2]);
     table.name = unquote_name(parts.back());
   } else if (parts.size() > 1 && equal_ignoring_case(unquote_name(parts[0]), schema)) {
@@ -87,6 +95,15 @@ std::optional<std::int64_t> read_row_count(const XmlElement& element) {
   return size > 0 ? size : std::nullopt;
 }
 
+/// Only quotes tell `b` from `B`.
+void quote_twins(std::vector<Column>& columns) {
+  std::map<std::string, Column*> seen;
+  for (Column& column : columns) {
+    const auto [first, is_new] = seen.emplace(to_lower(column.name), &column);
+    if (!is_new) first->second->published = column.published = Column::Published::Quoted;
+  }
+}
+
 void read_columns(const XmlElement& element, Table& table) {
   Index key{.unique = true, .primary = true};
   bool is_key = true;
@@ -105,12 +122,15 @@ void read_columns(const XmlElement& element, Table& table) {
     }
     table.columns.push_back(std::move(column));
   }
+  quote_twins(table.columns);
   if (key.columns.empty() || !is_key) return;
   std::erase_if(table.indexes, [&](const Index& index) { return index.columns == key.columns; });
   table.indexes.insert(table.indexes.begin(), std::move(key));
 }
 
-std::shared_ptr<const Table> read_table(const XmlElement& element, const std::string& schema) {
+}  // namespace
+
+std::shared_ptr<const Table> table_from_xml(const XmlElement& element, const std::string& schema) {
   auto table = std::make_shared<Table>();
   read_table_name(required_name(element), schema, *table);
   table->description = element.child_text("description");
@@ -121,12 +141,10 @@ std::shared_ptr<const Table> read_table(const XmlElement& element, const std::st
   return table;
 }
 
-}  // namespace
-
 Catalog tableset_from_xml(const XmlElement& root) {
   Catalog catalog{.complete = true};
   if (root.name == "table") {
-    catalog.tables.push_back(read_table(root, "default"));
+    catalog.tables.push_back(table_from_xml(root, "default"));
     return catalog;
   }
   if (root.name != "tableset") {
@@ -140,7 +158,7 @@ Catalog tableset_from_xml(const XmlElement& root) {
   for (const XmlElement* schema : root.all("schema")) {
     const std::string name = unquote_name(schema->child_text("name"));
     for (const XmlElement* table : schema->all("table")) {
-      catalog.tables.push_back(read_table(*table, name));
+      catalog.tables.push_back(table_from_xml(*table, name));
     }
   }
   return catalog;

@@ -12,7 +12,8 @@ namespace {
 
 XmlElement column_element(const Column& column, const Table& table) {
   XmlElement element{"column"};
-  element.add("name", quote_if_irregular(column.name));
+  const bool is_quoted = column.published == Column::Published::Quoted;
+  element.add("name", is_quoted ? in_double_quotes(column.name) : quote_if_irregular(column.name));
   if (!column.description.empty()) element.add("description", column.description);
   if (!column.unit.empty()) element.add("unit", column.unit);
   if (!column.ucd.empty()) element.add("ucd", column.ucd);
@@ -32,11 +33,18 @@ XmlElement column_element(const Column& column, const Table& table) {
   return element;
 }
 
+std::string full_name(const Table& table) {
+  const bool bare = table.schema.empty() || table.in_default_schema;
+  const std::string name =
+      (bare ? "" : quote_if_irregular(table.schema) + ".") + quote_if_irregular(table.name);
+  // A table that has been renamed since it was read no longer goes by what was published.
+  const auto letters = [](const std::string& text) { return "." + replace_all(text, "\"", ""); };
+  return letters(table.published_name).ends_with(letters(name)) ? table.published_name : name;
+}
+
 XmlElement table_element(const Table& table, TablesetExtensions extensions) {
   XmlElement element{"table"};
-  const bool bare = table.schema.empty() || table.in_default_schema;
-  element.add("name", (bare ? "" : quote_if_irregular(table.schema) + ".") +
-                          quote_if_irregular(table.name));
+  element.add("name", full_name(table));
   if (!table.description.empty()) element.add("description", table.description);
   if (table.row_count) element.add("nrows", std::to_string(*table.row_count));
   for (const Column& column : table.columns) {

@@ -18,6 +18,9 @@ from support.tsql import Checker, is_available  # noqa: E402
 
 # Every program that a test starts then checks the bound tree after each pass.
 os.environ["ADQLC_VALIDATE"] = "1"
+# No test may reach a real archive, or what an earlier server on the same port has left in a cache.
+os.environ["ADQLC_ARCHIVES"] = os.path.join(os.path.dirname(__file__), "support", "no_archives.xml")
+os.environ["ADQLC_CACHE_SECONDS"] = "0"
 
 
 def pytest_addoption(parser):

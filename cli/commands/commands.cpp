@@ -13,6 +13,7 @@ const std::vector<Command>& commands() {
       fmt_command(),         //
       find_command(),        //
       schema_command(),      //
+      archives_command(),    //
       bnf_command(),         //
       crossmatch_command(),  //
       watch_command(),       //

@@ -13,6 +13,7 @@ Command parse_command();
 Command fmt_command();
 Command find_command();
 Command schema_command();
+Command archives_command();
 Command bnf_command();
 Command crossmatch_command();
 Command watch_command();

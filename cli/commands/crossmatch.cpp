@@ -7,6 +7,7 @@
 
 #include "adql/plan/exec_plan.h"
 #include "adql/runtime/run.h"
+#include "base/text.h"
 #include "cli/archives.h"
 #include "cli/commands/commands.h"
 #include "cli/interruption.h"
@@ -151,6 +152,10 @@ ExitStatus run_crossmatch_plan(const Arguments& arguments) {
   const Arguments none;
   Archives archives(kind == CrossmatchStep::Kind::Reduce ? none : arguments, {},
                     Archives::JoinIndexes::Ignore);
+  std::vector<std::string> tables;
+  for (const CrossmatchInput& input : plan.crossmatch->inputs) tables.push_back(input.table);
+  if (kind != CrossmatchStep::Kind::Reduce)
+    archives.prepare("SELECT * FROM " + adql::join(tables, ", "), interruption.cancellation());
   options.compile = archives.compile_options();
   Report report;
   const crossmatch::Job job{plan,  *plan.crossmatch, archives.executor(),

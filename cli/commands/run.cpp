@@ -5,9 +5,16 @@
 #include "cli/interruption.h"
 #include "cli/json/batch.h"
 #include "cli/output.h"
+#include "plan/services/user_settings.h"
 
 namespace adql::cli {
 namespace {
+
+[[noreturn]] void refuse_without_data() {
+  throw UsageError("there is no data to run the query on",
+                   "give -t NAME=FILE, --db URL or --archive NAME=URL, or name one of the archives "
+                   "that `adqlc archives` lists");
+}
 
 ExitStatus run_many_queries(const Arguments& arguments) {
   const Cancellation::Seconds timeout(arguments.number("timeout"));
@@ -42,6 +49,7 @@ void deliver_plan(const Arguments& arguments, Executor& executor, const Planning
 
 ExitStatus run_one_query(const Arguments& arguments) {
   const QueryText query = read_query(arguments);
+  if (!has_data(arguments) && archives_named_in(query.text).empty()) refuse_without_data();
   Archives archives(arguments, {.query = query.text});
   Report report;
   const Planning planning = archives.plan_and_show(query, !arguments.has("no-probe"), report);
@@ -52,7 +60,7 @@ ExitStatus run_one_query(const Arguments& arguments) {
 
 ExitStatus run_saved_plan(const Arguments& arguments) {
   const Planning saved{.plan = read_saved_plan(arguments)};
-  Executor executor(read_federation(arguments), read_executor_options(arguments));
+  Executor executor(federation_for(saved.plan, arguments), read_executor_options(arguments));
   Report report;
   deliver_plan(arguments, executor, saved, report);
   return Done;
@@ -60,10 +68,6 @@ ExitStatus run_saved_plan(const Arguments& arguments) {
 
 ExitStatus run_run(const Arguments& arguments) {
   if (arguments.has("plan")) return run_saved_plan(arguments);
-  if (!has_data(arguments)) {
-    throw UsageError("there is no data to run the query on",
-                     "give -t NAME=FILE, --db URL or --archive NAME=URL");
-  }
   return arguments.has("batch") ? run_many_queries(arguments) : run_one_query(arguments);
 }
 

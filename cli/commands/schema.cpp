@@ -4,6 +4,7 @@
 #include "cli/inputs.h"
 #include "cli/output.h"
 #include "dialects/sky_index.h"
+#include "plan/services/user_settings.h"
 #include "schema/merge.h"
 #include "schema/tableset.h"
 
@@ -28,8 +29,18 @@ std::string sky_index_script(const Catalog& catalog, const std::string& dialect)
   return script_text(statements, find_dialect(dialect)) + "\n";
 }
 
+/// A table of an archive is fetched as for a query, since a large service lists only names.
+Catalog catalog_to_show(const Arguments& arguments) {
+  const std::string query = "SELECT * FROM " + arguments.value("TABLE");
+  if (archives_named_in(query).empty() || (!has_data(arguments) && arguments.has("schema")))
+    return read_catalog(arguments);
+  const Archives archives(arguments, {Session::Purpose::Plan, query});
+  archives.require_all_answered();
+  return archives.session().catalog();
+}
+
 ExitStatus run_schema(const Arguments& arguments) {
-  Catalog catalog = read_catalog(arguments);
+  Catalog catalog = catalog_to_show(arguments);
   if (says_nothing(catalog)) {
     throw UsageError("there is nothing to describe",
                      "give --schema FILE, --db URL or -t NAME=FILE");

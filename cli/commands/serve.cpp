@@ -35,6 +35,7 @@ serve::Settings read_service_settings(const Arguments& arguments) {
     limit = arguments.whole_number(name, 1, most, limit);
   };
   serve::Limits& limits = settings.limits;
+  limits.fetched_rows = read_max_fetch(arguments);
   read_limit("max-body", std::int64_t{1} << 50U, limits.body_bytes);
   read_limit("max-rows", std::int64_t{1} << 50U, limits.rows);
   read_limit("max-seconds", limits.keep_seconds, limits.seconds);
@@ -48,7 +49,7 @@ serve::Offer read_offer(const Arguments& arguments) {
     throw UsageError("there is no data to serve",
                      "give -t NAME=FILE, --db URL or --archive NAME=URL");
   }
-  Archives archives(arguments, {});
+  Archives archives(arguments, {.is_for_others = true});
   archives.require_all_answered();
   serve::Offer offer{archives.executor().federation(), archives.compile_options()};
   serve::hide_unpublished(offer.federation, read_federation(arguments));

@@ -31,7 +31,7 @@ Dialect adql_dialect() {
   d.name = "adql";
   d.speaks_adql = true;
   d.target.window_functions = false;
-  // Some services publish a name in one letter case and store it in another.
+  // For aliases, and names that no tableset gave. Those that one did are printed as published.
   d.needs_no_quotes = [](std::string_view name) {
     const auto is_letter = [](char c) { return c >= 'a' && c <= 'z'; };
     return !name.empty() && is_letter(name[0]) && !parser::is_reserved(name) &&

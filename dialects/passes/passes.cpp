@@ -75,11 +75,14 @@ constexpr RewritePass for_service[] = {
     {"one-statement", as_one_statement, holds::derived_tables},
     {"trace-origins", trace_origins},
     {"indexable-cones", each_block<indexable_cones>},
+    {"service-geometry", each_block<service_geometry>},
     {"without-choices", each_block<without_choices>},
     {"standard-clauses", each_block<standard_clauses>},
     {"standard-values", each_block<standard_values>},
     {"templates", each_block<templates>, holds::anything, holds::calls},
     {"common-subexpressions", each_block<common_subexpressions>},
+    {"service-clauses", each_block<service_clauses>},
+    {"service-names", service_names},
 };
 
 }  // namespace

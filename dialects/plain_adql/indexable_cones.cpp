@@ -10,9 +10,6 @@
 namespace adql::bound {
 namespace {
 
-/// In degrees. Q3C loses rows of cones much wider than this, and an index gains little there.
-constexpr double widest_cone = 10;
-
 /// How much an index on this place would be worth: nothing unless it is an archive's own columns.
 std::int64_t index_worth(const Query& block, const sky::Place& place) {
   const ColumnId lon = sky::without_casts(place.lon)->column();
@@ -28,7 +25,7 @@ ExprPtr with_cones(const Query& block, const ExprPtr& condition) {
   const Exprs tests = conjuncts(condition);
   Exprs result;
   for (sky::DistanceBound bound : sky::bounds_in(tests)) {
-    if (constant_number(bound.radius) > widest_cone || bound.radius->has_subquery) continue;
+    if (constant_number(bound.radius) > widest_service_cone || bound.radius->has_subquery) continue;
     if (index_worth(block, bound.second) >= index_worth(block, bound.first))
       bound = bound.swapped();
     bound.radius = sky::padded(sky::Scalar(bound.radius)).expr();

@@ -14,6 +14,10 @@ bool is_plain_column(const ExprPtr& expr) {
   return expr->op == Op::Column;
 }
 
+bool is_selected(const Query& query, const ExprPtr& key) {
+  return std::ranges::any_of(query.items, [&](const Item& item) { return equal(item.expr, key); });
+}
+
 /// ADQL 2.0 groups by columns, and sorts by what is selected.
 Query with_plain_keys(Rewriting& rewriting, Query query) {
   Exprs computed = query.group_by;
@@ -23,9 +27,7 @@ Query with_plain_keys(Rewriting& rewriting, Query query) {
   const auto unselected = [&] {
     Exprs keys;
     for (const SortKey& key : query.order_by) {
-      const auto is_key = [&](const Item& item) { return equal(item.expr, key.expr); };
-      if (!is_plain_column(key.expr) && std::ranges::none_of(query.items, is_key))
-        keys.push_back(key.expr);
+      if (!is_plain_column(key.expr) && !is_selected(query, key.expr)) keys.push_back(key.expr);
     }
     return keys;
   };
@@ -83,16 +85,34 @@ void as_one_statement(Rewriting& rewriting) {
   if (!with) write_definitions_in_place(program);
 }
 
-bool service_has(const Rewriting& rewriting, std::string_view feature) {
-  const std::vector<std::string>& features = rewriting.context.options.catalog.extensions;
-  if (std::ranges::find(features, feature) != features.end()) return true;
-  const auto is_version = [](const std::string& name) { return name.starts_with("adql-"); };
-  return feature != "case" && std::ranges::none_of(features, is_version);
+QueryPtr service_clauses(Rewriting& rewriting, const QueryPtr& query) {
+  const auto require = [&](std::string_view word, const std::string& what) {
+    if (lacks(features_of(rewriting), word)) refuse_for_service(rewriting, what, query->range);
+  };
+  for (const RelationPtr& leaf : leaves(query->from)) {
+    if (leaf->query) require("subquery-in-from", "a subquery in FROM");
+  }
+  const auto check = [&](const ExprPtr& node) {
+    if (node->query()) require("subquery", "a subquery");
+    if (node->query() && is_correlated(node->query()))
+      require("correlated-subquery", "a correlated subquery");
+    return node->has_subquery;
+  };
+  for_each_expression(*query, [&](const ExprPtr& whole) { visit(whole, check); });
+
+  Exprs keys = query->group_by;
+  for (const SortKey& key : query->order_by) keys.push_back(key.expr);
+  if (!std::ranges::all_of(keys, [&](const ExprPtr& key) { return is_selected(*query, key); }))
+    require("unselected-key", "a key that is not selected");
+  return query;
 }
 
 void require_feature(const Rewriting& rewriting, const std::string& feature, SourceRange range) {
-  if (service_has(rewriting, feature)) return;
-  rewriting.cannot_express(range, to_upper(feature) + " for a service that does not offer it");
+  if (!service_has(rewriting, feature)) refuse_for_service(rewriting, to_upper(feature), range);
+}
+
+void refuse_for_service(const Rewriting& rewriting, const std::string& what, SourceRange range) {
+  rewriting.cannot_express(range, what + " for a service that does not offer it");
 }
 
 }  // namespace adql::bound

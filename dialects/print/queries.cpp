@@ -25,6 +25,10 @@ bool is_qualified(std::string_view sql, std::string_view name) {
   return sql.ends_with(name) && sql.substr(0, sql.size() - name.size()).ends_with('.');
 }
 
+std::string published_name(const Column& column) {
+  return column.published == Column::Published::Bare ? column.name : in_double_quotes(column.name);
+}
+
 std::string_view keyword_of(SetOp op) {
   return op == SetOp::Union ? "UNION" : op == SetOp::Except ? "EXCEPT" : "INTERSECT";
 }
@@ -70,6 +74,7 @@ std::string Printer::table_name(const Relation& relation) const {
   const std::string name = spelled(table.name, relation.name_folds_case);
   if (table.temporary)
     return temporary_name(table.schema.empty() ? name : loaded_table_name(table));
+  if (dialect_.speaks_adql && !table.published_name.empty()) return table.published_name;
   // A replica may keep the same table in a database of another name.
   if (table.schema.empty() || table.in_default_schema) return dialect_.quote(name);
   const std::string schema = spelled(table.schema, relation.schema_folds_case);
@@ -113,7 +118,12 @@ void Printer::declare(const Relation& relation, Scope& scope) {
     if (relation.table) name = loaded_column_name(*relation.table, name);
     std::string& slot = columns_[static_cast<std::size_t>(id)];
     scope.hidden.emplace_back(id, std::move(slot));
-    slot = qualifier + (info.wildcard ? "*" : dialect_.quote(name));
+    const bool as_published = dialect_.speaks_adql && relation.table &&
+                              !relation.table->temporary &&
+                              info.column.published != Column::Published::Unknown;
+    slot = qualifier + (info.wildcard  ? "*"
+                        : as_published ? published_name(info.column)
+                                       : dialect_.quote(name));
   }
 }
 

@@ -1,10 +1,17 @@
 #include <fmt/core.h>
 
+#include <cstdlib>
+#include <iterator>
+#include <sstream>
+
 #include "adql/plan/planner.h"
 #include "adql/schema/metadata.h"
 #include "base/file.h"
 #include "plan/endpoint.h"
 #include "plan/formats/vocabulary.h"
+#include "plan/passwords.h"
+#include "plan/services/families.h"
+#include "plan/services/login_keys.h"
 #include "schema/merge.h"
 #include "schema/tableset.h"
 
@@ -16,17 +23,42 @@ std::string beside(const std::string& file, const std::string& path) {
   return file.substr(0, file.rfind('/') + 1) + path;
 }
 
+void read_login(const XmlElement& replica, const std::string& file, const std::string& url,
+                Archive& archive) {
+  const char* home = std::getenv("HOME");
+  for (const LoginKey& key : login_keys) {
+    const std::string path = key.is_path() ? replica.get(key.name) : "";
+    if (path.empty()) continue;
+    if (!is_service(archive.node))
+      throw Error("bad-federation"_code, fmt::format("{} is only for a TAP service", key.name));
+    archive.logins[without_password(url)].*key.value =
+        path.starts_with("~/") && home != nullptr ? home + path.substr(1) : beside(file, path);
+  }
+}
+
 void read_replicas(const XmlElement& element, const std::string& file, Federation& federation) {
   for (const XmlElement* replica : element.all("replica")) {
     const Endpoint given(replica->get("url"));
     const std::string url = given.url_for(beside(file, given.address));
-    try {
-      add_replica(federation, element.get("name"), url);
-    } catch (const Error& error) {
-      const Diagnostic& fault = error.diagnostic();
-      throw replica->error({fault.code}, fault.message, fault.hint);
-    }
+    at_element(*replica, [&] {
+      read_login(*replica, file, url, add_replica(federation, element.get("name"), url));
+    });
   }
+}
+
+void read_service(const XmlElement& element, Archive& archive) {
+  ServiceSettings& service = archive.service;
+  service.family = element.get("family");
+  std::istringstream traits(element.get("traits"));
+  service.traits.assign(std::istream_iterator<std::string>(traits), {});
+  service.request_rate = element.number("request_rate").value_or(service.request_rate);
+  if (service.family.empty() && service.traits.empty()) return;
+  if (!is_service(archive.node))
+    throw Error("bad-federation"_code, "family and traits are only for a TAP service");
+  check_service_settings(service);
+  // They hold even for a plan that is made without asking the service.
+  Features& features = archive.catalog.extensions;
+  features = with_traits(features, family_of(service), service);
 }
 
 void read_tables(const XmlElement& element, const std::string& file, Archive& archive) {
@@ -76,6 +108,7 @@ void read_archive(const XmlElement& element, const std::string& file, Federation
   planning::read_word(element, "format", archive.format);
   archive.distance = element.number("distance").value_or(archive.distance);
   read_tables(element, file, archive);
+  at_element(element, [&] { read_service(element, archive); });
   for (const XmlElement* publication : element.all("publishes")) {
     archive.publications.push_back(read_publication(*publication, name));
   }

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 
@@ -100,7 +100,8 @@ void add_remarks(XmlElement& element, const ExecPlan& plan) {
   element.add("estimate")
       .set("rows", std::to_string(plan.estimate.rows))
       .set("bytes", std::to_string(plan.estimate.bytes))
-      .set("basis", word(plan.estimate.basis));
+      .set("basis", word(plan.estimate.basis))
+      .set_if_any("at_most", digits_of(plan.estimate.at_most));
   for (const MatchRole& role : plan.match) {
     element.add("match")
         .set("role", word(role.kind))
@@ -125,6 +126,7 @@ void read_remarks(const XmlElement& element, ExecPlan& plan) {
   if (const XmlElement* estimate = element.child("estimate")) {
     plan.estimate = {estimate->integer("rows").value_or(0), estimate->integer("bytes").value_or(0)};
     read_word(*estimate, "basis", plan.estimate.basis);
+    plan.estimate.at_most = estimate->integer("at_most");
   }
   for (const XmlElement* role : element.all("match")) {
     plan.match.push_back(
@@ -149,8 +151,15 @@ void add_statements(XmlElement& element, const ExecPlan& plan) {
   if (plan.batching) {
     XmlElement& batching = element.add("batching");
     batching.set("kind", word(plan.batching->kind))
-        .set("size", std::to_string(plan.batching->size));
+        .set("size", std::to_string(plan.batching->size))
+        .set_if_any("uploads", plan.batching->uploads ? "true" : "");
     for (const std::string& target : plan.batching->targets) batching.add("target", target);
+    for (const Disc& cone : plan.batching->cones) {
+      batching.add("cone")
+          .set("lon", fmt::to_string(cone.lon))
+          .set("lat", fmt::to_string(cone.lat))
+          .set("radius", fmt::to_string(cone.radius));
+    }
   }
   if (plan.sql.query.empty()) return;
   XmlElement& sql = element.add("sql");
@@ -164,6 +173,11 @@ void read_statements(const XmlElement& element, ExecPlan& plan) {
   if (const XmlElement* batching = element.child("batching")) {
     Batching read{{}, texts_of(*batching, "target"), batching->integer("size").value_or(1)};
     read_word(*batching, "kind", read.kind);
+    read.uploads = batching->boolean("uploads").value_or(false);
+    for (const XmlElement* cone : batching->all("cone")) {
+      const auto degrees = [&](const char* name) { return cone->number(name).value_or(0); };
+      read.cones.push_back({degrees("lon"), degrees("lat"), degrees("radius")});
+    }
     plan.batching = std::move(read);
   }
   if (const XmlElement* sql = element.child("sql")) {
@@ -175,6 +189,7 @@ XmlElement plan_element(const ExecPlan& plan) {
   XmlElement element{"plan"};
   element.set("version", "1").set("name", plan.name).set("format", word(plan.format));
   if (!plan.children.empty()) element.set("children", word(plan.child_order));
+  element.set_if_any("shared", digits_of(plan.shared));
   add_node(element, plan.node);
   add_remarks(element, plan);
   for (const Column& column : plan.columns) add_column(element, column);
@@ -195,6 +210,7 @@ ExecPlan read_plan(const XmlElement& element, std::size_t level = 1) {
   ExecPlan plan{.name = element.get("name"), .metadata = {.complete = true}};
   read_word(element, "format", plan.format);
   read_word(element, "children", plan.child_order);
+  plan.shared = element.integer("shared");
   const XmlElement& node = *element.child("node");
   plan.node.archive = node.get("archive");
   planning::read_node(node, plan.node);

@@ -8,16 +8,20 @@
 
 namespace adql::planning {
 
+std::string with_commas(std::int64_t count) {
+  std::string digits = std::to_string(count);
+  for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");
+  return digits;
+}
+
 std::string amount_of(const Estimate& estimate) {
-  std::string rows = std::to_string(estimate.rows);
-  for (std::size_t end = rows.size(); end > 3; end -= 3) rows.insert(end - 3, ",");
   constexpr Words<7> units{"bytes", "kB", "MB", "GB", "TB", "PB", "EB"};
   auto size = static_cast<double>(estimate.bytes);
   std::size_t unit = 0;
   for (; size >= 999.5; ++unit) size /= 1000;
   return fmt::format("{} {} row{}, {:.3g} {}",
-                     estimate.basis == Estimate::Basis::Guess ? "perhaps" : "about", rows,
-                     estimate.rows == 1 ? "" : "s", size, units[unit]);
+                     estimate.basis == Estimate::Basis::Guess ? "perhaps" : "about",
+                     with_commas(estimate.rows), estimate.rows == 1 ? "" : "s", size, units[unit]);
 }
 
 std::vector<std::string> remarks_on(const ExecPlan& plan) {
@@ -31,9 +35,13 @@ std::vector<std::string> remarks_on(const ExecPlan& plan) {
                     role.sigma, role.limit));
   }
   if (const auto& batching = plan.batching) {
-    lines.push_back(fmt::format("asked for {} {} at a time, on {}", batching->size,
-                                word(batching->kind), join(batching->targets, ", ")));
+    lines.push_back(fmt::format("asked for {} {}{} at a time, on {}", batching->size,
+                                batching->uploads ? "uploaded " : "", word(batching->kind),
+                                join(batching->targets, ", ")));
+    for (const Disc& cone : batching->cones)
+      lines.push_back(fmt::format("cone: {}, {}, {}", cone.lon, cone.lat, cone.radius));
   }
+  if (plan.shared) lines.push_back(fmt::format("shared rows {}, made only once", *plan.shared));
   if (plan.children.size() > 1) lines.push_back("inputs in " + word(plan.child_order));
   if (const auto& destination = plan.destination) {
     lines.emplace_back(

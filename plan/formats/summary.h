@@ -9,6 +9,8 @@
 
 namespace adql::planning {
 
+/// "1,800,000"
+std::string with_commas(std::int64_t count);
 /// "about 1,200 rows, 38 kB"
 std::string amount_of(const Estimate& estimate);
 /// A line for each thing that is special about this node.

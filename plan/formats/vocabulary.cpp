@@ -53,12 +53,7 @@ XmlElement read_valid_xml(std::string_view xml, const std::string& file, const s
 
 void read_node(const XmlElement& element, PlanNode& node) {
   if (const std::string* dialect = element.attribute("dialect")) {
-    try {
-      find_dialect(*dialect);
-    } catch (const Error& error) {
-      const Diagnostic& fault = error.diagnostic();
-      throw element.error({fault.code}, fault.message, fault.hint);
-    }
+    at_element(element, [&] { find_dialect(*dialect); });
     // A node with no replica is the embedded engine, to which 0.2.0's files give this dialect.
     constexpr std::string_view former_embedded = "sqlite";
     if (element.child("replica") || *dialect != former_embedded) node.dialect = *dialect;

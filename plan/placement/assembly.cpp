@@ -11,6 +11,7 @@
 #include "plan/limits.h"
 #include "plan/passwords.h"
 #include "plan/placement/capabilities.h"
+#include "plan/placement/fetch_sizes.h"
 #include "plan/placement/node_metadata.h"
 #include "plan/placement/node_program.h"
 #include "plan/writer/adql_writer.h"
@@ -92,12 +93,9 @@ class Assembler {
     // The fragment's statements. Their columns are still those of the whole program.
     Program script{definitions_for(space_.program, fragment.query), fragment.query};
     add_children(script, plan);
-    if (fragment.reducer) {
-      const bool cones = fragment.targets.size() == 2;
-      plan.batching = {.kind = cones ? Batching::Kind::Cones : Batching::Kind::Keys,
-                       .size = cones ? cones_in_a_batch : keys_in_a_batch};
+    plan.batching = fragment.batching;
+    if (fragment.reducer)
       plan.children.push_back(child(*fragment.reducer, columns_of_items(*fragment.reducer->query)));
-    }
     BoundQuery query{node_program(space_.program, script.definitions,
                                   with_items(script.result, plan.columns, fragment.targets))};
     query.program.result_columns = plan.columns;
@@ -148,6 +146,11 @@ class Assembler {
     plan.format = fragment.site->format;
     plan.skipped = fragment.skipped;
     plan.estimate = estimate_of(fragment.size, plan.columns);
+    if (is_service(fragment.site)) {
+      plan.estimate.at_most =
+          std::llround(fragment.at_most.value_or(rows_at_most(space_, fragment.query)));
+    }
+    plan.shared = fragment.shared;
     plan.metadata = metadata_for(query);
     plan.node.spatial = query.options.spatial;
     plan.tree = std::make_shared<const BoundQuery>(std::move(query));

@@ -4,6 +4,7 @@
 
 #include "adql/compiler/compile.h"
 #include "dialects/capabilities.h"
+#include "plan/placement/fetch_sizes.h"
 #include "plan/placement/node_metadata.h"
 #include "plan/placement/node_program.h"
 #include "plan/writer/adql_writer.h"
@@ -16,6 +17,7 @@ bool has_all_for(const Workspace& space, const QueryPtr& query, Site site) {
   const auto is_available = [&](const RelationPtr& leaf) {
     if (!leaf->table) return true;
     if (!is_input(*leaf)) return space.site_of(*leaf->table) == site;
+    if (is_service(site)) return fits_one_upload(space, *leaf, site);
     const std::optional<std::int64_t> limit = site->node.upload_limit;
     return !limit || (*limit > 0 && std::llround(space.inputs.at(leaf->table).size.rows) <= *limit);
   };

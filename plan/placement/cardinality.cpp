@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <numbers>
 
 #include "compiler/bound/build.h"
+#include "plan/covers.h"
 #include "plan/placement/assembly.h"
 #include "plan/placement/conditions.h"
 #include "plan/writer/adql_writer.h"
@@ -18,16 +18,8 @@ namespace {
 
 constexpr double guess_for_own_table = 1e4;
 constexpr double guess_for_archive = 1e6;
-constexpr double most_rows = 1e15;
 /// A probe stops counting here, so that asking never costs as much as the query.
 constexpr std::int64_t probe_limit = 100'000;
-
-bool is_key(const Program& program, const Table& table, const ExprPtr& expr) {
-  return expr->op == Op::Column && std::ranges::any_of(table.indexes, [&](const Index& index) {
-           return index.unique &&
-                  index.columns == std::vector{program.info(expr->column()).column.name};
-         });
-}
 
 double rows_passing(const Program& program, const RelationPtr& leaf, const ExprPtr& condition,
                     double rows) {
@@ -36,8 +28,7 @@ double rows_passing(const Program& program, const RelationPtr& leaf, const ExprP
     return node->op == Op::Parameter ? number(0) : nullptr;
   });
   if (const auto near = proximity_in(program, placed, columns_in(leaf))) {
-    const double radius = std::min(constant_number(near->radius).value_or(1), 180.0);
-    const double share = std::pow(std::sin(radius * std::numbers::pi / 360), 2);
+    const double share = share_of_sky(constant_number(near->radius).value_or(1));
     constexpr double square_degrees = 41253;
     const auto& density = leaf->table->match.density;
     return std::min(rows, share * (density ? *density * square_degrees : rows));
@@ -60,26 +51,56 @@ Cardinality estimate_from_metadata(const Program& program, const RelationPtr& le
   return size;
 }
 
-std::optional<ExecPlan> probe_for(Workspace& space, const RelationPtr& leaf,
-                                  const Exprs& conditions) {
-  const QueryPtr rows = make(Query{.items = {{integer(1), "one"}},
-                                   .from = leaf,
-                                   .where = all_of(conditions),
-                                   .limit = probe_limit});
-  const QueryPtr count = make(Query{.items = {{aggregate("count", Type::BigInt, {}), "n"}},
-                                    .from = subquery(space.program, rows, "t")});
-  return assemble_probe(space, {space.site_of(*leaf->table), count, {1}});
+/// Such a count may scan a whole survey, long after we have stopped waiting for it. Unless a region
+/// narrows it, it is asked for only if the query has no table of the user's to start from.
+bool is_worth_a_whole_count(const Workspace& space, const RelationPtr& leaf,
+                            const Exprs& conditions) {
+  const auto is_region = [&](const ExprPtr& condition) {
+    return region_in(space.program, condition, columns_in(leaf)).has_value();
+  };
+  return std::ranges::any_of(conditions, is_region) ||
+         std::ranges::all_of(space.sites_of(space.program.result),
+                             [](Site site) { return is_service(site); });
 }
 
-void take_counts(Workspace& space, const Relations& asked,
-                 const std::vector<std::optional<std::int64_t>>& counts) {
-  for (std::size_t i = 0; i < std::min(counts.size(), asked.size()); ++i) {
+struct Probe {
+  RelationPtr leaf;
+  ExecPlan plan;
+  bool stops = true;  ///< At probe_limit.
+};
+
+std::optional<Probe> probe_for(Workspace& space, const RelationPtr& leaf, const Exprs& conditions) {
+  const Site site = space.site_of(*leaf->table);
+  Query count{.items = {{aggregate("count", Type::BigInt, {}), "n"}},
+              .from = leaf,
+              .where = all_of(conditions)};
+  const bool stops = !lacks(site->catalog.extensions, "subquery-in-from");
+  if (stops) {
+    Query rows = count;
+    rows.items = {{integer(1), "one"}};
+    rows.limit = probe_limit;
+    count.from = subquery(space.program, make(std::move(rows)), "t");
+    count.where = nullptr;
+  } else if (!is_worth_a_whole_count(space, leaf, conditions)) {
+    return std::nullopt;
+  }
+  std::optional<ExecPlan> plan = assemble_probe(space, {site, make(std::move(count)), {1}});
+  return plan ? std::optional(Probe{leaf, *std::move(plan), stops}) : std::nullopt;
+}
+
+void take_counts(Workspace& space, const std::vector<Probe>& probes, const Prober& prober) {
+  std::vector<ExecPlan> plans(probes.size());
+  std::ranges::transform(probes, plans.begin(), &Probe::plan);
+  const std::vector<std::optional<std::int64_t>> counts = prober(plans);
+  for (std::size_t i = 0; i < std::min(counts.size(), probes.size()); ++i) {
     const std::optional<std::int64_t> count = counts[i];
     if (!count) continue;
-    Cardinality& size = space.table_sizes[asked[i]];
-    const bool is_whole = *count < probe_limit;
+    const RelationPtr& leaf = probes[i].leaf;
+    Cardinality& size = space.table_sizes[leaf];
+    const bool is_whole = !probes[i].stops || *count < probe_limit;
     if (is_whole || size.rows < probe_limit) size = {static_cast<double>(*count)};
-    space.context.explain("probe", fmt::format("{} has {}{} rows that pass", asked[i]->alias,
+    if (is_whole) space.counts[leaf] = size.rows;
+    space.context.explain("probe", fmt::format("{} has {}{} rows that pass", leaf->alias,
                                                is_whole ? "" : "at least ", *count));
   }
 }
@@ -112,11 +133,17 @@ Cardinality estimate_part(const Workspace& space, const RelationPtr& part) {
 
 }  // namespace
 
+bool is_key(const Program& program, const Table& table, const ExprPtr& expr) {
+  return expr->op == Op::Column && std::ranges::any_of(table.indexes, [&](const Index& index) {
+           return index.unique &&
+                  index.columns == std::vector{program.info(expr->column()).column.name};
+         });
+}
+
 void estimate_tables(Workspace& space, const Prober& prober) {
   space.table_sizes.clear();
   space.definition_sizes.clear();
-  Relations asked;
-  std::vector<ExecPlan> probes;
+  std::vector<Probe> probes;
   const bool has_choices = prober && space.sites_of(space.program.result).size() > 1;
   rewrite_queries(space.program, [&](const QueryPtr& block) {
     for (const RelationPtr& leaf : leaves(block->from)) {
@@ -126,28 +153,29 @@ void estimate_tables(Workspace& space, const Prober& prober) {
       space.table_sizes[leaf] = estimate_from_metadata(space.program, leaf, conditions);
       const bool is_known = conditions.empty() && leaf->table->row_count;
       if (!has_choices || is_known) continue;
-      if (std::optional<ExecPlan> probe = probe_for(space, leaf, conditions)) {
-        asked.push_back(leaf);
-        probes.push_back(*std::move(probe));
-      }
+      if (auto probe = probe_for(space, leaf, conditions)) probes.push_back(*std::move(probe));
     }
     return block;
   });
-  if (!probes.empty()) take_counts(space, asked, prober(probes));
+  if (!probes.empty()) take_counts(space, probes, prober);
 }
 
 Cardinality estimate_join(Cardinality left, Cardinality right, JoinKind kind, bool linked) {
   double rows = linked ? std::min(left.rows, right.rows) : left.rows * right.rows;
   if (kind == JoinKind::Left || kind == JoinKind::Full) rows = std::max(rows, left.rows);
   if (kind == JoinKind::Right || kind == JoinKind::Full) rows = std::max(rows, right.rows);
-  return {std::min(rows, most_rows), std::max(left.basis, right.basis)};
+  return {std::min(rows, double{Estimate::unknown}), std::max(left.basis, right.basis)};
 }
 
 Cardinality estimate(const Workspace& space, const RelationPtr& from, Exprs conditions) {
-  std::vector<std::pair<Cardinality, ColumnSet>> parts;
+  JoinParts parts;
   for (const RelationPtr& part : inner_join_parts(from, conditions)) {
     parts.emplace_back(estimate_part(space, part), columns_in(part));
   }
+  return estimate_joins(std::move(parts), conditions);
+}
+
+Cardinality estimate_joins(JoinParts parts, const Exprs& conditions) {
   auto [size, joined] = parts.front();
   parts.erase(parts.begin());
   if (parts.empty()) return size;

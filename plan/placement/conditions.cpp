@@ -5,6 +5,7 @@
 #include "compiler/bound/build.h"
 #include "compiler/geometry/cones.h"
 #include "compiler/match/match.h"
+#include "compiler/sky/bounds.h"
 
 namespace adql::planning {
 
@@ -37,6 +38,41 @@ bool bounds_a_distance(const ExprPtr& condition) {
     case Op::GreaterEqual: return is_distance(1);
     default: return false;
   }
+}
+
+/// From a test such as `DISTANCE(p, q) * 3600 < 2`, one that has the distance alone on its left.
+ExprPtr solved_for_distance(const ExprPtr& condition) {
+  if (condition->op < Op::Less || condition->op > Op::Between) return condition;
+  ExprPtr distance;
+  const ExprPtr measured = replace(condition, [&](const ExprPtr& node) -> ExprPtr {
+    const Exprs& args = node->args;
+    if (distance || !is_call(node, "distance") || !is_call(args[0], "point") ||
+        !is_call(args[1], "point")) {
+      return nullptr;
+    }
+    distance = node;
+    return function("separation", Type::Double,
+                    {args[0]->args[0], args[0]->args[1], args[1]->args[0], args[1]->args[1]});
+  });
+  const auto bounds = distance ? sky::bounds_in({measured}) : std::vector<sky::DistanceBound>();
+  return bounds.empty() ? condition : compare(Op::LessEqual, distance, bounds.front().radius);
+}
+
+/// A match with a constant position, where the errors and the limit are constants too.
+std::optional<Region> region_of_match(const ExprPtr& condition, const ColumnSet& columns) {
+  for (const match::Bound& bound : match::bounds_in(condition)) {
+    const match::Members members = match::members_of(bound.match);
+    const auto own = std::ranges::find_if(members, [&](const match::Member& member) {
+      return comes_from(match::columns_of(member), columns);
+    });
+    for (const match::Member& centre : own == members.end() ? match::Members() : members) {
+      const auto lon = constant_number(centre.lon);
+      const auto lat = constant_number(centre.lat);
+      const auto radius = constant_number(match::greatest_separation(centre, *own, bound.limit));
+      if (lon && lat && radius) return Region{{own->lon, own->lat}, {{*lon, *lat, *radius}}};
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -84,9 +120,10 @@ Exprs conditions_on(const Query& block, const RelationPtr& leaf) {
   return found;
 }
 
-std::optional<Proximity> proximity_in(const Program& program, const ExprPtr& condition,
+std::optional<Proximity> proximity_in(const Program& program, const ExprPtr& test,
                                       const ColumnSet& columns) {
-  if (condition->is_random) return std::nullopt;
+  if (test->is_random) return std::nullopt;
+  const ExprPtr condition = solved_for_distance(test);
   const auto reads = [](const geometry::Spot& spot) { return free_columns(spot.lon + spot.lat); };
   if (const auto cone = geometry::cone_in(program, condition)) {
     if (!comes_from(reads(cone->spot), columns)) return std::nullopt;
@@ -105,6 +142,29 @@ std::optional<Proximity> proximity_in(const Program& program, const ExprPtr& con
   return Proximity{own.lon, own.lat, other.lon, other.lat, cast(reach, Type::Double), own.frame};
 }
 
+std::optional<Region> region_in(const Program& program, const ExprPtr& condition,
+                                const ColumnSet& columns) {
+  if (condition->op == Op::And || condition->op == Op::Or) {
+    std::optional<Region> whole;
+    for (const ExprPtr& operand : condition->args) {
+      std::optional<Region> part = region_in(program, operand, columns);
+      if (condition->op == Op::And && !part) continue;
+      if (condition->op == Op::And || !part) return part;
+      if (!whole) whole = Region{part->position};
+      if (!std::ranges::equal(whole->position, part->position, equal)) return std::nullopt;
+      whole->discs.insert(whole->discs.end(), part->discs.begin(), part->discs.end());
+    }
+    return whole;
+  }
+  const std::optional<Proximity> near = proximity_in(program, condition, columns);
+  if (!near) return condition->is_random ? std::nullopt : region_of_match(condition, columns);
+  const auto lon = constant_number(near->other_lon);
+  const auto lat = constant_number(near->other_lat);
+  const auto radius = constant_number(near->radius);
+  if (!lon || !lat || !radius) return std::nullopt;
+  return Region{{near->lon, near->lat}, {{*lon, *lat, *radius}}};
+}
+
 bool links(const ExprPtr& condition, const ColumnSet& one, const ColumnSet& other) {
   for (const match::Bound& bound : match::bounds_in(condition)) {
     const match::Members members = match::members_of(bound.match);
@@ -115,7 +175,8 @@ bool links(const ExprPtr& condition, const ColumnSet& one, const ColumnSet& othe
     };
     if (has_member_in(one) && has_member_in(other)) return true;
   }
-  if (condition->op != Op::Equal && !bounds_a_distance(condition)) return false;
+  if (condition->op != Op::Equal && !bounds_a_distance(solved_for_distance(condition)))
+    return false;
   const ColumnSet used = free_columns(condition);
   return touches(used, one) && touches(used, other) && std::ranges::all_of(used, [&](ColumnId id) {
            return one.contains(id) || other.contains(id);

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "adql/plan/exec_plan.h"
 #include "compiler/bound/tree.h"
 #include "compiler/bound/walk.h"
 #include "compiler/geometry/frames.h"
@@ -36,9 +37,17 @@ struct Proximity {
 
 /// What a test of a distance, or of a point in a shape, implies. The first position is the one
 /// that comes from `columns`, and nothing else does.
-std::optional<Proximity> proximity_in(const bound::Program& program,
-                                      const bound::ExprPtr& condition,
+std::optional<Proximity> proximity_in(const bound::Program& program, const bound::ExprPtr& test,
                                       const bound::ColumnSet& columns);
+
+/// Constant cones, in one of which a position must lie.
+struct Region {
+  bound::Exprs position;  ///< Its lon and lat, from `columns`.
+  std::vector<Disc> discs;
+};
+
+std::optional<Region> region_in(const bound::Program& program, const bound::ExprPtr& condition,
+                                const bound::ColumnSet& columns);
 
 /// True for a join condition: one that pairs a row of one side with only a few of the other.
 bool links(const bound::ExprPtr& condition, const bound::ColumnSet& one,

@@ -1,7 +1,12 @@
 #include "plan/placement/filters.h"
 
+#include "compiler/bound/build.h"
 #include "plan/placement/conditions.h"
+#include "plan/placement/joins.h"
 #include "plan/placement/placer.h"
+#include "plan/placement/regions.h"
+#include "plan/placement/semi_join.h"
+#include "plan/writer/adql_writer.h"
 
 namespace adql::planning {
 
@@ -30,11 +35,45 @@ std::ptrdiff_t group_with_first(Workspace& space, Exprs& conditions) {
          conditions.begin();
 }
 
+/// Brings a service's rows to `site`. If `condition` is an IN or an EXISTS, only those come that
+/// may have a partner in its subquery.
+PlacedRelation fetch_for(Workspace& space, const PlacedRelation& placed, Site site,
+                         const ExprPtr& condition, Pending& pending) {
+  const QueryPtr& inner = condition->query();
+  const bool is_list = condition->op == Op::InQuery && free_columns(inner).empty();
+  const bool is_partner = condition->op == Op::Exists && inner->from && !is_grouped(*inner) &&
+                          !is_limited(*inner) && free_columns(inner->from).empty();
+  if (!is_service(placed.site) || placed.site == site || (!is_list && !is_partner))
+    return move_to(space, placed, site, pending);
+  const RelationPtr from = is_list ? subquery(space.program, inner, "t") : inner->from;
+  Exprs links =
+      is_list
+          ? Exprs{compare(Op::Equal, condition->args[0], column(space.program, from->columns[0]))}
+          : conjuncts(inner->where);
+  Pending own;
+  const PlacedRelation partners = place_from(space, from, own, links);
+  return fetch(space, placed, site, {&partners, links}, pending);
+}
+
+/// True if some subquery of the relation's conditions has all of a service's rows come here.
+bool fetches_from_a_service(const Workspace& space, const PlacedRelation& placed) {
+  const QueryPtr tests = make(Query{.where = all_of(placed.where)});
+  return std::ranges::any_of(all_leaves(tests), [&](const RelationPtr& leaf) {
+    const Fragment* input = is_input(*leaf) ? &space.inputs.at(leaf->table) : nullptr;
+    return input != nullptr && is_service(input->site) && !input->batching;
+  });
+}
+
 /// Applies the first `count` pending conditions at one site; or fewer, if no site takes them all.
 PlacedRelation apply_first(Workspace& space, const PlacedRelation& placed, Pending& pending,
                            std::ptrdiff_t count) {
+  const Exprs first(pending.conditions.begin(), pending.conditions.begin() + count);
+  const bool asks_a_service = std::ranges::any_of(rows_read_by(space, first), [&](const auto& at) {
+    return is_service(at.first) && at.first != placed.site;
+  });
   const auto step = [&](Site site, Pending& rest) {
-    const PlacedRelation moved = move_to(space, placed, site, rest);
+    PlacedRelation moved = fetch_for(space, placed, site, first.front(), rest);
+    if (asks_a_service && site == space.coordinator) moved = made_once(space, moved);
     PlacedRelation result = moved;
     const auto end = rest.conditions.begin() + count;
     for (auto condition = rest.conditions.begin(); condition != end; ++condition) {
@@ -43,16 +82,22 @@ PlacedRelation apply_first(Workspace& space, const PlacedRelation& placed, Pendi
     rest.conditions.erase(rest.conditions.begin(), end);
     return result;
   };
-  const std::vector<Site> sites = sites_to_try(
-      space, placed, Exprs(pending.conditions.begin(), pending.conditions.begin() + count));
+  if (asks_a_service && space.options.strategy == Strategy::Auto) {
+    // As for a join, the service is best asked only about keys or cones.
+    Pending rest = pending;
+    PlacedRelation here = step(space.coordinator, rest);
+    if (!fetches_from_a_service(space, here)) {
+      pending = std::move(rest);
+      return here;
+    }
+  }
+  const std::vector<Site> sites = sites_to_try(space, placed, first);
   if (count == 1) return first_that_runs(space, sites, pending, step);
   std::optional<PlacedRelation> result = try_sites(space, sites, pending, step);
   return result ? *std::move(result) : apply_first(space, placed, pending, count / 2);
 }
 
-}  // namespace
-
-void push_down_filters(Workspace& space, PlacedRelation& placed, Exprs& conditions) {
+void push_down_exact(Workspace& space, PlacedRelation& placed, Exprs& conditions) {
   const bool may_upload =
       space.options.strategy == Strategy::Auto || space.options.strategy == Strategy::Chain;
   const auto is_cheap_here = [&](const ExprPtr& condition) {
@@ -81,7 +126,19 @@ void push_down_filters(Workspace& space, PlacedRelation& placed, Exprs& conditio
   std::erase_if(ready, [&](const ExprPtr& condition) {
     return !runs(space, filtered(space, {placed.from, placed.site}, {condition}));
   });
-  apply_ready();
+  if (apply_ready()) return;
+  // They clash, as two regions do on a service that takes only one.
+  for (const ExprPtr& condition : Exprs(ready)) {
+    ready = {condition};
+    apply_ready();
+  }
+}
+
+}  // namespace
+
+void push_down_filters(Workspace& space, PlacedRelation& placed, Exprs& conditions) {
+  push_down_exact(space, placed, conditions);
+  if (is_service(placed.site)) cover_regions(space, placed, conditions);
 }
 
 PlacedRelation apply_pending(Workspace& space, PlacedRelation placed, Pending& pending) {

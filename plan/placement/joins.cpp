@@ -83,7 +83,7 @@ std::size_t rank_in(const std::vector<std::string>& order, Site site) {
 }
 
 /// The cheapest first. The cost is the rows that must come to the site, and then go back.
-std::vector<Site> sites_for_join(const Workspace& space, const PlacedRelation& left,
+std::vector<Site> sites_for_join(Workspace& space, const PlacedRelation& left,
                                  const SemiJoin& of_left, const PlacedRelation& right,
                                  const SemiJoin& of_right, Cardinality joined) {
   if (!can_move(space, left) || !can_move(space, right)) return {space.coordinator};
@@ -100,15 +100,41 @@ std::vector<Site> sites_for_join(const Workspace& space, const PlacedRelation& l
   return sites;
 }
 
-PlacedRelation join_relations(Workspace& space, const PlacedRelation& left,
-                              const PlacedRelation& right, Pending& pending) {
+/// Readies a join with a service's table to be done here, once that table has been asked about the
+/// other side's rows. Gives false, and changes nothing, if that cannot be done or does not pay.
+bool looks_up(Workspace& space, const PlacedRelation& table, PlacedRelation& other,
+              const Exprs& conditions) {
+  std::optional<PlacedRelation> list = list_to_look_up(space, table, {&other, conditions});
+  if (list) other = *std::move(list);
+  return list.has_value();
+}
+
+/// A service that can do the join and its groups too sends back far fewer rows.
+bool may_group_at(Workspace& space, const PlacedRelation& table, const PlacedRelation& other,
+                  const Pending& pending) {
+  if (!is_service(table.site) || !pending.head || !is_grouped(*pending.head)) return false;
+  // Batches shrink until they pass a limit that is not declared, but one upload cannot.
+  constexpr double rows_that_all_take = 1000;
+  if (!table.site->node.upload_limit && other.size.rows > rows_that_all_take) return false;
+  Pending rest = pending;
+  const PlacedRelation uploaded = move_to(space, other, table.site, rest);
+  return runs(space, inner_join(table, uploaded, rest.conditions));
+}
+
+PlacedRelation join_relations(Workspace& space, PlacedRelation left, PlacedRelation right,
+                              Pending& pending) {
+  const bool stays_here = !may_group_at(space, right, left, pending) &&
+                          (looks_up(space, right, left, pending.conditions) ||
+                           looks_up(space, left, right, pending.conditions));
   const SemiJoin of_left{&right, pending.conditions};
   const SemiJoin of_right{&left, pending.conditions};
   const bool linked = are_linked(left.from, right.from, pending.conditions);
   const Cardinality size = estimate_join(left.size, right.size, JoinKind::Inner, linked);
   // In a fan the first relation reduces the others, and they never reduce it.
   const SemiJoin reduces_left = space.options.strategy == Strategy::Auto ? of_left : SemiJoin{};
-  const std::vector<Site> sites = sites_for_join(space, left, reduces_left, right, of_right, size);
+  const std::vector<Site> sites =
+      stays_here ? std::vector{space.coordinator}
+                 : sites_for_join(space, left, reduces_left, right, of_right, size);
   return first_that_runs(space, sites, pending, [&](Site site, Pending& rest) {
     const PlacedRelation one = fetch(space, left, site, reduces_left, rest);
     const PlacedRelation other = fetch(space, right, site, of_right, rest);
@@ -177,8 +203,11 @@ PlacedRelation place_outer_join(Workspace& space, const Relation& join, Exprs& c
     Exprs& offered = is_kept ? conditions : on;
     return place_from(space, side, own, join.join == JoinKind::Full ? nothing : offered);
   };
-  const PlacedRelation left = place_side(join.left, join.join != JoinKind::Right);
-  const PlacedRelation right = place_side(join.right, join.join == JoinKind::Right);
+  PlacedRelation left = place_side(join.left, join.join != JoinKind::Right);
+  PlacedRelation right = place_side(join.right, join.join == JoinKind::Right);
+  const bool stays_here = join.join != JoinKind::Full &&
+                          (join.join == JoinKind::Right ? looks_up(space, left, right, on)
+                                                        : looks_up(space, right, left, on));
 
   const SemiJoin of_left{join.join == JoinKind::Right ? &right : nullptr, on};
   const bool keeps_right = join.join == JoinKind::Right || join.join == JoinKind::Full;
@@ -196,7 +225,9 @@ PlacedRelation place_outer_join(Workspace& space, const Relation& join, Exprs& c
     return joined;
   };
   Pending none;
-  const std::vector<Site> sites = sites_for_join(space, left, of_left, right, of_right, size);
+  const std::vector<Site> sites = stays_here
+                                      ? std::vector{space.coordinator}
+                                      : sites_for_join(space, left, of_left, right, of_right, size);
   return first_that_runs(space, sites, none, step);
 }
 

@@ -27,7 +27,8 @@ std::shared_ptr<const Table> cut_table(const Table& whole, FramesByColumn kept) 
               .sky_indexes = whole.sky_indexes,
               .row_count = whole.row_count,
               .in_default_schema = whole.in_default_schema,
-              .temporary = whole.temporary};
+              .temporary = whole.temporary,
+              .published_name = whole.published_name};
   for (Column column : whole.columns) {
     const auto found = kept.find(column.name);
     if (found == kept.end()) continue;

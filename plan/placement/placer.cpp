@@ -3,9 +3,11 @@
 #include <limits>
 
 #include "compiler/bound/build.h"
+#include "dialects/rewrites/reshape.h"
 #include "plan/placement/capabilities.h"
 #include "plan/placement/cardinality.h"
 #include "plan/placement/conditions.h"
+#include "plan/placement/filters.h"
 #include "plan/placement/joins.h"
 #include "plan/placement/semi_join.h"
 #include "plan/writer/adql_writer.h"
@@ -44,6 +46,25 @@ PlacedRelation with_top(Workspace& space, const PlacedRelation& placed, const Qu
   return runs_at(space, top.from->query, top.site) ? top : placed;
 }
 
+/// A SELECT with no FROM and no WHERE.
+QueryPtr head_of(Query query) {
+  query.from = nullptr;
+  query.where = nullptr;
+  return make(std::move(query));
+}
+
+Fragment place_head(Workspace& space, const PlacedRelation& placed, const QueryPtr& head);
+
+/// Leaves a service only the keys and aggregates of a grouped query, if it takes that much.
+std::optional<Fragment> with_groups_at(Workspace& space, const Query& query, Site service) {
+  const Query outer = split_grouping(space.program, query);
+  if (!runs_at(space, outer.from->query, service)) return std::nullopt;
+  Pending pending{conjuncts(outer.where), head_of(outer)};
+  const PlacedRelation groups = move_to(space, {outer.from, service, estimate(space, outer.from)},
+                                        space.coordinator, pending);
+  return place_head(space, apply_pending(space, groups, pending), pending.head);
+}
+
 /// Chooses the site that computes a SELECT's items, groups and order from its joined rows.
 Fragment place_head(Workspace& space, const PlacedRelation& placed, const QueryPtr& head) {
   Fragment fragment;
@@ -59,6 +80,8 @@ Fragment place_head(Workspace& space, const PlacedRelation& placed, const QueryP
     Fragment attempt{site, make(std::move(query))};
     if (runs_at(space, attempt.query, site)) return attempt;
     if (site == space.coordinator) fragment = attempt;
+    if (site != placed.site || !is_service(site) || !is_grouped(*head)) continue;
+    if (auto split = with_groups_at(space, *attempt.query, site)) return *std::move(split);
   }
   return fragment;
 }
@@ -90,10 +113,7 @@ Fragment place_anew(Workspace& space, const QueryPtr& query) {
   if (query->set_op != SetOp::None) {
     return {space.coordinator, with_tables_shipped(space, query, space.coordinator, nullptr), size};
   }
-  Query head = *query;
-  head.from = nullptr;
-  head.where = nullptr;
-  Pending pending{conjuncts(query->where), make(std::move(head))};
+  Pending pending{conjuncts(query->where), head_of(*query)};
   Exprs none;
   const PlacedRelation placed = place_from(space, query->from, pending, none);
   Fragment fragment = place_head(space, placed, pending.head);
@@ -170,6 +190,8 @@ std::vector<Site> sites_to_try(Workspace& space, const PlacedRelation& placed, c
   } else if (rows.size() > rows.count(placed.site)) {
     std::swap(sites[0], sites[1]);
   }
+  // The user's own service may have a function that is called on the user's files alone.
+  if (const Site own = space.federation.find(""); own && is_service(own)) sites.push_back(own);
   return sites;
 }
 

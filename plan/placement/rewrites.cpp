@@ -223,6 +223,28 @@ void split_over_unions(Workspace& space) {
   });
 }
 
+void correlate_service_lists(Workspace& space) {
+  rewrite_queries(space.program, [&](const QueryPtr& block) {
+    Exprs tests = conjuncts(block->where);
+    for (ExprPtr& test : tests) {
+      if (test->op != Op::InQuery || test->is_random || test->args[0]->has_subquery) continue;
+      Query list = *test->query();
+      const std::set<Site> sites = space.sites_of(test->query());
+      const bool is_elsewhere =
+          sites.size() == 1 && is_service(*sites.begin()) && space.sites_of(block).size() > 1;
+      if (!is_elsewhere || list.set_op != SetOp::None || is_limited(list) || is_grouped(list))
+        continue;
+      list.where = all_of({list.where, compare(Op::Equal, list.items[0].expr, test->args[0])});
+      test = exists(
+          make(Query{.items = {{integer(1), "one"}}, .from = list.from, .where = list.where}));
+    }
+    if (tests == conjuncts(block->where)) return block;
+    Query changed = *block;
+    changed.where = all_of(tests);
+    return make(std::move(changed));
+  });
+}
+
 void send_distinct_keys(Workspace& space) {
   rewrite_expressions(space.program, [](const ExprPtr& node) {
     if (node->op != Op::InQuery) return node;

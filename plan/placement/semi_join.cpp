@@ -5,9 +5,12 @@
 #include <cmath>
 
 #include "compiler/bound/build.h"
-#include "compiler/match/match.h"
+#include "plan/batches.h"
+#include "plan/covers.h"
 #include "plan/placement/capabilities.h"
 #include "plan/placement/conditions.h"
+#include "plan/placement/fetch_sizes.h"
+#include "plan/placement/lookups.h"
 #include "plan/placement/matches.h"
 #include "plan/placement/placer.h"
 #include "plan/writer/adql_writer.h"
@@ -18,24 +21,24 @@ using namespace bound;
 
 namespace {
 
-/// The rows that could be shipped in the time that one more request takes.
-constexpr double cost_of_a_request = 2000;
-/// In degrees, for services whose own test of a cone is not exact.
-constexpr double cone_margin = 1e-6;
-
-/// A semi-join done in batches. `targets` are the relation's key, or its lon and lat. `sources` are
-/// the reducer's key, or the lon, lat and radius of its cones.
-struct Lookup {
+/// A semi-join done in batches.
+struct BatchedLookup : Lookup {
   const PlacedRelation* reducer = nullptr;
-  Exprs targets;
-  Exprs sources;
-
-  double cost() const {
-    const auto batch =
-        static_cast<double>(targets.size() == 2 ? cones_in_a_batch : keys_in_a_batch);
-    return 2 * reducer->size.rows + cost_of_a_request * std::ceil(reducer->size.rows / batch);
-  }
+  Batching batching;
 };
+
+/// The rows that come if all are fetched. Too low a figure for a service could fetch a survey.
+double rows_to_fetch(const Workspace& space, const PlacedRelation& placed) {
+  if (!is_service(placed.site) || space.counts.contains(placed.from)) return placed.size.rows;
+  return rows_at_most(space, make(rows_of(space.program, placed)));
+}
+
+double cost_of(const Workspace& space, const BatchedLookup& lookup, Site site) {
+  // The rows that could be shipped in the time of one more request. A service ships them slowly.
+  const double request = is_service(site) ? 500 : 2000;
+  const double rows = rows_to_fetch(space, *lookup.reducer);
+  return 2 * rows + request * std::ceil(rows / static_cast<double>(lookup.batching.size));
+}
 
 /// The relations that are safe to compute twice, and so can be the reducer. The best comes first.
 std::vector<const PlacedRelation*> reducers_of(const Workspace& space, const SemiJoin& semi_join) {
@@ -43,10 +46,11 @@ std::vector<const PlacedRelation*> reducers_of(const Workspace& space, const Sem
   std::vector<const PlacedRelation*> reducers{semi_join.reducer};
   if (semi_join.reducer->chain_start) reducers.push_back(semi_join.reducer->chain_start.get());
   if (space.options.strategy == Strategy::Fan) std::ranges::reverse(reducers);
-  // Each copy of a reducer doubles the plan below it.
-  constexpr std::size_t most_steps = 6;
+  // Each copy of a reducer doubles the plan below it, and also the work unless its rows are shared.
   std::erase_if(reducers, [&](const PlacedRelation* reducer) {
     const QueryPtr query = make(rows_of(space.program, *reducer));
+    const bool is_shared = is_input(*reducer->from) && space.inputs.at(reducer->from->table).shared;
+    const std::size_t most_steps = is_shared ? 100 : 6;
     return !is_repeatable(space, query) || gives_computed_shapes(query) ||
            count_steps(space, query) > most_steps;
   });
@@ -67,61 +71,20 @@ Exprs join_conditions(const PlacedRelation& placed, const PlacedRelation& reduce
   return linking;
 }
 
-/// A member that stands for any row of the relation: its error is the greatest that there is.
-match::Member widest_member(const match::Member& member, const PlacedRelation& placed) {
-  const ExprPtr sigma = member.ellipse
-                            ? maths("greatest", {member.ellipse->major, member.ellipse->minor})
-                            : member.sigma;
-  if (free_columns(sigma).empty()) return {member.lon, member.lat, sigma};
-  const Query greatest{.items = {{aggregate("max", Type::Double, {sigma}), "sigma"}},
-                       .from = placed.from,
-                       .where = all_of(placed.where)};
-  return {member.lon, member.lat, scalar(make(greatest))};
+/// A batch's SQL is emitted only as the plan runs, so the dialect is asked about a batch of one.
+bool takes_batches(const Workspace& space, PlacedRelation placed, const BatchedLookup& lookup) {
+  const Site site = placed.site;
+  if (lookup.targets.size() == 2 && !lookup.batching.uploads) {
+    placed.where.push_back(cover(site->node, site->catalog.extensions, lookup.targets, {0, 0, 1}));
+  }
+  Query query = rows_of(space.program, placed);
+  for (const ExprPtr& target : lookup.targets) query.items.push_back({target, "target"});
+  const QueryPtr sample = make(std::move(query));
+  return has_all_for(space, sample, site) && dialect_takes(space, sample, site);
 }
 
-std::optional<Lookup> lookup_by_match(const PlacedRelation& placed, const PlacedRelation& reducer,
-                                      const ExprPtr& link) {
-  for (const match::Bound& bound : match::bounds_in(link)) {
-    const match::Members members = match::members_of(bound.match);
-    const auto member_in = [&](const PlacedRelation& side) {
-      return std::ranges::find_if(members, [&](const match::Member& member) {
-        const ColumnSet read = match::columns_of(member);
-        return !read.empty() && is_within(read, columns_in(side.from));
-      });
-    };
-    const auto own = member_in(placed);
-    const auto centre = member_in(reducer);
-    if (own == members.end() || centre == members.end() ||
-        !can_be_tested_on(bound.limit, columns_in(reducer.from))) {
-      continue;
-    }
-    const ExprPtr radius =
-        match::greatest_separation(*centre, widest_member(*own, placed), bound.limit);
-    return Lookup{&reducer, {own->lon, own->lat}, {centre->lon, centre->lat, radius}};
-  }
-  return std::nullopt;
-}
-
-std::optional<Lookup> lookup_by(const Program& program, const PlacedRelation& placed,
-                                const PlacedRelation& reducer, const ExprPtr& link) {
-  const ColumnSet own = columns_in(placed.from);
-  if (const auto near = proximity_in(program, link, own)) {
-    return Lookup{
-        &reducer, {near->lon, near->lat}, {near->other_lon, near->other_lat, near->radius}};
-  }
-  for (std::size_t side = 0; side < 2 && link->op == Op::Equal; ++side) {
-    const ExprPtr& key = link->args[side];
-    const ExprPtr& source = link->args[1 - side];
-    if (!is_geometry(key->type) && can_be_tested_on(key, own) &&
-        can_be_tested_on(source, columns_in(reducer.from))) {
-      return Lookup{&reducer, {key}, {source}};
-    }
-  }
-  return lookup_by_match(placed, reducer, link);
-}
-
-std::optional<Lookup> find_lookup(const Workspace& space, const PlacedRelation& placed,
-                                  const SemiJoin& semi_join) {
+std::optional<BatchedLookup> find_lookup(Workspace& space, const PlacedRelation& placed,
+                                         const SemiJoin& semi_join) {
   const QueryPtr query = make(rows_of(space.program, placed));
   if (placed.site == space.coordinator || count_steps(space, query) > 1 ||
       !is_repeatable(space, query)) {
@@ -129,23 +92,20 @@ std::optional<Lookup> find_lookup(const Workspace& space, const PlacedRelation& 
   }
   for (const PlacedRelation* reducer : reducers_of(space, semi_join)) {
     for (const ExprPtr& link : join_conditions(placed, *reducer, semi_join.conditions)) {
-      if (auto lookup = lookup_by(space.program, placed, *reducer, link)) return lookup;
+      if (const auto lookup = lookup_by(space.program, placed, *reducer, link))
+        return BatchedLookup{*lookup, reducer, batching_at(*placed.site, lookup->targets)};
     }
   }
   return std::nullopt;
 }
 
-/// A batch of one, to see whether the site can express it.
-ExprPtr sample_batch(const Exprs& targets) {
-  if (targets.size() == 1) return compare(Op::Equal, targets[0], targets[0]);
-  const auto point = [](Exprs at) { return function("point", Type::Point, std::move(at)); };
-  const ExprPtr cone = function("circle", Type::Circle, {point({number(0), number(0)}), number(1)});
-  return compare(Op::Equal, function("contains", Type::Integer, {point(targets), cone}),
-                 integer(1));
-}
-
-QueryPtr lookup_query(const Program& program, const Lookup& lookup) {
-  Query query = rows_of(program, *lookup.reducer);
+/// The distinct keys or cones.
+QueryPtr lookup_query(Workspace& space, const BatchedLookup& lookup) {
+  Query query = rows_of(space.program, *lookup.reducer);
+  if (lookup.extremes) {
+    query.from = join(JoinKind::Inner, query.from,
+                      space.input(place(space, lookup.extremes), lookup.extreme_columns));
+  }
   const Exprs& sources = lookup.sources;
   query.distinct = true;
   query.items = {{sources[0], "wanted"}};
@@ -153,8 +113,20 @@ QueryPtr lookup_query(const Program& program, const Lookup& lookup) {
     query.items = {{cast(sources[0], Type::Double), "lon"},
                    {cast(sources[1], Type::Double), "lat"},
                    {sources[2] + number(cone_margin), "radius"}};
+    // Cones of like size then share an upload.
+    if (lookup.batching.uploads && query.items[2].expr->has_column)
+      query.order_by = {{query.items[2].expr}};
   }
   return make(std::move(query));
+}
+
+double rows_found_at_most(const Workspace& space, const PlacedRelation& placed,
+                          const BatchedLookup& lookup) {
+  const double all = rows_to_fetch(space, placed);
+  const double radius = lookup.sources.size() == 3 && all < Estimate::unknown
+                            ? constant_number(lookup.sources[2]).value_or(0)
+                            : 0;
+  return std::min(all, lookup.reducer->size.rows * std::max(1.0, all * share_of_sky(radius)));
 }
 
 Cardinality reduced_size(const PlacedRelation& placed, const PlacedRelation& reducer) {
@@ -187,21 +159,16 @@ std::optional<PlacedRelation> fetch_by_upload(Workspace& space, const PlacedRela
 
 std::optional<PlacedRelation> fetch_in_batches(Workspace& space, const PlacedRelation& placed,
                                                Site site, const SemiJoin& semi_join) {
-  const std::optional<Lookup> lookup = find_lookup(space, placed, semi_join);
-  if (!lookup) return std::nullopt;
-  PlacedRelation sample = placed;
-  sample.where.push_back(sample_batch(lookup->targets));
-  // A batch's SQL is emitted only as the plan runs, so here the dialect is always asked.
-  const QueryPtr query = make(rows_of(space.program, sample));
-  if (!has_all_for(space, query, placed.site) || !dialect_takes(space, query, placed.site)) {
-    return std::nullopt;
-  }
+  const std::optional<BatchedLookup> lookup = find_lookup(space, placed, semi_join);
+  if (!lookup || !takes_batches(space, placed, *lookup)) return std::nullopt;
 
   ColumnIds columns;
   Fragment fragment = fragment_of(space, placed, columns);
   fragment.size = reduced_size(placed, *lookup->reducer);
+  fragment.at_most = rows_found_at_most(space, placed, *lookup);
+  fragment.batching = lookup->batching;
   fragment.targets = lookup->targets;
-  Fragment reducer = place(space, lookup_query(space.program, *lookup));
+  Fragment reducer = place(space, lookup_query(space, *lookup));
   reducer.size = lookup->reducer->size;
   fragment.reducer = std::make_shared<const Fragment>(std::move(reducer));
   fragment.steps.emplace_back(
@@ -214,10 +181,10 @@ std::optional<PlacedRelation> fetch_in_batches(Workspace& space, const PlacedRel
 
 }  // namespace
 
-double cost_of_fetching(const Workspace& space, const PlacedRelation& placed,
-                        const SemiJoin& semi_join) {
-  const std::optional<Lookup> lookup = find_lookup(space, placed, semi_join);
-  return lookup ? std::min(lookup->cost(), placed.size.rows) : placed.size.rows;
+double cost_of_fetching(Workspace& space, const PlacedRelation& placed, const SemiJoin& semi_join) {
+  const std::optional<BatchedLookup> lookup = find_lookup(space, placed, semi_join);
+  const double whole = rows_to_fetch(space, placed);
+  return lookup ? std::min(cost_of(space, *lookup, placed.site), whole) : whole;
 }
 
 PlacedRelation fetch(Workspace& space, const PlacedRelation& placed, Site site,
@@ -227,11 +194,57 @@ PlacedRelation fetch(Workspace& space, const PlacedRelation& placed, Site site,
   const Strategy strategy = space.options.strategy;
   std::optional<PlacedRelation> reduced;
   if (strategy == Strategy::Fan) reduced = fetch_by_upload(space, placed, site, semi_join);
-  const bool wants_batches = strategy == Strategy::Auto
-                                 ? cost_of_fetching(space, placed, semi_join) < placed.size.rows
-                                 : !takes_uploads(placed.site);
+  const bool goes_by_cost =
+      strategy == Strategy::Auto || (is_service(placed.site) && takes_uploads(placed.site));
+  const bool wants_batches =
+      goes_by_cost ? cost_of_fetching(space, placed, semi_join) < rows_to_fetch(space, placed)
+                   : !takes_uploads(placed.site);
   if (!reduced && wants_batches) reduced = fetch_in_batches(space, placed, site, semi_join);
   return reduced ? *reduced : move_to(space, placed, site, pending);
+}
+
+PlacedRelation made_once(Workspace& space, const PlacedRelation& placed) {
+  const QueryPtr query = make(rows_of(space.program, placed));
+  const bool is_cheap = !is_service(placed.site) && count_steps(space, query) == 1;
+  // Only plans that run in one process can share their rows.
+  if ((is_cheap && is_repeatable(space, query)) || !can_move(space, placed) ||
+      !space.coordinator->node.replicas.empty()) {
+    return placed;
+  }
+  Pending none;
+  PlacedRelation here = move_to(space, placed, space.coordinator, none);
+  if (!is_input(*here.from) || !here.where.empty()) {
+    ColumnIds columns;
+    Fragment fragment = fragment_of(space, placed, columns);
+    here = {space.input(std::move(fragment), columns), space.coordinator, placed.size};
+  }
+  Fragment& fragment = space.inputs.at(here.from->table);
+  if (!fragment.shared) fragment.shared = ++space.shared_inputs;
+  fragment.is_prunable = false;  // All its readers get the same columns.
+  fragment.is_repeatable = true;
+  return here;
+}
+
+std::optional<PlacedRelation> list_to_look_up(Workspace& space, const PlacedRelation& table,
+                                              const SemiJoin& semi_join) {
+  if (space.options.strategy != Strategy::Auto || !is_service(table.site) ||
+      semi_join.reducer == nullptr || !can_move(space, table)) {
+    return std::nullopt;
+  }
+  const PlacedRelation& given = *semi_join.reducer;
+  for (const ExprPtr& link : join_conditions(table, given, semi_join.conditions)) {
+    const std::optional<Lookup> found = lookup_by(space.program, table, given, link);
+    if (!found) continue;
+    const BatchedLookup lookup{*found, &given, batching_at(*table.site, found->targets)};
+    if (cost_of(space, lookup, table.site) >= rows_to_fetch(space, table) ||
+        !takes_batches(space, table, lookup)) {
+      return std::nullopt;
+    }
+    PlacedRelation list = made_once(space, given);
+    return find_lookup(space, table, {&list, semi_join.conditions}) ? std::optional(list)
+                                                                    : std::nullopt;
+  }
+  return std::nullopt;
 }
 
 }  // namespace adql::planning

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "compiler/bound/build.h"
 #include "plan/writer/adql_writer.h"
+#include "schema/overrides.h"
 
 namespace adql::planning {
 
@@ -26,7 +27,12 @@ std::string portable_name(const std::string& alias, const std::string& column) {
 
 Site Workspace::site_of(const Table& table) const {
   const Site site = federation.find(table.archive);
-  return site ? site : coordinator;
+  if (site == nullptr) return coordinator;
+  // A service stores nothing, so the user's files stay here even when it is the user's database.
+  const auto is_this = [&](const TableFile& file) { return has_full_name(table, file.table); };
+  const bool is_own_file = table.temporary && table.archive.empty() && is_service(site) &&
+                           std::ranges::any_of(site->node.files, is_this);
+  return is_own_file ? coordinator : site;
 }
 
 std::set<Site> Workspace::sites_of(const QueryPtr& query) const {

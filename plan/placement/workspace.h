@@ -21,9 +21,7 @@
 namespace adql::planning {
 
 using Site = const Archive*;
-
-constexpr std::int64_t cones_in_a_batch = 50;
-constexpr std::int64_t keys_in_a_batch = 500;
+using adql::is_service;
 
 /// An estimated number of rows.
 struct Cardinality {
@@ -38,9 +36,13 @@ struct Fragment {
   bool is_prunable = false;  ///< Items can be dropped without changing which rows there are.
   std::string skipped;       ///< As in ExecPlan.
   std::vector<std::pair<std::string, std::string>> steps;  ///< For --explain: names and details.
-  /// For batches: the fragment that gives the cones or keys, and what they are tested against.
+  /// For batches: how they are sent, the fragment that gives any cones or keys that `batching` does
+  /// not, and what those are tested against.
+  std::optional<Batching> batching;
   std::shared_ptr<const Fragment> reducer;
   bound::Exprs targets;
+  std::optional<double> at_most;       ///< As in Estimate, where `query` alone does not tell.
+  std::optional<std::int64_t> shared;  ///< As in ExecPlan.
 
   // Filled by Workspace::input(), so that no question walks the whole tree of inputs.
   std::size_t plan_steps = 1;  ///< This fragment and all those below it.
@@ -61,9 +63,11 @@ struct Workspace {
   bool definitions_stay = false;
 
   std::map<std::shared_ptr<const Table>, Fragment> inputs;  ///< What fills each input.
-  std::map<bound::QueryPtr, Fragment> placed;               ///< The cached answers of place().
+  std::int64_t shared_inputs = 0;              ///< The last number given to a Fragment::shared.
+  std::map<bound::QueryPtr, Fragment> placed;  ///< The cached answers of place().
   /// The rows that each stored table has left after the conditions on it alone.
   std::map<bound::RelationPtr, Cardinality> table_sizes;
+  std::map<bound::RelationPtr, double> counts;  ///< Those of them that a probe has counted whole.
   /// Cached: without this, a chain of WITH queries takes exponential time.
   mutable std::map<bound::QueryPtr, Cardinality> definition_sizes;
   std::map<bound::ColumnId, std::string> aliases;  ///< Of the table that each column is from.
@@ -93,6 +97,10 @@ std::vector<bound::Definition> definitions_for(const bound::Program& program,
 bool is_repeatable(const Workspace& space, const bound::QueryPtr& query);
 /// The steps that a plan for the query would have: one, and those that fill its inputs.
 std::size_t count_steps(const Workspace& space, const bound::QueryPtr& query);
+
+inline bool is_service(Site site) {
+  return is_service(site->node);
+}
 
 inline bool takes_uploads(Site site) {
   return site->node.upload_limit != 0;

@@ -81,11 +81,16 @@ Fragment place_program(Workspace& space) {
 
 ExecPlan plan_in_fragments(Workspace& space) {
   require_columns(space.program);
+  // Services refuse so much that it is quicker to ask them from the start.
+  for (const Archive& archive : space.federation.archives) {
+    if (is_service(&archive)) space.limited_sites.insert(&archive);
+  }
   if (!only_site(space)) {
     inline_definitions(space);
     estimate_tables(space, nullptr);
     join_each_operand(space);
     split_over_unions(space);
+    correlate_service_lists(space);
     send_distinct_keys(space);
     tidy(space);
   }
@@ -117,8 +122,9 @@ ExecPlan make_plan(bound::Program program, const Federation& federation, const P
   }
   use_join_indexes(program, options.join_indexes, federation, context);
   optimise(program, context);
-  const Archive embedded;
   const Archive* own = federation.find("");
+  Archive embedded;
+  if (own && is_service(own)) embedded.node.files = own->node.files;
   Workspace space{std::move(program), federation, options, context};
   // A node of ours can finish anything too, and then no rows need come here on the way.
   const bool can_finish = own && (own->node.replicas.empty() ||

@@ -73,7 +73,9 @@ class KeyWriter {
     all(table, archive, name, view, retention);
   }
   void one(const Archive& archive) {
-    const auto& [node, format, distance, catalog, settings, publications] = archive;
+    // The last two are a service's, and no plan is kept for one.
+    const auto& [node, format, distance, catalog, settings, publications, service, logins] =
+        archive;
     all(node, format, distance, catalog, settings, publications);
   }
   void one(const LogDestination& log) {

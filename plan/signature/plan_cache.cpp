@@ -138,8 +138,11 @@ Planning PlanCache::plan(std::string_view query, const Federation& federation,
     return planning;
   };
   const auto afresh = [&] { return counted(adql::plan(query, federation, options), false); };
-  // Whether a join index serves depends on all the constants.
-  if (!options.join_indexes.empty()) return afresh();
+  // Whether a join index serves, and what a service is asked, depend on all the constants.
+  if (!options.join_indexes.empty() ||
+      std::ranges::any_of(federation.archives, is_service, &Archive::node)) {
+    return afresh();
+  }
   try {
     const std::shared_ptr<const Metadata> metadata = follow(federation, options);
     const Parsed parsed = parse(query, options.compile.mode);

@@ -32,7 +32,7 @@ double expected_rows(const TiledJoin& join, const Density& first, const Density&
 
 }  // namespace
 
-bool is_service(const PlanNode& node) {
+bool is_remote_service(const PlanNode& node) {
   return !node.replicas.empty() && !Endpoint(node.replicas[0]).is_database();
 }
 
@@ -47,7 +47,7 @@ double partition_sky(const bound::Program& program, const TiledJoin& join, std::
   step.margin = join.reach;
   for (std::size_t i = 0; i < 2; ++i) {
     histograms.push_back(
-        build_histogram(program, join.sides[i], is_service(parts[i].node), run_query));
+        build_histogram(program, join.sides[i], is_remote_service(parts[i].node), run_query));
     const SkyHistogram& histogram = histograms.back();
     const std::int64_t own = histogram.rows.value_or(std::llround(Density(histogram.bins).total()));
     parts[i].estimate = {own, own * parts[i].estimate.bytes,

@@ -10,7 +10,7 @@ namespace adql::tiles {
 
 /// True for a TAP service or another adqlc node. Its tables may be too large to count or fetch
 /// whole.
-bool is_service(const PlanNode& node);
+bool is_remote_service(const PlanNode& node);
 
 /// Cuts the sky into tiles of about equal rows, from histograms of the two inputs, which `parts`
 /// fetch. Sets their estimates and the step's margin and tiles, and gives the rows to expect of the

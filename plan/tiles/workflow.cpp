@@ -227,7 +227,8 @@ class WorkflowPlanner {
     // A database file is read faster in one pass, and may be the one that the tiles are written to.
     const bool is_remote =
         !plan.node.replicas.empty() && !Endpoint(plan.node.replicas[0]).is_local();
-    input.by_tile = is_service(plan.node) || (is_remote && !side.table->table->sky_indexes.empty());
+    input.by_tile =
+        is_remote_service(plan.node) || (is_remote && !side.table->table->sky_indexes.empty());
     return plan;
   }
 
@@ -244,7 +245,7 @@ class WorkflowPlanner {
     std::vector<ExecPlan> parts{part_plan(0), part_plan(1)};
     // These come first, so that a change while the rows are being counted is seen too.
     for (std::size_t i = 0; i < 2; ++i) {
-      if (!is_service(parts[i].node))
+      if (!is_remote_service(parts[i].node))
         step_.inputs[i].fingerprint = options_.fingerprint(parts[i].adql, step_.inputs[i]);
     }
     const double expected =

@@ -62,6 +62,7 @@ class Request:
     match: list[tuple[str, str, str]]
     threads: int
     memory: str
+    max_fetch: int
 
 class Reply:
     diagnostics: list[Diagnostic]

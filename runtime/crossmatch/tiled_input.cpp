@@ -39,7 +39,8 @@ TiledInput::TiledInput(const Job& job, const tiles::TileMap& map, std::size_t si
       map_(map),
       input_(job.step.inputs[side]),
       has_margin_(side == 1),
-      is_service_(input_.by_tile && tiles::is_service(child_named(job.plan, input_.name).node)),
+      is_service_(input_.by_tile &&
+                  tiles::is_remote_service(child_named(job.plan, input_.name).node)),
       adql_(child_named(job.plan, input_.name).adql),
       whole_(job.planned(adql_)),
       table_{.name = input_.name, .columns = whole_.columns, .temporary = true},

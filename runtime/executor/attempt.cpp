@@ -3,12 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <optional>
 #include <utility>
 
-#include "plan/batches.h"
 #include "runtime/executor/file_pool.h"
 #include "runtime/executor/log.h"
+#include "runtime/executor/node_rows.h"
 #include "runtime/executor/shipment.h"
 #include "runtime/rows/counted_rows.h"
 #include "runtime/rows/read_ahead.h"
@@ -46,75 +45,6 @@ auto naming_the_node(const StepContext& context, const Work& work) {
     throw Error(at_the_node(context, error));
   }
 }
-
-/// The rows of a plan's statements, or of each of its batches in turn.
-class NodeRows : public RowReader {
- public:
-  /// `keys` are the rows to ask about, if the plan has batching.
-  NodeRows(const ExecPlan& plan, Engine& engine, const Cancellation& cancellation,
-           std::unique_ptr<RowReader> keys)
-      : plan_(plan),
-        engine_(engine),
-        cancellation_(cancellation),
-        table_{.columns = plan.columns},
-        keys_(std::move(keys)) {
-    if (keys_) batches_.emplace(plan);
-  }
-
-  void start(const Statements& statements) {
-    rows_ = run_statements(engine_, statements, plan_.columns, cancellation_);
-    count_ = 0;
-  }
-
-  const Table& table() const override { return table_; }
-
-  bool next_batch(Batch& batch) override {
-    if (batches_) return RowReader::next_batch(batch);
-    if (rows_ && !rows_->next_batch(batch)) finish_statement();
-    if (rows_) count_ += static_cast<std::int64_t>(batch.rows);
-    return rows_ != nullptr;
-  }
-
-  bool next(Row& row) override {
-    while (rows_ || start_batch()) {
-      if (!rows_->next(row)) {
-        finish_statement();
-        continue;
-      }
-      ++count_;
-      if (!batches_ || batches_->admit(row)) return true;
-    }
-    return false;
-  }
-
- private:
-  bool start_batch() {
-    if (!batches_ || !plan_.batching) return false;
-    const auto size = static_cast<std::size_t>(std::max<std::int64_t>(plan_.batching->size, 1));
-    std::vector<Row> batch;
-    for (Row key; batch.size() < size && keys_->next(key);) batch.push_back(key);
-    if (!batch.empty()) start(batches_->start(batch));
-    return !batch.empty();
-  }
-
-  void finish_statement() {
-    rows_.reset();
-    if (count_ != plan_.node.row_limit) return;
-    throw Error(
-        "row-limit"_code,
-        fmt::format("a result has the most rows that the node gives, {}, so it may be cut", count_),
-        "narrow the query, as with a smaller region");
-  }
-
-  const ExecPlan& plan_;
-  Engine& engine_;
-  const Cancellation& cancellation_;
-  Table table_;
-  std::unique_ptr<RowReader> keys_;
-  std::optional<Batches> batches_;
-  std::unique_ptr<RowReader> rows_;
-  std::int64_t count_ = 0;
-};
 
 class Attempt final : public BatchReader<> {
  public:
@@ -198,25 +128,24 @@ class Attempt final : public BatchReader<> {
   void start_here(const std::vector<Spool>& inputs) {
     const Statements statements = statements_to_run(plan_);
     load_files(statements.tables);
-    if (plan_.batching && !inputs.empty()) {
+    const StepContext here{context_.executor, plan_, cancellation_, context_.report};
+    if (plan_.batching) {
       start_timer();
-      rows_ = std::make_unique<NodeRows>(plan_, *engine_, cancellation_, inputs.front().read());
+      rows_ = rows_in_batches(here, *engine_, inputs);
       return;
     }
     for (std::size_t i = 0; i < inputs.size(); ++i) load_input(plan_.children[i], inputs[i]);
     log_event(plan_, LogDestination::Level::Debug, statements.query, context_.report);
     start_timer();
-    auto rows = std::make_unique<NodeRows>(plan_, *engine_, cancellation_, nullptr);
     try {
-      rows->start(statements);
+      rows_ = rows_of_statements(here, *engine_, statements, plan_.columns);
     } catch (const Error& error) {
       // The sky kernels keep a table in memory. The SQL that does without them can spill to disk.
       if (error.diagnostic().code != "out-of-memory") throw;
       const Statements portable = portable_statements(plan_);
       if (portable.query == statements.query && portable.setup == statements.setup) throw;
-      rows->start(portable);
+      rows_ = rows_of_statements(here, *engine_, portable, plan_.columns);
     }
-    rows_ = std::move(rows);
   }
 
   void load_files(const std::vector<TableUse>& uses) {

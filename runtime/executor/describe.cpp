@@ -5,7 +5,6 @@
 
 #include "adql/runtime/run.h"
 #include "base/text.h"
-#include "plan/endpoint.h"
 #include "runtime/executor/connection_pool.h"
 #include "runtime/executor/file_pool.h"
 #include "runtime/io/parallel.h"
@@ -22,21 +21,22 @@ bool may_be_used(const Archive& archive, const DescribeOptions& options) {
 }
 
 bool is_to_be_asked(const Archive& archive, const DescribeOptions& options) {
-  if (archive.node.replicas.empty()) return false;
-  // A service is slow to list its tables, so the tableset of an archive stands in for it.
-  const bool is_service = Endpoint(archive.node.replicas[0]).kind == Endpoint::Kind::Service;
-  return !archive.catalog.complete ||
-         (options.live && (!is_service || archive.node.archive.empty()));
+  return !archive.node.replicas.empty() && (!archive.catalog.complete || options.live);
 }
 
-Catalog ask_first_replica(Executor& executor, PlanNode& node, const std::string& query,
+Catalog ask_first_replica(Executor& executor, Archive& archive, const std::string& query,
                           const Cancellation& cancellation) {
+  PlanNode& node = archive.node;
+  // A service is slow to list its tables, so the tableset of an archive stands in for that.
+  const bool has_tables = archive.catalog.complete && is_service(node) && !node.archive.empty();
   for (std::size_t i = 0;; ++i) {
     try {
       const Cancellation deadline(&cancellation, executor.options().node_timeout);
       const auto connection = executor.borrow(node, node.replicas[i], deadline);
-      connection->engine->state_limits(node);
-      Catalog catalog = connection->engine->catalog_for(query, deadline);
+      Engine& engine = *connection->engine;
+      engine.state_limits(node);
+      Catalog catalog = has_tables ? engine.abilities() : engine.catalog_for(query, deadline);
+      if (has_tables) catalog.tables = archive.catalog.tables;
       connection->mark_good();
       return catalog;
     } catch (const EngineError& error) {
@@ -61,7 +61,7 @@ Description describe_archive(Executor& executor, Archive& archive, const Describ
       for (const Publication& publication : archive.publications) {
         if (options.query) wanted += " " + publication.table;
       }
-      stored = ask_first_replica(executor, archive.node, wanted, cancellation);
+      stored = ask_first_replica(executor, archive, wanted, cancellation);
     }
   } catch (const EngineError& error) {
     cancellation.check();
@@ -91,6 +91,7 @@ Description describe_archives(Executor& executor, const DescribeOptions& options
       archives.size(), most_parallel_nodes,
       [&](std::size_t i) {
         Archive& archive = archives[i];
+        if (options.only_services && !is_service(archive.node)) return;
         if (may_be_used(archive, options))
           parts[i] = describe_archive(executor, archive, options, others);
         archive.catalog.complete = true;

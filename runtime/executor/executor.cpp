@@ -13,7 +13,9 @@
 #include "runtime/executor/attempt.h"
 #include "runtime/executor/destination.h"
 #include "runtime/executor/file_pool.h"
+#include "runtime/executor/large_fetch.h"
 #include "runtime/executor/log.h"
+#include "runtime/executor/shared_rows.h"
 #include "runtime/executor/shipment.h"
 #include "runtime/io/parallel.h"
 #include "runtime/rows/spool.h"
@@ -52,8 +54,11 @@ void check_runnable(const ExecPlan& plan, Report& report) {
 class Step {
  public:
   Step(Executor& executor, const ExecPlan& plan, const Cancellation& cancellation, Report& report,
-       bool is_root = false)
-      : context_{executor, plan, cancellation, report}, plan_(plan), is_root_(is_root) {}
+       SharedRows& shared, bool is_root = false)
+      : context_{executor, plan, cancellation, report},
+        plan_(plan),
+        shared_(shared),
+        is_root_(is_root) {}
 
   /// Whether a node has sent the rows to the plan's destination itself.
   bool is_delivered() const { return shipment_ && shipment_->plan().destination; }
@@ -111,9 +116,14 @@ class Step {
   }
 
   Spool run_child(const ExecPlan& child, const Cancellation& cancellation) const {
+    return shared_.rows_of(child, [&] { return make_rows(child, cancellation); });
+  }
+
+  Spool make_rows(const ExecPlan& child, const Cancellation& cancellation) const {
     const auto& delegate = context_.executor.options().delegate;
     std::unique_ptr<RowReader> reader = delegate ? delegate(child, cancellation) : nullptr;
-    if (!reader) reader = Step(context_.executor, child, cancellation, context_.report).start();
+    if (!reader)
+      reader = Step(context_.executor, child, cancellation, context_.report, shared_).start();
     Spool rows(*reader);
     if (child.destination) {
       send_to_destination(*rows.read(), *child.destination, context_.executor, cancellation);
@@ -129,6 +139,7 @@ class Step {
 
   StepContext context_;
   const ExecPlan& plan_;
+  SharedRows& shared_;
   bool is_root_;
   std::vector<Spool> inputs_;
   std::unique_ptr<Shipment> shipment_;
@@ -151,7 +162,10 @@ std::unique_ptr<Engine> Executor::connect(const std::string& url,
   if (url.empty()) return open_duckdb("", resources, files_->parquet_paths());
   const std::string whole = with_credentials(url, federation_);
   if (options_.connect) return options_.connect(whole, cancellation);
-  return connect_to(Endpoint(whole), {.cancellation = cancellation, .resources = resources});
+  return connect_to(Endpoint(whole),
+                    {.cancellation = cancellation,
+                     .resources = resources,
+                     .tap = tap_options_for(whole, federation_, options_.metadata_cache)});
 }
 
 std::shared_ptr<Connection> Executor::borrow(const PlanNode& node, const std::string& url,
@@ -168,7 +182,9 @@ std::shared_ptr<Connection> Executor::borrow(const PlanNode& node, const std::st
 std::unique_ptr<RowReader> Executor::run(const ExecPlan& plan, const Cancellation& cancellation,
                                          Report& report) {
   check_runnable(plan, report);
-  Step root(*this, plan, cancellation, report, true);
+  refuse_large_fetches(*this, plan, cancellation);
+  SharedRows shared;
+  Step root(*this, plan, cancellation, report, shared, true);
   std::unique_ptr<RowReader> rows = root.start();
   if (!plan.destination || root.is_delivered()) return rows;
   send_to_destination(*rows, *plan.destination, *this, cancellation);

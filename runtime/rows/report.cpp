@@ -5,11 +5,13 @@
 
 namespace adql {
 
-Report::Timer::Timer(Report& report, std::string name, bool shipped) : report_(report) {
+Report::Timer::Timer(Report& report, std::string name, bool shipped, std::int64_t total)
+    : report_(report) {
   const std::lock_guard lock(report.mutex_);
   record_ = &report.records_.emplace_back();
   record_->name = std::move(name);
   record_->shipped = shipped;
+  record_->total = total;
 }
 
 Report::Timer::~Timer() {
@@ -42,7 +44,7 @@ std::vector<Report::Step> Report::steps() const {
   for (const Record& record : records_) {
     const std::chrono::duration<double> time = record.end.value_or(Clock::now()) - record.start;
     steps.push_back({record.name, record.rows, time.count(), record.shipped, record.end.has_value(),
-                     record.remote});
+                     record.remote, record.total});
   }
   return steps;
 }

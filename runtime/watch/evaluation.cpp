@@ -4,8 +4,8 @@
 
 #include "adql/runtime/run.h"
 #include "runtime/executor/file_pool.h"
+#include "runtime/tables/memory/listed_rows.h"
 #include "runtime/watch/known_events.h"
-#include "runtime/watch/listed_rows.h"
 #include "runtime/watch/records.h"
 
 namespace adql::watch {

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "plan/event_columns.h"
 #include "plan/passwords.h"
-#include "runtime/watch/listed_rows.h"
+#include "runtime/tables/memory/listed_rows.h"
 
 namespace adql::watch {
 namespace {

@@ -54,6 +54,17 @@ struct XmlElement {
   XmlElement& add(std::string key, std::string content = {});
 };
 
+/// Runs `read`, and gives any error that it throws the element's place.
+template <typename Read>
+void at_element(const XmlElement& element, const Read& read) {
+  try {
+    read();
+  } catch (const Error& error) {
+    const Diagnostic& fault = error.diagnostic();
+    throw element.error({fault.code}, fault.message, fault.hint);
+  }
+}
+
 constexpr std::size_t most_xml_bytes = std::size_t{100} << 20U;
 
 /// Throws Error, with `file` and the line, if the text is not well formed, declares entities or is

@@ -2,33 +2,20 @@
 
 import os
 import socket
-import subprocess
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
+from support.certificates import make_certificates
 from support.servers import servers_in
 
 
 @pytest.fixture(scope="module")
 def certificates():
-    """`ca` has signed `server`, which is for 127.0.0.1 alone, and `client`; `other` nothing."""
     with tempfile.TemporaryDirectory(prefix="adqlc-") as folder:
-
-        def make(name, *options):
-            command = f"openssl req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN={name}"
-            files = ["-keyout", f"{name}.key", "-out", f"{name}.pem"]
-            subprocess.run(
-                [*command.split(), *files, *options], cwd=folder, check=True, capture_output=True
-            )
-
-        make("ca")
-        make("other")
-        signed = "-CA ca.pem -CAkey ca.key -addext basicConstraints=CA:FALSE".split()
-        make("server", *signed, "-addext", "subjectAltName=IP:127.0.0.1")
-        make("client", *signed)
+        make_certificates(folder)
         yield Path(folder)
 
 

@@ -39,7 +39,10 @@ THREE = "SELECT l.id FROM Large:t l, Small:t s, Medium:t m WHERE XMATCH(l, s, m)
             "local(Small, Closed(Small))",
         ),
         ("SELECT c.id FROM Tight:t c, Small:t s WHERE c.id = s.id", "local(Small, Tight(Small))"),
-        ("SELECT c.id FROM Service:t c, Small:t s WHERE XMATCH(c, s) < 4", "Service(Small)"),
+        (
+            "SELECT c.id FROM Service:t c, Small:t s WHERE XMATCH(c, s) < 4",
+            "local(Small, Service(Small))",
+        ),
     ],
 )
 def test_routes(offline, query, expected):

@@ -15,7 +15,9 @@ from astropy.table import MaskedColumn, QTable, Table
 from astropy.time import Time
 
 from support import ROOT
+from support.federations import archive, write_federation
 from support.program import ADQLC
+from support.tap_doubles import FAMILIES, tap_double
 
 sys.path.insert(0, str(Path(ADQLC).parent / "python"))
 
@@ -183,3 +185,16 @@ def test_a_federation_gives_what_the_program_does(adqlc):
     assert json.loads(module.plan(FEDERATED, format="json", federation=federation)) == json.loads(
         planned
     )
+
+
+def test_a_well_known_archive_is_matched_but_not_fetched_whole(tmp_path, monkeypatch):
+    rows = [(n, n / 100, 5.0, 12.0, 0.1, "g") for n in range(3000)]
+    mine = Table({"ra": [0.07, 300.0], "dec": [5.0, 5.0]})
+    match = "SELECT s.id FROM m JOIN IRSA:fp_psc s ON DISTANCE(m.ra, m.dec, s.ra, s.dec) < 0.001"
+    with tap_double(FAMILIES["IRSA"], rows) as double:
+        known = write_federation(tmp_path / "known.xml", archive("IRSA", double.url))
+        monkeypatch.setenv("ADQLC_ARCHIVES", str(known))
+        assert list(module.run(match, {"m": mine}, max_fetch=100)["id"]) == [7]
+        with pytest.raises(module.AdqlError, match="large-fetch"):
+            module.run("SELECT id FROM IRSA:fp_psc", max_fetch=100)
+        assert len(module.run("SELECT id FROM IRSA:fp_psc", max_fetch=float("inf"))) == 3000

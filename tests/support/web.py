@@ -26,14 +26,16 @@ class Request(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def web_server(answer):
-    """Gives the server's URL. `answer` is called with each Request."""
+def web_server(answer, tls=None):
+    """Gives the server's URL. `answer` is called with each Request. `tls` is an SSLContext."""
     server = ThreadingHTTPServer(("127.0.0.1", 0), Request)
+    if tls:
+        server.socket = tls.wrap_socket(server.socket, server_side=True)
     server.answer = answer
     server.handle_error = lambda *_: None  # Clients hang up on purpose.
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     try:
-        yield f"http://127.0.0.1:{server.server_port}"
+        yield f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
     finally:
         server.shutdown()
         server.server_close()

@@ -20,7 +20,7 @@ def tableset(*tables):
 
 
 def table(name, content=""):
-    return f"<table><name>{name}</name>{content}</table>"
+    return f"<table><name>{name}</name><nrows>2500</nrows>{content}</table>"
 
 
 def votable(cursor, rows):

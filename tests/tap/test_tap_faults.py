@@ -10,6 +10,7 @@ from support import ROOT
 from support.web import web_server
 
 TABLES = (ROOT / "examples" / "tables.xml").read_text()
+TABLES = TABLES.replace("</table>", "<nrows>9000</nrows></table>")
 QUERY = "SELECT id FROM xray"
 CAPABILITIES = """<capabilities><capability standardID="ivo://ivoa.net/std/TAP">
   <outputLimit><hard unit="row">4</hard></outputLimit></capability></capabilities>"""

@@ -49,6 +49,10 @@ struct Estimate {
   std::int64_t bytes = 0;
   /// The least certain source that it rests on.
   enum class Basis { Probe, Metadata, Guess } basis = Basis::Guess;
+  /// For a service: a cautious figure, which trusts only conditions that are sure to be selective.
+  std::optional<std::int64_t> at_most;
+
+  static constexpr std::int64_t unknown = 1'000'000'000'000'000;  ///< More than any table has.
 };
 
 /// The part that one of a node's tables plays in an XMATCH.
@@ -61,7 +65,14 @@ struct MatchRole {
   std::string limit;             ///< In ADQL.
 };
 
-/// A node that takes no upload is asked about its one child's rows a few at a time.
+/// A cone on the sky, in degrees.
+struct Disc {
+  double lon = 0;
+  double lat = 0;
+  double radius = 0;
+};
+
+/// The node is asked about its one child's rows a batch at a time.
 struct Batching {
   /// The child's columns are lon, lat and radius in degrees; or one key.
   enum class Kind { Cones, Keys };
@@ -69,6 +80,8 @@ struct Batching {
   /// The lon and lat, or the key, to test. Like ExecPlan::adql, it is text only in a loaded plan.
   std::vector<std::string> targets;
   std::int64_t size = 50;
+  bool uploads = false;     ///< A batch is uploaded, and not written into the query.
+  std::vector<Disc> cones;  ///< If there are any, they stand in place of a child.
 };
 
 struct LogDestination {
@@ -138,6 +151,8 @@ struct ExecPlan {
   Estimate estimate;
   std::vector<MatchRole> match;
   std::optional<Batching> batching;
+  /// Plans of one tree that have the same number here are copies, whose rows are made only once.
+  std::optional<std::int64_t> shared;
   std::string skipped;  ///< Why it has no rows, if the planner could tell.
   /// Why the rows may be incomplete or wrong. If there is any reason, the result must say so.
   std::vector<std::string> partial;
@@ -157,6 +172,9 @@ inline bool is_bound(const ExecPlan& plan) {
 /// The dialect in which a node runs. DuckDB runs in this process, and so has our kernels. Throws
 /// Error.
 const Dialect& dialect_of(const PlanNode& node);
+
+/// True for a TAP service.
+bool is_service(const PlanNode& node);
 
 /// The temporary table in which a parent finds this plan's rows.
 Table input_table(const ExecPlan& child);

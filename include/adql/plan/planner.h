@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -34,6 +36,30 @@ struct Publication {
   std::string retention;
 };
 
+/// How to sign in to a TAP service. Any part may be empty.
+struct Login {
+  std::string token;  ///< A bearer token. It wins over the one in `token_file`.
+  std::string token_file;
+  std::string cookie;       ///< "name=value"
+  std::string cookie_file;  ///< A cookie jar, as curl writes it.
+  std::string certificate_file;
+  std::string key_file;  ///< If the certificate's own file does not hold its key.
+  std::string ca_file;   ///< The authority that signed the service's certificate.
+};
+
+/// What is known of a TAP service beyond its capabilities. docs/archives.md has the words.
+struct ServiceSettings {
+  std::string family;  ///< If empty, it is told from the capabilities.
+  std::vector<std::string> traits;
+  double request_rate = 5;  ///< Queries a second. SIMBAD may block a client that sends over six.
+};
+
+/// Where the tables that services have listed are kept between runs.
+struct MetadataCacheSettings {
+  std::string folder;  ///< If empty, nothing is kept.
+  std::chrono::seconds lifetime = std::chrono::hours(24);
+};
+
 struct Archive {
   /// Here, unlike in a plan, URLs may hold passwords. The archive with no name holds the tables
   /// that a query names with no prefix: those of --db and -t.
@@ -45,6 +71,8 @@ struct Archive {
   Catalog catalog;
   std::vector<TableSetting> settings;
   std::vector<Publication> publications;
+  ServiceSettings service;
+  std::map<std::string, Login> logins;  ///< By a replica's URL, with no password.
 };
 
 struct Federation {

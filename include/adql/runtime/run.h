@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -39,6 +40,9 @@ struct ExecutorOptions {
   /// A node that has not finished a step by then has failed, and a replica is tried. 0 is no limit.
   Cancellation::Seconds node_timeout{};
   Cancellation::Seconds probe_timeout{5};
+  /// A plan that may fetch more rows than this from a TAP service is refused.
+  std::int64_t max_fetch = 5'000'000;
+  MetadataCacheSettings metadata_cache;
   ReadOptions read;  ///< Its resources are those of the embedded engine too.
   /// If set, every connection is made through this, so a service can limit whom it contacts.
   std::function<std::unique_ptr<Engine>(const std::string& url, const Cancellation&)> connect;
@@ -96,6 +100,7 @@ struct DescribeOptions {
   bool live = true;
   /// If a query is given, only the archives that it may be using are contacted.
   std::optional<std::string_view> query;
+  bool only_services = false;  ///< The other archives have been described already.
 };
 
 struct Description {
@@ -122,6 +127,9 @@ struct Sources {
   std::vector<MatchOverride> overrides;
   std::string query;  ///< If there is only one. Archives that it cannot be using are left alone.
   Federation federation;
+  /// The session is for the user who started this process, and so takes the well-known archives,
+  /// the logins and the cache that docs/archives.md describes. Never set it to work for others.
+  bool is_personal = false;
 };
 
 /// An Executor whose sources have been asked for their tables, so that it is ready to plan.
@@ -137,6 +145,10 @@ class Session {
   /// Connects, opens the files, and puts their metadata together. Throws Error.
   explicit Session(const Sources& sources, Purpose purpose = Purpose::ManyQueries,
                    const Cancellation& cancellation = Cancellation(), ExecutorOptions options = {});
+
+  /// Finds what one more query needs of TAP services: a well-known archive, the columns of a table,
+  /// or newer metadata than the cache had. No other thread may be using the session. Throws Error.
+  void prepare(const std::string& query, const Cancellation& cancellation);
 
   Executor& executor() { return *executor_; }
   /// Every table that a query can name.
@@ -163,7 +175,14 @@ class Session {
 
  private:
   PlanNode own_node() const;
+  bool lacks_metadata_for(const std::string& query) const;
+  void describe_services(const std::string& query, const Cancellation& cancellation);
+  void renew_cached_metadata(const std::string& query, const Cancellation& cancellation);
 
+  Purpose purpose_;
+  bool finds_archives_;
+  std::filesystem::file_time_type start_ = std::filesystem::file_time_type::clock::now();
+  Federation stated_;  ///< As it was before any archive was asked.
   std::unique_ptr<Executor> executor_;
   Description description_;
   Catalog catalog_;

@@ -40,6 +40,8 @@ struct Column {
   /// If set, a query may not sort or compare the column, since that would go by spelling.
   std::shared_ptr<const StrayText> stray_text;
   bool holds_only_null = false;  ///< It is a file's column with no values, and so of no one type.
+  /// How a tableset wrote its name, which is how a TAP service wants it back.
+  enum class Published : std::uint8_t { Unknown, Bare, Quoted } published = Published::Unknown;
 };
 
 struct Index {
@@ -96,6 +98,8 @@ struct Table {
   bool in_default_schema = false;
   /// Rows that were uploaded for this query, under `name` in the engine's temporary space.
   bool temporary = false;
+  /// Its full name as a tableset wrote it, quotes and all, if that is valid ADQL.
+  std::string published_name;
 };
 
 /// A stored table that a query reads, and the columns that it reads.
@@ -131,7 +135,8 @@ struct Catalog {
   std::vector<Footprint> footprints;
   /// Whether `tables` and `functions` are all there is. If not, other names are taken on trust.
   bool complete = false;
-  /// The extensions installed in the database, such as "q3c" and "pg_sphere".
+  /// The extensions installed in the database, such as "q3c" and "pg_sphere"; or the features of
+  /// a TAP service.
   std::vector<std::string> extensions;
 };
 

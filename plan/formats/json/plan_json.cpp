@@ -51,10 +51,15 @@ Json plan_json(const ExecPlan& plan) {
       {"adql", plan.adql},
       {"sql",
        {{"setup", plan.sql.setup}, {"query", plan.sql.query}, {"cleanup", plan.sql.cleanup}}}};
+  if (estimate.at_most) json["estimate"]["at_most"] = *estimate.at_most;
+  if (plan.shared) json["shared"] = *plan.shared;
   if (!plan.match.empty()) json["match"] = array_of(plan.match, role_json);
   if (const auto& batching = plan.batching) {
     json["batching"] = {
         {"kind", word(batching->kind)}, {"size", batching->size}, {"targets", batching->targets}};
+    if (batching->uploads) json["batching"]["uploads"] = true;
+    for (const Disc& cone : batching->cones)
+      json["batching"]["cones"].push_back({cone.lon, cone.lat, cone.radius});
   }
   if (!plan.skipped.empty()) json["skipped"] = plan.skipped;
   if (!plan.partial.empty()) json["partial"] = plan.partial;

@@ -11,7 +11,6 @@
 #include "runtime/engines/node/client.h"
 #include "runtime/engines/postgres/postgres.h"
 #include "runtime/engines/sqlite/sqlite.h"
-#include "runtime/engines/tap/tap.h"
 
 namespace adql {
 namespace {
@@ -28,7 +27,7 @@ const std::map<std::string_view, Driver>& drivers() {
                     const auto& options) { return open_duckdb(at.address, options.resources); }},
       {"tap",
        [](const auto& at, const auto& options) {
-         return connect_tap(at.address, options.cancellation,
+         return connect_tap(at.address, options.tap, options.cancellation,
                             options.confined ? Redirects::WithinService : Redirects::Anywhere);
        }},
       {"node",

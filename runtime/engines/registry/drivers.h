@@ -5,6 +5,7 @@
 
 #include "adql/runtime/engines/engine.h"
 #include "plan/endpoint.h"
+#include "runtime/engines/tap/tap.h"
 
 namespace adql {
 
@@ -13,6 +14,7 @@ struct ConnectOptions {
   /// Follows no redirect away from the endpoint, as a service that fetches for strangers must not.
   bool confined = false;
   Resources resources;  ///< For an engine that runs in this process.
+  TapOptions tap;
 };
 
 /// Opens a session through the endpoint's driver. Throws Error.

@@ -1,8 +1,11 @@
 #include "runtime/engines/tap/capabilities.h"
 
+#include <algorithm>
+
 #include "adql/runtime/tables/tables.h"
 #include "adql/schema/metadata.h"
 #include "base/text.h"
+#include "plan/services/families.h"
 #include "runtime/tables/common/cells.h"
 
 namespace adql::tap {
@@ -38,9 +41,44 @@ void add_language(Capabilities& capabilities, const XmlElement& language) {
   }
 }
 
+/// The lesser of the two, since no request can raise a limit in bytes, or one on uploads.
+std::optional<std::int64_t> fixed_limit(const XmlElement* limits, std::string_view unit) {
+  const auto usual = stated_limit(limits, "default", unit);
+  const auto hard = stated_limit(limits, "hard", unit);
+  return usual && hard ? std::min(usual, hard) : std::max(usual, hard);
+}
+
+void add_missing_geometry(Capabilities& capabilities) {
+  Features missing;
+  for (const std::string& word : geometry_words()) {
+    if (!declares(capabilities.features, word)) missing.push_back("no-" + word);
+  }
+  if (missing.size() == geometry_words().size()) {
+    // Some have it all and declare none of it, but give that away in their own functions.
+    const bool uses_shapes = std::ranges::any_of(capabilities.functions, [](const auto& function) {
+      return is_geometry(function.result) ||
+             std::ranges::any_of(function.parameters, is_geometry, &UserFunction::Parameter::type);
+    });
+    missing = uses_shapes ? Features{} : Features{"no-geometry"};
+  }
+  capabilities.features.insert(capabilities.features.end(), missing.begin(), missing.end());
+}
+
+/// The identifiers and addresses of all its capabilities.
+std::string identifiers_in(const XmlElement& root) {
+  std::string text;
+  for (const XmlElement* capability : root.all("capability")) {
+    text += " " + capability->get("standardID");
+    for (const XmlElement* interface : capability->all("interface"))
+      text += " " + interface->child_text("accessURL");
+  }
+  return text;
+}
+
 }  // namespace
 
-Capabilities read_capabilities(const XmlElement& root) {
+Capabilities read_capabilities(const XmlElement& root, const std::string& service_url,
+                               const ServiceSettings& settings) {
   Capabilities capabilities;
   for (const XmlElement* tap : root.all("capability")) {
     if (!equal_ignoring_case(tap->get("standardID"), "ivo://ivoa.net/std/TAP")) continue;
@@ -56,9 +94,14 @@ Capabilities read_capabilities(const XmlElement& root) {
     }
     capabilities.default_rows = stated_limit(tap->child("outputLimit"), "default", "row");
     capabilities.most_rows = stated_limit(tap->child("outputLimit"), "hard", "row");
-    capabilities.most_upload_rows = stated_limit(tap->child("uploadLimit"), "hard", "row");
-    capabilities.most_upload_bytes = stated_limit(tap->child("uploadLimit"), "hard", "byte");
+    capabilities.most_bytes = fixed_limit(tap->child("outputLimit"), "byte");
+    capabilities.most_upload_rows = fixed_limit(tap->child("uploadLimit"), "row");
+    capabilities.most_upload_bytes = fixed_limit(tap->child("uploadLimit"), "byte");
   }
+  add_missing_geometry(capabilities);
+  const ServiceFamily& family =
+      family_of(settings, service_url + identifiers_in(root), capabilities.features);
+  capabilities.features = with_traits(capabilities.features, family, settings);
   return capabilities;
 }
 

@@ -11,6 +11,7 @@
 #include "adql/compiler/syntax/parse.h"
 #include "base/text.h"
 #include "runtime/tables/common/cells.h"
+#include "schema/lists.h"
 
 namespace adql::tap {
 namespace {
@@ -42,8 +43,7 @@ std::vector<std::string> result_names(const Node& query) {
     const Node* column = item.child(Kind::Column);
     if (name == nullptr && column != nullptr) name = &column->children.back();
     if (name == nullptr) refuse_to_split("one of its columns has no name");
-    names.push_back(name->has(Flag::Quoted) ? '"' + replace_all(name->text, "\"", "\"\"") + '"'
-                                            : name->text);
+    names.push_back(name->has(Flag::Quoted) ? in_double_quotes(name->text) : name->text);
   }
   return names;
 }
@@ -132,6 +132,52 @@ std::optional<std::int64_t> take_count(Node& parent, Kind kind) {
   return count ? parse_integer(count->text) : std::nullopt;
 }
 
+/// A statement, with the clauses that apply to its whole result taken off.
+struct Dissected {
+  Node query;
+  std::optional<Node> with;
+  std::string with_text;
+  std::optional<Node> order;
+  std::int64_t offset = 0;
+  std::optional<std::int64_t> top;
+};
+
+Dissected dissect(const std::string& statement) {
+  Parsed parsed = parse(statement);
+  if (!parsed.tree) refuse_to_split("its ADQL is not understood");
+  Dissected parts{std::move(parsed.tree->children.at(0))};
+  parts.with = take_child(parts.query, Kind::With);
+  if (parts.with) parts.with_text = statement.substr(0, parts.with->range.end) + " ";
+  parts.order = take_child(parts.query, Kind::OrderBy);
+  parts.offset = take_count(parts.query, Kind::Offset).value_or(0);
+  parts.top = take_count(parts.query.children.at(0), Kind::Top);
+  return parts;
+}
+
+/// Adds `column test`, such as `id < 5`, to the conditions of each SELECT of a query.
+void add_condition(Node& query, std::size_t column, const std::string& test) {
+  if (query.kind != Kind::Select) {
+    for (Node& operand : query.children) add_condition(operand, column, test);
+    return;
+  }
+  const Node value = query.child(Kind::SelectList)->children.at(column).children.at(0);
+  Node condition = parse_expression("x " + test).tree.value_or(Node{});
+  condition.children.at(0) = value;
+  const Node* keys = query.child(Kind::GroupBy);
+  const Kind kind = keys != nullptr && std::ranges::count(keys->children, value) == 0 ? Kind::Having
+                                                                                      : Kind::Where;
+  auto clause =
+      std::ranges::find_if(query.children, [&](const Node& one) { return one.kind >= kind; });
+  if (clause == query.children.end() || clause->kind != kind) {
+    query.children.insert(clause, {.kind = kind, .children = {std::move(condition)}});
+    return;
+  }
+  // Qserv sees a region only among the operands of the outermost AND.
+  Node& tests = clause->children.at(0);
+  if (tests.kind != Kind::And) tests = {.kind = Kind::And, .children = {tests}};
+  tests.children.push_back(std::move(condition));
+}
+
 }  // namespace
 
 bool fills_top(const std::string& statement, std::int64_t rows) {
@@ -141,52 +187,46 @@ bool fills_top(const std::string& statement, std::int64_t rows) {
   return top != nullptr && parse_integer(top->text) == rows;
 }
 
-std::string count_statement(const std::string& statement) {
-  Parsed parsed = parse(statement);
-  if (!parsed.tree) refuse_to_split("its ADQL is not understood");
-  Node& query = parsed.tree->children.at(0);
-  const std::optional<Node> with = take_child(query, Kind::With);
-  const std::string start = with ? statement.substr(0, with->range.end) + " " : "";
-  take_child(query, Kind::OrderBy);
-  const Node& select = query.children.at(0);
+std::optional<CountQuery> count_query(const std::string& statement, bool takes_subqueries) {
+  const Dissected whole = dissect(statement);
+  const Node& select = whole.query.children.at(0);
   const auto is_plain = [](const Node& clause) {
     return clause.kind == Kind::SelectList || clause.kind == Kind::From ||
            clause.kind == Kind::Where;
   };
-  // Some services take no subquery in FROM, so the usual case does without one.
-  if (query.children.size() == 1 && select.kind == Kind::Select && !select.has(Flag::Distinct) &&
+  std::string rows;
+  if (select.kind == Kind::Select && !select.has(Flag::Distinct) &&
       std::ranges::all_of(select.children, is_plain)) {
     const std::size_t from = select.child(Kind::From)->range.begin;
-    return start + "SELECT COUNT(*) AS n " +
-           statement.substr(from, select.children.back().range.end - from);
+    rows = statement.substr(from, select.children.back().range.end - from);
+  } else if (takes_subqueries) {
+    rows = fmt::format("FROM ({}) AS part", to_adql(whole.query));
+  } else {
+    return std::nullopt;
   }
-  return fmt::format("{}SELECT COUNT(*) AS n FROM ({}) AS part", start, to_adql(query));
+  return CountQuery{whole.with_text + "SELECT COUNT(*) AS n " + rows, whole.offset, whole.top};
 }
 
-SplittableQuery::SplittableQuery(const std::string& statement) {
-  Parsed parsed = parse(statement);
-  if (!parsed.tree) refuse_to_split("its ADQL is not understood");
-  Node& query = parsed.tree->children.at(0);
-  const std::optional<Node> with = take_child(query, Kind::With);
-  const std::optional<Node> order = take_child(query, Kind::OrderBy);
-  offset_ = take_count(query, Kind::Offset).value_or(0);
-  Node& select = query.children.at(0);
-  if (const auto top = take_count(select, Kind::Top)) {
-    last_row_ = offset_ + std::min(*top, std::numeric_limits<std::int64_t>::max() - offset_);
-  }
-  if (order) {
+SplittableQuery::SplittableQuery(const std::string& statement, bool takes_subqueries)
+    : takes_subqueries_(takes_subqueries) {
+  Dissected whole = dissect(statement);
+  offset_ = whole.offset;
+  if (whole.top)
+    last_row_ = offset_ + std::min(*whole.top, std::numeric_limits<std::int64_t>::max() - offset_);
+  Node& select = whole.query.children.at(0);
+  if (whole.order) {
     if (select.kind != Kind::Select) refuse_to_split("it sorts a set operation");
-    for (const Node& key : order->children) {
+    for (const Node& key : whole.order->children) {
       order_.push_back(
           {column_for(key.children.at(0), select.children.at(0)), key.has(Flag::Descending)});
     }
   }
-  if (may_vary(query) || (with && may_vary(*with))) {
+  if (may_vary(whole.query) || (whole.with && may_vary(*whole.with))) {
     refuse_to_split("it uses RAND, or TOP or OFFSET in a subquery");
   }
-  with_ = with ? statement.substr(0, with->range.end) : "";
-  body_ = to_adql(query);
-  names_ = result_names(query);
+  with_ = whole.with_text;
+  body_ = std::move(whole.query);
+  names_ = result_names(body_);
 }
 
 std::size_t SplittableQuery::column_for(const Node& key, Node& items) {
@@ -209,22 +249,24 @@ std::size_t SplittableQuery::column_for(const Node& key, Node& items) {
 
 std::string SplittableQuery::statement_for(const Part& part,
                                            std::optional<std::int64_t> top) const {
-  std::vector<std::string> conditions;
+  Node query = body_;
+  if (takes_subqueries_) {
+    query = dissect(fmt::format("SELECT part.{} FROM ({}) AS part", join(names_, ", part."),
+                                to_adql(body_)))
+                .query;
+  }
   for (const auto& [column, range] : part) {
     for (const std::string& test : {range.only, range.lower, range.upper}) {
-      if (!test.empty()) conditions.push_back(fmt::format("part.{} {}", names_.at(column), test));
+      if (!test.empty()) add_condition(query, column, test);
     }
   }
+  if (Node& select = query.children.at(0); top && select.kind == Kind::Select)
+    select.children.insert(select.children.begin(), {Kind::Top, std::to_string(*top)});
   std::vector<std::string> keys;
   keys.reserve(order_.size());
   for (const Key& key : order_)
     keys.push_back(names_.at(key.column) + (key.descending ? " DESC" : ""));
-
-  std::string statement = fmt::format("{} SELECT {}* FROM ({}) AS part", with_,
-                                      top ? fmt::format("TOP {} ", *top) : "", body_);
-  if (!conditions.empty()) statement += " WHERE " + join(conditions, " AND ");
-  if (!keys.empty()) statement += " ORDER BY " + join(keys, ", ");
-  return statement;
+  return with_ + to_adql(query) + (keys.empty() ? "" : " ORDER BY " + join(keys, ", "));
 }
 
 std::vector<Part> SplittableQuery::split(const Part& part, RowReader& rows,

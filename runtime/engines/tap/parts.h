@@ -13,6 +13,7 @@
 //
 //   SELECT * FROM (query) AS part WHERE part.id >= 1000 AND part.id < 2000
 //
+// For a service that takes no subquery, the ranges join the query's own WHERE or HAVING.
 // A sorted one is divided by its sort keys, so that the parts follow one another in order.
 
 namespace adql::tap {
@@ -32,13 +33,20 @@ using Part = std::map<std::size_t, Range>;
 /// Whether the query's own TOP asks for no more rows than these, so that none can be missing.
 bool fills_top(const std::string& statement, std::int64_t rows);
 
-/// A query for the number of rows that `statement` gives.
-std::string count_statement(const std::string& statement);
+/// A query for the number of rows that another gives, before its OFFSET and TOP.
+struct CountQuery {
+  std::string statement;
+  std::int64_t offset = 0;
+  std::optional<std::int64_t> top;
+};
+
+/// Nothing if it would take a subquery that the service does not.
+std::optional<CountQuery> count_query(const std::string& statement, bool takes_subqueries);
 
 class SplittableQuery {
  public:
   /// Throws Error if the parts of this query would not add up to it.
-  explicit SplittableQuery(const std::string& statement);
+  SplittableQuery(const std::string& statement, bool takes_subqueries);
 
   /// The parts have the rows that OFFSET skips, and those past TOP, for the caller to drop.
   std::int64_t offset() const { return offset_; }
@@ -60,8 +68,9 @@ class SplittableQuery {
 
   std::size_t column_for(const Node& key, Node& items);
 
+  bool takes_subqueries_;
   std::string with_;
-  std::string body_;
+  Node body_;  ///< With no WITH, TOP, ORDER BY or OFFSET.
   std::vector<std::string> names_;
   std::vector<Key> order_;
   std::size_t hidden_columns_ = 0;

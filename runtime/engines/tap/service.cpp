@@ -4,29 +4,62 @@
 
 #include <algorithm>
 #include <chrono>
-#include <thread>
 #include <utility>
 
 #include "base/text.h"
+#include "runtime/engines/tap/pacing.h"
 
 namespace adql::tap {
 namespace {
 
 using namespace std::chrono_literals;
 
-/// Services have no common code for a synchronous query that ran out of time.
-bool is_timeout(const Error& error) {
+/// The service refused with this HTTP status.
+struct StatusError : EngineError {
+  StatusError(const EngineError& error, int status) : EngineError(error), status(status) {}
+  int status;
+};
+
+/// Services have no common codes for their failures, so their words must do.
+bool mentions(const Error& error, std::initializer_list<const char*> phrases) {
   const std::string message = to_lower(error.what());
-  return std::ranges::any_of(
-      std::initializer_list<const char*>{"timed out", "timeout", "time out", "time limit",
-                                         "status 408", "status 504", "sent nothing"},
-      [&](const char* words) { return message.find(words) != std::string::npos; });
+  const std::size_t cause = message.find(" failed: ");  // The service's address comes before it.
+  return std::ranges::any_of(phrases, [&](const char* words) {
+    return message.find(words, cause == std::string::npos ? 0 : cause) != std::string::npos;
+  });
 }
 
-void wait_for(std::chrono::milliseconds time, const Cancellation& cancellation) {
-  for (; time > 0ms; time -= 20ms) {
-    cancellation.check();
-    std::this_thread::sleep_for(20ms);
+bool is_timeout(const Error& error) {
+  return mentions(error, {"timed out", "timeout", "time out", "time limit", "status 408",
+                          "status 504", "sent nothing"});
+}
+
+bool is_about_size(const Error& error) {
+  return !is_timeout(error) &&
+         mentions(error, {"exceed", "too large", "too big", "too many", "limit", "quota"});
+}
+
+/// True for a broken connection or reply, and for a server that is in trouble. False where the
+/// service has looked at the request and refused it.
+bool may_pass(const EngineError& error) {
+  if (is_timeout(error) || dynamic_cast<const ReplyTooLarge*>(&error) != nullptr) return false;
+  if (const auto* refusal = dynamic_cast<const StatusError*>(&error))
+    return refusal->status >= 500 && !is_about_size(error);
+  return error.diagnostic().code == "http-failed" ? !mentions(error, {"failed to connect"})
+                                                  : mentions(error, {"cut short"});
+}
+
+/// A request is all or nothing, so sending it again can neither lose a row nor double one.
+template <typename Work>
+auto with_retries(const Cancellation& cancellation, const Work& work) {
+  for (auto pause = 250ms;; pause *= 3) {
+    try {
+      return work();
+    } catch (const EngineError& error) {
+      cancellation.check();
+      if (pause > 3s || !may_pass(error)) throw;
+    }
+    wait_for(pause, cancellation);
   }
 }
 
@@ -62,9 +95,12 @@ class Service::Job {
   Job(const Service& service, HttpRequest query, const Cancellation& cancellation)
       : service_(service), cancellation_(cancellation) {
     query.follow_redirects = false;
-    const auto reply = service.send("/async", std::move(query), cancellation);
-    const std::string location = reply->redirect();
-    if (reply->status() / 100 != 3 || location.empty()) service.fail_with(*reply);
+    const std::string location = with_retries(cancellation, [&] {
+      wait_for_turn(service.name_, service.request_rate_, cancellation);
+      const auto reply = service.send("/async", query, cancellation);
+      if (reply->status() / 100 != 3 || reply->redirect().empty()) service.fail_with(*reply);
+      return reply->redirect();
+    });
     const std::string url =
         location.substr(0, location.find_last_not_of('/', location.find('?') - 1) + 1);
     path_ = "/async" + url.substr(url.rfind('/'));
@@ -82,13 +118,18 @@ class Service::Job {
   }
 
   Result run() {
-    const auto reply = service_.send(
-        path_ + "/phase", {.form = {{"PHASE", "RUN"}}, .follow_redirects = false}, cancellation_);
-    if (reply->status() >= 400) service_.fail_with(*reply);
+    with_retries(cancellation_, [&] {
+      const auto reply = service_.send(
+          path_ + "/phase", {.form = {{"PHASE", "RUN"}}, .follow_redirects = false}, cancellation_);
+      // If it is running already, an earlier try got through.
+      if (reply->status() >= 400 && phase_of(poll()) == "PENDING") service_.fail_with(*reply);
+    });
     for (auto pause = 20ms;; pause = std::min(pause * 2, 3000ms)) {
       const XmlElement job = poll();
-      const std::string phase = to_upper(job.child_text("phase"));
-      if (phase == "COMPLETED") return service_.receive(*get("/results/result"));
+      const std::string phase = phase_of(job);
+      if (phase == "COMPLETED")
+        return with_retries(cancellation_,
+                            [&] { return service_.receive(*get("/results/result")); });
       if (phase == "ERROR") fail_with_cause(job);
       if (phase != "PENDING" && phase != "QUEUED" && phase != "EXECUTING" && phase != "SUSPENDED" &&
           phase != "UNKNOWN") {
@@ -99,18 +140,20 @@ class Service::Job {
   }
 
  private:
+  static std::string phase_of(const XmlElement& job) { return to_upper(job.child_text("phase")); }
+
   std::unique_ptr<HttpReply> get(const char* part) const {
     return service_.send(path_ + part, {}, cancellation_);
   }
 
-  /// A job may run for hours, so one lost poll does not end it.
+  /// A job may run for hours, so it outlasts a server that is away for a while.
   XmlElement poll() const {
     for (int failures = 1;; ++failures) {
       try {
         return service_.get_xml(path_ + "?WAIT=30", cancellation_);
       } catch (const EngineError&) {
         if (failures == 4) throw;
-        wait_for(failures * 200ms, cancellation_);
+        wait_for(failures * 1s, cancellation_);
       }
     }
   }
@@ -126,7 +169,10 @@ class Service::Job {
   std::string path_;
 };
 
-Service::Service(const std::string& url, Redirects redirects) : redirects_(redirects) {
+Service::Service(const std::string& url, const TapOptions& options, Redirects redirects)
+    : sign_in_(options.login, url),
+      request_rate_(options.settings.request_rate),
+      redirects_(redirects) {
   const std::size_t question = std::min(url.find('?'), url.size());
   base_ = url.substr(0, question);
   if (base_.ends_with('/')) base_.pop_back();
@@ -141,26 +187,16 @@ Service::Service(const std::string& url, Redirects redirects) : redirects_(redir
   }
 }
 
-XmlElement Service::get_xml(const std::string& path, const Cancellation& cancellation) const {
-  return read_xml(*send(path, {}, cancellation), path);
-}
-
-std::optional<XmlElement> Service::find_xml(const std::string& path,
-                                            const Cancellation& cancellation) const {
+std::string Service::read_document(const std::string& path,
+                                   const Cancellation& cancellation) const {
   const auto reply = send(path, {}, cancellation);
-  if (reply->status() == 401) fail_with(*reply);
-  if (reply->status() != 200) return std::nullopt;
-  const std::string text = read_bytes(*reply, most_xml_bytes + 1);
-  try {
-    return parse_xml(text, name_ + path);
-  } catch (const Error&) {
-    return std::nullopt;
-  }
+  if (reply->status() != 200) fail_with(*reply);
+  return read_bytes(*reply, most_xml_bytes + 1);
 }
 
-XmlElement Service::read_xml(HttpReply& reply, const std::string& path) const {
-  if (reply.status() != 200) fail_with(reply);
-  const std::string text = read_bytes(reply, most_xml_bytes + 1);
+XmlElement Service::get_xml(const std::string& path, const Cancellation& cancellation) const {
+  const std::string text =
+      with_retries(cancellation, [&] { return read_document(path, cancellation); });
   try {
     return parse_xml(text, name_ + path);
   } catch (const Error& error) {
@@ -168,12 +204,34 @@ XmlElement Service::read_xml(HttpReply& reply, const std::string& path) const {
   }
 }
 
-Result Service::run(const HttpRequest& query, const Cancellation& cancellation) {
+std::optional<XmlElement> Service::find_xml(const std::string& path,
+                                            const Cancellation& cancellation) const {
+  const std::string text = with_retries(cancellation, [&] {
+    try {
+      return read_document(path, cancellation);
+    } catch (const StatusError& refusal) {
+      if (refusal.status == 401) throw;
+      return std::string();
+    }
+  });
+  try {
+    return parse_xml(text, name_ + path);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+Result Service::run(const HttpRequest& query, std::optional<std::int64_t> most_bytes,
+                    const Cancellation& cancellation) try {
+  most_bytes_ = most_bytes;
   if (mode_ != Mode::Async) {
     HttpRequest request = query;
     if (mode_ == Mode::Automatic) request.patience = 120s;
     try {
-      return receive(*send("/sync", std::move(request), cancellation));
+      return with_retries(cancellation, [&] {
+        wait_for_turn(name_, request_rate_, cancellation);
+        return receive(*send("/sync", request, cancellation));
+      });
     } catch (const EngineError& error) {
       cancellation.check();
       if (mode_ == Mode::Sync || !is_timeout(error)) throw;
@@ -181,6 +239,16 @@ Result Service::run(const HttpRequest& query, const Cancellation& cancellation) 
     }
   }
   return Job(*this, query, cancellation).run();
+} catch (const EngineError& error) {
+  const bool blames_upload =
+      mentions(error, {"status 413"}) || (is_about_size(error) && mentions(error, {"upload"}));
+  if (blames_upload && !query.uploads.empty()) {
+    throw Error("upload-limit"_code, error.what(),
+                "give the archive an upload_limit in a federation file");
+  }
+  if (most_bytes && is_about_size(error) && mentions(error, {"byte", "size", "quota"}))
+    throw ReplyTooLarge(error.diagnostic());
+  throw;
 }
 
 std::unique_ptr<HttpReply> Service::send(const std::string& path, HttpRequest request,
@@ -189,6 +257,7 @@ std::unique_ptr<HttpReply> Service::send(const std::string& path, HttpRequest re
   request.url = base_ + path;
   request.on_wait = [&cancellation] { cancellation.check(); };
   for (int hops = 0; hops < 10; ++hops) {
+    sign_in_.apply_to(request);
     auto reply = send_patiently(request, cancellation);
     const std::string next = reply->status() / 100 == 3 ? reply->redirect() : "";
     const bool moved = has_moved(*reply, path);
@@ -209,9 +278,23 @@ std::unique_ptr<HttpReply> Service::send(const std::string& path, HttpRequest re
 Result Service::receive(HttpReply& reply) const {
   if (reply.status() != 200) fail_with(reply);
   Result result{DiskFile::temporary()};
-  copy_bytes(reply, *result.file->sink());
-  const std::string start = read_bytes(*result.file->source(), 200);
-  if (start.find('<') == std::string::npos) fail("the reply is not a VOTable: " + start);
+  try {
+    copy_bytes(reply, *result.file->sink());
+    check_whole(result);
+  } catch (const EngineError& error) {
+    const auto size = static_cast<std::int64_t>(result.file->size());
+    if (most_bytes_ && size > *most_bytes_ / 10 * 9) throw ReplyTooLarge(error.diagnostic());
+    throw;
+  }
+  return result;
+}
+
+/// Reads the reply through, and notes its rows and whether it overflowed.
+void Service::check_whole(Result& result) const {
+  const std::string start = read_bytes(*result.file->source(), 4096);
+  if (start.empty()) fail("the reply is empty, as if cut short");
+  if (start.substr(0, 200).find('<') == std::string::npos)
+    fail("the reply is not a VOTable: " + sign_in_.without_secrets(start).substr(0, 200));
   try {
     const auto rows = result.open({});
     rows->want_only({});
@@ -220,11 +303,10 @@ Result Service::receive(HttpReply& reply) const {
   } catch (const Error& error) {
     fail(error.what());
   }
-  return result;
 }
 
 void Service::fail_with(HttpReply& reply) const {
-  const std::string body = read_bytes(reply, 1 << 20);
+  const std::string body = sign_in_.without_secrets(read_bytes(reply, 1 << 20));
   std::string cause(trim(body).substr(0, 300));
   try {
     if (cause.starts_with('<')) {
@@ -234,12 +316,24 @@ void Service::fail_with(HttpReply& reply) const {
   } catch (const Error& error) {
     if (error.diagnostic().code == "error-votable") cause = error.what();
   }
-  fail(fmt::format("HTTP status {}{}{}", reply.status(), cause.empty() ? "" : ": ", cause));
+  const int status = reply.status();
+  const char* hint = status == 401 || status == 403
+                         ? "sign in, or renew your login, as with a token in ADQLC_NAME_TOKEN, "
+                           "where NAME is the archive's name in capitals, or DB"
+                         : "";
+  throw StatusError(
+      failure(fmt::format("HTTP status {}{}{}", status, cause.empty() ? "" : ": ", cause), hint),
+      status);
+}
+
+EngineError Service::failure(std::string_view problem, std::string hint) const {
+  return {"tap-failed"_code,
+          sign_in_.without_secrets(fmt::format("the TAP service {} failed: {}", name_, problem)),
+          std::move(hint)};
 }
 
 void Service::fail(std::string_view problem) const {
-  throw EngineError("tap-failed"_code,
-                    fmt::format("the TAP service {} failed: {}", name_, problem));
+  throw failure(problem);
 }
 
 }  // namespace adql::tap

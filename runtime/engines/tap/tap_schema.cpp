@@ -27,14 +27,14 @@ XmlElement list_tap_schema(Engine& engine, const Cancellation& cancellation) {
   return tableset;
 }
 
-void fill_from_tap_schema(const std::vector<XmlElement*>& tables, Engine& engine,
-                          const Cancellation& cancellation) {
+std::vector<XmlElement> describe_by_tap_schema(const std::vector<std::string>& names,
+                                               Engine& engine, const Cancellation& cancellation) {
+  std::vector<XmlElement> tables(names.size(), XmlElement{"table"});
   // A service may quote a name in one place and not in the other.
   std::map<std::string, XmlElement*> by_name;
-  for (XmlElement* table : tables) {
-    const std::string name = table->child_text("name");
-    by_name[name] = table;
-    by_name.emplace(replace_all(name, "\"", ""), table);
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    by_name[names[i]] = &tables[i];
+    by_name.emplace(replace_all(names[i], "\"", ""), &tables[i]);
   }
   std::vector<std::string> literals;
   literals.reserve(by_name.size());
@@ -55,6 +55,7 @@ void fill_from_tap_schema(const std::vector<XmlElement*>& tables, Engine& engine
     const bool is_array = !is_null(row[5]) && text_in(row[5]) > "1";
     column.add("dataType", text_in(row[4])).set_if_any("arraysize", is_array ? "*" : "");
   }
+  return tables;
 }
 
 }  // namespace adql::tap

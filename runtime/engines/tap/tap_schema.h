@@ -13,8 +13,8 @@ namespace adql::tap {
 /// A tableset whose tables have only their names.
 XmlElement list_tap_schema(Engine& engine, const Cancellation& cancellation);
 
-/// Adds the columns to these tables, in one request.
-void fill_from_tap_schema(const std::vector<XmlElement*>& tables, Engine& engine,
-                          const Cancellation& cancellation);
+/// A table element with the columns of each of these, from one request.
+std::vector<XmlElement> describe_by_tap_schema(const std::vector<std::string>& names,
+                                               Engine& engine, const Cancellation& cancellation);
 
 }  // namespace adql::tap

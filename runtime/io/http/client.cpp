@@ -56,6 +56,7 @@ class CurlReply final : public HttpReply {
     multi_.reset(curl_multi_init());
     if (!easy_ || !multi_) fail("libcurl could not start");
     set_options();
+    set_credentials();
     set_body();
     curl_multi_add_handle(multi_.get(), easy_.get());
   }
@@ -167,6 +168,20 @@ class CurlReply final : public HttpReply {
     set(CURLOPT_HTTPHEADER, headers_.get());
   }
 
+  void set_credentials() {
+    const auto set_if_any = [&](CURLoption option, const std::string& value) {
+      if (!value.empty()) set(option, value.c_str());
+    };
+    const HttpCredentials& credentials = request_.credentials;
+    if (!credentials.token.empty()) set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+    set_if_any(CURLOPT_XOAUTH2_BEARER, credentials.token);
+    set_if_any(CURLOPT_COOKIE, credentials.cookie);
+    set_if_any(CURLOPT_COOKIEFILE, credentials.cookie_file);
+    set_if_any(CURLOPT_SSLCERT, credentials.certificate_file);
+    set_if_any(CURLOPT_SSLKEY, credentials.key_file);
+    set_if_any(CURLOPT_CAINFO, request_.ca_file);
+  }
+
   void set_body() {
     if (!request_.uploads.empty()) return set_multipart_body();
     if (request_.body_file) return set_file_body();
@@ -246,6 +261,21 @@ std::unique_ptr<HttpReply> send_request(const HttpRequest& request) {
 
 void start_http() {
   [[maybe_unused]] static const CURLcode once = curl_global_init(CURL_GLOBAL_DEFAULT);
+}
+
+bool is_on_same_server(const std::string& url, const std::string& earlier) {
+  Url one;
+  Url other;
+  return one.set(CURLUPART_URL, url.c_str()) && other.set(CURLUPART_URL, earlier.c_str()) &&
+         one.is_on_server_of(other);
+}
+
+bool is_private_channel(const std::string& url) {
+  Url parts;
+  parts.set(CURLUPART_URL, url.c_str());
+  const std::string host = parts.get(CURLUPART_HOST);
+  return parts.get(CURLUPART_SCHEME) == "https" || host == "localhost" || host == "127.0.0.1" ||
+         host == "[::1]";
 }
 
 std::string displayed_url(const std::string& url) {

@@ -19,6 +19,15 @@ struct HttpUpload {
   std::string path;
 };
 
+/// Ways to sign in, beside a password in the URL. Any may be empty.
+struct HttpCredentials {
+  std::string token;   ///< A bearer token.
+  std::string cookie;  ///< "name=value; ..."
+  std::string cookie_file;
+  std::string certificate_file;
+  std::string key_file;
+};
+
 /// A POST if it has a form, uploads or a body, and otherwise a GET.
 struct HttpRequest {
   std::string url;
@@ -28,6 +37,8 @@ struct HttpRequest {
   std::string body;
   std::shared_ptr<DiskFile> body_file;
   std::vector<std::string> headers;  ///< Each "Name: value".
+  HttpCredentials credentials;       ///< With any, turn `follow_redirects` off.
+  std::string ca_file;               ///< Authorities to trust, beside those in the system's folder.
   bool follow_redirects = true;
   /// How long the server may stay silent.
   std::chrono::seconds patience{600};
@@ -54,6 +65,11 @@ std::unique_ptr<HttpReply> send_request(const HttpRequest& request);
 
 /// Sets up libcurl, if that has not been done. send_request() calls it.
 void start_http();
+
+/// True if `url` has the host and port of `earlier`, and is no less secure.
+bool is_on_same_server(const std::string& url, const std::string& earlier);
+/// True if nobody else can read what is sent there: it is https, or on this machine.
+bool is_private_channel(const std::string& url);
 
 /// The URL as messages show it: with no user, password or query.
 std::string displayed_url(const std::string& url);

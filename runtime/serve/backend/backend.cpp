@@ -142,11 +142,13 @@ std::unique_ptr<Executor> Backend::executor(const std::vector<Upload>& uploads,
     if (configured.empty())
       throw Refusal(403, "not-allowed"_code,
                     "this service may not contact " + node::peer_name(url));
-    return connect_to(
-        Endpoint(configured),
-        {.cancellation = cancellation, .confined = true, .resources = settings_.resources});
+    return connect_to(Endpoint(configured), {.cancellation = cancellation,
+                                             .confined = true,
+                                             .resources = settings_.resources,
+                                             .tap = tap_options_for(configured, federation())});
   };
   options.read.resources = settings_.resources;
+  options.max_fetch = limits().fetched_rows;
   Federation federation = offer_.federation;
   const ReadOptions read{.most_bytes = 10 * limits().body_bytes};
   for (const Upload& upload : uploads) add_upload(*federation.find(""), upload, read);

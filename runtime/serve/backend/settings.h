@@ -5,13 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "adql/runtime/io/io.h"
+#include "adql/runtime/run.h"
 
 namespace adql::serve {
 
 struct Limits {
   std::int64_t body_bytes = 100'000'000;
-  std::int64_t rows = 10'000'000;  ///< In a result.
+  std::int64_t rows = 10'000'000;                           ///< In a result.
+  std::int64_t fetched_rows = ExecutorOptions().max_fetch;  ///< From a TAP service.
   std::int64_t seconds = 600;
   std::int64_t running_jobs = 32;
   std::int64_t kept_jobs = 500;  ///< Asynchronous ones, whether finished or not.

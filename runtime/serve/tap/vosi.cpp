@@ -1,6 +1,9 @@
+#include <algorithm>
+
 #include "adql/schema/metadata.h"
 #include "base/text.h"
 #include "compiler/functions/signatures.h"
+#include "dialects/plain_adql/features.h"
 #include "runtime/serve/backend/access.h"
 #include "runtime/serve/tap/resources.h"
 
@@ -28,11 +31,8 @@ std::vector<std::string> function_signatures(const Backend& backend) {
 }
 
 std::vector<std::string> geometry_functions() {
-  std::vector<std::string> names;
-  for (const Function& function : function_registry) {
-    if (function.origin == Origin::Standard && function.traits.family == Family::Shapes)
-      names.push_back(to_upper(function.name));
-  }
+  std::vector<std::string> names = geometry_words();
+  std::ranges::transform(names, names.begin(), to_upper);
   return names;
 }
 

@@ -36,6 +36,8 @@ class Engine {
   virtual Catalog catalog_for(const std::string& /*query*/, const Cancellation& cancellation) {
     return catalog(cancellation);
   }
+  /// Its functions and features alone, if it can tell them without listing its tables.
+  virtual Catalog abilities() const { return {}; }
 
   /// Makes `rows` available to later queries as the temporary table `table`, whose columns they
   /// match, with its indexes. A service keeps them, to upload with each query that names them.
@@ -57,6 +59,12 @@ class Engine {
   virtual std::unique_ptr<RowReader> query(const std::string& statement,
                                            const std::vector<Column>& columns,
                                            const Cancellation& cancellation) = 0;
+
+  /// How many rows a query would give, if the engine can be asked that.
+  virtual std::optional<std::int64_t> count_rows(const std::string& /*statement*/,
+                                                 const Cancellation& /*cancellation*/) {
+    return std::nullopt;
+  }
 
   /// Frees whatever else the statements of a script have left, once its reader is destroyed.
   virtual void end_script() noexcept {}

@@ -112,13 +112,14 @@ class Report {
     double seconds = 0;
     bool shipped = false;  ///< Its rows left a node.
     bool finished = false;
-    bool remote = false;  ///< They went from node to node, and not through this process.
+    bool remote = false;     ///< They went from node to node, and not through this process.
+    std::int64_t total = 0;  ///< The rows that it will have in the end, if that is known.
   };
 
   /// Times one step for as long as it lives.
   class Timer {
    public:
-    Timer(Report& report, std::string name, bool shipped = false);
+    Timer(Report& report, std::string name, bool shipped = false, std::int64_t total = 0);
     Timer(const Timer&) = delete;
     Timer& operator=(const Timer&) = delete;
     ~Timer();
@@ -154,6 +155,7 @@ class Report {
     std::string name;
     bool shipped = false;
     bool remote = false;
+    std::int64_t total = 0;
     std::atomic<std::int64_t> rows = 0;
     Clock::time_point start = Clock::now();
     std::optional<Clock::time_point> end;

@@ -7,7 +7,7 @@
 
 #include "adql/runtime/tables/tables.h"
 
-namespace adql::watch {
+namespace adql {
 
 /// Rows in memory, read as those of a file are.
 class ListedRows : public TableReader {
@@ -29,4 +29,4 @@ class ListedRows : public TableReader {
   std::size_t next_ = 0;
 };
 
-}  // namespace adql::watch
+}  // namespace adql

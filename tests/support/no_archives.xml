@@ -1,0 +1,1 @@
+<federation version="1"/>
