@@ -288,6 +288,12 @@ void Batches::join_upload(bound::Program& program, BatchQuery& batch) const {
   program.result = bound::make(std::move(joined));
 }
 
+std::size_t Batches::RowHash::operator()(const Row& row) const {
+  std::size_t hash = 0;
+  for (const Value& value : row) hash = hash * 31 + std::hash<Value>()(value);
+  return hash;
+}
+
 bool Batches::admit(Row& row) {
   std::int64_t asker = askers_;
   if (row.size() > plan_.columns.size()) {

@@ -2,8 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "adql/plan/planner.h"
@@ -41,6 +41,10 @@ class Batches {
   bool admit(Row& row);
 
  private:
+  struct RowHash {
+    std::size_t operator()(const Row& row) const;
+  };
+
   bound::ExprPtr listed_test(std::span<const Row> wanted) const;
   void fill_upload(std::span<const Row> wanted, BatchQuery& batch);
   void join_upload(bound::Program& program, BatchQuery& batch) const;
@@ -50,8 +54,9 @@ class Batches {
   bool uploads_ = false;
   /// The columns that the targets read. Rows that are equal in them come for the same cones.
   std::vector<std::size_t> identity_;
-  std::map<Row, std::int64_t> first_asker_;  ///< By those columns: the cone or batch that won.
-  std::int64_t askers_ = 0;                  ///< Batches and uploaded rows so far.
+  /// By those columns: the cone, key or batch that a row first came for.
+  std::unordered_map<Row, std::int64_t, RowHash> first_asker_;
+  std::int64_t askers_ = 0;  ///< Batches and uploaded rows so far.
 };
 
 }  // namespace adql

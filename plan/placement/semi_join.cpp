@@ -113,9 +113,11 @@ QueryPtr lookup_query(Workspace& space, const BatchedLookup& lookup) {
     query.items = {{cast(sources[0], Type::Double), "lon"},
                    {cast(sources[1], Type::Double), "lat"},
                    {sources[2] + number(cone_margin), "radius"}};
-    // Cones of like size then share an upload.
-    if (lookup.batching.uploads && query.items[2].expr->has_column)
-      query.order_by = {{query.items[2].expr}};
+    // An upload then has cones of like size, or in one band of the sky, which the service reads
+    // faster.
+    const ExprPtr& radius = query.items[2].expr;
+    if (lookup.batching.uploads)
+      query.order_by = {{radius->has_column ? radius : query.items[1].expr}};
   }
   return make(std::move(query));
 }
