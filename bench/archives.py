@@ -1,5 +1,6 @@
 """Matches a list against a TAP service that limits its uploads, beside STILTS's tapskymatch."""
 
+import os
 from pathlib import Path
 
 from common import COMPARISON, catalogue, check_same, compare, options, print_heading, work_folder
@@ -20,6 +21,7 @@ def pairs_in(path: Path) -> int:
 
 def main() -> None:
     given = options(__doc__).parse_args()
+    os.environ["ADQLC_CACHE_SECONDS"] = "0"
     with work_folder(given.keep) as folder:
         # The survey is the larger, or it would be cheaper to fetch it whole.
         rows = 4 * given.rows

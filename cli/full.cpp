@@ -4,6 +4,7 @@
 #include "adql/plan/signature.h"
 #include "base/text.h"
 #include "cli/archives.h"
+#include "plan/endpoint.h"
 #include "plan/writer/adql_writer.h"
 #include "schema/merge.h"
 #include "schema/xml/validate.h"
@@ -19,6 +20,7 @@ Catalog fetch_catalog(const Arguments& arguments) {
 }
 
 std::string dialect_of_database(const std::string& url) {
+  if (Endpoint(url).is_connection_string()) return connect(url, Cancellation())->dialect();
   Federation federation;
   return add_replica(federation, "", url).node.dialect;
 }

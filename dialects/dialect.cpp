@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "compiler/bound/sql_template.h"
+#include "dialects/print/names.h"
 
 namespace adql {
 namespace {
@@ -47,6 +48,15 @@ const std::string* Dialect::template_of(const UserFunction& function) const {
 
 bool Dialect::has(FunctionId function) const {
   return spellings(function).plain != nullptr;
+}
+
+std::string Dialect::temporary_name(std::string_view table) const {
+  if (!upload_schema.empty())
+    return upload_schema + "." + quote(table.substr(table.starts_with('#') ? 1 : 0));
+  if (temporary_prefix.empty()) return quote(table);
+  if (table.starts_with(temporary_prefix)) table.remove_prefix(temporary_prefix.size());
+  const std::string full = temporary_prefix + std::string(table);
+  return plain_name(table) == table ? full : quote(full);
 }
 
 std::string Dialect::quote(std::string_view identifier) const {

@@ -14,7 +14,9 @@
 #include "compiler/bound/build.h"
 #include "compiler/bound/walk.h"
 #include "compiler/geometry/frames.h"
+#include "plan/batch_binding.h"
 #include "plan/covers.h"
+#include "plan/limits.h"
 #include "plan/writer/adql_writer.h"
 
 namespace adql {
@@ -22,49 +24,15 @@ namespace {
 
 using planning::within_bounds;
 
+/// A row of the child is a key alone, or a cone's lon, lat and radius.
+bool is_cone(const Row& wanted) {
+  return wanted.size() == 3;
+}
+
 constexpr std::int64_t cones_in_a_list = 50;
 constexpr std::int64_t keys_in_a_list = 500;
 /// Where one radius must serve a whole upload, the widest cone is at most this many times another.
 constexpr double greatest_spread = 2;
-
-Error bad_batching() {
-  return {"bad-plan"_code,
-          "a plan with batches needs one SELECT, and one child that gives its "
-          "cones (lon, lat, radius) or its keys"};
-}
-
-void throw_first_error(const Diagnostics& diagnostics) {
-  const auto error = std::ranges::find(diagnostics, Severity::Error, &Diagnostic::severity);
-  if (error != diagnostics.end()) throw Error("bad-plan"_code, error->message, error->hint);
-}
-
-Node tree_of(Parsed parsed) {
-  throw_first_error(parsed.diagnostics);
-  return std::move(parsed.tree).value_or(Node{});
-}
-
-bound::Program bind_or_throw(const Node& script, const CompileOptions& options) {
-  Context context{options};
-  std::optional<bound::Program> program = bind(script, context);
-  throw_first_error(context.diagnostics);
-  return std::move(program).value_or(bound::Program{});
-}
-
-/// The query of a plan that was loaded. Its targets are bound as items, so that they see its
-/// tables.
-BoundQuery bind_with_targets(const ExecPlan& plan, const std::vector<std::string>& targets) {
-  Node script = tree_of(parse(plan.adql));
-  Node& select = script.children.back().children.back();
-  if (select.kind != Kind::Select) throw bad_batching();
-  Node& items = *std::ranges::find(select.children, Kind::SelectList, &Node::kind);
-  for (const std::string& target : targets) {
-    items.children.push_back({.kind = Kind::Item, .children = {tree_of(parse_expression(target))}});
-  }
-  BoundQuery query{.options = compile_options(plan)};
-  query.program = bind_or_throw(script, query.options);
-  take_batch_targets(query, targets.size());
-  return query;
-}
 
 bool is_infinite(const Value& value) {
   const auto* real = std::get_if<double>(&value);
@@ -78,7 +46,7 @@ bool matches_nothing(const Row& row) {
     return is_null(value) || std::isnan(number(value));
   };
   return std::ranges::any_of(row, is_missing) ||
-         (row.size() == 3 && !geometry::is_sky_position(number(row[0]), number(row[1])));
+         (is_cone(row) && !geometry::is_sky_position(number(row[0]), number(row[1])));
 }
 
 Disc cone_of(const Row& row) {
@@ -89,9 +57,9 @@ Disc cone_of(const Row& row) {
   return within_bounds({degrees(0), degrees(1), degrees(2)});
 }
 
-bool can_upload(const Row& row) {
+bool can_upload(const Row& row, const Features& features) {
   if (matches_nothing(row)) return true;
-  return row.size() == 3 ? cone_of(row).radius <= widest_service_cone : !is_infinite(row[0]);
+  return is_cone(row) ? cone_of(row).radius <= widest_cone(features) : !is_infinite(row[0]);
 }
 
 /// ADQL that tests the column c0 against keys; empty if none of them equals anything.
@@ -109,23 +77,6 @@ std::string key_test(std::span<const Row> rows, Type key_type) {
   }
   if (!keys.empty()) tests.push_back("c0 IN (" + join(keys, ", ") + ")");
   return join(tests, " OR ");
-}
-
-/// A test of `values`, which it calls c0, c1... It goes through the binder, which knows how values
-/// of any two types are compared.
-bound::ExprPtr bind_test(const std::string& test, const bound::Exprs& values) {
-  Table table{.name = "t"};
-  for (const bound::ExprPtr& value : values) {
-    table.columns.push_back({fmt::format("c{}", table.columns.size()), value->type});
-  }
-  const bound::Program program =
-      bind_or_throw(tree_of(parse("SELECT * FROM t WHERE " + test)),
-                    {.catalog = {.tables = {std::make_shared<Table>(std::move(table))}}});
-  bound::Substitution columns;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    columns[program.result->from->columns[i]] = values[i];
-  }
-  return bound::substitute(program.result->where, columns);
 }
 
 /// With no test in it yet, so that no rule makes more of that test than the service's index wants.
@@ -170,7 +121,7 @@ Batching batching_at(const Archive& archive, const bound::Exprs& targets) {
                     .size = cones ? cones_in_a_list : keys_in_a_list,
                     .uploads = is_service(node) && node.upload_limit != 0 && is_portable};
   if (cones && lacks(features, "cone-list")) batching.size = 1;
-  if (batching.uploads) batching.size = node.upload_limit.value_or(usual_upload_rows);
+  if (batching.uploads) batching.size = node.upload_limit.value_or(limits::upload_rows);
   return batching;
 }
 
@@ -193,7 +144,7 @@ Batches::Batches(const ExecPlan& plan) : plan_(plan) {
 BatchQuery Batches::start(std::span<const Row> wanted) {
   BatchQuery batch{.taken = uploads_ ? 1 : wanted.size(), .columns = plan_.columns};
   bound::Program program = query_.program;
-  if (uploads_ && can_upload(wanted.front())) {
+  if (uploads_ && can_upload(wanted.front(), query_.options.catalog.extensions)) {
     fill_upload(wanted, batch);
     if (batch.upload_rows.empty()) return batch;
     join_upload(program, batch);
@@ -228,13 +179,14 @@ bound::ExprPtr Batches::listed_test(std::span<const Row> wanted) const {
 
 /// Each row is its number, and then its key, or its cone's lon, lat, radius and half width.
 void Batches::fill_upload(std::span<const Row> wanted, BatchQuery& batch) {
-  const bool has_one_radius = needs_one_radius(query_.options.catalog.extensions);
+  const Features& features = query_.options.catalog.extensions;
+  const bool has_one_radius = needs_one_radius(features);
   std::optional<double> first_radius;
   for (batch.taken = 0; batch.taken < wanted.size(); ++batch.taken) {
     const Row& row = wanted[batch.taken];
-    if (!can_upload(row)) return;
+    if (!can_upload(row, features)) return;
     if (matches_nothing(row)) continue;
-    if (row.size() == 1) {
+    if (!is_cone(row)) {
       batch.upload_rows.push_back({++askers_, row[0]});
       continue;
     }
@@ -268,13 +220,13 @@ void Batches::join_upload(bound::Program& program, BatchQuery& batch) const {
     const std::string named = frame.is_known() ? to_string(frame) : "";
     const bound::Exprs centre{add({.name = "lon", .type = Type::Double, .frame = named}),
                               add({.name = "lat", .type = Type::Double, .frame = named})};
-    const auto [least, most] = std::ranges::minmax(
-        batch.upload_rows, {}, [](const Row& row) { return std::get<double>(row[3]); });
+    const auto radius_of = [](const Row& uploaded) { return std::get<double>(uploaded[3]); };
+    const auto [least, most] = std::ranges::minmax(batch.upload_rows, {}, radius_of);
     if (!has_cones(features) && !declares(features, "q3c_join")) {
       const bound::ExprPtr radius = add({"radius", Type::Double});
       test = planning::in_ranges(targets, centre, radius, add({"width", Type::Double}));
-    } else if (least[3] == most[3] || needs_one_radius(features)) {
-      test = planning::in_cone(targets, centre, bound::number(std::get<double>(most[3])));
+    } else if (radius_of(least) == radius_of(most) || needs_one_radius(features)) {
+      test = planning::in_cone(targets, centre, bound::number(radius_of(most)));
     } else {
       test = planning::in_cone(targets, centre, add({"radius", Type::Double}));
     }

@@ -11,10 +11,6 @@
 
 namespace adql {
 
-/// The rows in one upload to a service that allows more, or does not say. A larger one is slow to
-/// send again, and may outlast a synchronous query.
-constexpr std::int64_t usual_upload_rows = 50'000;
-
 /// How an archive is best asked about the rows whose key, or lon and lat, are these `targets`.
 Batching batching_at(const Archive& archive, const bound::Exprs& targets);
 

@@ -59,7 +59,7 @@ ExprPtr cover(const PlanNode& node, const Features& features, const Exprs& posit
               const Disc& cone) {
   const auto [lon, lat, radius] = within_bounds(cone);
   const bool takes_cone =
-      !is_service(node) || (radius <= widest_service_cone &&
+      !is_service(node) || (radius <= widest_cone(features) &&
                             (has_cones(features) || declares(features, "q3c_radial_query")));
   const Exprs centre{number(lon), number(lat)};
   return takes_cone

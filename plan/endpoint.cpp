@@ -13,7 +13,7 @@ namespace {
 struct Scheme {
   std::string_view prefix;
   Endpoint::Kind kind;
-  std::string_view driver;  ///< Its row in runtime/engines/registry/drivers.cpp, if it can be run.
+  std::string_view driver;  ///< Its row in runtime/engines/registry/drivers.cpp.
   std::string_view dialect;
 };
 
@@ -27,6 +27,7 @@ constexpr auto schemes = std::to_array<Scheme>({
     {"duckdb:", Endpoint::Kind::DatabaseFile, "duckdb", "duckdb"},
     {"sqlserver://", Endpoint::Kind::DatabaseServer, "sqlserver", "sqlserver"},
     {"sybase://", Endpoint::Kind::DatabaseServer, "sybase", "sybase"},
+    {"odbc:", Endpoint::Kind::DatabaseServer, "odbc", unknown_dialect},
     {"tap+https://", Endpoint::Kind::Service, "tap", "adql"},
     {"tap+http://", Endpoint::Kind::Service, "tap", "adql"},
     // A node compiles the ADQL itself, and names its real dialect when it is asked.
@@ -52,7 +53,8 @@ Endpoint::Endpoint(std::string text) : url(std::move(text)), address(url) {
   driver = scheme->driver;
   dialect = scheme->dialect;
   // With no '+', as in "postgresql://", the sum is 0.
-  address.erase(0, is_local() ? scheme->prefix.size() : scheme->prefix.find('+') + 1);
+  address.erase(0, is_local() || is_connection_string() ? scheme->prefix.size()
+                                                        : scheme->prefix.find('+') + 1);
 }
 
 std::string Endpoint::url_for(const std::string& other_address) const {

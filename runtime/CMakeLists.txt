@@ -46,7 +46,7 @@ pkg_check_modules(tables REQUIRED IMPORTED_TARGET GLOBAL cfitsio yaml-cpp)
 target_link_libraries(adql_tables PRIVATE PkgConfig::tables LibXml2::LibXml2 nlohmann_json::nlohmann_json)
 
 adql_add_layer(adql_engines engines)
-pkg_check_modules(engines REQUIRED IMPORTED_TARGET GLOBAL sqlite3 libpq libmariadb libutf8proc)
+pkg_check_modules(engines REQUIRED IMPORTED_TARGET GLOBAL sqlite3 libpq libmariadb libutf8proc odbc)
 target_link_libraries(adql_engines PRIVATE PkgConfig::engines)
 
 list(REMOVE_ITEM out_of_reach adql/runtime/run.h)

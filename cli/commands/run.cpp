@@ -49,7 +49,9 @@ void deliver_plan(const Arguments& arguments, Executor& executor, const Planning
 
 ExitStatus run_one_query(const Arguments& arguments) {
   const QueryText query = read_query(arguments);
-  if (!has_data(arguments) && archives_named_in(query.text).empty()) refuse_without_data();
+  // A query that cannot be parsed may yet name an archive, so its own error comes first.
+  if (!has_data(arguments) && parse(query.text).tree && archives_named_in(query.text).empty())
+    refuse_without_data();
   Archives archives(arguments, {.query = query.text});
   Report report;
   const Planning planning = archives.plan_and_show(query, !arguments.has("no-probe"), report);

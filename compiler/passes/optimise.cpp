@@ -33,6 +33,7 @@ constexpr OptimiserRule optimiser_rules[] = {
 void optimise(bound::Program& program, Context& context) {
   if (stack_is_short()) return on_large_stack([&] { return optimise(program, context); });
   run_passes(optimiser_rules, program, context, [&](const OptimiserRule& rule) {
+    if (context.keeps_correlation && rule.run == decorrelate) return;
     if (context.options.optimise && rule.run(program)) context.explain(rule.name, rule.effect);
   });
 }

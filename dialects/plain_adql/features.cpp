@@ -10,14 +10,15 @@ bool declares(const Features& features, std::string_view word) {
   return std::ranges::find(features, word) != features.end();
 }
 
-bool covers(std::string_view general, std::string_view word) {
-  return general == word || (general == "geometry" && declares(geometry_words(), word)) ||
+bool includes_word(std::string_view general, std::string_view word) {
+  return general == word ||
+         (general == "geometry" && std::ranges::count(geometry_words(), word) > 0) ||
          (general == "subquery" && word.find(general) != std::string_view::npos);
 }
 
 bool lacks(const Features& features, std::string_view word) {
   const auto denies = [&](std::string_view one) {
-    return one.starts_with("no-") && covers(one.substr(3), word);
+    return one.starts_with("no-") && includes_word(one.substr(3), word);
   };
   return std::ranges::any_of(features, denies) && !declares(features, word);
 }
@@ -30,6 +31,10 @@ bool offers(const Features& features, std::string_view word) {
 
 bool has_cones(const Features& features) {
   return !lacks(features, "contains") && !lacks(features, "point") && !lacks(features, "circle");
+}
+
+double widest_cone(const Features& features) {
+  return declares(features, "wide-cones") && has_cones(features) ? 89 : 10;
 }
 
 const std::vector<std::string>& geometry_words() {

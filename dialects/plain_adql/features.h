@@ -12,20 +12,18 @@ namespace adql {
 
 using Features = std::vector<std::string>;
 
-/// In degrees. Many services use Q3C, which loses rows of cones much wider than this, and an index
-/// gains little there.
-constexpr double widest_service_cone = 10;
-
 /// The word is in the list.
 bool declares(const Features& features, std::string_view word);
 /// They are the same word; or `general` is "geometry" or "subquery", and `word` is a kind of that.
-bool covers(std::string_view general, std::string_view word);
+bool includes_word(std::string_view general, std::string_view word);
 /// The list has "no-" before a word that covers this one, and does not have this one.
 bool lacks(const Features& features, std::string_view word);
 /// For an optional feature. A service that names no version of ADQL is taken to have all of 2.1.
 bool offers(const Features& features, std::string_view word);
 /// It takes CONTAINS of a POINT in a CIRCLE.
 bool has_cones(const Features& features);
+/// In degrees. Many services use Q3C, which loses rows of cones much wider than 10.
+double widest_cone(const Features& features);
 
 /// The standard's functions of geometry, in lower case.
 const std::vector<std::string>& geometry_words();

@@ -20,12 +20,12 @@ std::int64_t index_worth(const Query& block, const sky::Place& place) {
   return place.lon->has_column ? 1 : 0;
 }
 
-ExprPtr with_cones(const Query& block, const ExprPtr& condition) {
+ExprPtr with_cones(const Query& block, const ExprPtr& condition, double widest) {
   if (condition->type != Type::Condition || !sky::has_sky_call(condition)) return condition;
   const Exprs tests = conjuncts(condition);
   Exprs result;
   for (sky::DistanceBound bound : sky::bounds_in(tests)) {
-    if (constant_number(bound.radius) > widest_service_cone || bound.radius->has_subquery) continue;
+    if (constant_number(bound.radius) > widest || bound.radius->has_subquery) continue;
     if (index_worth(block, bound.second) >= index_worth(block, bound.first))
       bound = bound.swapped();
     bound.radius = sky::padded(sky::Scalar(bound.radius)).expr();
@@ -48,8 +48,10 @@ ExprPtr with_cones(const Query& block, const ExprPtr& condition) {
 
 }  // namespace
 
-QueryPtr indexable_cones(Rewriting& /*rewriting*/, const QueryPtr& query) {
-  return map_expressions(query, [&](const ExprPtr& whole) { return with_cones(*query, whole); });
+QueryPtr indexable_cones(Rewriting& rewriting, const QueryPtr& query) {
+  const double widest = widest_cone(features_of(rewriting));
+  return map_expressions(query,
+                         [&](const ExprPtr& whole) { return with_cones(*query, whole, widest); });
 }
 
 }  // namespace adql::bound

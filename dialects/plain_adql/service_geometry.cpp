@@ -31,7 +31,7 @@ ExprPtr in_q3c(const Features& features, const sky::DistanceBound& cone) {
   const bool is_join = !cone.second.columns().empty();
   const std::optional<double> radius = constant_number(sky::without_casts(cone.radius));
   if (!declares(features, is_join ? "q3c_join" : "q3c_radial_query") || !radius ||
-      *radius > widest_service_cone) {
+      *radius > widest_cone(features)) {
     return nullptr;
   }
   return sql(is_join ? "q3c_join({2}, {3}, {0}, {1}, {4}) = 't'"
@@ -60,7 +60,8 @@ ExprPtr in_indexed_form(const Features& features, const Query& block, const Expr
 }
 
 bool is_geometry_call(const ExprPtr& node) {
-  return sky::is_sky_call(node) || declares(geometry_words(), node->function().name());
+  return sky::is_sky_call(node) ||
+         std::ranges::count(geometry_words(), node->function().name()) > 0;
 }
 
 bool is_constant_region(const ExprPtr& node) {
@@ -102,6 +103,9 @@ void require_functions(const Rewriting& rewriting, const Query& block) {
     return node->op == Op::Column && is_geometry(node->type);
   };
   const auto check = [&](const ExprPtr& node) {
+    const std::optional<sky::DistanceBound> cone = as_cone(node);
+    if (cone && cone->radius->has_column && lacks(features, "varying-radius"))
+      refuse_for_service(rewriting, "a radius that varies by row", node->range);
     if (!is_geometry_call(node)) return true;
     // A service that stores shapes has functions for them, even if it declares none.
     if (lacks(features, "geometry") && !find_all({node}, is_stored_shape).empty()) return false;

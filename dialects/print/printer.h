@@ -38,7 +38,6 @@ class Printer {
   void create_table(const Definition& definition);
   std::string statement(const QueryPtr& query, const Use& use, std::string_view prefix);
   std::string new_temporary_table(std::string_view wish);
-  std::string temporary_name(std::string_view name) const;
   std::string open_temporary_table(const std::string& table);
   std::string claim_table_name(std::string_view wish);
   void name_definitions();

@@ -73,7 +73,7 @@ std::string Printer::table_name(const Relation& relation) const {
   };
   const std::string name = spelled(table.name, relation.name_folds_case);
   if (table.temporary)
-    return temporary_name(table.schema.empty() ? name : loaded_table_name(table));
+    return dialect_.temporary_name(table.schema.empty() ? name : loaded_table_name(table));
   if (dialect_.speaks_adql && !table.published_name.empty()) return table.published_name;
   // A replica may keep the same table in a database of another name.
   if (table.schema.empty() || table.in_default_schema) return dialect_.quote(name);

@@ -78,20 +78,8 @@ void Printer::name_definitions() {
   }
 }
 
-std::string Printer::temporary_name(std::string_view name) const {
-  const std::string& prefix = dialect_.temporary_prefix;
-  if (!dialect_.upload_schema.empty()) {
-    return dialect_.upload_schema + "." +
-           dialect_.quote(name.substr(name.starts_with('#') ? 1 : 0));
-  }
-  if (prefix.empty()) return dialect_.quote(name);
-  if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
-  const std::string full = prefix + std::string(name);
-  return plain_name(name) == name ? full : dialect_.quote(full);
-}
-
 std::string Printer::new_temporary_table(std::string_view wish) {
-  std::string name = temporary_name(claim_table_name("tmp_" + std::string(wish)));
+  std::string name = dialect_.temporary_name(claim_table_name("tmp_" + std::string(wish)));
   statements_.cleanup.push_back(fmt::format(fmt::runtime(dialect_.drop_temporary), name));
   return name;
 }

@@ -122,6 +122,12 @@ Exprs conditions_on(const Query& block, const RelationPtr& leaf) {
 
 std::optional<Proximity> proximity_in(const Program& program, const ExprPtr& test,
                                       const ColumnSet& columns) {
+  std::optional<Proximity> near = loose_proximity_in(program, test, columns);
+  return near && touches(free_columns(near->radius), columns) ? std::nullopt : near;
+}
+
+std::optional<Proximity> loose_proximity_in(const Program& program, const ExprPtr& test,
+                                            const ColumnSet& columns) {
   if (test->is_random) return std::nullopt;
   const ExprPtr condition = solved_for_distance(test);
   const auto reads = [](const geometry::Spot& spot) { return free_columns(spot.lon + spot.lat); };
@@ -135,8 +141,7 @@ std::optional<Proximity> proximity_in(const Program& program, const ExprPtr& tes
   auto& [own, other, reach, inclusive, exact] = *link;
   if (!comes_from(reads(own), columns)) std::swap(own, other);
   const bool converts = own.frame.is_known() && other.frame.is_known() && own.frame != other.frame;
-  if (converts || !comes_from(reads(own), columns) || touches(reads(other), columns) ||
-      touches(free_columns(reach), columns)) {
+  if (converts || !comes_from(reads(own), columns) || touches(reads(other), columns)) {
     return std::nullopt;
   }
   return Proximity{own.lon, own.lat, other.lon, other.lat, cast(reach, Type::Double), own.frame};

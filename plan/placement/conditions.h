@@ -40,6 +40,11 @@ struct Proximity {
 std::optional<Proximity> proximity_in(const bound::Program& program, const bound::ExprPtr& test,
                                       const bound::ColumnSet& columns);
 
+/// The same, but the radius may come from `columns` too.
+std::optional<Proximity> loose_proximity_in(const bound::Program& program,
+                                            const bound::ExprPtr& test,
+                                            const bound::ColumnSet& columns);
+
 /// Constant cones, in one of which a position must lie.
 struct Region {
   bound::Exprs position;  ///< Its lon and lat, from `columns`.

@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "compiler/bound/build.h"
 #include "compiler/sky/bounds.h"
-#include "plan/batches.h"
 #include "plan/covers.h"
+#include "plan/limits.h"
 #include "plan/placement/cardinality.h"
 #include "plan/writer/adql_writer.h"
 
@@ -120,8 +120,6 @@ double rows_within(const Region& region, double rows) {
 }
 
 bool fits_one_upload(const Workspace& space, const Relation& input, Site service) {
-  // A limit in bytes is turned into rows of this many numbers.
-  constexpr double numbers_in_a_row = 5;
   constexpr double numbers_in_a_text = 8;
   double width = 0;
   for (const Column& column : input.table->columns) {
@@ -129,9 +127,10 @@ bool fits_one_upload(const Workspace& space, const Relation& input, Site service
       return false;
     width += is_numeric(column.type) ? 1 : numbers_in_a_text;
   }
-  const auto limit = static_cast<double>(service->node.upload_limit.value_or(usual_upload_rows));
+  const auto limit = static_cast<double>(service->node.upload_limit.value_or(limits::upload_rows));
   const std::optional<double> rows = sure_limit(space, *space.inputs.at(input.table).query);
-  return limit > 0 && rows && *rows * std::max(width / numbers_in_a_row, 1.0) <= limit;
+  return limit > 0 && rows &&
+         *rows * std::max(width / limits::numbers_in_an_uploaded_row, 1.0) <= limit;
 }
 
 }  // namespace adql::planning

@@ -6,7 +6,6 @@
 #include "plan/placement/placer.h"
 #include "plan/placement/regions.h"
 #include "plan/placement/semi_join.h"
-#include "plan/writer/adql_writer.h"
 
 namespace adql::planning {
 
@@ -55,22 +54,11 @@ PlacedRelation fetch_for(Workspace& space, const PlacedRelation& placed, Site si
   return fetch(space, placed, site, {&partners, links}, pending);
 }
 
-/// True if some subquery of the relation's conditions has all of a service's rows come here.
-bool fetches_from_a_service(const Workspace& space, const PlacedRelation& placed) {
-  const QueryPtr tests = make(Query{.where = all_of(placed.where)});
-  return std::ranges::any_of(all_leaves(tests), [&](const RelationPtr& leaf) {
-    const Fragment* input = is_input(*leaf) ? &space.inputs.at(leaf->table) : nullptr;
-    return input != nullptr && is_service(input->site) && !input->batching;
-  });
-}
-
 /// Applies the first `count` pending conditions at one site; or fewer, if no site takes them all.
 PlacedRelation apply_first(Workspace& space, const PlacedRelation& placed, Pending& pending,
                            std::ptrdiff_t count) {
   const Exprs first(pending.conditions.begin(), pending.conditions.begin() + count);
-  const bool asks_a_service = std::ranges::any_of(rows_read_by(space, first), [&](const auto& at) {
-    return is_service(at.first) && at.first != placed.site;
-  });
+  const bool asks_a_service = reads_another_service(space, first, placed.site);
   const auto step = [&](Site site, Pending& rest) {
     PlacedRelation moved = fetch_for(space, placed, site, first.front(), rest);
     if (asks_a_service && site == space.coordinator) moved = made_once(space, moved);
@@ -86,7 +74,7 @@ PlacedRelation apply_first(Workspace& space, const PlacedRelation& placed, Pendi
     // As for a join, the service is best asked only about keys or cones.
     Pending rest = pending;
     PlacedRelation here = step(space.coordinator, rest);
-    if (!fetches_from_a_service(space, here)) {
+    if (!fetches_from_a_service(space, here.where)) {
       pending = std::move(rest);
       return here;
     }

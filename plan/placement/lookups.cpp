@@ -88,8 +88,14 @@ std::optional<Lookup> lookup_by_match(Program& program, const PlacedRelation& ta
 std::optional<Lookup> lookup_by(Program& program, const PlacedRelation& table,
                                 const PlacedRelation& list, const ExprPtr& link) {
   const ColumnSet own = columns_in(table.from);
-  if (const auto near = proximity_in(program, link, own)) {
-    return Lookup{{near->lon, near->lat}, {near->other_lon, near->other_lat, near->radius}};
+  if (const auto near = loose_proximity_in(program, link, own)) {
+    Extremes extremes(program, table);
+    const ExprPtr radius = extremes.greatest(near->radius);
+    if (!radius) return std::nullopt;
+    return Lookup{{near->lon, near->lat},
+                  {near->other_lon, near->other_lat, radius},
+                  extremes.query(),
+                  extremes.columns()};
   }
   for (std::size_t side = 0; side < 2 && link->op == Op::Equal; ++side) {
     const ExprPtr& key = link->args[side];

@@ -37,7 +37,11 @@ PlacedRelation with_top(Workspace& space, const PlacedRelation& placed, const Qu
   ColumnIds columns = provided_columns(placed.from);
   const ColumnSet used = used_columns(head);
   std::erase_if(columns, [&](ColumnId id) { return !used.contains(id); });
-  const RelationPtr rows = enclose(space.program, placed.from, columns, {}, all_of(placed.where));
+  Items keys;  // A service may sort only by what is selected.
+  for (const SortKey& key : head.order_by) {
+    if (is_service(placed.site) && key.expr->op != Op::Column) keys.push_back({key.expr, "key"});
+  }
+  const RelationPtr rows = enclose(space.program, placed.from, columns, keys, all_of(placed.where));
   Query first = *rows->query;
   first.order_by = head.order_by;
   first.limit = *head.limit + head.offset;
@@ -67,17 +71,27 @@ std::optional<Fragment> with_groups_at(Workspace& space, const Query& query, Sit
 
 /// Chooses the site that computes a SELECT's items, groups and order from its joined rows.
 Fragment place_head(Workspace& space, const PlacedRelation& placed, const QueryPtr& head) {
-  Fragment fragment;
-  for (const Site site : sites_to_try(space, placed, expressions_of(*head))) {
+  const Exprs exprs = expressions_of(*head);
+  const bool asks_a_service = reads_another_service(space, exprs, placed.site);
+  const auto place_at = [&](Site site) {
     Pending pending{{}, head};
-    const PlacedRelation moved = move_to(
+    PlacedRelation moved = move_to(
         space, site == placed.site ? placed : with_top(space, placed, *head), site, pending);
+    if (asks_a_service && site == space.coordinator) moved = made_once(space, moved);
     Query query = *map_subqueries(pending.head, [&](const QueryPtr& inner) {
       return ship_inputs(space, inner, site, &moved);
     });
     query.from = moved.from;
     query.where = all_of(moved.where);
-    Fragment attempt{site, make(std::move(query))};
+    return Fragment{site, make(std::move(query))};
+  };
+  if (asks_a_service && space.options.strategy == Strategy::Auto) {
+    Fragment here = place_at(space.coordinator);
+    if (!fetches_from_a_service(space, expressions_of(*here.query))) return here;
+  }
+  Fragment fragment;
+  for (const Site site : sites_to_try(space, placed, exprs)) {
+    Fragment attempt = place_at(site);
     if (runs_at(space, attempt.query, site)) return attempt;
     if (site == space.coordinator) fragment = attempt;
     if (site != placed.site || !is_service(site) || !is_grouped(*head)) continue;
@@ -169,6 +183,21 @@ RowsBySite rows_read_by(Workspace& space, const Exprs& exprs) {
     });
   }
   return rows;
+}
+
+bool reads_another_service(Workspace& space, const Exprs& exprs, Site site) {
+  return std::ranges::any_of(rows_read_by(space, exprs), [&](const auto& rows_at) {
+    return is_service(rows_at.first) && rows_at.first != site;
+  });
+}
+
+bool fetches_from_a_service(const Workspace& space, const Exprs& exprs) {
+  Query holder;
+  for (const ExprPtr& expr : exprs) holder.items.push_back({expr});
+  return std::ranges::any_of(all_leaves(make(std::move(holder))), [&](const RelationPtr& leaf) {
+    const Fragment* input = is_input(*leaf) ? &space.inputs.at(leaf->table) : nullptr;
+    return input != nullptr && is_service(input->site) && !input->batching && input->size.rows > 1;
+  });
 }
 
 std::vector<Site> sites_to_try(Workspace& space, const PlacedRelation& placed, const Exprs& exprs) {

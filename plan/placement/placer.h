@@ -25,6 +25,9 @@ bound::ExprPtr ship_inputs(Workspace& space, const bound::ExprPtr& expr, Site si
 using RowsBySite = std::map<Site, double>;
 /// How many rows the subqueries of these expressions read at each site.
 RowsBySite rows_read_by(Workspace& space, const bound::Exprs& exprs);
+bool reads_another_service(Workspace& space, const bound::Exprs& exprs, Site site);
+/// True if a subquery of these placed expressions takes more of a service than a lookup or one row.
+bool fetches_from_a_service(const Workspace& space, const bound::Exprs& exprs);
 /// The sites at which expressions might be computed for a relation's rows, the cheapest first.
 std::vector<Site> sites_to_try(Workspace& space, const PlacedRelation& placed,
                                const bound::Exprs& exprs);

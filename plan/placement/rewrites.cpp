@@ -156,6 +156,36 @@ class AggregateSplitter {
   bool possible_ = true;
 };
 
+bool is_list_of_a_service(const Workspace& space, const ExprPtr& test) {
+  if (test->op != Op::InQuery || test->is_random || test->args[0]->has_subquery) return false;
+  const Query& list = *test->query();
+  const std::set<Site> sites = space.sites_of(test->query());
+  return sites.size() == 1 && is_service(*sites.begin()) && list.set_op == SetOp::None &&
+         !is_limited(list) && !is_grouped(list);
+}
+
+/// True for the same rows as the IN, or as its negation.
+ExprPtr as_exists(Program& program, const ExprPtr& in, bool is_negated) {
+  const ExprPtr& value = in->args[0];
+  const auto any_member = [&](const ExprRewrite& test) {
+    Substitution renamed;
+    Query rows{.items = {{integer(1), "one"}},
+               .from = fresh_copy(program, in->query()->from, renamed)};
+    rows.where = all_of({substitute(in->query()->where, renamed),
+                         test(substitute(in->query()->items[0].expr, renamed))});
+    if (free_columns(make(rows)).empty()) rows.limit = 1;
+    return exists(make(std::move(rows)));
+  };
+  ExprPtr found =
+      any_member([&](const ExprPtr& member) { return compare(Op::Equal, member, value); });
+  if (!is_negated) return found;
+  // A NULL on either side fails NOT IN, unless the list is empty.
+  const ExprPtr has_null = any_member([](const ExprPtr& member) { return is_null(member); });
+  const ExprPtr has_any = any_member([](const ExprPtr&) { return nullptr; });
+  return all_of(
+      {negation(found), negation(has_null), any_of({negation(is_null(value)), negation(has_any)})});
+}
+
 }  // namespace
 
 void inline_definitions(Workspace& space) {
@@ -227,16 +257,10 @@ void correlate_service_lists(Workspace& space) {
   rewrite_queries(space.program, [&](const QueryPtr& block) {
     Exprs tests = conjuncts(block->where);
     for (ExprPtr& test : tests) {
-      if (test->op != Op::InQuery || test->is_random || test->args[0]->has_subquery) continue;
-      Query list = *test->query();
-      const std::set<Site> sites = space.sites_of(test->query());
-      const bool is_elsewhere =
-          sites.size() == 1 && is_service(*sites.begin()) && space.sites_of(block).size() > 1;
-      if (!is_elsewhere || list.set_op != SetOp::None || is_limited(list) || is_grouped(list))
-        continue;
-      list.where = all_of({list.where, compare(Op::Equal, list.items[0].expr, test->args[0])});
-      test = exists(
-          make(Query{.items = {{integer(1), "one"}}, .from = list.from, .where = list.where}));
+      const bool is_negated = test->op == Op::Not;
+      const ExprPtr in = is_negated ? test->args[0] : test;
+      if (!is_list_of_a_service(space, in) || space.sites_of(block).size() == 1) continue;
+      test = as_exists(space.program, in, is_negated);
     }
     if (tests == conjuncts(block->where)) return block;
     Query changed = *block;

@@ -17,7 +17,8 @@ void join_each_operand(Workspace& space);
 /// Over a UNION ALL of several sites, each operand does its share of an aggregate or a TOP.
 void split_over_unions(Workspace& space);
 
-/// `x IN (SELECT y FROM a service)` becomes an EXISTS, so that only the x's are looked up there.
+/// `x IN (SELECT y FROM a service)` and its negation become EXISTS, so that only the x's are looked
+/// up there.
 void correlate_service_lists(Workspace& space);
 
 /// The subquery of an IN sends each value once.

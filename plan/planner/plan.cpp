@@ -115,12 +115,21 @@ void give_logs(ExecPlan& plan, const std::vector<LogDestination>& logs) {
   for (ExecPlan& child : plan.children) give_logs(child, logs);
 }
 
+bool reads_a_service(const bound::Program& program, const Federation& federation) {
+  if (std::ranges::none_of(federation.archives, adql::is_service, &Archive::node)) return false;
+  return std::ranges::any_of(table_uses(program), [&](const TableUse& use) {
+    const Archive* archive = federation.find(use.table->archive);
+    return archive != nullptr && is_service(archive);
+  });
+}
+
 ExecPlan make_plan(bound::Program program, const Federation& federation, const PlanOptions& options,
                    Context& context) {
   if (options.destination && Endpoint(options.destination->url).is_database()) {
     binding::check_result_has_no_stray_text(program);
   }
   use_join_indexes(program, options.join_indexes, federation, context);
+  context.keeps_correlation = reads_a_service(program, federation);
   optimise(program, context);
   const Archive* own = federation.find("");
   Archive embedded;

@@ -17,11 +17,11 @@ constexpr std::string_view opencadc = "cadc.nrc.ca~vospace opencadc.org/std";
 constexpr auto families = std::to_array<ServiceFamily>({
     {"qserv", opencadc, "intersects",
      "adql-2.0 no-quotes no-subquery no-box no-intersects no-cone-list no-sky-join "
-     "no-unselected-key no-text-upload no-varying-radius",
+     "no-unselected-key no-text-upload no-varying-radius wide-cones",
      true},
     // Rubin's PostgreSQL service declares DISTANCE, but inherits a converter that has none.
     {"opencadc", opencadc, "",
-     "adql-2.0 no-quotes no-subquery-in-from no-correlated-subquery no-distance", true},
+     "adql-2.0 no-quotes no-subquery-in-from no-correlated-subquery no-distance wide-cones", true},
     {"datalab", "datalab.noirlab.edu", "", "adql-2.0 no-geometry q3c_radial_query q3c_join"},
     {"esa", "esac.esa.int", "", "upload-in-point", true},
     {"cds", "cds.unistra.fr u-strasbg.fr", "", "", true},
@@ -34,6 +34,7 @@ constexpr auto families = std::to_array<ServiceFamily>({
 constexpr std::string_view trait_words =
     "adql-2.1 case cast coalesce except ilike intersect lower offset union upper with "
     "geometry q3c_join q3c_radial_query cone-list sky-join upload-in-point varying-radius "
+    "wide-cones "
     "subquery subquery-in-from correlated-subquery unselected-key text-upload quotes plain-names";
 
 /// "no-box" and "box" are both about "box".
@@ -43,14 +44,14 @@ std::string subject_of(std::string_view word) {
 
 void apply_trait(Features& features, const std::string& trait) {
   std::erase_if(features, [&](const std::string& word) {
-    return covers(subject_of(trait), subject_of(word));
+    return includes_word(subject_of(trait), subject_of(word));
   });
   features.push_back(trait);
 }
 
 void require_one_of(const std::string& word, const std::vector<std::string>& known,
                     std::string_view what) {
-  if (declares(known, word)) return;
+  if (std::ranges::count(known, word) > 0) return;
   const std::string guess = did_you_mean(word, known);
   throw Error("bad-federation"_code, fmt::format("there is no {} named {}", what, word),
               guess.empty() ? "use one of " + join(known, ", ") : guess);

@@ -80,12 +80,16 @@ bool add_well_known(Federation& federation, const std::set<std::string>& names) 
   return federation.archives.size() > before;
 }
 
+std::string login_variable(const std::string& archive, std::string_view key) {
+  return to_upper("adqlc_" + (archive.empty() ? "db" : plain_name(archive)) + "_" +
+                  std::string(key));
+}
+
 void add_logins_from_environment(Federation& federation) {
   for (Archive& archive : federation.archives) {
     if (!is_service(archive.node)) continue;
-    const std::string name = archive.node.archive.empty() ? "db" : plain_name(archive.node.archive);
     for (const LoginKey& key : login_keys) {
-      const std::string value = variable(to_upper("adqlc_" + name + "_" + std::string(key.name)));
+      const std::string value = variable(login_variable(archive.node.archive, key.name));
       // Another replica may be someone else's mirror.
       if (!value.empty())
         archive.logins[without_password(archive.node.replicas[0])].*key.value = value;

@@ -21,6 +21,8 @@ std::set<std::string> archives_named_in(std::string_view query);
 /// whether it added any. Throws Error.
 bool add_well_known(Federation& federation, const std::set<std::string>& names);
 
+/// ADQLC_NAME_KEY, where the archive with no name is called DB.
+std::string login_variable(const std::string& archive, std::string_view key);
 /// Gives each service's first replica the login in ADQLC_NAME_TOKEN and its kin, if there is one.
 void add_logins_from_environment(Federation& federation);
 

@@ -37,7 +37,7 @@ class _Options:
     strict: bool = False
     threads: int = 0
     memory: int | str = ""
-    max_fetch: float | None = None
+    max_fetch: int | str | None = None
 
     def request(self) -> _core.Request:
         """With the tables that are files, but not those in memory."""
@@ -66,9 +66,7 @@ class _Options:
             raise ValueError("threads may not be negative")
         request.threads, request.memory = self.threads, str(self.memory)
         if self.max_fetch is not None:
-            if not self.max_fetch >= 1:
-                raise ValueError("max_fetch is a number of rows, or math.inf")
-            request.max_fetch = int(min(self.max_fetch, 10**15))
+            request.max_fetch = 10**15 if self.max_fetch == "all" else int(self.max_fetch)
         return request
 
 

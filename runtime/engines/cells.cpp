@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "adql/base/diagnostic.h"
+#include "base/text.h"
 #include "base/timestamp.h"
 #include "runtime/rows/batches.h"
 
@@ -134,6 +135,14 @@ std::string spell_bytes(std::string_view bytes) {
     text += std::to_string(static_cast<unsigned char>(byte));
   }
   return text;
+}
+
+std::string flatten_array(std::string_view text) {
+  std::string numbers;
+  for (const char c : text.substr(text.find('{'))) {
+    if (c != '{' && c != '}') numbers += c == ',' ? ' ' : c;
+  }
+  return replace_all(numbers, "NULL", "NaN");
 }
 
 void assign_text(Value& cell, std::string_view text) {

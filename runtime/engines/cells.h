@@ -18,6 +18,9 @@ void append_number(std::string& text, const Value& number);
 /// Bytes as an array of numbers.
 std::string spell_bytes(std::string_view bytes);
 
+/// PostgreSQL's "{{1,2},{NULL,4}}" becomes "1 2 NaN 4".
+std::string flatten_array(std::string_view text);
+
 /// Sets a cell to text, keeping its storage if it was text before.
 void assign_text(Value& cell, std::string_view text);
 

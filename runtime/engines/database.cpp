@@ -109,17 +109,23 @@ void Database::load(const Table& given, RowReader& rows, const Cancellation& can
     definitions.push_back(quote(column.name) + " " + column_type(column.type));
   }
   cancellably(cancellation, [&] {
-    run(fmt::format("CREATE TEMPORARY TABLE {} ({})", quote(table.name), join(definitions, ", ")));
+    // Where the name marks a table as temporary, the statement does not.
+    const bool is_marked = !find_dialect(dialect()).temporary_prefix.empty();
+    run(fmt::format("CREATE {}TABLE {} ({})", is_marked ? "" : "TEMPORARY ", temporary_name(table),
+                    join(definitions, ", ")));
     CancellableRows cancellable(rows, cancellation);
     insert(table, cancellable);
-    for (std::size_t i = 0; i < table.indexes.size(); ++i) run(index_statement(table, i));
-    run(analyse_statement(table));
+    const auto run_if_any = [&](const std::string& statement) {
+      if (!statement.empty()) run(statement);
+    };
+    for (std::size_t i = 0; i < table.indexes.size(); ++i) run_if_any(index_statement(table, i));
+    run_if_any(analyse_statement(table));
   });
 }
 
 void Database::unload(const Table& table) noexcept {
-  clean_up(*this,
-           fmt::format(fmt::runtime(find_dialect(dialect()).drop_temporary), quote(table.name)));
+  clean_up(*this, fmt::format(fmt::runtime(find_dialect(dialect()).drop_temporary),
+                              temporary_name(table)));
 }
 
 void Database::execute(const std::string& statement, const Cancellation& cancellation) {
@@ -144,19 +150,24 @@ std::string Database::quote(std::string_view name) const {
   return '"' + replace_all(name, "\"", "\"\"") + '"';
 }
 
+std::string Database::temporary_name(const Table& table) const {
+  return find_dialect(dialect()).temporary_name(table.name);
+}
+
 std::string Database::index_statement(const Table& table, std::size_t index) const {
   std::vector<std::string> keys;
   for (const std::string& column : table.indexes[index].columns) keys.push_back(quote(column));
   return fmt::format("CREATE INDEX {} ON {} ({})",
-                     quote(fmt::format("key{}_{}", index, table.name)), quote(table.name),
+                     quote(fmt::format("key{}_{}", index, table.name)), temporary_name(table),
                      join(keys, ", "));
 }
 
 void throw_engine_failure(std::string_view engine, std::string_view sqlstate,
                           std::string_view message) {
   std::string text = fmt::format("{}: {}", engine, trim(message));
-  // PostgreSQL's SQL raises its own errors by casting their text to an integer.
-  const bool raised = message.find("\"overflow: ") != std::string_view::npos;
+  // Our SQL raises its own errors by casting their text to an integer, and engines quote that text.
+  const bool raised = message.find("\"overflow: ") != std::string_view::npos ||
+                      message.find("'overflow: ") != std::string_view::npos;
   if (raised || sqlstate == "22003" || sqlstate == "22001") throw Error("overflow"_code, text);
   if (sqlstate == "21000") {
     throw Error("subquery-rows"_code, "a subquery that is used as a value gave more than one row",

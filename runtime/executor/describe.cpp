@@ -5,6 +5,7 @@
 
 #include "adql/runtime/run.h"
 #include "base/text.h"
+#include "plan/endpoint.h"
 #include "runtime/executor/connection_pool.h"
 #include "runtime/executor/file_pool.h"
 #include "runtime/io/parallel.h"
@@ -21,7 +22,8 @@ bool may_be_used(const Archive& archive, const DescribeOptions& options) {
 }
 
 bool is_to_be_asked(const Archive& archive, const DescribeOptions& options) {
-  return !archive.node.replicas.empty() && (!archive.catalog.complete || options.live);
+  return !archive.node.replicas.empty() &&
+         (!archive.catalog.complete || options.live || archive.node.dialect == unknown_dialect);
 }
 
 Catalog ask_first_replica(Executor& executor, Archive& archive, const std::string& query,
@@ -67,7 +69,8 @@ Description describe_archive(Executor& executor, Archive& archive, const Describ
     cancellation.check();
     // Without the user's own database, a bare name could find an archive's table instead.
     if (archive.node.archive.empty()) throw;
-    if (!archive.catalog.complete) description.failures.push_back(error);
+    if (!archive.catalog.complete || archive.node.dialect == unknown_dialect)
+      description.failures.push_back(error);
   }
 
   Catalog files;

@@ -156,8 +156,8 @@ Executor::Executor(Federation federation, ExecutorOptions options)
 
 Executor::~Executor() = default;
 
-std::unique_ptr<Engine> Executor::connect(const std::string& url,
-                                          const Cancellation& cancellation) const {
+std::unique_ptr<Engine> Executor::connect(const std::string& url, const Cancellation& cancellation,
+                                          const std::string& archive) const {
   const Resources& resources = options_.read.resources;
   if (url.empty()) return open_duckdb("", resources, files_->parquet_paths());
   const std::string whole = with_credentials(url, federation_);
@@ -165,13 +165,13 @@ std::unique_ptr<Engine> Executor::connect(const std::string& url,
   return connect_to(Endpoint(whole),
                     {.cancellation = cancellation,
                      .resources = resources,
-                     .tap = tap_options_for(whole, federation_, options_.metadata_cache)});
+                     .tap = tap_options_for(whole, archive, federation_, options_.metadata_cache)});
 }
 
 std::shared_ptr<Connection> Executor::borrow(const PlanNode& node, const std::string& url,
                                              const Cancellation& cancellation) {
   using Reuse = ExecutorOptions::Reuse;
-  const auto open = [&] { return connect(url, cancellation); };
+  const auto open = [&] { return connect(url, cancellation, node.archive); };
   // An empty embedded database costs less to make than a full one does to clear.
   if (options_.reuse == Reuse::Nothing || (url.empty() && options_.reuse != Reuse::Files)) {
     return std::make_shared<Connection>(Connection{open()});

@@ -31,7 +31,7 @@ std::string tables_of(const ExecPlan& plan) {
 
 std::string reason_for(const ExecPlan& plan) {
   if (plan.batching) return "it looks up so many keys, or so much sky";
-  return "no small region, key or TOP narrows what the service is asked for";
+  return "no small region, key or TOP that the service can apply narrows it";
 }
 
 struct Count {
@@ -71,7 +71,7 @@ void check_step(Executor& executor, const ExecPlan& plan, const Cancellation& ca
   } else if (plan.children.empty() && plan.node.files.empty() && !plan.batching) {
     const Count count = count_rows(executor, plan, cancellation);
     if (count.rows && *count.rows <= most) return;
-    if (count.rows) amount = with_commas(*count.rows);
+    if (count.rows) amount = "up to " + with_commas(*count.rows);
     if (!count.rows) reason += ", and " + count.failure;
   }
   refuse_fetch(

@@ -12,13 +12,17 @@
 namespace adql {
 namespace {
 
+std::int64_t most_rows_for(const StepContext& context) {
+  return is_service(context.plan.node) ? context.executor.options().max_fetch : Estimate::unknown;
+}
+
 class StatementRows final : public RowReader {
  public:
   StatementRows(const StepContext& context, Engine& engine, const Statements& statements,
                 const std::vector<Column>& columns)
       : plan_(context.plan),
         table_{.columns = columns},
-        most_(is_service(plan_.node) ? context.executor.options().max_fetch : Estimate::unknown),
+        most_(most_rows_for(context)),
         rows_(run_statements(engine, statements, columns, context.cancellation)) {}
 
   const Table& table() const override { return table_; }
@@ -75,6 +79,7 @@ class BatchedRows final : public RowReader {
   bool next(Row& row) override {
     do {
       while (rows_ && rows_->next(row)) {
+        if (++received_ > most_) stop_large_fetch(context_.plan, most_);
         if (batches_.admit(row)) return true;
       }
       rows_.reset();
@@ -125,6 +130,8 @@ class BatchedRows final : public RowReader {
   std::int64_t total_;
   Report::Timer progress_;
   std::vector<Row> waiting_;  ///< Read from the source, but not yet asked about.
+  std::int64_t most_ = most_rows_for(context_);
+  std::int64_t received_ = 0;
   Table upload_;
   std::unique_ptr<RowReader> rows_;
 };

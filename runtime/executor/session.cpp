@@ -135,8 +135,9 @@ void Session::renew_cached_metadata(const std::string& query, const Cancellation
   for (const Archive& archive : federation.archives) {
     if (!is_service(archive.node) || archive.catalog.tables.empty()) continue;
     for (const std::string& url : archive.node.replicas) {
-      was_cached |= forget_tap_metadata(Endpoint(url).address,
-                                        tap_options_for(url, federation, cache), start_);
+      was_cached |= forget_tap_metadata(
+          Endpoint(url).address, tap_options_for(url, archive.node.archive, federation, cache),
+          start_);
     }
   }
   if (was_cached) describe_services(query, cancellation);

@@ -23,7 +23,8 @@ const char* declared_sqlite_type(Type type) {
 
 bool can_store_tables(const std::string& url) {
   const Endpoint place(url);
-  return place.is_database() && !find_dialect(place.dialect).storage.column_names.empty();
+  return place.is_database() && !place.is_connection_string() &&
+         !find_dialect(place.dialect).storage.column_names.empty();
 }
 
 WritableDatabase::WritableDatabase(const std::string& url, const Executor& executor,

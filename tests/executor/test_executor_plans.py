@@ -64,7 +64,7 @@ def test_a_file_may_be_a_pipe(numbers, adqlc):
 
 
 @pytest.mark.parametrize("dialect", ["sqlserver", "sybase"])
-def test_some_nodes_are_planned_but_not_run(adqlc, tmp_path, dialect):
+def test_a_node_with_no_url_is_planned_but_not_run(adqlc, tmp_path, dialect):
     (tmp_path / "tables.xml").write_text((ROOT / "examples/tables.xml").read_text())
     (tmp_path / "f.xml").write_text(
         f"""<federation version="1">
@@ -75,7 +75,10 @@ def test_some_nodes_are_planned_but_not_run(adqlc, tmp_path, dialect):
     )
     arguments = ["--federation", tmp_path / "f.xml", "SELECT TOP 1 id FROM A:optical"]
     assert "TOP 1" in adqlc("plan", *arguments).stdout
-    assert adqlc("run", *arguments, status=1).codes == ["cannot-run-node"]
+    saved, count = re.subn(r"<replica [^>]*/>", "", adqlc("plan", *arguments).stdout)
+    assert count == 1
+    (tmp_path / "plan.xml").write_text(saved)
+    assert adqlc("run", "--plan", tmp_path / "plan.xml", status=1).codes == ["cannot-run-node"]
 
 
 def test_a_result_of_exactly_the_row_limit_is_not_trusted(numbers, adqlc, tmp_path):

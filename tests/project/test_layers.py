@@ -20,7 +20,7 @@ RUNTIME_LAYERS = {
     "adql_executor": "run.h",
     "adql_applications": "watch/watch.h",
 }
-CLIENTS = re.compile(r"#include <(sqlite3|libpq|mysql|curl/|httplib|fitsio|duckdb)")
+CLIENTS = re.compile(r"#include <(sqlite3|libpq|mysql|curl/|httplib|fitsio|duckdb|sql\.h|sqlext)")
 
 
 def sources():

@@ -197,4 +197,4 @@ def test_a_well_known_archive_is_matched_but_not_fetched_whole(tmp_path, monkeyp
         assert list(module.run(match, {"m": mine}, max_fetch=100)["id"]) == [7]
         with pytest.raises(module.AdqlError, match="large-fetch"):
             module.run("SELECT id FROM IRSA:fp_psc", max_fetch=100)
-        assert len(module.run("SELECT id FROM IRSA:fp_psc", max_fetch=float("inf"))) == 3000
+        assert len(module.run("SELECT id FROM IRSA:fp_psc", max_fetch="all")) == 3000

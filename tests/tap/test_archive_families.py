@@ -53,6 +53,15 @@ NARROW = {
     "first of the list": "SELECT m.n, s.{id} FROM (SELECT TOP 50 * FROM mine ORDER BY n DESC) m"
     " JOIN {t} s ON " + NEAR,
     "keys": "SELECT m.name, s.{mag} FROM mine m JOIN {t} s ON s.{id} = m.n",
+    "keys that are missing": "SELECT n FROM mine m"
+    " WHERE NOT EXISTS (SELECT 1 FROM {t} s WHERE s.{id} = m.n)",
+    "keys not in the survey": "SELECT n FROM mine WHERE n NOT IN (SELECT {id} FROM {t} WHERE {mag} < 15)",
+    "a value for each key": "SELECT n, (SELECT MIN({mag}) FROM {t} s WHERE s.{id} = m.n) FROM mine m",
+    "a radius for each source": "SELECT m.n, s.{id} FROM mine m"
+    " JOIN {t} s ON DISTANCE(m.ra, m.dec, s.{ra}, s.{dec}) < 3 * s.{err} / 3600",
+    "count within each radius": "SELECT COUNT(*) FROM (SELECT TOP 99 * FROM mine ORDER BY n) m"
+    " JOIN {t} s ON DISTANCE(m.ra, m.dec, s.{ra}, s.{dec}) < m.n / 1e4",
+    "least sums": "SELECT TOP 5 s.{id} FROM {t} s WHERE s.{err} > 0 ORDER BY s.{mag} + s.{err}, 1",
     "keys in a list": SOME + "s.{id} IN (SELECT n FROM mine)",
     "keys in the survey": "SELECT n FROM mine WHERE n IN (SELECT {id} FROM {t} WHERE {mag} < 15)",
 }
@@ -116,6 +125,18 @@ def test_a_box_is_finished_here(sky, family, shape):
     double = sky.assert_same(family, SOME + "1 = CONTAINS(POINT(s.{ra}, s.{dec}), %s)" % shape)
     sent = {"Rubin": "CIRCLE", "DataLab": "q3c_radial_query", "Plain": "BETWEEN"}[family]
     assert sent in double.queries[-1] and double.rows_sent < 400
+
+
+def test_a_wide_cone_still_narrows_qservs_scan(sky):
+    assert "CONTAINS" in sky.assert_same("Rubin", NARROW["wide cone"]).queries[-1]
+
+
+@pytest.mark.parametrize(
+    "values", ["{mag} FROM {t}", "{id} FROM {t}", "{mag} FROM {t} WHERE {id} < 0"]
+)
+def test_not_in_keeps_its_meaning_for_nulls(sky, values):
+    query = f"SELECT COUNT(*) FROM mine WHERE dec NOT IN (SELECT {values})"
+    assert sky.assert_same("Rubin", query).rows_sent < 100
 
 
 @pytest.mark.parametrize("family", [name for name in FAMILIES if name != "DataLab"])

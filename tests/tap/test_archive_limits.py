@@ -85,11 +85,38 @@ def test_a_query_that_is_sure_to_be_small_needs_no_count(served, query):
     assert len(double.adqlc("run", query).csv) > 1 and len(double.queries) == 1
 
 
-def test_an_unknown_number_that_cannot_be_counted_is_refused(served):
+def test_distinct_rows_are_bounded_by_a_count_that_needs_no_subquery(served):
     double = served(family_like("Rubin"))
     double.stated_rows = None
-    refused = double.adqlc("run", f"SELECT DISTINCT ra FROM {TABLE}", status=1)
-    assert "an unknown number" in refused.stderr and not double.queries
+    query = f"SELECT DISTINCT mag FROM {TABLE}"
+    assert "up to 20,000" in double.adqlc("run", "--max-fetch=19999", query, status=1).stderr
+    assert len(double.adqlc("run", query).csv) > 5000
+
+
+def test_the_limit_is_for_all_blocks_together(served):
+    double = served(family_like("IRSA", upload_rows=1, most_rows=9000))
+    double.stated_rows = 10**9
+    query = f"SELECT s.id FROM t JOIN {TABLE} s ON s.band = t.b"
+    options = ["--table=t=-", "--max-fetch=8000", query]
+    assert double.adqlc("run", *options, stdin="b\ng\nr\ni\n", status=1).codes == ["large-fetch"]
+
+
+def test_an_undeclared_limit_may_be_a_power_of_two(served):
+    double = served(family_like("HEASARC", undeclared_limit=4096))
+    assert len(double.adqlc("run", f"SELECT id FROM {TABLE} WHERE id < 5000").csv) == 5001
+
+
+@pytest.mark.parametrize(
+    "status, words", [(500, "too many clients already"), (503, "Rate limit"), (429, ""), (502, "")]
+)
+def test_a_passing_failure_costs_only_its_block(served, local, status, words):
+    double = served(family_like("IRSA"))
+    failures = [status]
+    double.hook = (
+        lambda r: len(double.uploads) == 2 and failures and not r.reply(words, failures.pop())
+    )
+    assert rows_of(double.adqlc("run", local[0], MATCH.format(TABLE))) == local[1]
+    assert len(double.uploads) == 3 and not failures
 
 
 def test_a_join_that_cannot_be_looked_up_does_not_fetch_the_survey(served, local, tmp_path):

@@ -63,6 +63,16 @@ def test_a_name_is_not_used_unless_it_is_named_and_undefined(vizier, tmp_path):
     assert not vizier.paths
 
 
+def test_a_syntax_error_is_not_taken_for_a_lack_of_data(vizier):
+    failed = adqlc("run", "SELECT * FROM VizieR:II/246/out", env=vizier.env, status=1)
+    assert "^" in failed.stderr and adqlc("run", "SELECT * FROM t", status=2).codes == ["usage"]
+
+
+def test_a_login_page_is_not_taken_for_capabilities(vizier):
+    vizier.hook = lambda request: not request.reply("<html>Please sign in</html>")
+    assert "no list of capabilities" in adqlc("run", QUERY, env=vizier.env, status=3).stderr
+
+
 def test_serve_knows_no_name(vizier):
     with serving(*example_tables("xray"), env=vizier.env) as service:
         assert service.sync(QUERY).refusal == (400, "unknown-table")

@@ -55,7 +55,7 @@ def test_a_login_is_used_and_never_shown(closed, tmp_path, key):
     env["ADQLC_CACHE"] = str(tmp_path / "cache")
     archive = f"--archive=Closed={closed.url}"
 
-    assert "ADQLC_NAME_TOKEN" in adqlc("run", archive, QUERY, status=3).stderr
+    assert "ADQLC_CLOSED_TOKEN" in adqlc("run", archive, QUERY, status=3).stderr
     run = adqlc("run", archive, "--log=-,debug", "--report", tmp_path / "report", QUERY, env=env)
     adqlc("plan", archive, "-o", tmp_path / "plan.xml", QUERY, env=env)
     saved = adqlc("run", archive, "--plan", tmp_path / "plan.xml", env=env)
@@ -73,6 +73,17 @@ def test_a_login_that_the_service_repeats_is_hidden(closed, key, value):
     env = {f"ADQLC_DB_{key}": value}
     failed = adqlc("run", "--db", closed.url, "SELECT id FROM fp_psc", env=env, status=3)
     assert "***" in failed.stderr and "expired-one" not in failed.stderr
+
+
+def test_a_password_that_the_service_repeats_is_hidden(closed):
+    url = closed.url.replace("//", f"//me:{SECRET}@")
+    assert "Basic ***" in adqlc("run", "--db", url, "SELECT id FROM fp_psc", status=3).stderr
+
+
+def test_two_archives_at_one_address_keep_their_own_logins(closed):
+    env = {"ADQLC_OTHER_TOKEN": "not-that-one", "ADQLC_CLOSED_TOKEN": SECRET}
+    archives = [f"--archive={name}={closed.url}" for name in ("Other", "Closed")]
+    assert adqlc("run", *archives, QUERY, env=env).stdout == "id\n0\n1\n"
 
 
 @pytest.mark.parametrize(

@@ -107,6 +107,8 @@ struct Context {
   std::vector<std::string> explanation;  ///< A line for each rule that fired, for --explain.
   /// No SQL is wanted, so what only a schema could settle is a warning, not an error.
   bool only_checking = false;
+  /// A correlated subquery is not to become a grouped join, since its table is to be looked up.
+  bool keeps_correlation = false;
   /// If given, it is shown the tree after each pass.
   std::function<void(std::string_view pass, const bound::Program&)> after_pass;
 

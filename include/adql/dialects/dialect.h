@@ -222,6 +222,8 @@ struct Dialect {
   /// Adds or replaces templates. An empty one is removed. Throws Error if one is malformed.
   void define(const Templates& changes);
   std::string quote(std::string_view identifier) const;
+  /// What SQL calls the temporary table of this name.
+  std::string temporary_name(std::string_view table) const;
 };
 
 /// Standard SQL, on which the built-in dialects build.

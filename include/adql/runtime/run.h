@@ -70,8 +70,9 @@ class Executor {
   Federation& federation() { return federation_; }
   const ExecutorOptions& options() const { return options_; }
   FilePool& files() { return *files_; }
-  /// Adds the password. The empty URL is the embedded engine.
-  std::unique_ptr<Engine> connect(const std::string& url, const Cancellation& cancellation) const;
+  /// Adds the password, and any login of the archive. The empty URL is the embedded engine.
+  std::unique_ptr<Engine> connect(const std::string& url, const Cancellation& cancellation,
+                                  const std::string& archive = {}) const;
   /// The same for one of a node's replicas, but from the pool if the options say so.
   std::shared_ptr<Connection> borrow(const PlanNode& node, const std::string& url,
                                      const Cancellation& cancellation);

@@ -236,28 +236,14 @@ class Mysql final : public Database {
   ~Mysql() override { close(socket_); }
 
   void set_up_session() {
-    // By default the server hangs up on a client that takes no row for a minute.
-    run("SET time_zone = '+00:00', net_write_timeout = 86400, sql_select_limit = "
-        "18446744073709551615");
-    // Other modes pad CHAR, take '' for NULL, or cut values that are loaded.
-    run("SET sql_mode = 'STRICT_ALL_TABLES', sql_auto_is_null = 0, autocommit = 1");
-    if (!mariadb_connection(connection_.get())) {
-      return run("SET sql_mode = 'STRICT_ALL_TABLES,ONLY_FULL_GROUP_BY'");
-    }
-    // Otherwise MariaDB joins columns that have no index by trying all pairs.
-    run("SET join_cache_level = 8, join_buffer_size = 33554432");
-    // But its incremental buffers then lose rows of an outer join that has a join inside it.
-    run("SET optimizer_switch = 'join_cache_incremental=off'");
-    // The cells of a positional join are several times as slow once they move to disk, at 16 MB.
-    run("SET tmp_table_size = GREATEST(@@tmp_table_size, 268435456), "
-        "max_heap_table_size = GREATEST(@@max_heap_table_size, 268435456)");
-    // MariaDB's subquery cache would reuse the answer for 'a' when asked about 'A'.
-    run("SET optimizer_switch = 'subquery_cache=off'");
+    for (const std::string& statement : mysql_session(is_mariadb())) run(statement);
   }
 
   std::string dialect() const override { return "mysql"; }
 
  private:
+  bool is_mariadb() const { return mariadb_connection(connection_.get()) != 0; }
+
   Catalog read_catalog() override { return read_mysql_catalog(*this); }
 
   void run(const std::string& statement) override {
@@ -275,14 +261,7 @@ class Mysql final : public Database {
   }
 
   std::string column_type(Type type) const override {
-    if (type == Type::Real) return "FLOAT";
-    if (type == Type::Number) return "DOUBLE";
-    if (type == Type::HugeInt) return "DECIMAL(20, 0)";
-    if (type == Type::Decimal) return "DECIMAL(65, 30)";
-    if (type == Type::Timestamp) return "DATETIME(6)";
-    if (is_numeric(type)) return std::string(to_string(type));
-    return mariadb_connection(connection_.get()) ? "LONGTEXT COLLATE utf8mb4_nopad_bin"
-                                                 : "LONGTEXT COLLATE utf8mb4_0900_bin";
+    return mysql_column_type(type, is_mariadb());
   }
 
   void append_literal(std::string& sql, const Value& cell, const Column& column) const {
@@ -355,6 +334,41 @@ class Mysql final : public Database {
 };
 
 }  // namespace
+
+std::vector<std::string> mysql_session(bool is_mariadb) {
+  std::vector<std::string> settings;
+  // By default the server hangs up on a client that takes no row for a minute.
+  settings.emplace_back(
+      "SET time_zone = '+00:00', net_write_timeout = 86400, sql_select_limit = "
+      "18446744073709551615");
+  // Other modes pad CHAR, take '' for NULL, or cut values that are loaded.
+  settings.emplace_back("SET sql_mode = 'STRICT_ALL_TABLES', sql_auto_is_null = 0, autocommit = 1");
+  if (!is_mariadb) {
+    settings.emplace_back("SET sql_mode = 'STRICT_ALL_TABLES,ONLY_FULL_GROUP_BY'");
+    return settings;
+  }
+  // Otherwise MariaDB joins columns that have no index by trying all pairs.
+  settings.emplace_back("SET join_cache_level = 8, join_buffer_size = 33554432");
+  // But its incremental buffers then lose rows of an outer join that has a join inside it.
+  settings.emplace_back("SET optimizer_switch = 'join_cache_incremental=off'");
+  // The cells of a positional join are several times as slow once they move to disk, at 16 MB.
+  settings.emplace_back(
+      "SET tmp_table_size = GREATEST(@@tmp_table_size, 268435456), "
+      "max_heap_table_size = GREATEST(@@max_heap_table_size, 268435456)");
+  // MariaDB's subquery cache would reuse the answer for 'a' when asked about 'A'.
+  settings.emplace_back("SET optimizer_switch = 'subquery_cache=off'");
+  return settings;
+}
+
+std::string mysql_column_type(Type type, bool is_mariadb) {
+  if (type == Type::Real) return "FLOAT";
+  if (type == Type::Number) return "DOUBLE";
+  if (type == Type::HugeInt) return "DECIMAL(20, 0)";
+  if (type == Type::Decimal) return "DECIMAL(65, 30)";
+  if (type == Type::Timestamp) return "DATETIME(6)";
+  if (is_numeric(type)) return std::string(to_string(type));
+  return is_mariadb ? "LONGTEXT COLLATE utf8mb4_nopad_bin" : "LONGTEXT COLLATE utf8mb4_0900_bin";
+}
 
 std::unique_ptr<Engine> connect_mysql(const std::string& url) {
   MysqlAddress address = parse_mysql_url(url);

@@ -47,15 +47,6 @@ Number parse_field(std::string_view text) {
   return number;
 }
 
-/// "{{1,2},{NULL,4}}" becomes "1 2 NaN 4".
-std::string flatten_array(std::string_view text) {
-  std::string numbers;
-  for (const char c : text.substr(text.find('{'))) {
-    if (c != '{' && c != '}') numbers += c == ',' ? ' ' : c;
-  }
-  return replace_all(numbers, "NULL", "NaN");
-}
-
 std::string decode_bytea(const char* text) {
   std::size_t size = 0;
   const std::unique_ptr<unsigned char, decltype(&PQfreemem)> bytes(
@@ -177,9 +168,7 @@ class Postgres final : public Database {
   ~Postgres() override { close(socket_); }
 
   void set_up_session() {
-    // Compiling our long expressions to machine code takes longer than it saves.
-    run("SET client_encoding = UTF8; SET standard_conforming_strings = on; SET DateStyle = ISO;"
-        "SET TimeZone = UTC; SET extra_float_digits = 3; SET jit = off");
+    run(join(postgres_session(), "; "));
     // So that the server stops working if this process is killed. Older servers refuse it.
     PQclear(PQexec(connection_.get(), "SET client_connection_check_interval = 1000"));
   }
@@ -206,12 +195,7 @@ class Postgres final : public Database {
     return std::make_unique<PostgresCursor>(connection_.get(), statement);
   }
 
-  std::string column_type(Type type) const override {
-    if (type == Type::Number) return "DOUBLE PRECISION";
-    if (type == Type::HugeInt) return "NUMERIC(20, 0)";
-    if (is_numeric(type) || type == Type::Timestamp) return std::string(to_string(type));
-    return "TEXT";
-  }
+  std::string column_type(Type type) const override { return postgres_column_type(type); }
 
   void insert(const Table& table, RowReader& rows) override {
     PGconn* connection = connection_.get();
@@ -262,6 +246,20 @@ class Postgres final : public Database {
 };
 
 }  // namespace
+
+std::vector<std::string> postgres_session() {
+  return {"SET client_encoding = UTF8", "SET standard_conforming_strings = on",
+          "SET DateStyle = ISO", "SET TimeZone = UTC", "SET extra_float_digits = 3",
+          // Compiling our long expressions to machine code takes longer than it saves.
+          "SET jit = off"};
+}
+
+std::string postgres_column_type(Type type) {
+  if (type == Type::Number) return "DOUBLE PRECISION";
+  if (type == Type::HugeInt) return "NUMERIC(20, 0)";
+  if (is_numeric(type) || type == Type::Timestamp) return std::string(to_string(type));
+  return "TEXT";
+}
 
 std::unique_ptr<Engine> connect_postgres(const std::string& url) {
   // libpq's own complaint would quote the password.

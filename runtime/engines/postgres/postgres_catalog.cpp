@@ -10,12 +10,14 @@ namespace {
 
 using TablesByOid = std::map<std::int64_t, Table>;
 
+// These queries give truth values as integers, since the ODBC driver would make text of them.
+
 // Partitions come after the tables that they are part of.
 constexpr const char* postgres_tables = R"(
 SELECT c.oid::int8, n.nspname, c.relname, obj_description(c.oid, 'pg_class'),
-       pg_table_is_visible(c.oid),
+       pg_table_is_visible(c.oid)::int,
        CASE WHEN c.reltuples > 0 THEN c.reltuples::int8 END,
-       c.relkind = 'r' AND c.relhassubclass
+       (c.relkind = 'r' AND c.relhassubclass)::int
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 WHERE c.relkind IN ('r', 'v', 'm', 'f', 'p')
   AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
@@ -26,7 +28,8 @@ ORDER BY CASE WHEN c.relispartition THEN (SELECT count(*) FROM pg_partition_ance
 // A domain counts as the type beneath it. 16384 is the first number that a user's table can have.
 constexpr const char* postgres_columns = R"(
 SELECT a.attrelid::int8, a.attname, coalesce(b.typname, t.typname),
-       greatest(a.atttypmod, t.typtypmod), a.attnotnull, d.description, NOT l.collisdeterministic
+       greatest(a.atttypmod, t.typtypmod), a.attnotnull::int, d.description,
+       (NOT l.collisdeterministic)::int
 FROM pg_attribute a
 JOIN pg_type t ON t.oid = a.atttypid
 LEFT JOIN pg_type b ON b.oid = t.typbasetype
@@ -39,7 +42,7 @@ ORDER BY a.attrelid, a.attnum)";
 
 // A row for each key of each index; an expression has no name.
 constexpr const char* postgres_index_keys = R"(
-SELECT i.indrelid::int8, k.place, a.attname, i.indisunique, i.indisprimary,
+SELECT i.indrelid::int8, k.place, a.attname, i.indisunique::int, i.indisprimary::int,
        pg_get_indexdef(i.indexrelid)
 FROM pg_index i
 CROSS JOIN generate_series(0, i.indnkeyatts - 1) AS k(place)

@@ -9,6 +9,7 @@
 #include "runtime/engines/duckdb/driver.h"
 #include "runtime/engines/mysql/mysql.h"
 #include "runtime/engines/node/client.h"
+#include "runtime/engines/odbc/odbc.h"
 #include "runtime/engines/postgres/postgres.h"
 #include "runtime/engines/sqlite/sqlite.h"
 
@@ -22,6 +23,15 @@ const std::map<std::string_view, Driver>& drivers() {
   static const std::map<std::string_view, Driver> table{
       {"postgres", [](const auto& at, const auto&) { return connect_postgres(at.url); }},
       {"mysql", [](const auto& at, const auto&) { return connect_mysql(at.url); }},
+      {"sqlserver",
+       [](const auto& at, const auto&) {
+         return connect_odbc(sqlserver_connection_string(at.url), at.url);
+       }},
+      {"sybase",
+       [](const auto& at, const auto&) {
+         return connect_odbc(sybase_connection_string(at.url), at.url);
+       }},
+      {"odbc", [](const auto& at, const auto&) { return connect_odbc(at.address, at.url); }},
       {"sqlite", [](const auto& at, const auto&) { return open_sqlite(at.address); }},
       {"duckdb", [](const auto& at,
                     const auto& options) { return open_duckdb(at.address, options.resources); }},
@@ -53,19 +63,14 @@ void require_driver(const Endpoint& endpoint) {
   if (endpoint.driver.empty() || endpoint.address.empty()) {
     throw Error("bad-url"_code,
                 fmt::format("'{}' is not a database URL", without_password(endpoint.url)),
-                "write postgresql://user@host/database, mysql://user@host/database, sqlite:FILE or "
-                "duckdb:FILE");
+                "start it with one of " + driver_schemes());
   }
-  if (drivers().contains(endpoint.driver)) return;
-  throw Error("cannot-run-node"_code,
-              fmt::format("a {} database can be planned for, but not yet run", endpoint.driver),
-              "give its tables as a tableset; `adqlc translate` and `adqlc plan` print its SQL");
 }
 
 std::unique_ptr<Engine> connect_to(const Endpoint& endpoint, const ConnectOptions& options) {
   options.cancellation.check();
   require_driver(endpoint);
-  if (!endpoint.is_local()) check_user_part(endpoint.url);
+  if (!endpoint.is_local() && !endpoint.is_connection_string()) check_user_part(endpoint.url);
   return drivers().at(endpoint.driver)(endpoint, options);
 }
 

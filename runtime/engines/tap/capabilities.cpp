@@ -79,9 +79,17 @@ std::string identifiers_in(const XmlElement& root) {
 
 Capabilities read_capabilities(const XmlElement& root, const std::string& service_url,
                                const ServiceSettings& settings) {
+  if (root.name != "capabilities") {
+    throw EngineError(
+        "tap-failed"_code,
+        service_url + "/capabilities is no list of capabilities, but <" + root.name + ">",
+        "check the address, and whether you must sign in");
+  }
   Capabilities capabilities;
   for (const XmlElement* tap : root.all("capability")) {
-    if (!equal_ignoring_case(tap->get("standardID"), "ivo://ivoa.net/std/TAP")) continue;
+    const std::string standard = tap->get("standardID");
+    if (!equal_ignoring_case(standard.substr(0, standard.find('#')), "ivo://ivoa.net/std/TAP"))
+      continue;
     for (const XmlElement* language : tap->all("language")) {
       if (language->child_text("name") == "ADQL") add_language(capabilities, *language);
     }

@@ -112,27 +112,32 @@ Result QueryClient::fetch(const std::string& statement, const std::vector<Column
 /// stops at a limit in bytes may not say so either.
 bool QueryClient::stopped_unmarked(const std::string& statement, const Result& result,
                                    const Cancellation& cancellation) {
-  const bool is_round = result.rows % 500 == 0;
+  const bool is_round = result.rows % 500 == 0 || result.rows % 1024 == 0;
   const bool is_large = capabilities_.most_bytes && static_cast<std::int64_t>(result.file->size()) >
                                                         *capabilities_.most_bytes / 2;
   if (result.rows == 0 || (!is_round && !is_large) || fills_top(statement, result.rows))
     return false;
   if (result.rows == undeclared_limit_) return true;
-  const std::optional<std::int64_t> rows = count(statement, cancellation);
-  if (rows > result.rows && is_round) undeclared_limit_ = result.rows;
-  return !rows || *rows > result.rows;  // With no count, smaller parts are the only proof.
+  const auto [rows, is_exact] = count(statement, cancellation);
+  if (rows > result.rows && is_exact && is_round) undeclared_limit_ = result.rows;
+  return rows > result.rows;  // If the count is only a bound, smaller parts are the only proof.
 }
 
-std::optional<std::int64_t> QueryClient::count(const std::string& statement,
-                                               const Cancellation& cancellation) {
-  const std::optional<CountQuery> query = count_query(statement, takes_subqueries());
-  if (!query) return std::nullopt;
-  const Result result = service_.run(request_for(query->statement, 2), {}, cancellation);
+QueryClient::Count QueryClient::count(const std::string& statement,
+                                      const Cancellation& cancellation) try {
+  const CountQuery query = count_query(statement, takes_subqueries());
+  const Result result = service_.run(request_for(query.statement, 2), {}, cancellation);
   const std::vector<Row> rows = all_rows(*result.open({}));
   const auto all = rows.size() == 1 ? nearest_double(rows[0].at(0)) : std::nullopt;
-  if (!all) service_.fail("it did not give the count that was asked for");
-  const std::int64_t left = static_cast<std::int64_t>(*all) - query->offset;
-  return std::clamp<std::int64_t>(left, 0, query->top.value_or(std::max<std::int64_t>(left, 0)));
+  if (!all) service_.fail("it did not give one number");
+  const std::int64_t left =
+      std::max<std::int64_t>(static_cast<std::int64_t>(*all) - query.offset, 0);
+  return {std::min(left, query.top.value_or(left)), query.is_exact};
+} catch (const EngineError& error) {
+  cancellation.check();
+  Diagnostic diagnostic = error.diagnostic();
+  diagnostic.message += ", when asked to count the query's rows";
+  throw EngineError(diagnostic);
 }
 
 }  // namespace adql::tap

@@ -25,8 +25,12 @@ class QueryClient {
   /// The reply is `overflowed` if it may lack rows, whether or not the service says so.
   Result fetch(const std::string& statement, const std::vector<Column>& columns,
                const Cancellation& cancellation);
-  /// The rows that the query gives; nothing if the service cannot be asked that.
-  std::optional<std::int64_t> count(const std::string& statement, const Cancellation& cancellation);
+
+  struct Count {
+    std::int64_t at_most = 0;
+    bool is_exact = true;
+  };
+  Count count(const std::string& statement, const Cancellation& cancellation);
 
   const Service& service() const { return service_; }
   bool takes_subqueries() const;

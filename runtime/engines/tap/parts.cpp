@@ -187,24 +187,22 @@ bool fills_top(const std::string& statement, std::int64_t rows) {
   return top != nullptr && parse_integer(top->text) == rows;
 }
 
-std::optional<CountQuery> count_query(const std::string& statement, bool takes_subqueries) {
+CountQuery count_query(const std::string& statement, bool takes_subqueries) {
   const Dissected whole = dissect(statement);
   const Node& select = whole.query.children.at(0);
-  const auto is_plain = [](const Node& clause) {
-    return clause.kind == Kind::SelectList || clause.kind == Kind::From ||
-           clause.kind == Kind::Where;
-  };
+  const bool is_plain = select.kind == Kind::Select && !select.has(Flag::Distinct) &&
+                        select.children.back().kind <= Kind::Where;
+  const bool nests = !is_plain && (takes_subqueries || select.kind != Kind::Select);
   std::string rows;
-  if (select.kind == Kind::Select && !select.has(Flag::Distinct) &&
-      std::ranges::all_of(select.children, is_plain)) {
-    const std::size_t from = select.child(Kind::From)->range.begin;
-    rows = statement.substr(from, select.children.back().range.end - from);
-  } else if (takes_subqueries) {
+  if (nests) {
     rows = fmt::format("FROM ({}) AS part", to_adql(whole.query));
   } else {
-    return std::nullopt;
+    const Node* from = select.child(Kind::From);
+    const Node* last = select.child(Kind::Where) != nullptr ? select.child(Kind::Where) : from;
+    rows = statement.substr(from->range.begin, last->range.end - from->range.begin);
   }
-  return CountQuery{whole.with_text + "SELECT COUNT(*) AS n " + rows, whole.offset, whole.top};
+  return {whole.with_text + "SELECT COUNT(*) AS n " + rows, whole.offset, whole.top,
+          is_plain || nests};
 }
 
 SplittableQuery::SplittableQuery(const std::string& statement, bool takes_subqueries)

@@ -38,10 +38,11 @@ struct CountQuery {
   std::string statement;
   std::int64_t offset = 0;
   std::optional<std::int64_t> top;
+  /// If not, it counts the rows before they are grouped, for want of a subquery.
+  bool is_exact = true;
 };
 
-/// Nothing if it would take a subquery that the service does not.
-std::optional<CountQuery> count_query(const std::string& statement, bool takes_subqueries);
+CountQuery count_query(const std::string& statement, bool takes_subqueries);
 
 class SplittableQuery {
  public:

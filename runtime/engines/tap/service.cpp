@@ -7,47 +7,13 @@
 #include <utility>
 
 #include "base/text.h"
-#include "runtime/engines/tap/pacing.h"
+#include "plan/services/user_settings.h"
+#include "runtime/engines/tap/rate_limit.h"
 
 namespace adql::tap {
 namespace {
 
 using namespace std::chrono_literals;
-
-/// The service refused with this HTTP status.
-struct StatusError : EngineError {
-  StatusError(const EngineError& error, int status) : EngineError(error), status(status) {}
-  int status;
-};
-
-/// Services have no common codes for their failures, so their words must do.
-bool mentions(const Error& error, std::initializer_list<const char*> phrases) {
-  const std::string message = to_lower(error.what());
-  const std::size_t cause = message.find(" failed: ");  // The service's address comes before it.
-  return std::ranges::any_of(phrases, [&](const char* words) {
-    return message.find(words, cause == std::string::npos ? 0 : cause) != std::string::npos;
-  });
-}
-
-bool is_timeout(const Error& error) {
-  return mentions(error, {"timed out", "timeout", "time out", "time limit", "status 408",
-                          "status 504", "sent nothing"});
-}
-
-bool is_about_size(const Error& error) {
-  return !is_timeout(error) &&
-         mentions(error, {"exceed", "too large", "too big", "too many", "limit", "quota"});
-}
-
-/// True for a broken connection or reply, and for a server that is in trouble. False where the
-/// service has looked at the request and refused it.
-bool may_pass(const EngineError& error) {
-  if (is_timeout(error) || dynamic_cast<const ReplyTooLarge*>(&error) != nullptr) return false;
-  if (const auto* refusal = dynamic_cast<const StatusError*>(&error))
-    return refusal->status >= 500 && !is_about_size(error);
-  return error.diagnostic().code == "http-failed" ? !mentions(error, {"failed to connect"})
-                                                  : mentions(error, {"cut short"});
-}
 
 /// A request is all or nothing, so sending it again can neither lose a row nor double one.
 template <typename Work>
@@ -171,6 +137,7 @@ class Service::Job {
 
 Service::Service(const std::string& url, const TapOptions& options, Redirects redirects)
     : sign_in_(options.login, url),
+      token_variable_(login_variable(options.archive, "token")),
       request_rate_(options.settings.request_rate),
       redirects_(redirects) {
   const std::size_t question = std::min(url.find('?'), url.size());
@@ -190,7 +157,7 @@ Service::Service(const std::string& url, const TapOptions& options, Redirects re
 std::string Service::read_document(const std::string& path,
                                    const Cancellation& cancellation) const {
   const auto reply = send(path, {}, cancellation);
-  if (reply->status() != 200) fail_with(*reply);
+  if (reply->status() != 200) fail_with(*reply, " for " + path.substr(0, path.find('?')));
   return read_bytes(*reply, most_xml_bytes + 1);
 }
 
@@ -240,14 +207,11 @@ Result Service::run(const HttpRequest& query, std::optional<std::int64_t> most_b
   }
   return Job(*this, query, cancellation).run();
 } catch (const EngineError& error) {
-  const bool blames_upload =
-      mentions(error, {"status 413"}) || (is_about_size(error) && mentions(error, {"upload"}));
-  if (blames_upload && !query.uploads.empty()) {
+  if (blames_upload(error) && !query.uploads.empty()) {
     throw Error("upload-limit"_code, error.what(),
                 "give the archive an upload_limit in a federation file");
   }
-  if (most_bytes && is_about_size(error) && mentions(error, {"byte", "size", "quota"}))
-    throw ReplyTooLarge(error.diagnostic());
+  if (most_bytes && blames_reply_size(error)) throw ReplyTooLarge(error.diagnostic());
   throw;
 }
 
@@ -305,7 +269,7 @@ void Service::check_whole(Result& result) const {
   }
 }
 
-void Service::fail_with(HttpReply& reply) const {
+void Service::fail_with(HttpReply& reply, std::string_view occasion) const {
   const std::string body = sign_in_.without_secrets(read_bytes(reply, 1 << 20));
   std::string cause(trim(body).substr(0, 300));
   try {
@@ -317,13 +281,14 @@ void Service::fail_with(HttpReply& reply) const {
     if (error.diagnostic().code == "error-votable") cause = error.what();
   }
   const int status = reply.status();
-  const char* hint = status == 401 || status == 403
-                         ? "sign in, or renew your login, as with a token in ADQLC_NAME_TOKEN, "
-                           "where NAME is the archive's name in capitals, or DB"
-                         : "";
-  throw StatusError(
-      failure(fmt::format("HTTP status {}{}{}", status, cause.empty() ? "" : ": ", cause), hint),
-      status);
+  const std::string hint =
+      status == 401 || status == 403
+          ? "sign in, or renew your login, as with a token in " + token_variable_
+          : "";
+  throw StatusError(failure(fmt::format("HTTP status {}{}{}{}", status, occasion,
+                                        cause.empty() ? "" : ": ", cause),
+                            hint),
+                    status);
 }
 
 EngineError Service::failure(std::string_view problem, std::string hint) const {

@@ -6,6 +6,7 @@
 
 #include "adql/runtime/io/io.h"
 #include "adql/runtime/tables/tables.h"
+#include "runtime/engines/tap/failures.h"
 #include "runtime/engines/tap/sign_in.h"
 #include "runtime/engines/tap/tap.h"
 #include "runtime/io/disk_file.h"
@@ -21,11 +22,6 @@ struct Result {
   bool overflowed = false;
 
   std::unique_ptr<TableReader> open(const std::vector<Column>& columns) const;
-};
-
-/// A reply broke off at the service's limit in bytes. One with fewer rows may do.
-struct ReplyTooLarge : EngineError {
-  using EngineError::EngineError;
 };
 
 /// The HTTP side of TAP. A request that fails in a way that may pass is sent again. Failures are
@@ -56,12 +52,13 @@ class Service {
   std::string read_document(const std::string& path, const Cancellation& cancellation) const;
   Result receive(HttpReply& reply) const;
   void check_whole(Result& result) const;
-  [[noreturn]] void fail_with(HttpReply& reply) const;
+  [[noreturn]] void fail_with(HttpReply& reply, std::string_view occasion = {}) const;
   EngineError failure(std::string_view problem, std::string hint = {}) const;
 
   std::string base_;
   std::string name_;
   SignIn sign_in_;
+  std::string token_variable_;
   double request_rate_;
   Redirects redirects_;
   std::optional<std::int64_t> most_bytes_;  ///< For the query that is running.

@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "runtime/engines/server_url.h"
 #include "schema/lists.h"
 
 namespace adql::tap {
@@ -48,7 +49,8 @@ SignIn::SignIn(const Login& login, const std::string& service_url)
     : service_url_(service_url),
       credentials_{std::string(trim(login.token)), std::string(trim(login.cookie)),
                    login.cookie_file, login.certificate_file, login.key_file},
-      ca_file_(login.ca_file) {
+      ca_file_(login.ca_file),
+      password_(parse_server_url(service_url, "").password) {
   std::string& token = credentials_.token;
   if (token.empty() && !login.token_file.empty()) {
     token = trim(read_login_file(login.token_file, "token", service_url));
@@ -85,6 +87,14 @@ void SignIn::apply_to(HttpRequest& request) const {
 }
 
 std::string SignIn::without_secrets(std::string text) const {
+  // A password in the URL comes back in Base64, as it was sent.
+  constexpr std::string_view basic = "Basic ";
+  for (std::size_t at = 0;
+       !password_.empty() && (at = text.find(basic, at)) != std::string::npos;) {
+    at += basic.size();
+    text.replace(at, text.find_first_of(" \n\"'<", at) - at, "***");
+  }
+  if (password_.size() > 3) text = replace_all(text, password_, "***");
   for (const std::string& secret : secrets_) {
     if (secret.size() > 3) text = replace_all(text, secret, "***");
   }

@@ -25,6 +25,7 @@ class SignIn {
   std::string service_url_;
   HttpCredentials credentials_;
   std::string ca_file_;
+  std::string password_;  ///< In the URL.
   std::vector<std::string> secrets_;
 };
 

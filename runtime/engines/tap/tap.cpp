@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "plan/batches.h"
+#include "plan/limits.h"
 #include "plan/passwords.h"
 #include "runtime/engines/tap/rows_in_parts.h"
 #include "runtime/engines/tap/table_metadata.h"
@@ -46,9 +46,10 @@ class TapEngine final : public Engine {
 
   void state_limits(PlanNode& node) const override {
     if (node.upload_limit) return;
-    constexpr std::int64_t bytes_of_a_cone = 6 * bytes_of_a_number;
+    constexpr std::int64_t bytes_of_a_cone =
+        (limits::numbers_in_an_uploaded_row + 1) * bytes_of_a_number;
     const auto lower_to = [&](std::int64_t rows) {
-      node.upload_limit = std::min(rows, node.upload_limit.value_or(usual_upload_rows));
+      node.upload_limit = std::min(rows, node.upload_limit.value_or(limits::upload_rows));
     };
     if (const auto rows = capabilities_.most_upload_rows) lower_to(*rows);
     if (const auto bytes = capabilities_.most_upload_bytes) lower_to(*bytes / bytes_of_a_cone);
@@ -78,7 +79,7 @@ class TapEngine final : public Engine {
 
   std::optional<std::int64_t> count_rows(const std::string& statement,
                                          const Cancellation& cancellation) override {
-    return client_.count(statement, cancellation);
+    return client_.count(statement, cancellation).at_most;
   }
 
  private:
@@ -91,19 +92,21 @@ class TapEngine final : public Engine {
 }  // namespace
 }  // namespace tap
 
-TapOptions tap_options_for(const std::string& url, const Federation& federation,
-                           const MetadataCacheSettings& cache) {
+TapOptions tap_options_for(const std::string& url, const std::string& archive,
+                           const Federation& federation, const MetadataCacheSettings& cache) {
   const std::string shown = without_password(url);
-  TapOptions options{.cache = cache};
-  for (const Archive& archive : federation.archives) {
-    if (std::ranges::count(archive.node.replicas, shown, without_password) == 0) continue;
-    options.settings = archive.service;
-    const auto login = archive.logins.find(shown);
-    if (login == archive.logins.end()) continue;
-    options.login = login->second;
-    break;
+  const auto is_there = [&](const Archive& one) {
+    return std::ranges::count(one.node.replicas, shown, without_password) > 0;
+  };
+  const Archive* found = federation.find(archive);
+  if (found == nullptr || !is_there(*found)) {
+    const auto first = std::ranges::find_if(federation.archives, is_there);
+    if (first == federation.archives.end()) return {.archive = archive, .cache = cache};
+    found = &*first;
   }
-  return options;
+  const auto login = found->logins.find(shown);
+  return {found->node.archive, found->service,
+          login == found->logins.end() ? Login{} : login->second, cache};
 }
 
 std::unique_ptr<Engine> connect_tap(const std::string& url, const TapOptions& options,

@@ -12,14 +12,16 @@ namespace adql {
 enum class Redirects { Anywhere, WithinService };
 
 struct TapOptions {
+  std::string archive;
   ServiceSettings settings;
   Login login;
   MetadataCacheSettings cache;
 };
 
-/// What the federation says of the service at one of its replicas' URLs; nothing for any other.
-TapOptions tap_options_for(const std::string& url, const Federation& federation,
-                           const MetadataCacheSettings& cache = {});
+/// What the federation says of the service at one of its replicas' URLs; nothing for any other. If
+/// several archives have that URL, the one of this name counts, or else the first.
+TapOptions tap_options_for(const std::string& url, const std::string& archive,
+                           const Federation& federation, const MetadataCacheSettings& cache = {});
 
 /// Connects to `http(s)://host/path`, which may end with `?mode=sync` or `?mode=async`. By
 /// default a query is synchronous, and is sent again as a job if it takes too long.

@@ -145,7 +145,7 @@ std::unique_ptr<Executor> Backend::executor(const std::vector<Upload>& uploads,
     return connect_to(Endpoint(configured), {.cancellation = cancellation,
                                              .confined = true,
                                              .resources = settings_.resources,
-                                             .tap = tap_options_for(configured, federation())});
+                                             .tap = tap_options_for(configured, "", federation())});
   };
   options.read.resources = settings_.resources;
   options.max_fetch = limits().fetched_rows;

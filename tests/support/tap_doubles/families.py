@@ -132,6 +132,7 @@ FAMILIES = {
             matching(r"\( ?SELECT", "Qserv takes no subquery"),
             matching('"', "double quotes make a string"),
             matching(r"\b(BOX|INTERSECTS)\(", "not supported"),
+            matching(r"CIRCLE\('', [^,]*, [^,]*, [a-z]", "a radius must be a constant"),
             not_one_region,
             key_not_selected,
             distance_in_outer_join,

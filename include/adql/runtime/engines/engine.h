@@ -60,7 +60,7 @@ class Engine {
                                            const std::vector<Column>& columns,
                                            const Cancellation& cancellation) = 0;
 
-  /// How many rows a query would give, if the engine can be asked that.
+  /// How many rows a query would give at most, if the engine can be asked that.
   virtual std::optional<std::int64_t> count_rows(const std::string& /*statement*/,
                                                  const Cancellation& /*cancellation*/) {
     return std::nullopt;
@@ -108,16 +108,18 @@ class Database : public Engine {
 
  protected:
   virtual Catalog read_catalog() = 0;
-  /// Fills in the types that only a table's values can show. It may have to read many rows.
+  /// Fills in what is too slow to find for all tables, such as types that only values can show.
   virtual void infer_types(Table& /*table*/) {}
   virtual void run(const std::string& statement) = 0;
   virtual std::unique_ptr<Cursor> open(const std::string& statement,
                                        const std::vector<Column>& columns) = 0;
 
   virtual std::string quote(std::string_view name) const;
+  std::string temporary_name(const Table& table) const;
   virtual std::string column_type(Type type) const = 0;
   /// Copies rows into a table that exists, in the engine's fastest way.
   virtual void insert(const Table& table, RowReader& rows) = 0;
+  /// Either is empty if there is nothing to be done.
   virtual std::string index_statement(const Table& table, std::size_t index) const;
   virtual std::string analyse_statement(const Table& table) const = 0;
 

@@ -1,4 +1,4 @@
-#include "runtime/engines/tap/pacing.h"
+#include "runtime/engines/tap/rate_limit.h"
 
 #include <algorithm>
 #include <cmath>
