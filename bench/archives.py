@@ -34,7 +34,8 @@ def main() -> None:
             url = f"{service.url}/tap"
             stilts = (
                 f"stilts tapskymatch tapurl={url} taptable=survey taplon=ra taplat=dec tapcols=id"
-                f" in={mine} inlon=ra inlat=dec sr={1 / 3600} find=all blocksize={BLOCK} out={theirs}"
+                f" in={mine} inlon=ra inlat=dec sr={1 / 3600} find=all"
+                f" blocksize={BLOCK} out={theirs}"
             )
             commands = {
                 "adqlc": [

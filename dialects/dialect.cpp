@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "compiler/bound/sql_template.h"
-#include "dialects/print/names.h"
+#include "dialects/names.h"
 
 namespace adql {
 namespace {

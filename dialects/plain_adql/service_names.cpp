@@ -6,8 +6,8 @@
 
 #include "base/text.h"
 #include "compiler/syntax/parser/reserved.h"
+#include "dialects/names.h"
 #include "dialects/plain_adql/plain_adql.h"
-#include "dialects/print/names.h"
 #include "schema/lists.h"
 
 namespace adql::bound {

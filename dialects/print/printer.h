@@ -6,7 +6,7 @@
 
 #include "compiler/bound/sql_template.h"
 #include "compiler/bound/tree.h"
-#include "dialects/print/names.h"
+#include "dialects/names.h"
 #include "dialects/print/print.h"
 #include "dialects/print/writer.h"
 

@@ -8,7 +8,7 @@
 
 #include "adql/compiler/syntax/search.h"
 #include "base/text.h"
-#include "dialects/print/names.h"
+#include "dialects/names.h"
 #include "plan/passwords.h"
 #include "plan/services/login_keys.h"
 

@@ -41,13 +41,15 @@ NARROW = {
     "count in a cone": "SELECT COUNT(*), AVG(s.{mag}) FROM {t} s WHERE " + CONE,
     "groups": "SELECT COUNT(*) FROM {t} s GROUP BY s.{band} HAVING COUNT(*) > 1",
     "groups of groups": "SELECT MAX(n) FROM (SELECT COUNT(*) n FROM {t} s GROUP BY s.{band}) g",
-    "brightest": 'SELECT TOP 5 s.{id} AS "Best-Ones" FROM {t} s WHERE s.{mag} > 0 ORDER BY s.{mag}, 1',
+    "brightest": 'SELECT TOP 5 s.{id} AS "Best-Ones" FROM {t} s'
+    " WHERE s.{mag} > 0 ORDER BY s.{mag}, 1",
     "match": 'SELECT m.n, m."B-V", s.{id}, s.{mag} FROM mine m JOIN {t} s ON ' + NEAR,
     "match in arcseconds": "SELECT m.n, s.{id} FROM mine m, {t} s"
     " WHERE DISTANCE(m.ra, m.dec, s.{ra}, s.{dec}) * 3600 < 1",
     "count of matches": "SELECT COUNT(*) FROM mine m JOIN {t} s ON " + NEAR,
     "count of a few matches": "SELECT COUNT(*) FROM mine m, {t} s WHERE m.n < 300 AND " + NEAR,
-    "best partners": f"SELECT m.n, s.{{id}} FROM mine m LEFT JOIN {{t}} s ON {CHI} < 3 BEST BY {CHI}",
+    "best partners": f"SELECT m.n, s.{{id}} FROM mine m"
+    f" LEFT JOIN {{t}} s ON {CHI} < 3 BEST BY {CHI}",
     "unmatched": "SELECT m.n FROM mine m WHERE NOT EXISTS (SELECT 1 FROM {t} s WHERE %s)" % NEAR,
     "matched": SOME + f"EXISTS (SELECT 1 FROM mine m WHERE m.n > 9 AND {NEAR})",
     "first of the list": "SELECT m.n, s.{id} FROM (SELECT TOP 50 * FROM mine ORDER BY n DESC) m"
@@ -55,8 +57,10 @@ NARROW = {
     "keys": "SELECT m.name, s.{mag} FROM mine m JOIN {t} s ON s.{id} = m.n",
     "keys that are missing": "SELECT n FROM mine m"
     " WHERE NOT EXISTS (SELECT 1 FROM {t} s WHERE s.{id} = m.n)",
-    "keys not in the survey": "SELECT n FROM mine WHERE n NOT IN (SELECT {id} FROM {t} WHERE {mag} < 15)",
-    "a value for each key": "SELECT n, (SELECT MIN({mag}) FROM {t} s WHERE s.{id} = m.n) FROM mine m",
+    "keys not in the survey": "SELECT n FROM mine"
+    " WHERE n NOT IN (SELECT {id} FROM {t} WHERE {mag} < 15)",
+    "a value for each key": "SELECT n, (SELECT MIN({mag}) FROM {t} s WHERE s.{id} = m.n)"
+    " FROM mine m",
     "a radius for each source": "SELECT m.n, s.{id} FROM mine m"
     " JOIN {t} s ON DISTANCE(m.ra, m.dec, s.{ra}, s.{dec}) < 3 * s.{err} / 3600",
     "count within each radius": "SELECT COUNT(*) FROM (SELECT TOP 99 * FROM mine ORDER BY n) m"

@@ -1,4 +1,4 @@
-#include "dialects/print/names.h"
+#include "dialects/names.h"
 
 #include <algorithm>
 #include <cctype>
