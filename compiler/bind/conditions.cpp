@@ -23,6 +23,19 @@ bool holds_distance(const ExprPtr& expr) {
   return found;
 }
 
+/// Whether it may be an integer that a REAL cannot hold. A constant is rounded on purpose.
+bool outgrows_real(const ExprPtr& value) {
+  return (value->type == Type::Integer || value->type == Type::BigInt) &&
+         (value->has_column || value->has_aggregate || value->has_subquery || value->is_random);
+}
+
+/// DuckDB, Spark and the T-SQL engines would round the integer to REAL, so that 16777217 equals
+/// 16777216.
+bool mixes_integers_with_reals(const Exprs& operands) {
+  return std::ranges::any_of(operands, outgrows_real) &&
+         std::ranges::count(operands, Type::Real, &bound::Expr::type) > 0;
+}
+
 ExprPtr bind_comparison(Binder& binder, const Node& node) {
   static const std::map<std::string_view, Op> operators{
       {"=", Op::Equal},      {"<>", Op::NotEqual}, {"<", Op::Less},
@@ -54,7 +67,9 @@ ExprPtr bind_in(Binder& binder, const Node& node) {
   const Type type = common_type({value, bound::items_of(*query).front().expr});
   if (is_geometry(type) || type == Type::Opaque) throw_wrong_type(value, "a number or text");
   // Numbers compare as they are, so that 64-bit integers never pass through a double.
-  const bool as_doubles = is_floating(type) && (may_be_huge(value->type) || may_be_huge(members));
+  const bool as_doubles =
+      (is_floating(type) && (may_be_huge(value->type) || may_be_huge(members))) ||
+      mixes_integers_with_reals({value, bound::scalar(query)});
   const bool as_they_are = is_numeric(value->type) && is_numeric(members) && !as_doubles;
   const Type compared = is_numeric(type) && !as_doubles ? Type::Number : type;
   return bound::make(
@@ -127,6 +142,11 @@ ExprPtr comparison(Binder& binder, Op op, Exprs operands) {
   }
   make_comparable(binder, operands);
   if (round_constants_to_real(operands)) {
+    if (mixes_integers_with_reals(operands)) {
+      for (ExprPtr& operand : operands) {
+        if (operand->type == Type::Real) operand = as_double(binder, operand);
+      }
+    }
     return bound::operation(op, Type::Condition, std::move(operands));
   }
   if (op == Op::Between) return compare_apart(binder, op, operands);

@@ -92,6 +92,28 @@ def test_a_double_column_is_not_rounded(new_database):
     assert [answer.rows for answer in database.answers(queries)] == [[(2,)], [(2,)]]
 
 
+def test_an_integer_column_is_not_rounded(engine, tmp_path):
+    """A REAL has 24 bits, so the first row's integers would equal it if they were made REALs."""
+    numbers = np.array([2**24 + 1, 3])
+    columns = {"n": numbers.astype("i4"), "b": numbers.astype("i8"), "f": numbers.astype("f4")}
+    Table(columns).write(tmp_path / "t.fits")
+    tests = [
+        "{} = f",
+        "NOT f < {}",
+        "f IN ({}, 17.1)",
+        "{} BETWEEN f AND f",
+        "{} IN (SELECT f FROM t)",
+        "f IN (SELECT {} FROM t)",
+        "NULLIF({}, f) IS NULL",
+        "CASE {} WHEN f THEN 1 END = 1",
+        "EXISTS (SELECT 1 FROM t AS u JOIN t AS v ON u.{} = v.f WHERE u.n = t.n)",
+    ]
+    queries = [f"SELECT n FROM t WHERE {test.format(name)}" for test in tests for name in "nb"]
+    file = f"-tt={tmp_path / 't.fits'}"
+    for answer in engine.answers(queries, file) + batch("run", queries, file):
+        assert answer.rows == [(3,)], answer.query
+
+
 def test_watches_that_share_a_statement(new_database, tmp_path):
     database = new_database("postgres")
     database.create_table("t", "id integer, mag real, exact double")
