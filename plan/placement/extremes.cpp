@@ -51,7 +51,7 @@ QueryPtr Extremes::query() const {
 ExprPtr Extremes::bound_on(const ExprPtr& value, bool of_magnitude) {
   if (keeps_only_positive(value)) return bound_on(value->args[1], false);
   const ColumnSet read = free_columns(value);
-  const ExprPtr wanted =
+  ExprPtr wanted =
       of_magnitude && !is_never_negative(value) ? maths("abs", {value}) : cast(value, Type::Double);
   if (!sky::overlap(read, own_)) return wanted;
   const bool is_own = is_within(read, own_) && !value->has_subquery;

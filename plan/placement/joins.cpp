@@ -105,8 +105,9 @@ std::vector<Site> sites_for_join(Workspace& space, const PlacedRelation& left,
 bool looks_up(Workspace& space, const PlacedRelation& table, PlacedRelation& other,
               const Exprs& conditions) {
   std::optional<PlacedRelation> list = list_to_look_up(space, table, {&other, conditions});
-  if (list) other = *std::move(list);
-  return list.has_value();
+  if (!list) return false;
+  other = *std::move(list);
+  return true;
 }
 
 /// A service that can do the join and its groups too sends back far fewer rows.

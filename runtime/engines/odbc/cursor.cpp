@@ -31,13 +31,13 @@ Buffer buffer_for(const Statement& statement, SQLUSMALLINT column, bool trusts_l
   statement.check(SQLDescribeCol(statement.get(), column, name.data(), name.size(), nullptr, &type,
                                  &length, nullptr, nullptr));
   // Digits go as text, since a BIGINT may be unsigned and a DECIMAL as long as a double.
-  const Buffer digits{SQL_C_CHAR, 400};
+  constexpr std::size_t most_digits = 400;
   SQLLEN is_unsigned = 0;
   switch (type) {
     case SQL_BIGINT:
       SQLColAttribute(statement.get(), column, SQL_DESC_UNSIGNED, nullptr, 0, nullptr,
                       &is_unsigned);
-      if (is_unsigned != 0) return digits;
+      if (is_unsigned != 0) return {SQL_C_CHAR, most_digits};
       [[fallthrough]];
     case SQL_BIT:
     case SQL_TINYINT:
@@ -48,7 +48,7 @@ Buffer buffer_for(const Statement& statement, SQLUSMALLINT column, bool trusts_l
     case SQL_FLOAT:
     case SQL_DOUBLE: return {SQL_C_DOUBLE, sizeof(double)};
     case SQL_DECIMAL:
-    case SQL_NUMERIC: return digits;
+    case SQL_NUMERIC: return {SQL_C_CHAR, most_digits};
     case SQL_TYPE_DATE:
     case SQL_TYPE_TIMESTAMP: return {SQL_C_TYPE_TIMESTAMP, sizeof(SQL_TIMESTAMP_STRUCT)};
     case SQL_BINARY:
