@@ -72,7 +72,7 @@ def test_completion(adqlc, line, expected):
         ("translate q", "postgres"),
         ("translate -d oracle q", "choose from"),
         ("translate -d mysql -d sqlite q", "more than once"),
-        ("run q", "-t NAME=FILE"),
+        ('run SELECT*FROM"t"', "-t NAME=FILE"),
         ("run -t examples/optical.csv q", "NAME=FILE"),
         ("run -t a=examples/optical.csv --timeout soon q", "number"),
         ("run --plan plan.xml -t a=other.csv", "cannot go with --table"),
