@@ -20,6 +20,17 @@ CASE_TABLES["v"] = (value_cases.COLUMNS, value_cases.rows())
 RANDOM_TABLES = {
     name: (random_queries.COLUMNS, rows) for name, rows in random_queries.TABLES.items()
 }
+SIGMAS = ["--sigma", "a=400", "--sigma", "b=300", "--sigma", "c=300"]
+MATCHES = [
+    "SELECT a.id, b.id, m.ra, m.dec, m.worst FROM a, b WHERE XMATCH(a, b INTO m) < 3",
+    "SELECT a.id, b.id, c.id, XMATCH(a, b, c) FROM a, b, c WHERE XMATCH(a, b, c) < 4.5",
+    "SELECT a.id FROM a, c WHERE XMATCH(a, !c) < 2",
+    "SELECT a.id, b.id FROM a LEFT JOIN b ON XMATCH(a, XPOS(b.ra, b.dec, b.flux * 90)) < 3",
+    "SELECT a.id, b.id FROM a JOIN b ON XMATCH(a, b) < 9 BEST BY XMATCH(a, b)",
+    "SELECT COUNT(*), MIN(id) FROM a GROUP BY XMATCH(a) < 2",
+    "SELECT id FROM a WHERE REGION(ELLIPSE(120, 45, 30, 10, 40), a)",
+    "SELECT id, ivo_healpix_index(12, ra, dec) FROM a",
+]
 
 
 def typed(value, column):
