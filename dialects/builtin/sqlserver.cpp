@@ -43,6 +43,10 @@ Dialect sqlserver_dialect() {
 
   const std::string binary = " COLLATE Latin1_General_100_BIN2";
   const std::string usual = " COLLATE DATABASE_DEFAULT";
+  // Comparison and LEN ignore trailing blanks, so these mark where text ends. Unless one part is of
+  // a MAX type, joined text is cut at 4,000 characters.
+  const std::string key_end = " + CAST(NCHAR(1) AS NVARCHAR(MAX))";
+  const std::string full_stop = " + CAST(N'.' AS NVARCHAR(MAX))";
   const auto two_to_the = [](const std::string& n) {
     return "POWER(CAST(2 AS BIGINT), " + n + ")";
   };
@@ -65,15 +69,15 @@ Dialect sqlserver_dialect() {
       {"atan2 or null", "CASE WHEN {0} = 0 AND {1} = 0 THEN 0 ELSE ATN2({0}, {1}) END"},
       {"ln", "LOG({0})"},
       {"ln or null", "LOG(CASE WHEN {0} > 0 THEN {0} END)"},
-      {"truncate", "ROUND({0}, 0, 1)"},
+      {"truncate", "SIGN({0}) * FLOOR(ABS({0}))"},
       // Scaled by powers of two, the operands are integers, whose remainder DECIMAL finds exactly.
       {"mod doubles",
        "i := FLOOR(LOG(ABS({0}) + 1e-290, 2)) - 55; j := FLOOR(LOG(ABS({1}) + 1e-290, 2)) - 55; "
        "CASE WHEN ABS({0}) < ABS({1}) THEN {0} ELSE CAST(CAST(CAST({0} / POWER(2e0, {i}) AS "
        "BIGINT) AS DECIMAL(18)) * " +
-           two_to_the("{i} - {j}") +
+           two_to_the("CAST({i} - {j} AS INTEGER)") +
            " % CAST({1} / POWER(2e0, {j}) AS BIGINT) AS FLOAT) * POWER(2e0, {j}) END"},
-      {"mod numbers", "{0} - {1} * ROUND({0} / {1}, 0, 1)"},
+      {"mod numbers", "{0} - {1} * SIGN({0} / {1}) * FLOOR(ABS({0} / {1}))"},
       {"shift_left",
        "CASE WHEN {1} = 0 THEN {0} WHEN {1} = 63 THEN ({0} & 1) * CAST(-9223372036854775808 AS "
        "BIGINT) ELSE (({0} & (" +
@@ -90,20 +94,20 @@ Dialect sqlserver_dialect() {
       {"variance", ""},
       {"sum integers", "SUM({distinct}CAST({0} AS BIGINT))"},
 
-      {"text key", "({0} + NCHAR(0))" + binary},
+      {"text key", "({0}" + key_end + ")" + binary},
       {"read padded text", "RTRIM({0})"},
       {"any key",
        "t := CAST({0} AS NVARCHAR(MAX)); (CASE WHEN SQL_VARIANT_PROPERTY({0}, 'BaseType') IN "
-       "('char', 'nchar') THEN RTRIM({t}) ELSE {t} END + NCHAR(0))" +
+       "('char', 'nchar') THEN RTRIM({t}) ELSE {t} END + NCHAR(1))" +
            binary},
-      {"literal key", "{0} + NCHAR(0)"},
-      {"text from key", "REPLACE({0}" + binary + ", NCHAR(0), N'')" + usual},
+      {"literal key", "{0}" + key_end},
+      {"text from key", "LEFT({0}, LEN({0}) - 1)" + usual},
       {"is text", "SQL_VARIANT_PROPERTY({0}, 'Collation') IS NOT NULL"},
-      // Unless one part is of a MAX type, the result is cut at 4,000 characters.
       {"concat", "CAST(N'' AS NVARCHAR(MAX)) + {* + }"},
-      {"length", "LEN({0} + N'.') - 1"},
-      {"like", "(N'' + {0})" + binary + " LIKE {1}" + binary},
-      {"position", "CHARINDEX({0}" + binary + ", {1}" + binary + ") + 1 - SIGN(DATALENGTH({0}))"},
+      {"length", "LEN({0}" + full_stop + ") - 1"},
+      {"like", "({0}" + full_stop + ")" + binary + " LIKE ({1}" + full_stop + ")" + binary},
+      {"position", "CASE WHEN DATALENGTH({0}) = 0 AND {1} IS NOT NULL THEN 1 ELSE CHARINDEX({0}" +
+                       binary + ", {1}" + binary + ") END"},
       {"replace", "REPLACE(CAST({0} AS NVARCHAR(MAX))" + binary + ", {1}" + binary + ", {2}" +
                       binary + ")" + usual},
       {"substring", "SUBSTRING({0}, {1}, {2})"},

@@ -46,14 +46,12 @@ Dialect sybase_dialect() {
       {"is real", "DATALENGTH({0}) = 4 AND ({0} * 0 + 1) / 2 > 0"},
       {"row counter", "IDENTITY(BIGINT)"},
       {"fail", "CAST({0} + RIGHT(CAST({1} AS VARCHAR(1000)), 1) AS INTEGER)"},
-      {"truncate", "SIGN({0}) * FLOOR(ABS({0}))"},
       {"mod doubles",
        "i := FLOOR(LOG(ABS({0}) + 1e-290) / LOG(2e0)) - 55; "
        "j := FLOOR(LOG(ABS({1}) + 1e-290) / LOG(2e0)) - 55; "
        "CASE WHEN ABS({0}) < ABS({1}) THEN {0} ELSE CAST(CAST(CAST({0} / POWER(2e0, {i}) AS "
        "BIGINT) AS DECIMAL(18)) * CAST(POWER(2e0, {i} - {j}) AS BIGINT) % CAST({1} / POWER(2e0, "
        "{j}) AS BIGINT) AS DOUBLE PRECISION) * POWER(2e0, {j}) END"},
-      {"mod numbers", "{0} - {1} * SIGN({0} / {1}) * FLOOR(ABS({0} / {1}))"},
       {"stddev", "STDDEV_SAMP({distinct}{0})"},
       {"variance", "VAR_SAMP({distinct}{0})"},
 

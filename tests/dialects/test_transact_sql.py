@@ -153,7 +153,9 @@ def test_text_of_a_fixed_length_loses_its_padding(tsql, tmp_path):
     schema.write_text(tableset(TABLES).replace('arraysize="*">char', 'arraysize="8">char'))
     query = "SELECT LENGTH(name) FROM a WHERE name = 'QSO'"
     sql = one_line(tsql.check([query], TABLES, "--schema", schema)["sqlserver"][0])
-    assert "LEN(RTRIM([a].[name]) + N'.')" in sql and "(RTRIM([a].[name]) + NCHAR(0))" in sql
+    assert (
+        "LEN(RTRIM([a].[name]) + CAST(N'.'" in sql and "(RTRIM([a].[name]) + CAST(NCHAR(1)" in sql
+    )
     assert "AND [a].[name] = N'QSO'" in sql  # For an index.
 
 

@@ -5,10 +5,13 @@ import csv
 import os
 import random
 import signal
+import subprocess
+import sys
 
 import pytest
 
 from engines.test_engine_values import COLUMNS, ROWS, assert_are_the_rows
+from support import ROOT
 from support.sessions import ENDLESS, create_numbers, running, sessions, wait_for
 
 
@@ -70,6 +73,24 @@ def test_many_blocks_go_in_and_come_out(odbc, tmp_path):
     assert odbc.query("SELECT * FROM big ORDER BY id", "-t", f"big={tmp_path}/big.csv") == rows
 
 
+def check_engine(url):
+    """What `./dev check-engine` runs."""
+    command = [sys.executable, ROOT / "tests/dialects/check_engine.py", url, "--random=100"]
+    environment = {**os.environ, "PYTHONPATH": str(ROOT / "tests")}
+    return subprocess.run(command, capture_output=True, text=True, env=environment)
+
+
+def test_the_engine_suite_passes(odbc):
+    finished = check_engine(odbc.url)
+    assert finished.returncode == 0, finished.stderr
+    assert finished.stdout.count("0 refused, 0 wrong, 0 failed") == 4
+
+
+def test_the_engine_suite_says_when_it_cannot_connect(tmp_path):
+    finished = check_engine(f"sqlite:{tmp_path}/missing.db")
+    assert finished.returncode == 1 and finished.stderr.startswith("error[cannot-connect]")
+
+
 def test_a_saved_plan_runs_on_an_odbc_archive(odbc, adqlc, tmp_path):
     (tmp_path / "mine.csv").write_text("i,word\n3,three\n5,five\n-1,none\n")
     options = ["--archive", f"A={odbc.url}", "-t", f"mine={tmp_path}/mine.csv"]
@@ -101,6 +122,7 @@ def test_a_signal_stops_the_remote_query(odbc, tmp_path):
         ("odbc:Driver={PostgreSQL Unicode};Server=PLACE;pwd={a;SECRET};UID=me", "cannot-connect"),
         ("odbc:Driver={No such driver};Password=SECRET", "no-odbc-driver"),
         ("sqlserver://me:SECRET@localhost/db?colour=red", "bad-url"),
+        ("sqlserver://me:SECRET%7D%3BPort=1@localhost/db", "bad-url"),
         ("sybase://me:SECRET@localhost/db?ssl-mode=REQUIRED", "bad-url"),
     ],
 )

@@ -40,8 +40,13 @@ std::string free_tds() {
               "install FreeTDS's, which is Debian's package tdsodbc");
 }
 
+/// A closing brace is left outside braces, as drivers disagree on whether it is doubled in them.
 std::string attribute(std::string_view name, const std::string& value) {
-  return value.empty() ? "" : fmt::format("{}={{{}}};", name, replace_all(value, "}", "}}"));
+  if (value.empty()) return "";
+  if (value.find('}') == std::string::npos) return fmt::format("{}={{{}}};", name, value);
+  if (value.find_first_of("{;") == std::string::npos) return fmt::format("{}={};", name, value);
+  throw Error("bad-url"_code, fmt::format("the URL's {} has a }} together with a {{ or a ;", name),
+              "connect by odbc:CONNECTION, and quote it as your driver asks");
 }
 
 struct TdsAddress : ServerUrl {

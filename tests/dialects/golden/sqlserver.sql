@@ -1,19 +1,20 @@
 -- SELECT TOP 3 id, name FROM a WHERE mag < 12.5 AND name LIKE 'V_g%' ORDER BY mag OFFSET 1
 SELECT [a].[id], [a].[name]
 FROM [a]
-WHERE [a].[mag] < 12.5e0 AND (N'' + [a].[name]) COLLATE Latin1_General_100_BIN2 LIKE N'V_g%' COLLATE Latin1_General_100_BIN2
+WHERE [a].[mag] < 12.5e0 AND ([a].[name] + CAST(N'.' AS NVARCHAR(MAX))) COLLATE Latin1_General_100_BIN2 LIKE (N'V_g%'
+    + CAST(N'.' AS NVARCHAR(MAX))) COLLATE Latin1_General_100_BIN2
 ORDER BY CASE WHEN [a].[mag] IS NULL THEN 1 ELSE 0 END, [a].[mag]
 OFFSET 1 ROWS FETCH NEXT 3 ROWS ONLY;
 
 -- SELECT n / 2 AS half, MOD(id, 7) AS rest, LOG(mag) AS ln, TRUNCATE(mag) AS whole FROM a
 SELECT [a].[n] / 2 AS [half], [a].[id] % 7 AS [rest], LOG(CASE WHEN [a].[mag] > 0
-  THEN [a].[mag] END) AS [ln], ROUND([a].[mag], 0, 1) AS [whole]
+  THEN [a].[mag] END) AS [ln], SIGN([a].[mag]) * FLOOR(ABS([a].[mag])) AS [whole]
 FROM [a];
 
 -- SELECT name || '!' AS label, COUNT(*) AS c FROM a GROUP BY name HAVING AVG(n) > 1
 SELECT CAST(N'' AS NVARCHAR(MAX)) + [a].[name] + N'!' AS [label], COUNT_BIG(*) AS [c]
 FROM [a]
-GROUP BY [a].[name], ([a].[name] + NCHAR(0)) COLLATE Latin1_General_100_BIN2
+GROUP BY [a].[name], ([a].[name] + CAST(NCHAR(1) AS NVARCHAR(MAX))) COLLATE Latin1_General_100_BIN2
 HAVING AVG(CAST([a].[n] AS DOUBLE PRECISION)) > 1e0;
 
 -- SELECT a.id, b.id FROM a FULL JOIN b USING (n)
