@@ -15,6 +15,8 @@ import numpy as np
 
 ARCSECOND = 1 / 3600
 COLUMNS = "id bigint, ra double, dec double, mag double"
+# West, east, south and north. The crowded field has four square degrees.
+FIELDS = {"sky": (0, 360, -90, 90), "crowded": (270, 272.3, -31, -29)}
 CHUNK = 500_000
 # A count and a checksum, so that no time goes in sending rows.
 PAIRS = "SELECT COUNT(*), SUM(a.id + 3 * b.id) FROM {} AS a JOIN {} AS b ON {}"
@@ -37,27 +39,29 @@ def work_folder(kept: Path | None) -> Iterator[Path]:
         yield kept or Path(scratch)
 
 
-def sources(name: str, rows: int) -> dict[str, Any]:
-    """Columns of sources all over the sky, in random order. Half of those in "b" and "c" are
+def sources(name: str, rows: int, field: str = "sky") -> dict[str, Any]:
+    """Columns of sources all over a field, in random order. Half of those in "b" and "c" are
     sources of "a", moved by 0.4 arcsecond along each axis."""
-    ra, sine = np.random.default_rng(0).uniform([0, -1], [360, 1], (rows, 2)).T
+    west, east, south, north = FIELDS[field]
+    low, high = np.sin(np.radians([south, north]))
+    ra, sine = np.random.default_rng(0).uniform([west, low], [east, high], (rows, 2)).T
     dec = np.degrees(np.arcsin(sine))
     random = np.random.default_rng(ord(name))
     if name != "a":
         ra += random.normal(0, 0.4 * ARCSECOND, rows) / np.cos(np.radians(dec))
         dec = np.clip(dec + random.normal(0, 0.4 * ARCSECOND, rows), -90, 90)
-        ra[::2] = random.uniform(0, 360, len(ra[::2]))
+        ra[::2] = random.uniform(west, east, len(ra[::2]))
         order = random.permutation(rows)
         ra, dec = ra[order] % 360, dec[order]
     return {"id": np.arange(rows), "ra": ra, "dec": dec, "mag": random.uniform(10, 20, rows)}
 
 
-def catalogue(folder: Path, name: str, rows: int) -> Path:
+def catalogue(folder: Path, name: str, rows: int, field: str = "sky") -> Path:
     """Those sources as a CSV file."""
-    path = folder / f"{name}{rows}.csv"
+    path = folder / f"{field}_{name}{rows}.csv"
     if path.exists():
         return path
-    table = np.column_stack(list(sources(name, rows).values()))
+    table = np.column_stack(list(sources(name, rows, field).values()))
     with path.open("w") as file:
         file.write("id,ra,dec,mag\n")
         for start in range(0, rows, CHUNK):

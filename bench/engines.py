@@ -26,8 +26,6 @@ from support.databases import ServerDatabase, SqliteDatabase
 from support.servers import servers_in
 
 ENGINES = ["mysql", "mariadb", "sqlite"]
-# What `adqlc run` sets for its own session.
-MORE_MEMORY = "SET tmp_table_size = 268435456, max_heap_table_size = 268435456"
 
 
 def read(path: Path) -> Any:
@@ -50,7 +48,7 @@ def pairs_by_sql(database: Any, sql: str) -> list[int]:
     return [int(value) for value in database.sql(sql)[0]]
 
 
-def measure(engine: str, folder: Path, tables: list[Any], repeats: int) -> dict[str, Timing]:
+def measure(engine: str, folder: Path, tables: list[Any], repeats: int) -> Timing:
     if engine == "sqlite":
         database = SqliteDatabase(folder)
     else:
@@ -60,13 +58,9 @@ def measure(engine: str, folder: Path, tables: list[Any], repeats: int) -> dict[
             database.create_table(name, COLUMNS, table.tolist())
         sql = database.translate(PAIRS.format("a", "b", WITHIN_AN_ARCSECOND))
         join = partial(pairs_by_sql, database, sql)
-        timings = race({engine: join}, repeats)
-        if engine == "mariadb":
-            database.sql(MORE_MEMORY)
-            timings |= race({"mariadb, 256 MB": join}, repeats)
+        return race({engine: join}, repeats)[engine]
     finally:
         database.drop()
-    return timings
 
 
 def main() -> None:
@@ -80,11 +74,10 @@ def main() -> None:
         expected = [pairs_by_tree(tables) for tables in data]
         for engine in arguments.engine or ENGINES:
             runs = [measure(engine, folder, tables, arguments.repeats) for tables in data]
-            for name in runs[0]:
-                check_same({name: [run[name].result for run in runs], "SciPy": expected})
-                small, large = (run[name].best for run in runs)
-                rate = f"{round(arguments.rows / large, -3):,.0f}"
-                print_row(name, f"{small:.3g} s", f"{large:.3g} s", f"{large / small:.1f}", rate)
+            check_same({engine: [run.result for run in runs], "SciPy": expected})
+            small, large = (run.best for run in runs)
+            rate = f"{round(arguments.rows / large, -3):,.0f}"
+            print_row(engine, f"{small:.3g} s", f"{large:.3g} s", f"{large / small:.1f}", rate)
 
 
 if __name__ == "__main__":

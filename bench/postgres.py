@@ -1,4 +1,4 @@
-"""Our SQL beside Q3C on one PostgreSQL, in one session: joins at 1 arcsecond, and cones."""
+"""Our SQL beside Q3C on one PostgreSQL, in one session: joins, matches and cones."""
 
 import os
 from collections.abc import Iterator
@@ -24,24 +24,37 @@ from support.databases import ServerDatabase
 from support.program import adqlc, batch
 from support.servers import servers_in
 
-ONE_WORKER = "SET max_parallel_workers_per_gather = 0; SET jit = off; SET work_mem = '256MB'"
 Q3C_JOIN = "q3c_join(a.ra, a.dec, b.ra, b.dec, 1.0 / 3600)"
+# Errors run from 0.1 to 0.5 arcsecond. Q3C searches as far as the greatest could need.
+ERROR = "0.1 + (mag - 10) / 25"
+XMATCH = "XMATCH(XPOS(a.ra, a.dec, a.err), XPOS(b.ra, b.dec, b.err)) < 3.5"
+Q3C_XMATCH = (
+    "q3c_join(a.ra, a.dec, b.ra, b.dec, 2.475 / 3600) AND "
+    "q3c_dist(a.ra, a.dec, b.ra, b.dec) * 3600 < 3.5 * SQRT(a.err * a.err + b.err * b.err)"
+)
 CONE = "SELECT COUNT(*), SUM(id) FROM {} WHERE {}"
 CENTRES = [(i * 3.6 + 0.01, (i * 37) % 170 - 85) for i in range(100)]
 
 
+def load_bare_and_for_q3c(database: Any, name: str, path: Path) -> None:
+    database.create_table(name, COLUMNS)
+    with path.open() as file:
+        database.connection.cursor().copy_expert(f"COPY {name} FROM STDIN CSV HEADER", file)
+    database.sql(
+        f"ALTER TABLE {name} ADD err FLOAT8 GENERATED ALWAYS AS ({ERROR}) STORED;"
+        f"CREATE TABLE {name}_q3c AS TABLE {name};"
+        f"CREATE INDEX {name}_ipix ON {name}_q3c (q3c_ang2ipix(ra, dec));"
+        f"CLUSTER {name}_q3c USING {name}_ipix"
+    )
+
+
 def load(database: Any, folder: Path, rows: int) -> None:
-    """Each catalogue three times: bare, and clustered on each kind of index."""
+    """Each catalogue bare, and clustered on each kind of index."""
     database.sql("CREATE EXTENSION q3c; SET maintenance_work_mem = '256MB'")
     for name in "ab":
-        database.create_table(name, COLUMNS)
-        with catalogue(folder, name, rows).open() as file:
-            database.connection.cursor().copy_expert(f"COPY {name} FROM STDIN CSV HEADER", file)
-        database.sql(
-            f"CREATE TABLE {name}_zoned AS TABLE {name}; CREATE TABLE {name}_q3c AS TABLE {name};"
-            f"CREATE INDEX {name}_ipix ON {name}_q3c (q3c_ang2ipix(ra, dec));"
-            f"CLUSTER {name}_q3c USING {name}_ipix"
-        )
+        load_bare_and_for_q3c(database, name, catalogue(folder, name, rows))
+        load_bare_and_for_q3c(database, f"{name}_crowded", catalogue(folder, name, rows, "crowded"))
+        database.sql(f"CREATE TABLE {name}_zoned AS TABLE {name}")
         database.sql(adqlc("schema", "--db", database.url, "--sky-index", f"{name}_zoned").stdout)
     database.sql("CREATE TABLE few AS SELECT * FROM a WHERE id % 100 = 1")
     database.sql("VACUUM ANALYZE")
@@ -78,6 +91,15 @@ def compare_whole_joins(database: Any, rows: int, repeats: int) -> dict[str, flo
     return compare(database, f"{rows:,} x {rows:,}", q3c, ours, repeats)
 
 
+def compare_harder_joins(database: Any, repeats: int) -> None:
+    q3c = [PAIRS.format("a_crowded_q3c", "b_crowded_q3c", Q3C_JOIN)]
+    ours = our_join("a_crowded", "b_crowded")
+    compare(database, "The same in a crowded field", q3c, {"adqlc, no index": ours}, repeats)
+    q3c = [PAIRS.format("a_q3c", "b_q3c", Q3C_XMATCH)]
+    ours = [PAIRS.format("a", "b", XMATCH)]
+    compare(database, "XMATCH, an error for each row", q3c, {"adqlc, no index": ours}, repeats)
+
+
 def compare_searches(database: Any, rows: int, repeats: int) -> None:
     q3c = [PAIRS.format("few", "b_q3c", Q3C_JOIN)]
     job = f"{rows // 100:,} x {rows:,}"
@@ -90,13 +112,11 @@ def compare_searches(database: Any, rows: int, repeats: int) -> None:
 
 
 @contextmanager
-def loaded_database(folder: Path, rows: int, keep_defaults: bool) -> Iterator[Any]:
+def loaded_database(folder: Path, rows: int) -> Iterator[Any]:
     server = servers_in(os.environ["ADQLC_SERVERS"])["postgres"].start()
     database = ServerDatabase("postgres", server)
     try:
         load(database, folder, rows)
-        if not keep_defaults:
-            database.sql(ONE_WORKER)
         yield database
     finally:
         database.drop()
@@ -104,7 +124,6 @@ def loaded_database(folder: Path, rows: int, keep_defaults: bool) -> Iterator[An
 
 def main() -> None:
     parser = options(__doc__)
-    parser.add_argument("--defaults", action="store_true", help="leave the server's own settings")
     parser.add_argument("--plot", type=Path, help="join smaller tables too, and draw the times")
     arguments = parser.parse_args()
     percentages = [3, 10, 30, 100] if arguments.plot else [100]
@@ -112,10 +131,11 @@ def main() -> None:
     print_heading(["Job", "Method", "Time", "Speed beside Q3C"])
     with work_folder(arguments.keep) as folder:
         for rows in (arguments.rows * percentage // 100 for percentage in percentages):
-            with loaded_database(folder, rows, arguments.defaults) as database:
+            with loaded_database(folder, rows) as database:
                 for name, best in compare_whole_joins(database, rows, arguments.repeats).items():
                     seconds.setdefault(name, {})[rows] = best
                 if rows == arguments.rows:
+                    compare_harder_joins(database, arguments.repeats)
                     compare_searches(database, rows, arguments.repeats)
     if arguments.plot:
         plot_growth(

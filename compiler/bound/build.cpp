@@ -230,6 +230,9 @@ bool is_never_negative(const ExprPtr& expr, int depth) {
   if (is_call(expr, "power")) return std::fmod(constant_number(args[1]).value_or(1), 2) == 0;
   if (is_call(expr, "checked double")) return is_never_negative(args[0], depth);
   if (expr->op == Op::Multiply && equal(args[0], args[1])) return true;
+  if (expr->op == Op::Case && args.size() == 2 && args[0]->op == Op::Greater) {
+    return equal(args[0]->args[0], args[1]) && constant_number(args[0]->args[1]) == 0;
+  }
   if (expr->op == Op::Add || expr->op == Op::Multiply || expr->op == Op::Divide) {
     return depth > 0 && is_never_negative(args[0], depth - 1) &&
            is_never_negative(args[1], depth - 1);

@@ -117,4 +117,8 @@ bool equal(const ExprPtr& a, const ExprPtr& b) {
   return equal_nodes(*a, *b, seen);
 }
 
+bool contains(const Exprs& exprs, const ExprPtr& expr) {
+  return std::ranges::any_of(exprs, [&](const ExprPtr& other) { return equal(other, expr); });
+}
+
 }  // namespace adql::bound

@@ -173,5 +173,6 @@ inline ExprPtr make(const Expr& expr) {
 
 /// The same operation on equal operands. Subqueries are equal only if they are the same node.
 bool equal(const ExprPtr& a, const ExprPtr& b);
+bool contains(const Exprs& exprs, const ExprPtr& expr);
 
 }  // namespace adql::bound

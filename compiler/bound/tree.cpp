@@ -126,6 +126,11 @@ bool is_grouped(const Query& query) {
          std::any_of(query.order_by.begin(), query.order_by.end(), aggregates);
 }
 
+std::string step_name(const Relation& subquery) {
+  const Label* label = subquery.query->label;
+  return subquery.alias + "_" + std::string(label != nullptr ? label->name : "rows");
+}
+
 bool is_limited(const Query& query) {
   return query.limit || query.offset > 0;
 }

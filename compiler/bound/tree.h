@@ -68,6 +68,13 @@ struct SortKey {
 
 enum class SetOp : std::uint8_t { None, Union, Except, Intersect };
 
+/// Tells a reader of the SQL what a step holds. Labels are constants, so no user's text can get
+/// into a comment.
+struct Label {
+  std::string_view name;  ///< Follows the step's alias in its name, as in `b_cells`.
+  std::string_view comment;
+};
+
 /// One SELECT; or a set operation, which has only `set_op`, `operands` and `distinct`.
 struct Query {
   SetOp set_op = SetOp::None;
@@ -85,6 +92,7 @@ struct Query {
   /// An optimisation barrier: the engine must not merge this query into the one around it.
   bool is_barrier = false;
   SourceRange range;
+  const Label* label = nullptr;  ///< Of a step that a lowering made.
 
   // Filled by make(), as in Expr.
   std::uint64_t size = 1;
@@ -105,5 +113,7 @@ bool has_wildcard(const Program& program, const Query& query);
 bool is_grouped(const Query& query);
 /// It has TOP or OFFSET.
 bool is_limited(const Query& query);
+/// What to call a subquery that is to stand under a name of its own.
+std::string step_name(const Relation& subquery);
 
 }  // namespace adql::bound

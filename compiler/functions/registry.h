@@ -242,6 +242,8 @@ inline constexpr Function function_registry[] = {
   internal("read array", "A stored list as the text that holds an array."),
   internal("read integer cell", "With the next two, reads a column into which SQLite may have let text."),
   internal("read double cell", {}), internal("read untyped cell", {}),
+  internal("real as double", "A number of unknown type, in double precision if it is a REAL."),
+  internal("any number", "A value of unknown type as a double, or NULL if it is no number.", {}, {.strict = false}),
   internal("is real", "Whether a value of unknown type has single precision.", {}, {.strict = false}),
 
   // For an engine that stores NaN.
@@ -288,6 +290,7 @@ inline constexpr Function function_registry[] = {
   internal("literal key", "The same for a literal.", "{0}"),
   internal("trimmed key", "The same for text without its padding."),
   internal("text from key", "The text that a key was made of."),
+  internal("stored text", "Computed text with the collation that a table's column should have."),
   internal("sort check", "A sort key that fails if the text is too long for the engine to sort."),
   internal("is text", "Whether a value of unknown type is text.", {}, {.strict = false}),
   internal("lower ascii", "LOWER of ASCII letters alone, for an engine whose own knows no others."),
@@ -302,7 +305,6 @@ inline constexpr Function function_registry[] = {
   internal("sum doubles", "A sum that fails where the engine's own would give infinity.", {}, {.aggregate = true}),
   internal("list", "A group's values as one, for an engine that cannot sort in an aggregate.", {}, {.aggregate = true}),
   internal("sorted list", "Such a list, sorted and joined by {1}."),
-  internal("each of", "One row for each operand.", {}, {.strict = false}),
   internal("null rank", "A sort key that is 1 for NULL, else 0.", "CASE WHEN {0} IS NULL THEN 1 ELSE 0 END", {.strict = false}),
   internal("any order", "A sort key for where the syntax demands one and any order will do."),
   internal("row counter", "Numbers the rows of a temporary table, for an engine with no windows."),

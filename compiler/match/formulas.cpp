@@ -247,6 +247,7 @@ Scalar own_log_weights(const Member& member) {
 }
 
 Scalar widest_sigma(const Member& member) {
+  if (member.sums) return sigma_of_weight(weight_of(member));
   if (!member.ellipse) return positive(Scalar(member.sigma));
   return positive(
       geometry::greatest({Scalar(member.ellipse->major), Scalar(member.ellipse->minor)}));
@@ -255,7 +256,7 @@ Scalar widest_sigma(const Member& member) {
 Scalar arc_spanning(const Scalar& limit, const Scalar& sigma) {
   // The limit bounds a chord, or a distance from a mean that lies within the sphere. For either, d
   // radians span an arc of less than d + 4 d^2.
-  const Scalar chord = sigma * (limit / 3600);
+  const Scalar chord = sigma * limit / 3600;
   return chord * (1.0001 + 0.07 * chord);
 }
 

@@ -11,6 +11,7 @@
 
 #include "compiler/bound/build.h"
 #include "compiler/match/join_list.h"
+#include "compiler/match/layers.h"
 #include "compiler/match/steps.h"
 
 namespace adql::match {
@@ -21,6 +22,11 @@ using namespace bound;
 constexpr std::size_t most_members_in_one_join = 5;
 constexpr std::size_t usual_steps_gathered = 12;
 constexpr std::size_t most_gatherings = 40;
+
+constexpr Label pairs_label{"pairs", "Matches so far, with one more member."};
+constexpr Label means_label{"means", "The weighted mean of the unit vectors."};
+constexpr Label members_label{"", "Each whole match, followed back through the steps."};
+constexpr Label step_label{"", "The running sums of each match, numbered."};
 
 /// One member, and what happens at its step.
 struct Link {
@@ -163,13 +169,13 @@ class Chain {
   }
 
   void add_step(const Link& link) {
-    Query step{.items = {{row_number(), "step_row"}}, .from = tables_[steps_.size()]};
+    Layers step(program_, tables_[steps_.size()], link.carried);
     Exprs conditions = link.conditions;
     Members members{link.member};
     if (!steps_.empty()) {
       const WorkTable::Use earlier = steps_.back().use("earlier", steps_.back().carried());
-      step.items.push_back({earlier["step_row"], "earlier_row"});
-      step.from = join(JoinKind::Inner, earlier.relation, step.from);
+      step.keep(earlier["step_row"], "earlier_row");
+      step.query.from = join(JoinKind::Inner, earlier.relation, step.query.from);
       members.insert(members.begin(), resume(sums_in(earlier)));
       members.front().lon = earlier["lon"];
       members.front().lat = earlier["lat"];
@@ -177,38 +183,52 @@ class Chain {
     const ExprPtr match = make_match(members, bound_.match->frame(), bound_.match->range);
     conditions.push_back(steps_.empty() ? (!is_unusable(link.member)).expr()
                                         : compare(Op::LessEqual, match, bound_.limit));
-    step.where = all_of(conditions);
-    add_sums(link.member, members, step.items);
+    step.query.where = all_of(conditions);
+    add_sums(members, step);
 
     const std::vector<std::string> indexed(steps_.size() >= first_gathered() ? 1 : 0, "step_row");
-    steps_.emplace_back(program_, fmt::format("match_step_{}", steps_.size() + 1), std::move(step),
-                        link.carried, indexed);
+    step.keep(row_number(), "step_row");
+    step.query.label = &step_label;
+    steps_.emplace_back(program_, fmt::format("match_step_{}", steps_.size() + 1),
+                        std::move(step.query), link.carried, indexed);
   }
 
-  void add_sums(const Member& newest, const Members& members, Items& items) {
+  void add_sums(const Members& members, Layers& step) {
     // Sums that are the same in every row stay constants, and so then does each search's radius.
-    const Scalar weight = weight_of(newest);
-    const auto count = constant_number(own_count(newest));
-    weight_ =
-        weight_ && weight.is_constant() ? std::optional(*weight_ + weight.value()) : std::nullopt;
+    const Scalar newest_weight = weight_of(members.back());
+    const auto count = constant_number(own_count(members.back()));
+    weight_ = weight_ && newest_weight.is_constant()
+                  ? std::optional(*weight_ + newest_weight.value())
+                  : std::nullopt;
     count_ = count_ && count ? std::optional(*count_ + std::llround(*count)) : std::nullopt;
 
-    const auto add = [&](const char* name, const Scalar& value) {
-      items.push_back({value.expr(), name});
-    };
-    const Vector mean = mean_vector(members);
-    add("x", mean.x);
-    add("y", mean.y);
-    add("z", mean.z);
-    add("chi2", chi2_of(members));
-    if (!weight_) add("weight", total_weight(members));
-    if (!count_) items.push_back({column_formula(members, "n"), "n"});
-    if (wanted_.contains("log_bayes"))
-      items.push_back({column_formula(members, "log_bayes"), "log_bayes"});
-    if (steps_.size() + 1 == links_.size()) return;
+    step.keep(chi2_of(members).expr(), "chi2");
+    if (!count_) step.keep(column_formula(members, "n"), "n");
+    if (wanted_.contains("log_bayes")) step.keep(column_formula(members, "log_bayes"), "log_bayes");
+    Scalar weight = newest_weight;
+    Vector mean = vector_of(members.back());
+    if (members.size() == 2) {
+      const Scalar old_weight = step.name(weight_of(members.front()), "old_weight");
+      const Scalar new_weight = step.name(weight, "new_weight");
+      const Vector old_mean = step.name(vector_of(members.front()), "old_");
+      const Vector newest = step.name(mean, "new_");
+      step.close(pairs_label);
+      weight = old_weight + new_weight;
+      mean = (1 / weight) * (old_weight * old_mean + new_weight * newest);
+    }
+    if (!weight_) step.keep(weight.expr(), "weight");
+    const bool is_last = steps_.size() + 1 == links_.size();
+    if (!is_last) {
+      mean = step.name(mean, "");
+      step.close(means_label);
+    }
+    step.keep(mean.x.expr(), "x");
+    step.keep(mean.y.expr(), "y");
+    step.keep(mean.z.expr(), "z");
+    if (is_last) return;
     const geometry::Position centre = geometry::position_towards(mean);
-    add("lon", centre.lon);
-    add("lat", centre.lat);
+    step.keep(centre.lon.expr(), "lon");
+    step.keep(centre.lat.expr(), "lat");
   }
 
   /// No step before this one has a column that is read afterwards.
@@ -244,7 +264,8 @@ class Chain {
     const WorkTable::Use start =
         later ? later->use("later") : steps_.back().use("matched", links_.back().kept);
     Query query{.items = {{start[later ? "match_row" : "step_row"], "match_row"}},
-                .from = start.relation};
+                .from = start.relation,
+                .label = &members_label};
     ExprPtr next = start["earlier_row"];
     ColumnIds kept;
     for (std::size_t i = end; i-- > begin;) {

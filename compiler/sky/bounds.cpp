@@ -309,6 +309,10 @@ Truth is_on_the_sky(const Place& place) {
   return geometry::is_on_sky(Scalar(place.lon), Scalar(place.lat));
 }
 
+ExprPtr hidden_from_planner(const ExprPtr& condition) {
+  return negation(is_null(choose(condition, integer(1))));
+}
+
 ExprPtr without_casts(ExprPtr expr) {
   // Only those that keep the value.
   while (expr->op == Op::Cast &&

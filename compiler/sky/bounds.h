@@ -55,6 +55,9 @@ ExprPtr between(const ExprPtr& value, const Scalar& low, const Scalar& high);
 /// False for NaN and for the numbers, such as -999, that catalogues write for a missing position.
 Truth is_on_the_sky(const Place& place);
 
+/// The same condition, in a form that an engine will neither use for a search nor estimate.
+ExprPtr hidden_from_planner(const ExprPtr& condition);
+
 ExprPtr without_casts(ExprPtr expr);
 /// The columns of which a NULL in any one makes `expr` NULL.
 ColumnSet strict_columns(const ExprPtr& expr);

@@ -15,7 +15,7 @@ struct CellJoin {
   std::array<Side, 2> sides;
   double radius = 0;
   DrivingSide kind = DrivingSide::Repeatable;
-  /// The engine will neither hash nor index a subquery here, so it needs a table.
+  /// The engine would search a subquery slowly or not at all here, so it needs a table.
   bool needs_table = false;
 
   bool has_reaches() const { return sides[0].reach || sides[1].reach; }
@@ -29,7 +29,7 @@ struct StandIn {
   ExprPtr link;
 };
 
-ExprPtr plan_cell_join(const CellJoin& join);
+ExprPtr plan_cell_join(CellJoin join);
 
 /// Columns are in the link too where they can be, as some engines index nothing else.
 bool make_stand_in(StandIn& stand_in, const Side& side, Block& block) {
@@ -143,44 +143,81 @@ ExprPtr drive_through_stand_in(const CellJoin& join) {
   return stand_in.link;
 }
 
-ExprPtr plan_cell_join(const CellJoin& join) {
+/// The side is one table, which has all that its rows' places and reaches need.
+bool stands_alone(const Side& side) {
+  const Part& part = *side.part;
+  ColumnSet needed = side.place.columns();
+  if (side.reach) needed.merge(free_columns(side.reach));
+  return !part.relation->left && !part.is_tied && can_enclose(part) &&
+         is_within(needed, part.columns());
+}
+
+/// A planner that expects far too many pairs spends longer on compiling the join than on running
+/// it. But a low guess could make it choose a nested loop for small sides, or for a later join.
+bool should_understate_rows(const CellJoin& join) {
+  const Block& block = *join.sides[1].part->block;
+  return block.target.overestimates_joins && block.is_one_join && !join.needs_table &&
+         !join.has_reaches() &&
+         std::ranges::all_of(join.sides, [](const Side& s) { return s.part->rows >= many_rows; });
+}
+
+ExprPtr plan_cell_join(CellJoin join) {
   Part& found = *join.sides[1].part;
   if (!can_enclose(found)) return find_through_stand_in(join);
   if (join.has_reaches() && join.kind == DrivingSide::Fixed) return drive_through_stand_in(join);
 
-  const Scalar radius = padded(join.radius);
-  std::array<Grid, 2> grids;
-  grids.fill({radius, bands_for(radius)});
-  if (join.has_reaches()) {
-    const std::optional<DefinitionId> passes = define_passes(join.sides);
-    if (!passes) return nullptr;
-    grids = {join_passes(*passes, join.sides, 0), join_passes(*passes, join.sides, 1)};
-  }
-  const Place& here = join.sides[0].place;
-  const Place& there = join.sides[1].place;
-  Program& program = found.block->program;
-  const ColumnId cell = spread_over_cells(found, grids[1], there);
+  auto& [here, there] = join.sides;
+  const bool understates_rows = should_understate_rows(join);
+  if (join.kind == DrivingSide::Repeatable && stands_alone(here) && !found.block->finds_by_name)
+    put_on_map(here);
+  // Of several tables, the passes may need to read only one again.
+  if (stands_alone(there)) put_on_map(there, understates_rows);
+  const std::optional<DefinitionId> passes =
+      join.has_reaches() ? define_passes(join.sides) : std::nullopt;
+  if (join.has_reaches() && !passes) return nullptr;
+  if (!there.east) put_on_map(there);
+
+  const auto grid_of = [&](std::size_t side) {
+    return passes ? join_passes(*passes, join.sides, side) : grid_for(join.radius);
+  };
+  const Grid grid = grid_of(0);
+  const ColumnId cell = spread_over_cells(grid_of(1), there);
   found.relation = keyed(join, found.relation, {cell});
-  return all_of({compare(Op::Equal, column(program, cell), home_cell(grids[0], here)),
-                 (magnitude(Scalar(here.lat) - Scalar(there.lat)) <= grids[0].radius).expr()});
+  const Scalar gap = magnitude(Scalar(here.place.lat) - Scalar(there.place.lat));
+  return all_of({compare(Op::Equal, column(found.block->program, cell), home_cell(grid, here)),
+                 (gap <= grid.radius).expr()});
+}
+
+ExprPtr at_least_zero(const ExprPtr& reach) {
+  if (!reach || is_never_negative(reach)) return reach;
+  return geometry::greatest({Scalar(reach), 0}).expr();
+}
+
+/// MariaDB moves a subquery of over 16 MB to a disk format that it fills and searches slowly.
+bool outgrows_subquery(const Part& found) {
+  constexpr double rows_in_memory = 150'000;
+  return !found.block->target.hash_joins && found.rows > rows_in_memory &&
+         std::ranges::count(found.block->context.options.catalog.extensions, "MyISAM") > 0;
 }
 
 }  // namespace
 
 ExprPtr join_by_cells(Part& driving, Part& found, const DistanceBound& bound, DrivingSide kind) {
   Block& block = *found.block;
-  CellJoin join{.sides = {Side{&driving, bound.first}, Side{&found, bound.second}},
-                .kind = kind,
-                .needs_table = block.runs_per_row && (driving.block != &block || driving.is_tied)};
+  CellJoin join{
+      .sides = {Side{&driving, bound.first}, Side{&found, bound.second}},
+      .kind = kind,
+      .needs_table = outgrows_subquery(found) ||
+                     (block.runs_per_row && (driving.block != &block || driving.is_tied))};
   std::string size = "sized for each class of radius";
   if (const Scalar radius(bound.radius); radius.is_constant()) {
     join.radius = radius.value();
-    size = fmt::format("of {:.3g} degrees", 90 / bands_for(padded(radius)).value());
+    size = fmt::format("of {:.3g} degrees", grid_for(join.radius).size.value());
   } else {
     const std::optional<Reaches> reaches = split_radius(bound.radius, driving, found);
     if (!reaches) return nullptr;
-    join.sides[0].reach = reaches->first;
-    join.sides[1].reach = reaches->second;
+    join.sides[0].reach = at_least_zero(reaches->first);
+    join.sides[1].reach = at_least_zero(reaches->second);
   }
   const std::string explanation =
       fmt::format("{} finds {} through cells {}{}", driving.name(), found.name(), size,

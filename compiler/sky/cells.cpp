@@ -1,119 +1,162 @@
 #include "compiler/sky/cells.h"
 
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+
 namespace adql::sky {
 namespace {
 
-constexpr double columns_per_band = 3;
-constexpr double most_passes = 16;
-/// A circle's half-width in columns is at most this many times its radius in bands. The worst case
-/// is beside the cap, where with bands of 2.5 radii it is asin(0.4 / 0.5) of 120 degrees.
-constexpr double width_to_height = 1.2;
-constexpr double fewest_radii_per_band = 2.5;
+/// What a cell's number grows by from one row of cells to the next. Rows may be longer than this:
+/// two far cells then share a number, which costs only a few more candidates.
+constexpr std::int64_t row_step = 1'000'000;
+constexpr double widest_radius = 36;
 
-Scalar band_of(const Grid& grid, const Scalar& lat) {
-  return whole_part(lat * (grid.bands / 90) + 0.5);
-}
+constexpr Label places{"places", "Usable rows, with east on a flat map, in degrees."};
+constexpr Label places_with_reach{
+    "places", "Usable rows, with east on a flat map, and their reach in degrees."};
+constexpr Label understated_places{
+    "places", "Usable rows, with east on a flat map. BETWEEN is only a hint to the planner."};
+constexpr Label boxes{"boxes", "The cells at two corners of a box around each row."};
+constexpr Label cells{"cells", "Each row once for each of the 1, 2 or 4 cells in its box."};
 
-/// Here and below the deepest operand comes first, where it asks least of SQLite's small parser
-/// stack.
-Scalar columns_in_band(const Grid& grid, const Scalar& band) {
-  return geometry::greatest(
-      {magnitude(band) * -columns_per_band + columns_per_band * grid.bands, 1});
-}
-
-/// Adding a turn keeps a tiny negative longitude from rounding to a fraction of 1.
-Scalar column_of(const Scalar& turns, const Scalar& columns) {
-  const Scalar shifted = turns + 1;
-  return whole_part(columns * (shifted - whole_part(shifted)));
+/// The folded longitude and the distance from the pole are each at most 90, so this changes by at
+/// most 90 * sqrt(2) / 128 of the way that a place moves, which is less than all of it.
+Scalar east_of(const Place& place) {
+  const Scalar lon(place.lon);
+  const Scalar folded = magnitude(lon - 360 * whole_part(lon / 360) - 180) - 90;
+  return folded * (90 - magnitude(Scalar(place.lat))) / 128;
 }
 
 /// Engines sort and hash integers faster than doubles.
-ExprPtr cell_number(const Grid& grid, const Scalar& band, const Scalar& column) {
-  Scalar cell = column + band * (columns_per_band * grid.bands);
-  if (grid.pass) cell = cell * most_passes + *grid.pass;
-  return make(Expr{.op = Op::Cast, .type = Type::BigInt, .args = {cell.expr()}, .in_domain = true});
+ExprPtr as_integer(const ExprPtr& whole) {
+  return make(Expr{.op = Op::Cast, .type = Type::BigInt, .args = {whole}, .in_domain = true});
 }
 
-/// Joins -1 and 1 to `rows`, and gives that column.
-Scalar add_sides(Program& program, RelationPtr& rows, const std::string& name) {
-  const RelationPtr sides = numbers_table(program, {number(-1), number(1)}, name);
-  rows = driven_join(rows, sides, nullptr);
-  return Scalar(column(program, sides->columns[0]));
+ExprPtr cell_at(const Grid& grid, const Scalar& east, const Scalar& north) {
+  const Scalar row = static_cast<double>(row_step) * whole_part(north / grid.size);
+  return as_integer((whole_part(east / grid.size) + row + grid.origin).expr());
 }
 
-Scalar to_side(const Scalar& middle, const Scalar& side, const Scalar& distance) {
-  return side.is(-1) ? middle - distance : middle + side * distance;
+/// For each difference between a box's last cell and its first, the steps from the first to each
+/// of its cells. Looking these up is much faster than testing four corners for each row.
+RelationPtr steps_in_boxes(Program& program) {
+  pool::vector<Exprs> rows;
+  for (const std::int64_t high : {0, 1}) {
+    for (const std::int64_t wide : {0, 1}) {
+      for (std::int64_t north = 0; north <= high; ++north) {
+        for (std::int64_t east = 0; east <= wide; ++east)
+          rows.push_back({integer(high * row_step + wide), integer(north * row_step + east)});
+      }
+    }
+  }
+  return constant_table(program, "box", {"span", "step"}, rows);
 }
 
-/// Keeps side 1 only where it gives something other than side -1 does.
-template <typename Function>
-ExprPtr is_new(const Scalar& side, const Function& on_side) {
-  return any_of({(side < 0).expr(), compare(Op::NotEqual, on_side(-1).expr(), on_side(1).expr())});
+/// Where a `CASE WHEN test THEN column END` can make `value` NULL, moves the test to `tests`.
+ExprPtr without_guards(const ExprPtr& value, Exprs& tests) {
+  const Exprs& args = value->args;
+  if (value->op == Op::Case && args.size() == 2 && without_casts(args[1])->op == Op::Column) {
+    if (!contains(tests, args[0])) tests.push_back(args[0]);
+    return args[1];
+  }
+  // An engine may compute a value before it tests the row, so a guard against an error stays.
+  const bool divides_by_constant = value->op == Op::Divide && constant_number(args[1]);
+  if (value->op != Op::Add && value->op != Op::Multiply && !divides_by_constant) return value;
+  return map_args(value, [&](const ExprPtr& arg) { return without_guards(arg, tests); });
+}
+
+/// Makes the part a labelled subquery, and gives the columns of its `items`, which come last.
+Exprs add_step(Part& part, const Label& label, const Items& items, const Exprs& tests = {},
+               bool is_barrier = false) {
+  Program& program = part.block->program;
+  const ColumnIds kept = part.used_columns();
+  Relation step = *enclose(program, part.relation, kept, items, all_of(tests), is_barrier);
+  Query query = *step.query;
+  query.label = &label;
+  step.query = make(std::move(query));
+  step.alias = replace_all(part.name(), "+", "_");
+  Exprs columns;
+  for (std::size_t i = kept.size(); i < step.columns.size(); ++i)
+    columns.push_back(column(program, step.columns[i]));
+  part.relation = make(std::move(step));
+  return columns;
+}
+
+/// Constants are plainer in SQL with few digits.
+double rounded_up(double value, int digits) {
+  const double scale = std::pow(10, digits - 1 - std::floor(std::log10(value)));
+  return std::ceil(value * scale) / scale;
 }
 
 }  // namespace
 
-Scalar bands_for(const Scalar& radius) {
+Scalar cell_size(const Scalar& radius) {
   // Small cells repeat more rows, and large ones hold more strangers. Strangers grow with the
-  // square of the radius, so a band is 24 radii at 1 arcsecond, and fewer above.
-  const Scalar height = geometry::greatest({0.4 * root(radius), fewest_radii_per_band * radius});
-  // A whole number of bands in a degree makes for plainer SQL.
-  return height.is_constant() && height.value() < 0.1 ? 90 * whole_part(1 / height)
-                                                      : whole_part(90 / height);
+  // square of the radius, so a cell is 12 radii at 1 arcsecond, and fewer above.
+  return 0.15 * root(radius) + 2.5 * radius;
 }
 
-ExprPtr home_cell(const Grid& grid, const Place& place) {
-  const Scalar band = band_of(grid, Scalar(place.lat));
-  const Scalar column = column_of(Scalar(place.lon) / 360, columns_in_band(grid, band));
-  return choose(is_on_the_sky(place).expr(), cell_number(grid, band, column));
+Grid grid_for(double radius) {
+  const double wider = rounded_up(padded(radius).value(), 3);
+  return {wider, rounded_up(cell_size(wider).value(), 2)};
 }
 
-ColumnId spread_over_cells(Part& part, const Grid& grid, const Place& place) {
+void put_on_map(Side& side, bool understates_rows) {
+  const Block& block = *side.part->block;
+  Exprs guards = conjuncts(is_on_the_sky(side.place).expr());
+  Items items = {{east_of(side.place).expr(), "east"}};
+  if (side.reach) items.push_back({without_guards(side.reach, guards), "reach"});
+  Exprs tests = take_own_filters(*side.part);
+  std::erase_if(tests, [&](const ExprPtr& test) { return contains(guards, test); });
+  // PostgreSQL guesses that one row in 200 lies in a range for which it has no statistics, and
+  // joins what it takes for single rows by a nested loop. It expects most values not to be NULL.
+  tests.push_back(block.target.overestimates_joins ? hidden_from_planner(all_of(guards))
+                                                   : all_of(guards));
+  if (understates_rows) tests.push_back(between(magnitude(Scalar(side.place.lat)).expr(), 0, 90));
+  const Label& label = understates_rows ? understated_places
+                       : side.reach     ? places_with_reach
+                                        : places;
+  const Exprs columns = add_step(*side.part, label, items, tests);
+  side.east = columns.front();
+  if (side.reach) side.reach = columns.back();
+}
+
+ExprPtr home_cell(const Grid& grid, const Side& side) {
+  const Scalar north(side.place.lat);
+  if (side.east) return cell_at(grid, Scalar(side.east), north);
+  return choose(is_on_the_sky(side.place).expr(), cell_at(grid, east_of(side.place), north));
+}
+
+ColumnId spread_over_cells(const Grid& grid, const Side& side) {
+  Part& part = *side.part;
   Program& program = part.block->program;
-  const ColumnIds kept = part.used_columns();
-  const std::string alias = part.relation->alias.empty() ? part.name() : part.relation->alias;
+  const bool hashes = part.block->target.hash_joins;
+  const Scalar east(side.east);
+  const Scalar north(side.place.lat);
+  // Behind a barrier, these are computed once; but an engine without hash joins would store them.
+  const Exprs corners = add_step(part, boxes,
+                                 {{cell_at(grid, east - grid.radius, north - grid.radius), "first"},
+                                  {cell_at(grid, east + grid.radius, north + grid.radius), "last"}},
+                                 {}, hashes);
 
-  RelationPtr rows = part.relation;
-  const Scalar up = add_sides(program, rows, "up");
-  const auto band_on = [&](const Scalar& side) {
-    return band_of(grid, to_side(Scalar(place.lat), side, grid.radius));
-  };
-  Exprs tests = take_own_filters(part);
-  tests.insert(tests.end(), {is_on_the_sky(place).expr(), is_new(up, band_on)});
-  ColumnIds carried = kept;
-  for (const Scalar& value : {grid.radius, grid.bands, grid.pass.value_or(0)}) {
-    if (!value.is_constant()) carried.push_back(value.expr()->column());
+  const RelationPtr box = steps_in_boxes(program);
+  part.relation =
+      driven_join(part.relation, box,
+                  compare(Op::Equal, column(program, box->columns[0]), corners[1] - corners[0]));
+  ExprPtr cell = corners[0] + column(program, box->columns[1]);
+  if (!hashes) {
+    // On disk, MariaDB searches an index twice as fast if its key cannot be NULL. SQLite makes no
+    // index unless the key is cast.
+    cell = as_integer(function("coalesce", Type::Double, {cast(cell, Type::Double), number(0)}));
   }
-  // Behind a barrier, these items are computed once; but an engine without hash joins would store
-  // them.
-  rows = enclose(program, rows, carried,
-                 {{band_on(up).expr(), "sky_band"},
-                  {columns_in_band(grid, band_on(up)).expr(), "sky_columns"},
-                  {(Scalar(place.lon) / 360).expr(), "sky_turns"}},
-                 all_of(tests), part.block->target.hash_joins);
-  const auto item = [&](std::size_t index) {
-    return Scalar(column(program, rows->columns[carried.size() + index]));
-  };
-  const Scalar band = item(0);
-  const Scalar columns = item(1);
-  const Scalar turns = item(2);
-
-  const Scalar across = add_sides(program, rows, "side");
-  const Scalar half_width = grid.radius * grid.bands * (width_to_height / 90);
-  const auto column_on = [&](const Scalar& side) {
-    return column_of(to_side(turns, side, half_width / columns), columns);
-  };
-  Relation spread =
-      *enclose(program, rows, kept, {{cell_number(grid, band, column_on(across)), "sky_cell"}},
-               is_new(across, column_on), true);
-  spread.alias = alias;
-  part.relation = make(std::move(spread));
-  return part.relation->columns.back();
+  return add_step(part, cells, {{cell, "sky_cell"}}, {}, true).front()->column();
 }
 
 bool covers_much_of_the_sky(const DistanceBound& bound) {
   const Scalar radius(bound.radius);
-  return radius.is_constant() && bands_for(padded(radius)).is(0);
+  return radius.is_constant() && padded(radius).value() > widest_radius;
 }
 
 }  // namespace adql::sky

@@ -13,9 +13,6 @@
 namespace adql::sky {
 namespace {
 
-/// With fewer driving rows than this, any index will do and their order does not matter.
-constexpr double many_rows = 1e5;
-
 /// The conditions set a whole unique key of the part equal to values from elsewhere.
 bool is_found_by_key(const Part& part, const Exprs& conditions) {
   if (!part.relation->table) return false;
@@ -74,7 +71,7 @@ void hide_equalities(Exprs& conditions, const Part& found) {
   for (ExprPtr& condition : conditions) {
     const ColumnSet columns = free_columns(condition);
     if (condition->op == Op::Equal && overlap(columns, own) && !is_within(columns, own)) {
-      condition = negation(is_null(choose(condition, integer(1))));
+      condition = hidden_from_planner(condition);
     }
   }
 }

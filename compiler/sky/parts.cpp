@@ -94,21 +94,24 @@ bool is_own_filter(const ExprPtr& filter, const ColumnSet& columns) {
 bool must_be_stored(const Program& program, const QueryPtr& query) {
   bool stored = query->is_random;
   visit_queries(query, [&](const Query& block) {
+    const auto is_with_query = [&](const RelationPtr& leaf) {
+      return leaf->kind == Relation::Kind::Reference &&
+             !program.definition(leaf->definition).temporary;
+    };
+    // Putting a WITH query on the map adds only a little to it.
+    const bool only_maps = block.label != nullptr && !block.from->left && !block.has_nested_query;
     stored = stored || is_limited(block) ||
-             std::ranges::any_of(leaves(block.from), [&](const RelationPtr& leaf) {
-               return leaf->kind == Relation::Kind::Reference &&
-                      !program.definition(leaf->definition).temporary;
-             });
+             (!only_maps && std::ranges::any_of(leaves(block.from), is_with_query));
   });
   return stored;
 }
 
 RelationPtr as_reference(Program& program, const RelationPtr& subquery, bool temporary) {
-  return make(Relation{
-      .kind = Relation::Kind::Reference,
-      .alias = subquery->alias,
-      .columns = subquery->columns,
-      .definition = program.define(subquery->alias + "_rows", subquery->query, temporary)});
+  return make(
+      Relation{.kind = Relation::Kind::Reference,
+               .alias = subquery->alias,
+               .columns = subquery->columns,
+               .definition = program.define(step_name(*subquery), subquery->query, temporary)});
 }
 
 /// The smallest subtree of a join that has every value that `columns` take in the whole.
@@ -255,12 +258,15 @@ std::optional<Query> read_again(Part& part, const Items& items) {
       .items = items, .from = subtree.relation, .where = all_of(take_own_filters(subtree))};
 }
 
-RelationPtr numbers_table(Program& program, const Exprs& numbers, const std::string& name) {
-  pool::vector<QueryPtr> rows;
-  rows.reserve(numbers.size());
-  for (const ExprPtr& value : numbers)
-    rows.push_back(make(Query{.items = {{value, "sky_" + name}}}));
-  return subquery(program, union_all(std::move(rows)), name + "s");
+RelationPtr constant_table(Program& program, std::string alias,
+                           const std::vector<std::string>& names, const pool::vector<Exprs>& rows) {
+  pool::vector<QueryPtr> selects;
+  for (const Exprs& row : rows) {
+    Query select;
+    for (std::size_t i = 0; i < row.size(); ++i) select.items.push_back({row[i], names[i]});
+    selects.push_back(make(std::move(select)));
+  }
+  return subquery(program, union_all(std::move(selects)), std::move(alias));
 }
 
 }  // namespace adql::sky

@@ -12,6 +12,9 @@ namespace adql::sky {
 
 struct Part;
 
+/// With fewer rows than this on a side, any search that avoids all pairs will do.
+constexpr double many_rows = 1e5;
+
 /// One SELECT.
 struct Block {
   Program& program;
@@ -72,7 +75,7 @@ RelationPtr stored_table(Program& program, const RelationPtr& subquery, const Co
 /// the part. Gives nothing if the rows cannot be read twice.
 std::optional<Query> read_again(Part& part, const Items& items);
 
-/// A table of these numbers.
-RelationPtr numbers_table(Program& program, const Exprs& numbers, const std::string& name);
+RelationPtr constant_table(Program& program, std::string alias,
+                           const std::vector<std::string>& names, const pool::vector<Exprs>& rows);
 
 }  // namespace adql::sky

@@ -122,9 +122,9 @@ std::optional<Probe> probe_zone_numbers(const Block& block, const ExprPtr& zone,
                       choose(sensible, zone_of(lat + reach).expr())})};
   }
   if (steps >= most_zone_steps) return std::nullopt;
-  Exprs numbers;
-  for (int step = 0; step <= steps; ++step) numbers.push_back(integer(step));
-  const RelationPtr table = numbers_table(block.program, numbers, "step");
+  pool::vector<Exprs> numbers;
+  for (int step = 0; step <= steps; ++step) numbers.push_back({integer(step)});
+  const RelationPtr table = constant_table(block.program, "steps", {"sky_step"}, numbers);
   const Scalar wanted = first + Scalar(column(block.program, table->columns[0]));
   return Probe{all_of({(wanted <= last).expr(), compare(Op::Equal, zone, wanted.expr())}), table};
 }

@@ -41,6 +41,7 @@ struct Splicing {
   std::string character;  ///< The function that gives the character with a code.
   std::string joiner;
   std::function<bool(std::string_view rest)> is_unsafe;  ///< About the first character of `rest`.
+  std::string long_start;  ///< Goes before pieces that may join to over 4,000 characters.
 
   std::string operator()(std::string_view text) const;
 };

@@ -81,6 +81,7 @@ Dialect duckdb_dialect() {
       {"like or null", "LIKE_ESCAPE({0}, {1}, '')"},
       {"position", "STRPOS({1}, {0})"},
       {"has word", "REGEXP_MATCHES({0}, '[^" + word_letters + "]X[^" + word_letters + "]')"},
+      {"any number", "TRY_CAST({0} AS DOUBLE)"},
       {"ivo_string_agg", "ARRAY_TO_STRING(LIST_SORT(LIST({distinct}{0})), {1})"},
 
       {"text to double", if_number + "TRY_CAST({0} AS DOUBLE) END"},

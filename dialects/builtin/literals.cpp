@@ -16,11 +16,12 @@ std::string Splicing::operator()(std::string_view text) const {
   }
   // In groups, since engines limit how deep an expression may be.
   constexpr std::size_t group = 100;
+  const std::string opening = text.size() > 4000 ? "(" + long_start : "(";
   while (pieces.size() > 1) {
     std::vector<std::string> groups;
     for (std::size_t i = 0; i < pieces.size(); ++i) {
       if (i % group == 0) groups.emplace_back();
-      groups.back() += (i % group == 0 ? "(" : joiner) + pieces[i];
+      groups.back() += (i % group == 0 ? opening : joiner) + pieces[i];
     }
     for (std::string& text_of_group : groups) text_of_group += ")";
     pieces = std::move(groups);

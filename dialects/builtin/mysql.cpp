@@ -67,6 +67,8 @@ Dialect mysql_dialect() {
   d.with_holds_rows = false;
   d.longest_with = 64;  // On MariaDB.
   d.reopens_temporary_tables = false;
+  // Only MariaDB reads this comment. It fills and indexes such a table twice as fast as another.
+  d.create_temporary = "CREATE TEMPORARY TABLE {0} /*M! ENGINE=MyISAM */ AS";
   d.drop_temporary = "DROP TEMPORARY TABLE IF EXISTS {0}";
   d.storage.column_names =
       "SELECT column_name FROM information_schema.columns WHERE table_schema = DATABASE() "
@@ -161,6 +163,7 @@ Dialect mysql_dialect() {
        "IF(CHAR_LENGTH({0}) > 65535, 9223372036854775807 + CHAR_LENGTH('text too long to sort'), "
        "0)"},
       {"text from key", exact("{0}")},
+      {"stored text", exact("{0}")},
       {"is text", "CHARSET({0}) <> 'binary'"},
       {"concat", "CONCAT({*, })"},
       {"like", exact("{0}") + " LIKE {1} ESCAPE '!'"},

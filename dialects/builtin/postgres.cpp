@@ -29,6 +29,7 @@ Dialect postgres_dialect() {
   d.target.lateral = true;
   d.target.expression_indexes = true;
   d.target.postgres_extensions = true;
+  d.target.overestimates_joins = true;
   d.target.is_either = "{0} = ANY (ARRAY[{1}, {2}])";
   d.target.is_in_run =
       "{0} = ANY (ARRAY(SELECT CAST(generate_series(CAST({1} AS INTEGER), CAST({2} AS INTEGER)) AS "
@@ -47,7 +48,10 @@ Dialect postgres_dialect() {
   d.casts_check_range = true;
   d.boolean_type = true;
   d.typed_nulls = true;
-  d.barrier = "OFFSET 0";
+  // A plain 0 is cast to BIGINT, which hides it from the test that allows parallel workers.
+  d.barrier = "OFFSET '0'";
+  // Nor may they run a SELECT with no FROM, before version 16.
+  d.values_in_from = true;
   d.full_joins = Dialect::FullJoins::OnEquality;
   d.create_index = "CREATE INDEX ON {0} ({1})";
   d.analyse = "ANALYZE {0}";

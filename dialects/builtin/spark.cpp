@@ -62,7 +62,6 @@ Dialect spark_dialect() {
       {"random", "RAND()"},
       {"fail", "CAST(RAISE_ERROR({0}) AS INTEGER)"},
       {"any order", "1"},
-      {"each of", "EXPLODE(ARRAY({*, }))"},
       {"condition to integer", "CAST({0} AS INTEGER)"},
       {"checked double",
        "CASE WHEN ABS({0}) = DOUBLE('Infinity') THEN RAISE_ERROR('overflow') ELSE {0} END"},

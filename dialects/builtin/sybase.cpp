@@ -22,6 +22,7 @@ Dialect sybase_dialect() {
   d.sets_rowcount = true;
   d.barrier = "";
   d.cross_join = "";
+  d.values_in_from = false;
   d.full_joins = Dialect::FullJoins::None;
   d.set_operations = Dialect::SetOperations::UnionOnly;
   d.names_counter_first = true;
@@ -42,16 +43,11 @@ Dialect sybase_dialect() {
 
   d.define({
       {"random", "RAND2()"},
-      // Of the types that have four bytes, only REAL can hold a half.
-      {"is real", "DATALENGTH({0}) = 4 AND ({0} * 0 + 1) / 2 > 0"},
+      {"any number",
+       "t := CONVERT(VARCHAR(40), {0}); CASE WHEN ISNUMERIC({t}) = 1 AND {t} NOT LIKE '%[$,]%' "
+       "THEN CAST({t} AS DOUBLE PRECISION) END"},
       {"row counter", "IDENTITY(BIGINT)"},
       {"fail", "CAST({0} + RIGHT(CAST({1} AS VARCHAR(1000)), 1) AS INTEGER)"},
-      {"mod doubles",
-       "i := FLOOR(LOG(ABS({0}) + 1e-290) / LOG(2e0)) - 55; "
-       "j := FLOOR(LOG(ABS({1}) + 1e-290) / LOG(2e0)) - 55; "
-       "CASE WHEN ABS({0}) < ABS({1}) THEN {0} ELSE CAST(CAST(CAST({0} / POWER(2e0, {i}) AS "
-       "BIGINT) AS DECIMAL(18)) * CAST(POWER(2e0, {i} - {j}) AS BIGINT) % CAST({1} / POWER(2e0, "
-       "{j}) AS BIGINT) AS DOUBLE PRECISION) * POWER(2e0, {j}) END"},
       {"stddev", "STDDEV_SAMP({distinct}{0})"},
       {"variance", "VAR_SAMP({distinct}{0})"},
 

@@ -26,10 +26,12 @@ class Printer {
     const Names* names = nullptr;  ///< Of its columns, if they matter.
     std::string_view into;
     bool nested = true;
+    bool is_listed = false;  ///< It stands in WITH, so no outer query's names are in view.
   };
 
   /// The names that one FROM clause brings into view, and those that they hide.
   struct Scope {
+    bool qualifies = true;  ///< Columns are written with their table's alias.
     pool::map<const Relation*, std::string> aliases;
     pool::vector<std::pair<ColumnId, std::string>> hidden;
   };
@@ -43,7 +45,8 @@ class Printer {
   void name_definitions();
   void with_queries(const QueryPtr& query, bool& started);
   void with_query(const std::string& name, const Query& query, bool& started);
-  void list_derived_tables(const Query& root, bool& started, std::size_t own_depth = 0);
+  void list_derived_tables(const Query& root, bool& started, std::size_t own_depth = 0,
+                           bool lists_steps = true);
 
   // recursion.cpp
   std::string recursive_statement(const Definition& definition, const Names& names,
@@ -54,7 +57,7 @@ class Printer {
   // queries.cpp
   Names column_names(const Query& query, bool for_result = false) const;
   std::string table_name(const Relation& table) const;
-  Scope enter(const RelationPtr& from);
+  Scope enter(const RelationPtr& from, bool qualifies = true);
   void leave(Scope& scope);
   void declare(const Relation& relation, Scope& scope);
   void query(const Query& query, const Use& use);
@@ -63,6 +66,7 @@ class Printer {
   void select(const Query& query, const Use& use);
   void items(const Query& query, const Use& use);
   void relation(const Relation& relation, const Scope& scope);
+  void values(const Query& rows);
   void join(const Relation& join, const Scope& scope);
   void condition(std::string_view keyword, const ExprPtr& condition);
   void order_by(const Query& query, const Use& use);
@@ -92,6 +96,7 @@ class Printer {
   std::optional<UniqueNames> tables_;  ///< Made when the first is wanted.
   pool::map<DefinitionId, std::string> definitions_;
   pool::unordered_map<const Relation*, std::string> listed_;  ///< Derived tables printed in WITH.
+  std::size_t listed_steps_ = 0;                ///< Those that are there only to be easier to read.
   pool::map<std::string, std::size_t> opened_;  ///< Uses of each temporary table in this statement.
   pool::map<std::string, Names> copies_;
   pool::set<std::size_t> parameters_;  ///< Those printed so far.

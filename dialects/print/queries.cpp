@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "compiler/bound/build.h"
 #include "compiler/bound/walk.h"
 #include "dialects/print/printer.h"
 #include "schema/lists.h"
@@ -20,9 +21,31 @@ bool is_wildcard(const Program& program, const Item& item) {
   return item.expr->op == Op::Column && program.info(item.expr->column()).wildcard;
 }
 
-/// Whether `sql` is `name` after a qualifier.
-bool is_qualified(std::string_view sql, std::string_view name) {
-  return sql.ends_with(name) && sql.substr(0, sql.size() - name.size()).ends_with('.');
+/// Whether `sql` is `name`, perhaps after a qualifier.
+bool is_named(std::string_view sql, std::string_view name) {
+  return sql == name ||
+         (sql.ends_with(name) && sql.substr(0, sql.size() - name.size()).ends_with('.'));
+}
+
+/// In one of our own steps over one table, a column's bare name can mean nothing else.
+bool has_plain_names(const Query& query) {
+  return query.label != nullptr && query.from && !query.from->left && query.order_by.empty() &&
+         std::ranges::none_of(expressions_of(query), &Expr::has_subquery);
+}
+
+/// It is a UNION ALL of rows of numbers.
+bool lists_numbers(const Query& query) {
+  const auto is_number = [](const Item& item) {
+    const ExprPtr& value = item.expr;
+    return constant_number(value->function() == "double literal" ? value->args[0] : value)
+        .has_value();
+  };
+  return query.set_op == SetOp::Union && !query.distinct &&
+         std::ranges::all_of(query.operands, [&](const QueryPtr& row) {
+           return row->set_op == SetOp::None && !row->from && !row->where && !row->having &&
+                  !is_limited(*row) && !row->is_barrier &&
+                  std::ranges::all_of(row->items, is_number);
+         });
 }
 
 std::string published_name(const Column& column) {
@@ -100,7 +123,7 @@ void Printer::declare(const Relation& relation, Scope& scope) {
                               : relation.table        ? relation.table->name
                                                       : std::string("t");
     const std::string alias = aliases_.claim(is_awkward_name(wish) ? plain_name(wish) : wish);
-    qualifier = dialect_.quote(alias) + ".";
+    if (scope.qualifies) qualifier = dialect_.quote(alias) + ".";
     scope.aliases[&relation] = alias;
     if (relation.query) names = column_names(*relation.query);
     if (relation.kind == Relation::Kind::Reference) {
@@ -127,8 +150,8 @@ void Printer::declare(const Relation& relation, Scope& scope) {
   }
 }
 
-Printer::Scope Printer::enter(const RelationPtr& from) {
-  Scope scope;
+Printer::Scope Printer::enter(const RelationPtr& from, bool qualifies) {
+  Scope scope{.qualifies = qualifies};
   if (from) declare(*from, scope);
   return scope;
 }
@@ -142,6 +165,10 @@ void Printer::leave(Scope& scope) {
 }
 
 void Printer::query(const Query& query, const Use& use) {
+  if (query.label != nullptr) {
+    out_ << "-- " << query.label->comment;
+    out_.new_line();
+  }
   return query.set_op == SetOp::None ? select(query, use) : set_operation(query, use);
 }
 
@@ -151,7 +178,7 @@ void Printer::bracketed(const Query& inner, const Use& use, bool may_list_tables
     const SqlWriter::Indent indent(out_);
     out_.new_line();
     bool started = false;
-    if (may_list_tables) list_derived_tables(inner, started);
+    if (may_list_tables) list_derived_tables(inner, started, 0, false);
     if (started) out_.new_line();
     query(inner, use);
   }
@@ -164,7 +191,11 @@ void Printer::set_operation(const Query& whole, const Use& use) {
     if (i > 0) {
       out_.new_line();
       out_ << keyword_of(whole.set_op) << (whole.distinct ? "" : " ALL");
-      out_.new_line();
+      if (whole.operands[i]->from) {
+        out_.new_line();
+      } else {
+        out_ << " ";
+      }
     }
     const Query& operand = *whole.operands[i];
     Use part = i == 0 ? Use{.names = use.names, .into = use.into} : Use{};
@@ -180,7 +211,7 @@ void Printer::set_operation(const Query& whole, const Use& use) {
 }
 
 void Printer::select(const Query& query, const Use& use) {
-  Scope scope = enter(query.from);
+  Scope scope = enter(query.from, (use.nested && !use.is_listed) || !has_plain_names(query));
   out_ << (query.distinct ? "SELECT DISTINCT" : "SELECT");
   top(query, use);
   items(query, use);
@@ -210,10 +241,12 @@ void Printer::items(const Query& query, const Use& use) {
   const bool stacked =
       std::ranges::any_of(query.items, [](const Item& item) { return item.expr->size > 4; }) &&
       query.items.size() > 1;
+  const auto is_column = [&](std::size_t i) { return query.items[i].expr->op == Op::Column; };
   for (std::size_t i = 0; i < query.items.size(); ++i) {
     std::optional<SqlWriter::Indent> indent;
-    if (stacked) {
-      indent.emplace(out_);
+    if (stacked) indent.emplace(out_);
+    // Columns that are only passed on share a line.
+    if (stacked && !(i > 0 && is_column(i - 1) && is_column(i))) {
       out_ << (i > 0 ? "," : "");
       out_.new_line();
     } else {
@@ -226,7 +259,7 @@ void Printer::items(const Query& query, const Use& use) {
     if (counter) out_ << name << " = ";
     expression(expr);
     const bool has_name = named && expr.op == Op::Column &&
-                          is_qualified(columns_[static_cast<std::size_t>(expr.column())], name);
+                          is_named(columns_[static_cast<std::size_t>(expr.column())], name);
     if (named && !has_name && !counter) out_ << " AS " << name;
   }
 }
@@ -234,6 +267,7 @@ void Printer::items(const Query& query, const Use& use) {
 void Printer::relation(const Relation& relation, const Scope& scope) {
   if (relation.kind == Relation::Kind::Join) return join(relation, scope);
   std::string name;
+  Names listed_columns;
   if (relation.table) {
     name = table_name(relation);
     if (relation.table->temporary) name = open_temporary_table(name);
@@ -244,6 +278,9 @@ void Printer::relation(const Relation& relation, const Scope& scope) {
     if (program_.definition(relation.definition).temporary) name = open_temporary_table(name);
   } else if (const auto listed = listed_.find(&relation); listed != listed_.end()) {
     name = listed->second;
+  } else if (dialect_.values_in_from && lists_numbers(*relation.query)) {
+    values(*relation.query);
+    listed_columns = column_names(*relation.query);
   } else {
     const Names names = column_names(*relation.query);
     if (relation.lateral) out_ << "LATERAL ";
@@ -251,7 +288,22 @@ void Printer::relation(const Relation& relation, const Scope& scope) {
   }
   const std::string alias = dialect_.quote(scope.aliases.at(&relation));
   out_ << name;
-  if (alias != name) out_ << " AS " << alias;
+  if (alias != name && (scope.qualifies || name.empty())) out_ << " AS " << alias;
+  for (std::string& column : listed_columns) column = dialect_.quote(column);
+  if (!listed_columns.empty()) out_ << " (" << adql::join(listed_columns, ", ") << ")";
+}
+
+void Printer::values(const Query& rows) {
+  out_ << "(VALUES";
+  for (std::size_t i = 0; i < rows.operands.size(); ++i) {
+    out_.flow(i > 0 ? ", (" : " (");
+    for (const Item& item : rows.operands[i]->items) {
+      if (&item != rows.operands[i]->items.data()) out_ << ", ";
+      expression(*item.expr);
+    }
+    out_ << ")";
+  }
+  out_ << ")";
 }
 
 void Printer::join(const Relation& join, const Scope& scope) {

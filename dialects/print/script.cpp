@@ -126,6 +126,7 @@ void Printer::create_table(const Definition& definition) {
 std::string Printer::statement(const QueryPtr& root, const Use& use, std::string_view prefix) {
   opened_.clear();
   listed_.clear();
+  listed_steps_ = 0;
   if (!prefix.empty()) {
     out_ << prefix;
     out_.new_line();
@@ -159,17 +160,29 @@ void Printer::with_query(const std::string& name, const Query& inner, bool& star
   const Names names = column_names(inner);
   out_ << (started ? ", " : "WITH ") << name << " AS ";
   started = true;
-  bracketed(inner, {.names = &names});
+  bracketed(inner, {.names = &names, .is_listed = true});
 }
 
-void Printer::list_derived_tables(const Query& root, bool& started, std::size_t own_depth) {
+void Printer::list_derived_tables(const Query& root, bool& started, std::size_t own_depth,
+                                  bool lists_steps) {
   std::vector<const Relation*> tables;
-  if (!ParserBudget(dialect_).is_limited() ||
-      own_depth + find_derived_tables(root, tables) <= ParserBudget::nested_derived_tables) {
-    return;
-  }
+  const std::size_t depth = own_depth + find_derived_tables(root, tables);
+  const bool is_too_deep =
+      ParserBudget(dialect_).is_limited() && depth > ParserBudget::nested_derived_tables;
   for (const Relation* table : tables) {
-    const std::string name = dialect_.quote(claim_table_name("step"));
+    const bool is_step = table->query->label != nullptr;
+    if (!is_too_deep) {
+      const bool has_room = dialect_.longest_with == 0 ||
+                            program_.definitions.size() + listed_steps_ < dialect_.longest_with;
+      // An engine may store a WITH query that is read twice, or refuse its temporary tables.
+      if (!is_step || !lists_steps || !dialect_.with || !has_room ||
+          std::ranges::count(tables, table) > 1) {
+        continue;
+      }
+      ++listed_steps_;
+    }
+    const std::string name =
+        dialect_.quote(claim_table_name(is_step ? plain_name(step_name(*table)) : "step"));
     with_query(name, *table->query, started);
     listed_[table] = name;
   }

@@ -68,7 +68,7 @@ class SubexpressionEliminator {
   QueryPtr block(const QueryPtr& given) {
     Query query = *given;
     Exprs conditions = top_conjuncts(query.where);
-    query.from = join_conditions(query.from, &conditions);
+    query.from = join_conditions(*given, query.from, &conditions);
     // An engine joins a correlated subquery to the query around it only if it has no barriers.
     const bool correlated = given != program_.result && is_correlated(given);
     Exprs filters;
@@ -137,18 +137,28 @@ class SubexpressionEliminator {
   }
 
   /// Moves to `where`, if that is given, the join conditions that need layers and may move.
-  RelationPtr join_conditions(const RelationPtr& relation, Exprs* where) {
+  RelationPtr join_conditions(const Query& query, const RelationPtr& relation, Exprs* where) {
     if (!relation || relation->kind != Relation::Kind::Join) return relation;
     Relation join = *relation;
     const bool inner = join.join == JoinKind::Inner;
-    join.left = join_conditions(join.left, inner || join.join == JoinKind::Left ? where : nullptr);
+    join.left =
+        join_conditions(query, join.left, inner || join.join == JoinKind::Left ? where : nullptr);
     join.right =
-        join_conditions(join.right, inner || join.join == JoinKind::Right ? where : nullptr);
+        join_conditions(query, join.right, inner || join.join == JoinKind::Right ? where : nullptr);
     Exprs kept;
     for (const ExprPtr& condition : top_conjuncts(join.on)) {
       const bool stays_whole = !inner && !dialect_.subqueries_in_outer_joins &&
                                !condition->is_random && condition->size <= most_repeated;
-      if (stays_whole || !must_share(dialect_, {condition})) {
+      const bool must_move = must_share(dialect_, {condition});
+      const bool can_enclose_itself =
+          dialect_.subqueries_in_outer_joins && dialect_.correlated_derived_tables;
+      if (must_move && !can_enclose_itself && (!inner || where == nullptr)) {
+        if (ExprPtr test = computed_by_a_side(query, join, condition)) {
+          kept.push_back(std::move(test));
+          continue;
+        }
+      }
+      if (stays_whole || !must_move) {
         kept.push_back(condition);
       } else if (is_lookup(condition)) {
         kept.push_back(as_lookup(condition));
@@ -164,6 +174,24 @@ class SubexpressionEliminator {
     }
     join.on = conjunction(std::move(kept));
     return make(std::move(join));
+  }
+
+  /// A condition on one side of a join can have its layers there. Null for any other.
+  ExprPtr computed_by_a_side(const Query& query, Relation& join, const ExprPtr& condition) {
+    const ColumnSet needed = free_columns(condition);
+    RelationPtr& side = is_within(needed, columns_in(join.right)) ? join.right : join.left;
+    if (condition->is_random || !is_within(needed, columns_in(side)) || !join.columns.empty() ||
+        !free_columns(side).empty()) {
+      return nullptr;
+    }
+    ColumnSet used = used_columns(query);
+    used.insert(tests_.begin(), tests_.end());
+    const std::optional<ColumnIds> columns = columns_in_use(program_, side, used);
+    if (!columns) return nullptr;
+    ExprPtr test = computed_by(program_, side, *columns, condition);
+    tests_.insert(side->columns.back());
+    side = with_query(side, block(side->query));
+    return test;
   }
 
   /// A test of a key, which would make its join try all pairs if it were moved above a barrier.
@@ -285,6 +313,7 @@ class SubexpressionEliminator {
   Rewriting& rewriting_;
   const Dialect& dialect_;
   Program& program_;
+  ColumnSet tests_;  ///< The columns that computed_by_a_side() has added.
 };
 
 }  // namespace

@@ -3,22 +3,11 @@
 
 #include <algorithm>
 
+#include "dialects/rewrites/reshape.h"
 #include "dialects/rewrites/rewrites.h"
 
 namespace adql::bound {
 namespace {
-
-/// Has `side` compute the condition, and gives the test that stands for it.
-ExprPtr computed_by(Rewriting& rewriting, RelationPtr& side, const ExprPtr& condition) {
-  const ColumnIds columns = provided_columns(side);
-  for (const ColumnId id : columns) {
-    const ExprPtr passed = column(rewriting.program, id);
-    if (rewriting.is_wildcard(passed)) rewriting.needs_schema(passed, "to move this subquery");
-  }
-  side = enclose(rewriting.program, side, columns,
-                 {{choose(condition, integer(1), integer(0)), "holds"}});
-  return compare(Op::Equal, column(rewriting.program, side->columns.back()), integer(1));
-}
 
 RelationPtr without_subqueries(Rewriting& rewriting, const RelationPtr& given) {
   if (given->join == JoinKind::Inner || !given->on || !given->on->has_subquery) return given;
@@ -34,7 +23,11 @@ RelationPtr without_subqueries(Rewriting& rewriting, const RelationPtr& given) {
       rewriting.cannot_express(condition->range,
                                "a subquery on both tables in the condition of an outer join");
     }
-    condition = computed_by(rewriting, side, condition);
+    for (const ColumnId id : provided_columns(side)) {
+      const ExprPtr passed = column(rewriting.program, id);
+      if (rewriting.is_wildcard(passed)) rewriting.needs_schema(passed, "to move this subquery");
+    }
+    condition = computed_by(rewriting.program, side, provided_columns(side), condition);
   }
   join.on = all_of(conditions);
   return make(std::move(join));

@@ -12,6 +12,10 @@ void trace_item(const ExprPtr& item, ColumnId id, bool only_source, ColumnOrigin
     if (only_source && origins.stored.contains(item->column())) origins.stored.insert(id);
     if (origins.guessed.contains(item->column())) origins.guessed.insert(id);
   }
+  if (only_source && item->op == Op::Cast && item->in_domain && item->type == Type::BigInt &&
+      is_floating(item->args[0]->type)) {
+    origins.wide.insert(id);
+  }
   if (may_end_in_blank(item, origins)) origins.blank_ended.insert(id);
   visit(item, [&](const ExprPtr& node) {
     if (node->type != Type::Number && node->type != Type::Unknown) return false;

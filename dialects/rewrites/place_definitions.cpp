@@ -93,11 +93,8 @@ QueryPtr with_text_collated(const Rewriting& rewriting, const QueryPtr& query) {
   Query rows = wrapped(rewriting.program, query);
   for (Item& item : rows.items) {
     if (item.expr->type != Type::Text) continue;
-    // Where a key marks the end of its text, that mark is cut off, so it must be there.
-    if (const auto& marked = rewriting.dialect.spellings("literal key").plain)
-      item.expr = marked->apply({Op::Sql, Type::Text, {item.expr}});
-    item.expr = rewriting.dialect.spellings("text from key")
-                    .plain->apply({Op::Sql, Type::Text, {item.expr}});
+    item.expr =
+        rewriting.dialect.spellings("stored text").plain->apply({Op::Sql, Type::Text, {item.expr}});
   }
   return make(std::move(rows));
 }

@@ -170,4 +170,10 @@ Query split_grouping(Program& program, const Query& query) {
   return outer;
 }
 
+ExprPtr computed_by(Program& program, RelationPtr& side, const ColumnIds& columns,
+                    const ExprPtr& condition) {
+  side = enclose(program, side, columns, {{choose(condition, integer(1), integer(0)), "holds"}});
+  return compare(Op::Equal, column(program, side->columns.back()), integer(1));
+}
+
 }  // namespace adql::bound

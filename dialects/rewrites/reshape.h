@@ -24,4 +24,9 @@ Query compute_first(Rewriting& rewriting, const Query& query, const Exprs& value
 /// Leaves only keys and aggregates in a grouped query, and computes the rest in one around it.
 Query split_grouping(Program& program, const Query& query);
 
+/// Has one side of a join compute `condition` and pass on `columns`, and gives the test that stands
+/// for the condition.
+ExprPtr computed_by(Program& program, RelationPtr& side, const ColumnIds& columns,
+                    const ExprPtr& condition);
+
 }  // namespace adql::bound

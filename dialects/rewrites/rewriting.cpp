@@ -62,10 +62,6 @@ std::optional<ColumnIds> columns_in_use(const Program& program, const RelationPt
   return columns;
 }
 
-bool contains(const Exprs& exprs, const ExprPtr& expr) {
-  return std::ranges::any_of(exprs, [&](const ExprPtr& other) { return equal(other, expr); });
-}
-
 Exprs find_all(const Exprs& exprs, const std::function<bool(const ExprPtr&)>& wanted) {
   Exprs found;
   for (const ExprPtr& expr : exprs) {

@@ -43,7 +43,6 @@ bool is_of(const RelationPtr& rows, const ExprPtr& value);
 /// Those that a subquery around `rows` must pass on. Nothing if one is a * that cannot be listed.
 std::optional<ColumnIds> columns_in_use(const Program& program, const RelationPtr& rows,
                                         const ColumnSet& used);
-bool contains(const Exprs& exprs, const ExprPtr& expr);
 /// The nodes for which `wanted` holds, outermost only and without repeats. Not into subqueries.
 Exprs find_all(const Exprs& exprs, const std::function<bool(const ExprPtr&)>& wanted);
 /// The items, HAVING and sort keys: what is computed after any grouping.

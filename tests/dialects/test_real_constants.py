@@ -5,6 +5,8 @@ import json
 import numpy as np
 import pytest
 from astropy.table import Table
+from foreign_engines import DuckDb
+from support.embedded import DUCKDB
 from support.program import adqlc, batch
 
 # As a REAL, 17.1 is a little more than it seems, and 17.3 a little less.
@@ -92,26 +94,38 @@ def test_a_double_column_is_not_rounded(new_database):
     assert [answer.rows for answer in database.answers(queries)] == [[(2,)], [(2,)]]
 
 
+MIXED = [
+    "{} = f",
+    "NOT f < {}",
+    "f IN ({}, 17.1)",
+    "{} BETWEEN f AND f",
+    "{} IN (SELECT f FROM t)",
+    "f IN (SELECT {} FROM t)",
+    "NULLIF({}, f) IS NULL",
+    "CASE {} WHEN f THEN 1 END = 1",
+    "EXISTS (SELECT 1 FROM t AS u JOIN t AS v ON u.{} = v.f WHERE u.n = t.n)",
+]
+
+
 def test_an_integer_column_is_not_rounded(engine, tmp_path):
     """A REAL has 24 bits, so the first row's integers would equal it if they were made REALs."""
     numbers = np.array([2**24 + 1, 3])
     columns = {"n": numbers.astype("i4"), "b": numbers.astype("i8"), "f": numbers.astype("f4")}
     Table(columns).write(tmp_path / "t.fits")
-    tests = [
-        "{} = f",
-        "NOT f < {}",
-        "f IN ({}, 17.1)",
-        "{} BETWEEN f AND f",
-        "{} IN (SELECT f FROM t)",
-        "f IN (SELECT {} FROM t)",
-        "NULLIF({}, f) IS NULL",
-        "CASE {} WHEN f THEN 1 END = 1",
-        "EXISTS (SELECT 1 FROM t AS u JOIN t AS v ON u.{} = v.f WHERE u.n = t.n)",
-    ]
-    queries = [f"SELECT n FROM t WHERE {test.format(name)}" for test in tests for name in "nb"]
+    queries = [f"SELECT n FROM t WHERE {test.format(name)}" for test in MIXED for name in "nb"]
     file = f"-tt={tmp_path / 't.fits'}"
     for answer in engine.answers(queries, file) + batch("run", queries, file):
         assert answer.rows == [(3,)], answer.query
+
+
+@pytest.mark.skipif(not DUCKDB.exists(), reason="DuckDB is not installed")
+def test_nor_is_it_with_no_schema(tmp_path):
+    tables = {"t": ("n integer, f real, s text", [(2**24 + 1, 2**24, "a"), (3, 3, "b")])}
+    tests = [test.format("n") for test in MIXED if "NULLIF" not in test]
+    tests += ["n <= f", "NOT n <> f", "f >= n AND s = s"]
+    answers = batch("translate", [f"SELECT n FROM t WHERE {t}" for t in tests], "-d", "duckdb")
+    found = DuckDb(tmp_path, tables).execute([answer.sql for answer in answers])
+    assert dict(zip(tests, found)) == dict.fromkeys(tests, [["3"]])
 
 
 def test_watches_that_share_a_statement(new_database, tmp_path):

@@ -60,10 +60,23 @@ def test_the_sybase_rules_cover_its_silent_traps(sql, fault):
         ("SELECT (SELECT MIN(o.id - s.id) FROM obs AS o) FROM stars AS s", "outer column"),
         ("SELECT DISTINCT s.id FROM stars AS s ORDER BY s.mag", "DISTINCT"),
         ("SELECT " + "CASE WHEN 1 = 1 THEN " * 11 + "1" + " END" * 11, "CASE"),
+        ("SELECT (REPLACE(s COLLATE a, N'x', N'y') + t) COLLATE b FROM stars", "COLLATE"),
+        ("SELECT CASE WHEN 1 = 1 THEN s COLLATE a END COLLATE b FROM stars", "COLLATE"),
+        ("SELECT SQL_VARIANT_PROPERTY(s, 'Collation') FROM stars", "MAX"),
+        ("SELECT s + N'.' + CAST(t AS NVARCHAR(MAX)) FROM stars", "4,000"),
+        (f"SELECT N'{'x' * 2000}' + NCHAR(10) + N'{'x' * 2000}'", "4,000"),
     ],
 )
 def test_our_rules_catch_what_microsofts_parser_misses(sql, fault):
     assert fault in " ".join(sqlserver_faults(sql, ["mag"]))
+
+
+def test_long_text_is_never_cut(tsql):
+    lines = "x" * 50 + "\n"
+    queries = [f"SELECT '{lines * 200}' FROM a", "SELECT name || 'x' || name FROM a"]
+    for answer in batch("translate", queries, "-d", "sqlserver"):
+        tsql.check_sql(answer.sql, "sqlserver")
+        assert "(4000)" not in answer.sql
 
 
 def test_microsofts_parser_and_binder_refuse_what_they_should(tsql):

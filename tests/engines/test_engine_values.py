@@ -6,6 +6,9 @@ import struct
 
 import pytest
 
+from support import ENGINES
+from support.databases import by_odbc
+
 COLUMNS = "id bigint primary key, d double, r real, s text, t timestamp, f boolean"
 ROWS = [
     (-(2**63), 5e-324, 16777215.0, "", "1970-01-01T00:00:00", False),
@@ -25,10 +28,12 @@ def assert_are_the_rows(rows):
     assert str(rows[2][1]) == "0.0"
 
 
-@pytest.fixture(scope="module")
-def stored(module_engine):
-    module_engine.create_table("t", COLUMNS, ROWS)
-    return module_engine
+@pytest.fixture(scope="module", params=[*ENGINES, "postgres by ODBC", "mariadb by ODBC"])
+def stored(request, new_database):
+    name, *way = request.param.split()
+    database = new_database(name)
+    database.create_table("t", COLUMNS, ROWS)
+    return by_odbc(database) if way else database
 
 
 def test_stored_values(stored):

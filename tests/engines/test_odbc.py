@@ -1,29 +1,17 @@
 """The ODBC driver gives what each engine's own driver gives, by Debian's drivers for them."""
 
-import copy
-import csv
 import os
-import random
 import signal
 import subprocess
 import sys
 
 import pytest
 
-from engines.test_engine_values import COLUMNS, ROWS, assert_are_the_rows
+from engines.test_engine_values import COLUMNS, ROWS
 from support import ROOT
+from support.databases import by_odbc
+from support.service import serving
 from support.sessions import ENDLESS, create_numbers, running, sessions, wait_for
-
-
-def by_odbc(database):
-    """The same database, which adqlc is to reach by ODBC."""
-    server, other = database.server, copy.copy(database)
-    if database.name == "postgres":
-        place = f"Driver={{PostgreSQL Unicode}};Server={server.directory};Port=5432;UID=postgres"
-    else:
-        place = f"Driver={{MariaDB Unicode}};Socket={server.socket};UID=root"
-    other.url = f"odbc:{place};Database={database.database}"
-    return other
 
 
 @pytest.fixture(scope="module", params=["postgres", "mariadb"])
@@ -36,10 +24,6 @@ def native(request, new_database):
 @pytest.fixture(scope="module")
 def odbc(native):
     return by_odbc(native)
-
-
-def test_stored_values(odbc):
-    assert_are_the_rows(odbc.query("SELECT * FROM t ORDER BY id"))
 
 
 def test_the_catalogue_is_the_native_one(native, odbc, adqlc):
@@ -58,19 +42,15 @@ def test_computed_values_are_the_native_ones(native, odbc):
     assert [a.rows for a in odbc.answers(queries)] == [a.rows for a in native.answers(queries)]
 
 
-def test_values_survive_a_load(native, odbc, adqlc, tmp_path):
-    adqlc("run", "--db", native.url, "-o", tmp_path / "t.vot", "SELECT * FROM t")
-    rows = odbc.query("SELECT * FROM up ORDER BY id", "-t", f"up={tmp_path}/t.vot")
-    # A VOTable cannot tell empty text from NULL.
-    assert_are_the_rows([(*rows[0][:3], "", *rows[0][4:]), *rows[1:]])
-
-
-def test_many_blocks_go_in_and_come_out(odbc, tmp_path):
-    generator = random.Random(1)
-    rows = [(i, generator.gauss(0, 1) * 10.0 ** generator.randint(-300, 300)) for i in range(20000)]
-    with open(tmp_path / "big.csv", "w") as file:
-        csv.writer(file).writerows([("id", "x"), *rows])
-    assert odbc.query("SELECT * FROM big ORDER BY id", "-t", f"big={tmp_path}/big.csv") == rows
+def test_serve_publishes_an_odbc_database(odbc):
+    with serving("--db", odbc.url) as service:
+        assert "<name>s</name>" in service.ask("/tap/tables").text
+        reply = service.sync("SELECT id, s FROM t WHERE id > 0 AND d > 0", FORMAT="csv")
+        assert reply.text.splitlines() == ["id,s", f"{2**53 + 1},Ångström 星 🔭 "]
+        upload = {"UPLOAD": "up,param:rows", "FORMAT": "csv"}
+        query = "SELECT COUNT(*) AS n FROM t JOIN TAP_UPLOAD.up AS u ON t.id = u.id"
+        rows = service.sync("SELECT id FROM t WHERE id <= 0").body
+        assert service.sync(query, {"rows": rows}, **upload).text.split() == ["n", "3"]
 
 
 def check_engine(url):

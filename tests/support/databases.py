@@ -1,5 +1,6 @@
 """A fresh database on any engine, with one way to fill it and to ask it."""
 
+import copy
 import re
 import sqlite3
 import subprocess
@@ -130,6 +131,17 @@ class ServerDatabase(Database):
         connection = self.server.connect()
         connection.cursor().execute(statement)
         connection.close()
+
+
+def by_odbc(database):
+    """The same database, which adqlc is to reach by ODBC."""
+    server, other = database.server, copy.copy(database)
+    if database.name == "postgres":
+        place = f"Driver={{PostgreSQL Unicode}};Server={server.directory};Port=5432;UID=postgres"
+    else:
+        place = f"Driver={{MariaDB Unicode}};Socket={server.socket};UID=root"
+    other.url = f"odbc:{place};Database={database.database}"
+    return other
 
 
 def unique_name():

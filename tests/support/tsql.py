@@ -49,11 +49,15 @@ def is_available():
     return (SHARED / "tsql-check").is_dir() and POWERSHELL.is_dir() and parser_library()
 
 
+def on_one_line(script):
+    return " ".join(re.sub(r"(?m)^ *-- .*", "", script).splitlines())
+
+
 def microsoft_verdicts(scripts, schema=""):
     """For each script, "ok", or "parse" or "bind" with a message."""
     with tempfile.TemporaryDirectory() as directory:
         cases, tables = Path(directory, "cases.tsv"), Path(directory, "schema.sql")
-        lines = (f"{i}\t{' '.join(script.splitlines())}\n" for i, script in enumerate(scripts))
+        lines = (f"{i}\t{on_one_line(script)}\n" for i, script in enumerate(scripts))
         cases.write_text("".join(lines))
         tables.write_text(schema + "\n")
         environment = {

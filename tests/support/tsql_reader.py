@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 TOKEN = re.compile(
     r"""N?'(?:[^']|'')*' | \[(?:[^\]]|\]\])*\] | \d+\.?\d*(?:e[-+]?\d+)? | [\w#@]+
-        | <> | <= | >= | \|\| | \S""",
+        | --[^\n]* | <> | <= | >= | \|\| | \S""",
     re.VERBOSE,
 )
 CLAUSES = {"SELECT", "INTO", "FROM", "WHERE", "GROUP", "HAVING", "ORDER", "OFFSET"}
@@ -16,6 +16,8 @@ def nested(sql):
     """Tokens, with a list for each pair of brackets."""
     stack = [[]]
     for token in TOKEN.findall(sql):
+        if token.startswith("--"):
+            continue
         if token == "(":
             stack.append([])
         elif token == ")":
@@ -55,6 +57,19 @@ def calls(tokens):
         for name, inner, after in zip(run, run[1:], run[2:] + [None]):
             if isinstance(name, str) and name.isidentifier() and isinstance(inner, list):
                 yield name + (" OVER" if after == "OVER" else ""), inner
+
+
+def with_cases_nested(tokens):
+    """The same tokens, with a list for each CASE too."""
+    stack = [[]]
+    for token in tokens:
+        if token == "CASE":
+            stack.append([])
+        stack[-1].append(with_cases_nested(token) if isinstance(token, list) else token)
+        if token == "END" and len(stack) > 1:
+            inner = stack.pop()
+            stack[-1].append(inner)
+    return [token for level in stack for token in level]
 
 
 def has_query(tokens):

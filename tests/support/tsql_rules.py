@@ -4,6 +4,7 @@ Each check gives the rules that are broken.
 """
 
 import re
+from itertools import takewhile
 
 from support.tsql_reader import (
     CLAUSES,
@@ -16,16 +17,19 @@ from support.tsql_reader import (
     runs,
     selects,
     split,
+    with_cases_nested,
 )
 
 AGGREGATES = set("COUNT COUNT_BIG SUM AVG MIN MAX STDEV VAR STDDEV_SAMP VAR_SAMP".split())
-FLOAT_FUNCTIONS = set("SQRT EXP LOG LOG10 SIN COS TAN ASIN ACOS ATAN ATN2 RAND RAND2".split())
+FLOAT_FUNCTIONS = set("SQRT EXP LOG LOG10 SIN COS TAN ASIN ACOS ATAN ATN2 RAND RAND2 PI".split())
 ASE_FUNCTIONS = (AGGREGATES - {"STDEV", "VAR"}) | FLOAT_FUNCTIONS - {"RAND"}
 ASE_FUNCTIONS |= set(
     """ABS CEILING FLOOR DEGREES RADIANS POWER ROUND SIGN CAST CONVERT COALESCE NULLIF CHAR
     CHAR_LENGTH CHARINDEX LOWER UPPER LTRIM RTRIM RIGHT SUBSTRING STR_REPLACE ISNUMERIC IDENTITY
     OBJECT_ID VARCHAR DECIMAL""".split()
 )
+NUMBERS_OF_TEXT = {"LEN", "DATALENGTH", "CHARINDEX", "COUNT_BIG"}
+LONGEST_JOINED = 4000
 BEFORE_BRACKETS = CLAUSES | set(
     "AND OR NOT IN EXISTS ON JOIN AS BY WHEN THEN ELSE BETWEEN LIKE DISTINCT WHILE IF".split()
 )
@@ -92,6 +96,13 @@ def shared_faults(statement, float_columns):
             yield from select_faults(select)
 
 
+def names_own_column(key, select):
+    if qualifiers(key):
+        return bool(qualifiers(key) & select.aliases)
+    names = [token for run in runs(key) for token in run if isinstance(token, str)]
+    return any(name.startswith("[") for name in names) or len(key) == 1 and names[0].isidentifier()
+
+
 def select_faults(select):
     keys, order = select.keys("GROUP"), select.keys("ORDER")
     outputs = [expression for expression, _ in select.items] + [select.clause("HAVING"), *order]
@@ -100,9 +111,8 @@ def select_faults(select):
         yield "a subquery in an aggregate or GROUP BY"
     if (keys or aggregates) and any(ungrouped(o, keys, select.aliases) for o in outputs):
         yield "an ungrouped column"
-    if any(not qualifiers(key) & select.aliases for key in keys if not has_query(key)):
-        if any(len(key) > 1 or not str(key[0]).strip("[]").isidentifier() for key in keys):
-            yield "a key of GROUP BY with no column"
+    if any(not names_own_column(key, select) for key in keys if not has_query(key)):
+        yield "a key of GROUP BY with no column"
     if len(set(map(str, order))) < len(order):
         yield "a repeated sort key"
     listed = [part for expression, name in select.items for part in (expression, [name])]
@@ -117,10 +127,58 @@ def aggregates_outer_column(select):
     return bool(qualifiers(operands) - select.aliases)
 
 
+def is_collated(tokens):
+    """Whether COLLATE gives this value an explicit collation, which passes through functions."""
+    if is_query(tokens) or "VARBINARY" in tokens:
+        return False
+    if tokens[:1] == ["CASE"]:
+        branches = [split(part, {"WHEN"})[0] for part in split(tokens, {"THEN", "ELSE"})[1:]]
+        return any(map(is_collated, branches))
+    return "COLLATE" in tokens or any(
+        isinstance(part, list) and not is_one_of(name, NUMBERS_OF_TEXT) and is_collated(part)
+        for name, part in zip([None, *tokens], tokens)
+    )
+
+
+def most_characters(term):
+    """Of a part of joined text, if that shows. It is 0 for anything that may not be text."""
+    if len(term) == 1 and str(term[0]).startswith("N'"):
+        return len(term[0][2:-1].replace("''", "'").encode("utf-16-le")) // 2
+    return 1 if term[:1] == ["NCHAR"] else 0
+
+
+def is_cut_when_joined(terms):
+    def is_long(term):
+        return most_characters(term) > LONGEST_JOINED or ["MAX"] in list(runs(term))
+
+    def adds_nothing(term):
+        return term[:1] == ["LEFT"] and term[1][-1] == "0"
+
+    if len(terms) < 2 or any(map(is_long, terms[:2])):
+        return False
+    # Parts are joined from the left, so only those before a long one can be cut.
+    short = list(takewhile(lambda term: not is_long(term), terms))
+    lengths = [most_characters(term) for term in short if not adds_nothing(term)]
+    return any(lengths) and (0 in lengths or sum(lengths) > LONGEST_JOINED)
+
+
+def text_faults(statement):
+    ends = BEFORE_BRACKETS | {",", "=", "<", ">", "<=", ">=", "<>", "CASE", "END"}
+    for run in runs(with_cases_nested(statement)):
+        for operand, word in zip(run, run[1:]):
+            if word == "COLLATE" and isinstance(operand, list) and is_collated(operand):
+                yield "COLLATE on text that has had one"
+        if "SQL_VARIANT_PROPERTY" in run:
+            yield "SQL_VARIANT_PROPERTY, which takes no MAX type"
+        if any(is_cut_when_joined(split(value, {"+"})) for value in split(run, ends)):
+            yield "joined text that is cut at 4,000 characters"
+
+
 def sqlserver_faults(script, float_columns=()):
     faults = []
     for statement in split(nested(script), {";"}):
         faults += shared_faults(statement, float_columns)
+        faults += text_faults(statement)
         faults += ["CASE nested more than 10 deep"] * (case_depth(statement) > 10)
         for select in (select for query in selects(statement) for select in query):
             faults += ["an outer column in an aggregate"] * aggregates_outer_column(select)

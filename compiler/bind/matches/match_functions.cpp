@@ -101,6 +101,11 @@ ExprPtr rank_partners(Binder& binder, const Node& node, const Sources& right) {
   std::ranges::for_each(keys, check_ordered);
   const ExprPtr value = keys.front();
   for (Source* source : is_spelt_out ? Sources{} : right) {
+    if (source->open) {
+      binder.doubt("needs-schema"_code, node.range,
+                   "with no schema, the columns that settle a tie in BEST BY are not known",
+                   "give --schema or --db, or name them, as in BEST BY XRANK(value, b.id)");
+    }
     for (Field* field : tie_breakers(*source)) {
       const Type type = field->stored != nullptr ? field->stored->type
                                                  : binder.program.info(field->id).column.type;

@@ -37,7 +37,9 @@ bool is_wide(const Rewriting& rewriting, const ExprPtr& expr) {
   if (may_be_huge(expr->type)) return true;
   if (expr->op == Op::Literal) return magnitude_bits(expr) > 32;
   if (expr->op == Op::Column) {
-    return expr->type == Type::BigInt && rewriting.origins.stored.contains(expr->column());
+    const ColumnOrigins& origins = rewriting.origins;
+    return origins.wide.contains(expr->column()) ||
+           (expr->type == Type::BigInt && origins.stored.contains(expr->column()));
   }
   if (expr->op == Op::Aggregate) return expr->function() != "min" && expr->function() != "max";
   if (expr->op == Op::Sql) return expr->function() == "cast" && expr->type == Type::BigInt;
@@ -52,6 +54,18 @@ Exprs with_one_wide(const Rewriting& rewriting, Exprs operands) {
                         ? operands.back()
                         : operands.front();
   chosen = widened(rewriting, chosen);
+  return operands;
+}
+
+/// Transact-SQL computes in single precision unless an operand is a double.
+Exprs with_no_real(const Rewriting& rewriting, Exprs operands) {
+  if (!rewriting.dialect.has("real as double")) return operands;
+  for (ExprPtr& operand : operands) {
+    const bool is_computed =
+        (is_operator(operand) && operand->op != Op::Negate) || is_call(operand, "mod numbers");
+    if ((operand->type == Type::Number || operand->type == Type::Unknown) && !is_computed)
+      operand = function("real as double", operand->type, {operand});
+  }
   return operands;
 }
 
@@ -151,14 +165,15 @@ ExprPtr exact_operator(const Rewriting& rewriting, const ExprPtr& expr) {
   const Dialect& dialect = rewriting.dialect;
   const bool integers = is_integer(expr->type);
   bool had_check = false;
-  Exprs operands = unchecked(expr->args, had_check);
+  const Exprs given = expr->op == Op::Negate ? expr->args : with_no_real(rewriting, expr->args);
+  Exprs operands = unchecked(given, had_check);
   ExprPtr result;
   if (expr->op == Op::Divide) {
     // Only a division by -1 can outgrow its operands.
     if (constant_number(operands[1]).value_or(-1) == -1) {
       operands = with_one_wide(rewriting, operands);
     }
-    operands[1] = nonzero(expr->args[1], expr->in_domain);
+    operands[1] = nonzero(given[1], expr->in_domain);
     result = integers ? function("divide integers", expr->type, operands)
                       : divide_numbers(rewriting, expr, operands);
   } else {
@@ -173,8 +188,9 @@ ExprPtr exact_operator(const Rewriting& rewriting, const ExprPtr& expr) {
 }
 
 ExprPtr remainder_of(const Rewriting& rewriting, const ExprPtr& call) {
-  const ExprPtr& dividend = call->args[0];
-  const ExprPtr divisor = nonzero(call->args[1], call->in_domain);
+  const Exprs operands = with_no_real(rewriting, call->args);
+  const ExprPtr& dividend = operands[0];
+  const ExprPtr divisor = nonzero(operands[1], call->in_domain);
   if (is_integer(call->type) ||
       (call->type == Type::Decimal && rewriting.dialect.type_names.contains(Type::Decimal))) {
     return function("mod", call->type, {dividend, divisor});

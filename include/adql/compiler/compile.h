@@ -83,6 +83,9 @@ struct Target {
   /// one to the other, where those come from another table's row. Empty if the engine has none.
   std::string_view is_either;
   std::string_view is_in_run;
+  /// Its planner takes a computed join key for one of 200 values, and so expects a join of large
+  /// tables to give thousands of times the rows that it does.
+  bool overestimates_joins = false;
   bool sky_kernels = false;  ///< It is the embedded engine, which has our functions in C++.
 };
 

@@ -102,6 +102,7 @@ struct Dialect {
   std::string cross_join = "CROSS JOIN";  ///< If empty, JOIN ... ON 1 = 1.
   bool names_counter_first = false;       ///< It takes the "row counter" only as `name = counter`.
   std::string ordered_join;               ///< An inner join whose left side drives.
+  bool values_in_from = false;            ///< (VALUES (1, 2), (3, 4)) AS t (a, b)
 
   // Capabilities, each under the file in rewrites/ that makes up for its lack.
 

@@ -110,6 +110,19 @@ void read_mysql_indexes(Database& database, std::map<QualifiedName, MysqlTable>&
   }
 }
 
+/// It is MariaDB, and this user may make temporary tables. Trying is the one sure way to tell.
+bool has_quick_temporary_tables(Database& database) {
+  if (text_in(database.select("SELECT VERSION()", 1)[0][0]).find("MariaDB") == std::string::npos)
+    return false;
+  try {
+    database.execute("CREATE TEMPORARY TABLE adql_trial (n INTEGER) ENGINE=MyISAM", Cancellation());
+  } catch (const Error&) {
+    return false;
+  }
+  database.execute("DROP TEMPORARY TABLE adql_trial", Cancellation());
+  return true;
+}
+
 }  // namespace
 
 Catalog read_mysql_catalog(Database& database) {
@@ -128,6 +141,7 @@ Catalog read_mysql_catalog(Database& database) {
   read_mysql_indexes(database, tables);
 
   Catalog catalog;
+  if (has_quick_temporary_tables(database)) catalog.extensions.emplace_back("MyISAM");
   for (auto& [name, entry] : tables) {
     Table& table = entry.table;
     for (const SkyIndex& index : table.sky_indexes) {

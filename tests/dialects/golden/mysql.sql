@@ -73,7 +73,7 @@ SELECT `a`.`id`, SQRT(RAND() - 0.5e0) AS `r`
 FROM `a`;
 
 -- SELECT id INTO #t FROM a WHERE n = 1; SELECT p.id FROM #t AS p JOIN #t AS q ON p.id = q.id + 1
-CREATE TEMPORARY TABLE `tmp_t` AS
+CREATE TEMPORARY TABLE `tmp_t` /*M! ENGINE=MyISAM */ AS
 SELECT `a`.`id`
 FROM `a`
 WHERE `a`.`n` = 1;

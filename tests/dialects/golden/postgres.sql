@@ -47,7 +47,7 @@ SELECT "s1"."id", CASE WHEN "s1"."v1" >= 0 THEN SQRT("s1"."v1") END AS "r"
 FROM (
   SELECT "a"."id", RANDOM() - 0.5 AS "v1"
   FROM "a"
-  OFFSET 0
+  OFFSET '0'
 ) AS "s1";
 
 -- SELECT id INTO #t FROM a WHERE n = 1; SELECT p.id FROM #t AS p JOIN #t AS q ON p.id = q.id + 1
