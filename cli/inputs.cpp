@@ -93,7 +93,8 @@ Options source_options() {
        true},
       {"db", 0, "URL",
        "A database, whose schema is read: postgresql://user@host/db, mysql://user@host/db "
-       "(?socket=PATH), sqlite:FILE or duckdb:FILE."},
+       "(?socket=PATH), sqlite:FILE, duckdb:FILE, sqlserver://..., sybase://... or "
+       "odbc:CONNECTION."},
       {"schema", 0, "FILE", "A VOSI tableset, as a TAP service publishes at /tables.", true},
       {"sigma", 0, "TABLE=VALUE", "A table's positional error: arcseconds, or a column.", true},
       {"position", 0, "TABLE=LON,LAT", "A table's position columns.", true},

@@ -10,8 +10,10 @@ namespace {
 /// DuckDB's own would overflow to infinity.
 std::string checked_total(std::string_view aggregate) {
   return fmt::format(
-      "CASE WHEN NOT ISFINITE({0}({{distinct}}{{0}})) AND BOOL_AND(ISFINITE({{0}})) "
-      "THEN ERROR('overflow: a sum is too large for a double') ELSE {0}({{distinct}}{{0}}) END",
+      "CASE WHEN NOT ISFINITE({0}({{distinct}}{{0}}){{over}}) AND "
+      "BOOL_AND(ISFINITE({{0}})){{over}} "
+      "THEN ERROR('overflow: a sum is too large for a double') ELSE {0}({{distinct}}{{0}}){{over}} "
+      "END",
       aggregate);
 }
 

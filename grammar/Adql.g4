@@ -13,7 +13,7 @@
 //   /* required */    follows an optional element that ADQL 2.1 demands.
 grammar Adql;
 
-tokens { QUERY_AHEAD, CALL_AHEAD, STAR_AHEAD, ARCHIVE_AHEAD }
+tokens { QUERY_AHEAD, CALL_AHEAD, STAR_AHEAD, ARCHIVE_AHEAD, BARE_JOIN_AHEAD }
 
 // # Queries
 
@@ -139,15 +139,20 @@ from_clause : 'FROM' table_reference (',' table_reference)* ;
 
 /** A table and those joined to it, from left to right.
     @example SELECT * FROM stars JOIN spectra USING (id) JOIN planets ON host = id */
-table_reference : single_table (join | natural_join | cross_join)* ;
+table_reference : single_table (join | natural_join | cross_join | bare_join)* ;
 
 /** Anything that can stand on one side of a join.
     @example SELECT * FROM stars */
-single_table : table | derived_table | bracketed_join ;
+single_table : table sample? | derived_table | bracketed_join ;
 
 /** A stored table, with its schema and catalogue where they are needed.
     @example SELECT s.name FROM survey.stars AS s */
 table : archive? name ('.' name)* alias? ;
+
+/** Keeps each row of the table with this chance, in percent.
+    @example SELECT * FROM stars AS s TABLESAMPLE (0.5)
+    @extension */
+sample : 'TABLESAMPLE' '(' (INTEGER | DECIMAL) ')' ;
 
 /** The archive of a federation that holds the table.
     @example SELECT o.ra FROM Optical:sources AS o
@@ -174,6 +179,11 @@ natural_join : 'NATURAL' join_type? 'JOIN' single_table ;
     @example SELECT * FROM stars CROSS JOIN filters
     @extension */
 cross_join : 'CROSS' 'JOIN' single_table ;
+
+/** A join with no condition of its own pairs every row with every other.
+    @example SELECT * FROM stars JOIN planets WHERE host = id
+    @extension */
+bare_join : BARE_JOIN_AHEAD 'INNER'? 'JOIN' single_table ;
 
 /** An outer join also keeps the rows of that side which have no partner.
     @example SELECT * FROM stars LEFT OUTER JOIN spectra USING (id) */
@@ -248,7 +258,7 @@ bit_operator : '<<' | '>>' | '&' | '^' | '|' ;
 /** What an operator works on.
     @example SELECT (a + b) / 2 FROM stars */
 operand
-    : column | literal | function_call | signed_operand | bracketed_expression | cast
+    : column | literal | function_call window? | signed_operand | bracketed_expression | cast
     | case_expression | scalar_subquery | xmatch | substring | position | trim
     ;
 
@@ -273,6 +283,26 @@ literal : INTEGER | DECIMAL | STRING | 'NULL' | 'TRUE' /* extension */ | 'FALSE'
 function_call
     : CALL_AHEAD REGULAR_NAME '(' (('DISTINCT' | 'ALL')? expression (',' expression)* | '*')? ')'
     ;
+
+/** Makes an aggregate or a ranking function give a value for each row, from the rows around it.
+    @example SELECT name, RANK() OVER (PARTITION BY type ORDER BY mag) FROM stars
+    @extension */
+window : 'OVER' '(' partition_by? order_by? frame? ')' ;
+
+/** A window sees only the rows that agree with its own in these values.
+    @example SELECT mag - AVG(mag) OVER (PARTITION BY star, band) FROM epochs
+    @extension */
+partition_by : 'PARTITION' 'BY' expression (',' expression)* ;
+
+/** The rows that an aggregate takes. With one bound, they end at the current row.
+    @example SELECT AVG(mag) OVER (ORDER BY mjd ROWS BETWEEN 2 PRECEDING AND 2 FOLLOWING) FROM epochs
+    @extension */
+frame : 'ROWS' (frame_bound | 'BETWEEN' frame_bound 'AND' frame_bound) ;
+
+/** A row, counted from the current one.
+    @example SELECT SUM(flux) OVER (ORDER BY mjd ROWS UNBOUNDED PRECEDING) FROM epochs
+    @extension */
+frame_bound : 'CURRENT' 'ROW' | ('UNBOUNDED' | INTEGER) ('PRECEDING' | 'FOLLOWING') ;
 
 /** Converts a value to another type.
     @example SELECT CAST(mag AS INTEGER) FROM stars */

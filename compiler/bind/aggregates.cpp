@@ -5,6 +5,8 @@
 
 #include "compiler/bind/functions.h"
 #include "compiler/bind/types.h"
+#include "compiler/bound/build.h"
+#include "compiler/bound/fold_constants.h"
 #include "compiler/bound/walk.h"
 
 namespace adql::binding {
@@ -22,6 +24,7 @@ bool uses_only_outer_columns(const Scope& scope, const ExprPtr& argument) {
 }  // namespace
 
 ExprPtr make_aggregate(Binder& binder, Call call, Type type) {
+  if (call.window != nullptr) return make_window(binder, std::move(call), type);
   const auto refuse = [&](const char* message, const char* hint) {
     throw Error("misplaced-aggregate"_code, call.node.range, message, hint);
   };
@@ -30,6 +33,7 @@ ExprPtr make_aggregate(Binder& binder, Call call, Type type) {
            "filter groups with HAVING, or compute it in a subquery");
   }
   for (const ExprPtr& arg : call.args) {
+    if (arg->has_window) refuse("an aggregate cannot hold a window", "compute that in a subquery");
     if (arg->has_aggregate) {
       refuse("an aggregate cannot hold another", "compute the inner one in a subquery");
     }
@@ -56,6 +60,23 @@ ExprPtr extreme(Binder& binder, Call call) {
   check_ordered(call.args[0]);
   const Type type = call.args[0]->type;
   return make_aggregate(binder, std::move(call), type);
+}
+
+ExprPtr percentile(Binder& binder, Call call) {
+  if (call.node.has(Flag::Distinct)) {
+    throw Error("misplaced-aggregate"_code, call.node.range, "a percentile takes no DISTINCT",
+                "select the distinct values in a subquery");
+  }
+  if (call.args.size() == 1) call.args.push_back(bound::number(0.5));
+  const double share = bound::constant_number(fold(as_double(binder, call.args[1]))).value_or(-1);
+  if (share < 0 || share > 1) {
+    throw Error("needs-constant"_code, call.args[1]->range,
+                "PERCENTILE takes a constant share from 0 to 1",
+                "for the 90th percentile, write 0.9");
+  }
+  call.function = "percentile";
+  call.args = {as_double(binder, call.args[0]), bound::number(share)};
+  return make_aggregate(binder, std::move(call), Type::Double);
 }
 
 ExprPtr string_aggregate(Binder& binder, Call call) {

@@ -41,7 +41,7 @@ std::size_t fewest_children(Kind kind) {
   switch (kind) {
     // clang-format off
     case Top: case Limit: case Offset: case Star: case Into: case Archive: case Name: case Alias:
-    case Number: case String: case Boolean: case Null: case Function:
+    case Number: case String: case Boolean: case Null: case Function: case FrameBound:
       return 0;
     case WithQuery: case SetOperation: case Select: case Join: case Binary: case Comparison:
     case In: case Like: case When:

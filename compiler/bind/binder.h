@@ -66,12 +66,16 @@ QueryPtr convert_items(Binder& binder, const QueryPtr& query, const std::vector<
 // select.cpp
 /// `query` is the Query node that holds the ORDER BY, LIMIT and OFFSET, if there is one.
 QueryPtr bind_select(Binder& binder, const Node& select, const Node* query);
+/// A SortKey node's order, for this value.
+bound::SortKey sorted_as(const Node& key, ExprPtr value);
 /// Applies a Query node's ORDER BY, LIMIT and OFFSET to rows that are already bound.
 QueryPtr bind_outer_modifiers(Binder& binder, const QueryPtr& rows, const Node& query);
 
 // from.cpp
 /// Binds a From node, and makes its sources visible in the current scope.
 bound::RelationPtr bind_from(Binder& binder, const Node& from);
+/// Warns of each JOIN with no ON whose two sides `where` does not link.
+void check_bare_joins(Binder& binder, const ExprPtr& where);
 
 // sources.cpp
 Source& add_table_source(Binder& binder, const Node& table);
@@ -113,6 +117,7 @@ ExprPtr bind_cast(Binder& binder, const Node& cast);
 
 // functions.cpp
 ExprPtr bind_function(Binder& binder, const Node& call);
+ExprPtr bind_window(Binder& binder, const Node& window);
 
 // grouping.cpp
 /// Reports each column that is used outside an aggregate and is not grouped on.

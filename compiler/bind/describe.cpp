@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "compiler/bind/binder.h"
 #include "compiler/bound/build.h"
+#include "compiler/bound/window.h"
 #include "compiler/geometry/frames.h"
 #include "schema/units.h"
 
@@ -42,6 +43,10 @@ class UnitFinder {
       case Op::Divide: return of_product(expr);
       case Op::Function:
       case Op::Aggregate: return of_call(expr);
+      case Op::Window:
+        return of_call({.type = expr.type,
+                        .args = bound::window_call(expr).arguments,
+                        .detail = bound::Call{expr.function()}});
       default: return "";
     }
   }

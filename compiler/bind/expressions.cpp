@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "compiler/bind/binder.h"
+#include "compiler/bind/declared_units.h"
 #include "compiler/bind/functions.h"
 #include "compiler/bind/matches.h"
 #include "compiler/bind/types.h"
@@ -31,6 +32,19 @@ ExprPtr bind_unary(Binder& binder, const Node& node) {
   return node.text == "-" ? arithmetic(binder, Op::Negate, {value}) : as_number(binder, value);
 }
 
+/// A timestamp moves by a number of days, and two of them differ by one.
+ExprPtr time_arithmetic(Binder& binder, const Node& node, ExprPtr time, ExprPtr other) {
+  const auto is_time = [](const ExprPtr& e) {
+    return e->type == Type::Timestamp || is_text_literal(e);
+  };
+  if (node.text == "-" && is_time(time) && is_time(other))
+    return by_signature(binder, {"days_between", {other, time}, node});
+  if (node.text == "+" && time->type != Type::Timestamp) std::swap(time, other);
+  ExprPtr days = as_double(binder, in_needed_unit(binder, other, "d"));
+  if (node.text == "-") days = arithmetic(binder, Op::Negate, {days});
+  return by_signature(binder, {"add_days", {time, days}, node});
+}
+
 ExprPtr bind_binary(Binder& binder, const Node& node) {
   static const std::map<std::string_view, Op> operators{
       {"+", Op::Add}, {"-", Op::Subtract}, {"*", Op::Multiply}, {"/", Op::Divide}};
@@ -42,6 +56,10 @@ ExprPtr bind_binary(Binder& binder, const Node& node) {
       {">>", FunctionId("shift_right")}};
 
   Exprs operands = bind_values(binder, node);
+  if ((node.text == "+" || node.text == "-") &&
+      std::ranges::count(operands, Type::Timestamp, &bound::Expr::type) > 0) {
+    return time_arithmetic(binder, node, operands[0], operands[1]);
+  }
   if (const auto op = operators.find(node.text); op != operators.end()) {
     return arithmetic(binder, op->second, std::move(operands));
   }
@@ -89,6 +107,7 @@ ExprPtr bind_by_kind(Binder& binder, const Node& node) {
     case Kind::Case: return bind_case(binder, node);
     case Kind::Cast: return bind_cast(binder, node);
     case Kind::Function: return bind_function(binder, node);
+    case Kind::Window: return bind_window(binder, node);
     case Kind::Xmatch: return bind_xmatch(binder, node);
     case Kind::Subquery: return bound::scalar(bind_one_column(binder, node.children.front()));
     default:

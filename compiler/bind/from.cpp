@@ -10,6 +10,8 @@
 #include "compiler/bind/matches.h"
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
+#include "compiler/bound/walk.h"
+#include "compiler/syntax/operators.h"
 
 namespace adql::binding {
 namespace {
@@ -179,14 +181,34 @@ Side bind_join(Binder& binder, const Node& node) {
   for (Source* source : right.sources) {
     source->optional |= join->join == JoinKind::Left || join->join == JoinKind::Full;
   }
+  if (is_bare_join(node)) binder.scope->bare_joins.push_back(join);
   bind_on(binder, *join, node, both, right);
   // The condition may have named a match.
   both.sources = std::exchange(binder.scope->visible, {});
   return both;
 }
 
+/// `t TABLESAMPLE (5)` is short for `(SELECT * FROM t WHERE RAND() < 0.05) AS t`.
+Side bind_sample(Binder& binder, const Node& sample) {
+  const ExprPtr percent = read_number(sample.text);
+  if (!percent || bound::constant_number(percent) > 100.0) {
+    throw Error("number-out-of-range"_code, sample.range,
+                "TABLESAMPLE takes a percentage from 0 to 100");
+  }
+  const Node& table = sample.children.front();
+  const Node list{Kind::SelectList, {}, {{.kind = Kind::Star, .range = sample.range}}};
+  const Node select{Kind::Select, {}, {list, {Kind::From, {}, {table}}}, 0, sample.range};
+  bound::Query rows = *bind_subquery(binder, {Kind::Query, {}, {select}, 0, sample.range});
+  rows.where = bound::compare(Op::Less, draw(binder, "random", Type::Double, {}),
+                              bound::number(bound::constant_number(percent).value_or(0) / 100));
+  const std::string name = rows.from->alias;
+  Source& source = add_query_source(binder, bound::make(std::move(rows)), name);
+  return {source.relation, {&source}};
+}
+
 Side bind_side(Binder& binder, const Node& node) {
   if (node.kind == Kind::Join) return bind_join(binder, node);
+  if (node.kind == Kind::Sample) return bind_sample(binder, node);
   const Node* alias = node.child(Kind::Alias);
   Source& source = node.kind == Kind::Table
                        ? add_table_source(binder, node)
@@ -196,6 +218,25 @@ Side bind_side(Binder& binder, const Node& node) {
 }
 
 }  // namespace
+
+void check_bare_joins(Binder& binder, const ExprPtr& where) {
+  for (const bound::RelationPtr& join : binder.scope->bare_joins) {
+    const bound::ColumnSet right = bound::columns_in(join->right);
+    const bound::ColumnSet unplaced(join->columns.begin(), join->columns.end());
+    const auto links = [&](const ExprPtr& condition) {
+      const bound::ColumnSet used = bound::free_columns(condition);
+      const auto count_in = [&](const bound::ColumnSet& side) {
+        return std::ranges::count_if(used, [&](ColumnId id) { return side.contains(id); });
+      };
+      return (count_in(right) > 0 && count_in(right) < std::ssize(used)) ||
+             (count_in(unplaced) > 0 && used.size() > 1);
+    };
+    if (std::ranges::any_of(bound::conjuncts(where), links)) continue;
+    binder.diagnostics.warning("all-pairs"_code, join->range,
+                               "this JOIN has no ON, so every row meets every other",
+                               "add a condition, or write CROSS JOIN if that is meant");
+  }
+}
 
 bound::RelationPtr bind_from(Binder& binder, const Node& from) {
   Side all = bind_side(binder, from.children.front());

@@ -35,7 +35,12 @@ constexpr OwnRule own_rules[] = {
     {"point", point}, {"circle", circle}, {"box", box}, {"polygon", polygon}, {"region", region_literal},
     {"distance", distance}, {"ivo_healpix_index", healpix_cell}, {"ivo_epoch_prop_pos", propagate_position},
     {"ivo_nocasematch", no_case_match}, {"ivo_interval_overlaps", interval_overlaps},
-    {"xmatch_limit", xmatch_limit},
+    {"xmatch_limit", xmatch_limit}, {"median", percentile}, {"percentile", percentile},
+    {"row_number", ranking}, {"rank", ranking}, {"dense_rank", ranking}, {"ntile", ranking},
+    {"lag", value_of_another_row}, {"lead", value_of_another_row},
+    {"ivo_geom_transform", shape_in_frame}, {"ivo_healpix_center", healpix_centre},
+    {"gaia_healpix_index", healpix_cell_of_source}, {"ivo_normal_random", normal_draw},
+    {"ivo_hms_to_degrees", sexagesimal}, {"ivo_dms_to_degrees", sexagesimal},
 };
 // clang-format on
 
@@ -68,13 +73,14 @@ void check_argument_count(FunctionId function, const Node& node) {
     throw_argument_count(node, least, most);
 }
 
-ExprPtr call_builtin(Binder& binder, FunctionId function, const Node& node) {
+ExprPtr call_builtin(Binder& binder, FunctionId function, const Node& node,
+                     const Node* window = nullptr) {
   if (function.info().signatures.empty()) {
     function = FunctionId::find(function.traits().same_as).value_or(function);
   }
   check_argument_count(function, node);
   const Rule rule = rule_for(function);
-  Call call{function, {}, node};
+  Call call{function, {}, node, window};
   const bool counts_rows = rule == count && node.children.front().kind == Kind::Star;
   if (rule == of_shapes || rule == distance) {
     for (const Node& arg : node.children) call.args.push_back(bind_shape_argument(binder, arg));
@@ -184,6 +190,20 @@ ExprPtr by_signature(Binder& binder, Call call) {
   if (traits.aggregate) return make_aggregate(binder, std::move(call), type);
   return traits.deterministic ? bound::function(call.function, type, std::move(call.args))
                               : draw(binder, call.function, type, std::move(call.args));
+}
+
+ExprPtr bind_window(Binder& binder, const Node& window) {
+  const Node& call = window.children.front();
+  const FunctionId function = FunctionId::find(call.text).value_or(FunctionId());
+  const FunctionTraits& traits = function.traits();
+  if (function.info().origin == Origin::Internal || function == "ivo_string_agg" ||
+      (!traits.aggregate && !traits.needs_window)) {
+    throw Error(
+        "bad-window"_code, call.range, fmt::format("{} cannot have a window", to_upper(call.text)),
+        "OVER follows an aggregate of numbers, MIN, MAX, COUNT, ROW_NUMBER, RANK, DENSE_RANK, "
+        "NTILE, LAG or LEAD");
+  }
+  return call_builtin(binder, function, call, &window);
 }
 
 ExprPtr bind_function(Binder& binder, const Node& node) {

@@ -11,6 +11,7 @@ struct Call {
   FunctionId function;
   Exprs args;
   const Node& node;
+  const Node* window = nullptr;  ///< The Window node around it, if there is one.
 };
 
 // functions.cpp
@@ -37,7 +38,22 @@ ExprPtr count(Binder& binder, Call call);
 ExprPtr extreme(Binder& binder, Call call);
 ExprPtr string_aggregate(Binder& binder, Call call);
 
+ExprPtr percentile(Binder& binder, Call call);
+
+// windows.cpp
+/// Checks that a window may stand here, and builds the call over it.
+ExprPtr make_window(Binder& binder, Call call, Type type);
+ExprPtr ranking(Binder& binder, Call call);
+ExprPtr value_of_another_row(Binder& binder, Call call);
+
+// astronomy.cpp
+ExprPtr healpix_centre(Binder& binder, Call call);
+ExprPtr healpix_cell_of_source(Binder& binder, Call call);
+ExprPtr sexagesimal(Binder& binder, Call call);
+ExprPtr normal_draw(Binder& binder, Call call);
+
 // shapes.cpp
+ExprPtr shape_in_frame(Binder& binder, Call call);
 ExprPtr point(Binder& binder, Call call);
 ExprPtr circle(Binder& binder, Call call);
 ExprPtr box(Binder& binder, Call call);

@@ -55,6 +55,7 @@ struct Scope {
   bound::Query* query = nullptr;                   ///< The block as far as it has been bound.
   pool::map<const Node*, bound::ExprPtr> matches;  ///< Each XMATCH is bound once, perhaps early.
   Sources dropouts;
+  bound::Relations bare_joins;
 };
 
 }  // namespace adql::binding

@@ -44,6 +44,7 @@ std::string default_name(const Binder& binder, const Node& node, const ExprPtr& 
       return value->op == Op::Column ? binder.program.info(value->column()).column.name
                                      : node.children.back().text;
     case Kind::Function: return node.text;
+    case Kind::Window: return node.children.front().text;
     case Kind::Xmatch: return "xmatch";
     case Kind::Cast:
       return default_name(binder, node.children[0], value->op == Op::Cast ? value->args[0] : value);
@@ -125,6 +126,8 @@ void bind_named_group_keys(Binder& binder, const Node& keys, bound::Query& query
       throw Error("misplaced-aggregate"_code, keys.children[i].range,
                   "an aggregate cannot be grouped on");
     }
+    if (key->has_window)
+      throw Error("bad-window"_code, keys.children[i].range, "a window cannot be grouped on");
     if (key->type == Type::Opaque) throw_wrong_type(key, "a value that can be compared");
   }
 }
@@ -147,9 +150,7 @@ bound::SortKey bind_sort_key(Binder& binder, const bound::Query& query, const No
                  "with DISTINCT, rows can be sorted only by what is selected",
                  "add this to the select list");
   }
-  const bool descending = node.has(Flag::Descending);
-  return {value, descending,
-          node.has(Flag::NullsFirst) || (descending && !node.has(Flag::NullsLast))};
+  return sorted_as(node, value);
 }
 
 void bind_modifiers(Binder& binder, const Node& node, bound::Query& query) {
@@ -168,6 +169,12 @@ void bind_modifiers(Binder& binder, const Node& node, bound::Query& query) {
 
 }  // namespace
 
+bound::SortKey sorted_as(const Node& key, ExprPtr value) {
+  const bool descending = key.has(Flag::Descending);
+  return {std::move(value), descending,
+          key.has(Flag::NullsFirst) || (descending && !key.has(Flag::NullsLast))};
+}
+
 QueryPtr bind_select(Binder& binder, const Node& select, const Node* query_node) {
   bound::Query query{.distinct = select.has(Flag::Distinct), .range = select.range};
   EnteredScope scope(binder, &select, query);
@@ -184,6 +191,7 @@ QueryPtr bind_select(Binder& binder, const Node& select, const Node* query_node)
     query.where = bind_condition(binder, where->children.front());
     check_or_trap(binder, where->children.front());
   }
+  check_bare_joins(binder, query.where);
   const Node* keys = select.child(Kind::GroupBy);
   scope.clause = Clause::GroupBy;
   if (keys != nullptr) bind_computed_group_keys(binder, *keys, query);

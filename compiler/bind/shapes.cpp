@@ -10,6 +10,7 @@
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
 #include "compiler/functions/signatures.h"
+#include "compiler/geometry/frames.h"
 
 namespace adql::binding {
 namespace {
@@ -134,6 +135,20 @@ ExprPtr healpix_cell(Binder& binder, Call call) {
                        : bound::function(coordinate, Type::Double, {as_point(call.args[1])}));
   }
   return bound::function(call.function, Type::BigInt, std::move(args));
+}
+
+ExprPtr shape_in_frame(Binder& /*binder*/, Call call) {
+  std::string target;
+  for (const ExprPtr& name : {call.args[0], call.args[1]}) {
+    if (!is_text_literal(name) || std::get<std::string>(name->value()).empty()) {
+      throw Error("needs-constant"_code, name->range,
+                  "a frame is named by a literal, such as 'GALACTIC'");
+    }
+    target = to_string(geometry::frame_named(std::get<std::string>(name->value()), name->range));
+  }
+  const ExprPtr& shape = call.args[2] = as_shape(call.args[2]);
+  const Type type = shape->type == Type::Unknown ? Type::Region : shape->type;
+  return bound::function_in(target, call.function, type, std::move(call.args));
 }
 
 ExprPtr of_shapes(Binder& /*binder*/, Call call) {

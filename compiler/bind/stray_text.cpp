@@ -12,6 +12,7 @@
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
 #include "compiler/bound/walk.h"
+#include "compiler/bound/window.h"
 
 namespace adql::binding {
 namespace {
@@ -83,6 +84,7 @@ class StrayTextCheck {
 
   void check(const ExprPtr& expr) {
     const Op op = expr->op;
+    if (op == Op::Window) return check(bound::window_call(*expr));
     const bool is_extreme = op == Op::Aggregate
                                 ? expr->function() == "min" || expr->function() == "max"
                                 : bound::is_call(expr, "least") || bound::is_call(expr, "greatest");
@@ -104,6 +106,13 @@ class StrayTextCheck {
     if (op == Op::InQuery) refuse(origin(*expr->query(), 0), Use::Equality, expr->range);
   }
 
+  void check(const bound::WindowCall& call) {
+    for (const ExprPtr& key : call.partition) refuse(origin(key), Use::Equality, key->range);
+    for (const bound::SortKey& key : call.order) refuse(origin(key.expr), Use::Order, call.range);
+    if (call.function.is_one_of({"min", "max"}))
+      refuse(origin(call.arguments[0]), Use::Order, call.range);
+  }
+
   /// The column with stray text whose cells `expr` passes along or tidies, or a null pointer.
   const Column* origin(const ExprPtr& expr) {
     if (expr->type != Type::Text) return nullptr;
@@ -119,7 +128,7 @@ class StrayTextCheck {
     } else if (expr->op == Op::Subquery) {
       found = origin(*expr->query(), 0);
     } else if (expr->function().is_one_of(
-                   {"trim", "ltrim", "rtrim", "replace", "lower", "upper"})) {
+                   {"trim", "ltrim", "rtrim", "replace", "lower", "upper", "lag", "lead"})) {
       found = origin(expr->args[0]);
     } else if (expr->op == Op::Case || bound::is_call(expr, "coalesce") ||
                bound::is_call(expr, "nullif")) {

@@ -131,7 +131,8 @@ ExprPtr with_args(const ExprPtr& expr, Exprs args) {
 
 ExprPtr with_function(const ExprPtr& call, FunctionId id) {
   Expr copy = *call;
-  std::get<Call>(copy.detail).function = id;
+  (call->op == Op::Window ? std::get<Window>(copy.detail).function
+                          : std::get<Call>(copy.detail).function) = id;
   return make(std::move(copy));
 }
 
@@ -213,7 +214,8 @@ ExprPtr maths(FunctionId id, const Exprs& args) {
 
 bool is_strict(const Expr& expr) {
   if (expr.op >= Op::Add && expr.op <= Op::GreaterEqual) return true;
-  return (expr.op == Op::Function || expr.op == Op::Sql) && expr.function().traits().strict;
+  return (expr.op == Op::Function || expr.op == Op::Sql) && !expr.has_window &&
+         expr.function().traits().strict;
 }
 
 bool is_null_literal(const ExprPtr& expr) {

@@ -41,6 +41,7 @@ constexpr Contents distinct = 1U << 15U;
 constexpr Contents groups = 1U << 16U;  ///< GROUP BY, HAVING or an aggregate.
 constexpr Contents order = 1U << 17U;   ///< ORDER BY, in a query or a window.
 constexpr Contents limits = 1U << 18U;  ///< TOP or OFFSET.
+constexpr Contents windows = 1U << 19U;
 
 constexpr Contents nested_queries = subqueries | derived_tables | set_operations;
 /// Every node has this, so a pass that needs it always runs.

@@ -17,10 +17,10 @@ constexpr std::uint64_t most_repeated_in_dump = 5;
 
 /// In the order of Op.
 constexpr auto op_names = std::to_array<std::string_view>(
-    {"",   "",     "+",     "-",          "*",        "/",        "-",    "=",       "<>",
-     "<",  "<=",   ">",     ">=",         "and",      "or",       "not",  "is_null", "between",
-     "in", "like", "ilike", "in",         "exists",   "subquery", "case", "cast",    "",
-     "",   "",     "",      "row_number", "ordering", "",         ""});
+    {"",   "",     "+",     "-",     "*",        "/",        "-",    "=",       "<>",
+     "<",  "<=",   ">",     ">=",    "and",      "or",       "not",  "is_null", "between",
+     "in", "like", "ilike", "in",    "exists",   "subquery", "case", "cast",    "",
+     "",   "",     "",      "over ", "ordering", "",         ""});
 static_assert(op_names.size() == static_cast<std::size_t>(Op::Parameter) + 1);
 
 std::string literal_in_dump(const Expr& literal) {

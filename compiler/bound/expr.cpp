@@ -54,6 +54,7 @@ Contents contents_of_node(const Expr& expr) {
     case Op::Like:
     case Op::ILike:
     case Op::UserFunction: return holds::calls;
+    case Op::Window: return holds::calls | holds::windows;
     case Op::Ordering: return holds::order;
     default: return 0;
   }
@@ -88,7 +89,8 @@ ExprPtr make(Expr&& given) {
   expr.is_random = expr.op == Op::Random || (query != nullptr && query->is_random);
   expr.has_aggregate = expr.op == Op::Aggregate;
   expr.has_subquery = query != nullptr;
-  expr.has_column = expr.op == Op::Column;
+  expr.has_window = expr.op == Op::Window || (expr.sql() != nullptr && expr.sql()->has_window);
+  expr.has_column = expr.op == Op::Column || expr.has_window;
   expr.hash = mix_hash(static_cast<std::size_t>(expr.op), hash_of_detail(expr));
   std::uint32_t below = query != nullptr ? query->depth : 0;
   bool only_literals = !expr.args.empty();
@@ -101,6 +103,7 @@ ExprPtr make(Expr&& given) {
     expr.is_random |= arg->is_random;
     expr.has_aggregate |= arg->has_aggregate;
     expr.has_subquery |= arg->has_subquery;
+    expr.has_window |= arg->has_window;
     expr.has_column |= arg->has_column;
   }
   if (only_literals && (expr.op != Op::Function || expr.function().traits().fold != nullptr)) {

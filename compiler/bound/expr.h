@@ -59,10 +59,12 @@ enum class Op : std::uint8_t {
   Aggregate,     ///< arguments, of which COUNT(*) has none [Call, or later Sql]
   UserFunction,  ///< arguments [UserCall]
   Random,        ///< arguments [Draw, or later Sql]
-  RowNumber,     ///< The plain operands give the partition, and the Ordering ones the order.
-  Ordering,      ///< value, ascending with NULLs last.
-  Sql,           ///< One operand for each slot [Sql]
-  Parameter,     ///< [Parameter]
+  /// Its function's arguments, then the partition's keys, then an Ordering for each sort key
+  /// [Window]
+  Window,
+  Ordering,   ///< value [Direction]
+  Sql,        ///< One operand for each slot [Sql]
+  Parameter,  ///< [Parameter]
 };
 
 /// A call of a built-in function.
@@ -85,6 +87,25 @@ struct Draw {
 struct UserCall {
   std::string name;
   bool operator==(const UserCall&) const = default;
+};
+
+/// A call of a function over a window.
+struct Window {
+  /// Rows, counted from the current one. An end that is missing is that of the partition.
+  struct Frame {
+    std::optional<std::int64_t> first, last;
+    bool operator==(const Frame&) const = default;
+  };
+  FunctionId function;
+  std::uint8_t arguments = 0;
+  std::optional<Frame> frame;
+  bool operator==(const Window&) const = default;
+};
+
+struct Direction {
+  bool descending = false;
+  bool nulls_first = false;
+  bool operator==(const Direction&) const = default;
 };
 
 /// The most characters that a cast to text allows.
@@ -111,7 +132,7 @@ struct Sql {
 
 /// What a kind of expression holds besides its operands.
 using Detail = std::variant<std::monostate, Value, ColumnId, QueryPtr, Call, Draw, UserCall, Length,
-                            Parameter, Sql>;
+                            Parameter, Sql, Window, Direction>;
 
 struct Expr {
   Op op = Op::Literal;
@@ -127,7 +148,8 @@ struct Expr {
   bool is_random = false;  ///< Holds RAND(), in a subquery or not.
   bool has_aggregate = false;
   bool has_subquery = false;
-  bool has_column = false;
+  bool has_window = false;
+  bool has_column = false;  ///< Or a window, which also differs from row to row.
   std::uint32_t depth = 1;  ///< Past limits::bound_depth, make() throws Error.
   Contents contents = 0;
   std::uint64_t size = 1;  ///< Nodes when written out in full, saturating.
@@ -147,8 +169,11 @@ struct Expr {
   FunctionId function() const {
     if (const auto* call = std::get_if<Call>(&detail)) return call->function;
     if (const auto* spelt = std::get_if<Sql>(&detail)) return spelt->function;
+    if (const auto* over = std::get_if<Window>(&detail)) return over->function;
     return detail_or_blank<Draw>().function;
   }
+  const Window& window() const { return detail_or_blank<Window>(); }
+  const Direction& direction() const { return detail_or_blank<Direction>(); }
   std::int64_t draw() const { return detail_or_blank<Draw>().number; }
   std::optional<std::int64_t> length() const {
     const auto* most = std::get_if<Length>(&detail);

@@ -59,6 +59,7 @@ void SqlTemplate::malformed(const std::string& what, SourceRange range) const {
 SqlTemplate::Steps SqlTemplate::parse(std::size_t arguments, bool distinct) const {
   std::string whole = takes_all_ ? with_all_arguments(source_, arguments) : source_;
   if (takes_distinct_) whole = replace_all(whole, "{distinct}", distinct ? "DISTINCT " : "");
+  whole = replace_all(whole, "{over}", "");
   std::string_view sql = whole;
   Steps steps;
   for (std::size_t end = 0; (end = find_unquoted(sql, ";")) != std::string_view::npos;) {

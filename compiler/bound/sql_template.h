@@ -23,6 +23,7 @@ class SqlTemplate {
 
   const std::string& source() const { return source_; }
   bool takes_distinct() const { return takes_distinct_; }
+  bool takes_window() const { return source_.find("{over}") != std::string::npos; }
   bool has_steps() const { return usual_.size() > 1; }
 
  private:

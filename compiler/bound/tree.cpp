@@ -126,6 +126,15 @@ bool is_grouped(const Query& query) {
          std::any_of(query.order_by.begin(), query.order_by.end(), aggregates);
 }
 
+bool has_windows(const Query& query) {
+  const auto has_one = [](const auto& part) { return part.expr->has_window; };
+  return std::ranges::any_of(query.items, has_one) || std::ranges::any_of(query.order_by, has_one);
+}
+
+bool ranks_rows(const Query& query) {
+  return is_limited(query) || has_windows(query);
+}
+
 std::string step_name(const Relation& subquery) {
   const Label* label = subquery.query->label;
   return subquery.alias + "_" + std::string(label != nullptr ? label->name : "rows");

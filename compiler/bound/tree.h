@@ -113,6 +113,9 @@ bool has_wildcard(const Program& program, const Query& query);
 bool is_grouped(const Query& query);
 /// It has TOP or OFFSET.
 bool is_limited(const Query& query);
+bool has_windows(const Query& query);
+/// It has either, so what it gives for a row depends on the others, and on how ties fall.
+bool ranks_rows(const Query& query);
 /// What to call a subquery that is to stand under a name of its own.
 std::string step_name(const Relation& subquery);
 

@@ -25,6 +25,8 @@ bool has_right_detail(const Expr& expr) {
     case Op::UserFunction: return has_detail<UserCall>(expr);
     case Op::Random: return !expr.function().traits().deterministic;
     case Op::Sql: return has_detail<Sql>(expr);
+    case Op::Window: return has_detail<Window>(expr);
+    case Op::Ordering: return has_detail<Direction>(expr);
     case Op::Parameter: return has_detail<Parameter>(expr);
     default: return has_detail<std::monostate>(expr);
   }
@@ -90,6 +92,8 @@ class Validator {
     condition(query.where);
     condition(query.having);
     require(!query.where || !query.where->has_aggregate, "WHERE has an aggregate");
+    require(!query.where || !query.where->has_window, "WHERE has a window");
+    require(std::ranges::none_of(query.group_by, &Expr::has_window), "a key is a window");
     require(std::ranges::none_of(query.group_by, &Expr::has_aggregate), "a key is an aggregate");
     ColumnSet from_tables;
     for (const RelationPtr& leaf : leaves(query.from)) {

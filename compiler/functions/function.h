@@ -22,6 +22,7 @@ constexpr std::string_view unit_of_arguments = "=";
 struct FunctionTraits {
   std::string_view same_as;  ///< It is another spelling of this function.
   bool aggregate = false;
+  bool needs_window = false;
   bool strict = true;         ///< A NULL argument gives NULL.
   bool deterministic = true;  ///< Equal arguments give equal results.
   bool never_negative = false;

@@ -20,6 +20,9 @@ constexpr std::string_view of_text = "(text TEXT) -> TEXT";
 constexpr std::string_view of_alike = "(value ANY, ...) -> ANY";
 constexpr std::string_view to_digits =
     "(x DOUBLE) -> DOUBLE | (x DOUBLE, digits INTEGER) -> DOUBLE";
+constexpr std::string_view from_another_row =
+    "(value ANY) -> ANY | (value ANY, rows INTEGER) -> ANY | (value ANY, rows INTEGER, otherwise "
+    "ANY) -> ANY";
 constexpr double degree = std::numbers::pi / 180;
 
 template <double (*Maths)(double)>
@@ -122,15 +125,34 @@ inline constexpr Function function_registry[] = {
   {"rtrim", Extension, of_text, "RTRIM({0})", "The text without its trailing blanks."},
 
   // Aggregates.
-  {"avg", Standard, of_double, "AVG({distinct}{0})", "A group's mean.", {.aggregate = true, .unit = unit_of_arguments}},
-  {"count", Standard, "(value ANY) -> BIGINT", "COUNT({distinct}{0})",
+  {"avg", Standard, of_double, "AVG({distinct}{0}){over}", "A group's mean.", {.aggregate = true, .unit = unit_of_arguments}},
+  {"count", Standard, "(value ANY) -> BIGINT", "COUNT({distinct}{0}){over}",
    "How many values of a group are not NULL. `COUNT(*)` counts its rows.", {.aggregate = true}},
-  {"max", Standard, "(value ANY) -> ANY", "MAX({distinct}{0})", "A group's greatest value.", {.aggregate = true, .unit = unit_of_arguments}},
-  {"min", Standard, "(value ANY) -> ANY", "MIN({distinct}{0})", "A group's least value.", {.aggregate = true, .unit = unit_of_arguments}},
-  {"stddev", Extension, of_double, "STDDEV_SAMP({distinct}{0})", "The standard deviation of a sample.",
+  {"max", Standard, "(value ANY) -> ANY", "MAX({distinct}{0}){over}", "A group's greatest value.", {.aggregate = true, .unit = unit_of_arguments}},
+  {"median", Extension, of_double, {}, "`PERCENTILE(x, 0.5)`.", {.aggregate = true}},
+  {"min", Standard, "(value ANY) -> ANY", "MIN({distinct}{0}){over}", "A group's least value.", {.aggregate = true, .unit = unit_of_arguments}},
+  {"percentile", Extension, "(x DOUBLE, share DOUBLE) -> DOUBLE", {},
+   "The value below which this share of a group lies, from 0 to 1, interpolated linearly.", {.aggregate = true, .unit = unit_of_arguments}},
+  {"stddev", Extension, of_double, "STDDEV_SAMP({distinct}{0}){over}", "The standard deviation of a sample.",
    {.aggregate = true, .unit = unit_of_arguments}},
-  {"sum", Standard, "(x NUMERIC) -> NUMERIC", "SUM({distinct}{0})", "A group's sum.", {.aggregate = true, .unit = unit_of_arguments}},
-  {"variance", Extension, of_double, "VAR_SAMP({distinct}{0})", "The variance of a sample.", {.aggregate = true}},
+  {"sum", Standard, "(x NUMERIC) -> NUMERIC", "SUM({distinct}{0}){over}", "A group's sum.", {.aggregate = true, .unit = unit_of_arguments}},
+  {"variance", Extension, of_double, "VAR_SAMP({distinct}{0}){over}", "The variance of a sample.", {.aggregate = true}},
+
+  // Functions that need a window.
+  {"row_number", Extension, "() -> BIGINT", "ROW_NUMBER(){over}", "A row's place in its [window](analysis.md#windows), from 1.",
+   {.needs_window = true}},
+  {"rank", Extension, "() -> BIGINT", "RANK(){over}", "The same, where rows that tie share the place of the first.", {.needs_window = true}},
+  {"dense_rank", Extension, "() -> BIGINT", "DENSE_RANK(){over}", "The same, with no gaps after a tie.", {.needs_window = true}},
+  {"ntile", Extension, "(parts INTEGER) -> BIGINT", "NTILE({0}){over}", "Which of so many nearly equal parts the row is in, from 1.",
+   {.needs_window = true}},
+  {"lag", Extension, from_another_row, "LAG({0}, {1}){over}", "The value of an earlier row: by default the one before.",
+   {.needs_window = true, .unit = unit_of_arguments}},
+  {"lead", Extension, from_another_row, "LEAD({0}, {1}){over}", "The value of a later row: by default the next.",
+   {.needs_window = true, .unit = unit_of_arguments}},
+
+  // Times.
+  {"add_days", Extension, "(time TIMESTAMP, days DOUBLE) -> TIMESTAMP", {}, "`time + days`, to the nearest microsecond."},
+  {"days_between", Extension, "(earlier TIMESTAMP, later TIMESTAMP) -> DOUBLE", {}, "`later - earlier`, in days.", {.unit = "d"}},
 
   // Geometry.
   {"point", Standard, "(lon DOUBLE, lat DOUBLE) -> POINT", {}, "A position. Each [shape](geometry.md#shapes) may start with a frame.",
@@ -160,6 +182,9 @@ inline constexpr Function function_registry[] = {
    "(ra DOUBLE PRECISION, dec DOUBLE PRECISION, parallax DOUBLE PRECISION, pmra DOUBLE PRECISION, pmdec DOUBLE PRECISION, "
    "radial_velocity DOUBLE PRECISION, ref_epoch DOUBLE PRECISION, out_epoch DOUBLE PRECISION) -> POINT", {},
    "A position [moved](xmatch.md#frames-and-epochs) to another epoch."},
+  {"ivo_geom_transform", Ivoa, "(from_sys TEXT, to_sys TEXT, geo REGION) -> REGION", {},
+   "The shape in another [frame](geometry.md#frames).", {.family = Shapes}},
+  {"ivo_healpix_center", Ivoa, "(hpxOrder INTEGER, hpxIndex BIGINT) -> POINT", {}, "The centre of a HEALPix cell in the NESTED scheme."},
   {"ivo_healpix_index", Ivoa,
    "(hpxOrder INTEGER, p POINT) -> BIGINT | (hpxOrder INTEGER, long DOUBLE PRECISION, lat DOUBLE PRECISION) -> BIGINT", {},
    "The number of the HEALPix cell in the NESTED scheme, for orders 0 to 29.", {.family = Shapes}},
@@ -172,6 +197,18 @@ inline constexpr Function function_registry[] = {
    "1 if the intervals overlap or touch, else 0.", {.strict = false}},
   {"ivo_string_agg", Ivoa, "(expression TEXT, delimiter TEXT) -> TEXT", {}, "A group's texts, joined in code-point order.",
    {.aggregate = true}},
+  {"ivo_to_jd", Ivoa, "(d TIMESTAMP) -> DOUBLE PRECISION", {}, "The Julian date, in the time scale of the timestamp.", {.unit = "d"}},
+  {"ivo_to_mjd", Ivoa, "(d TIMESTAMP) -> DOUBLE PRECISION", {}, "The modified Julian date, likewise.", {.unit = "d"}},
+  {"ivo_hms_to_degrees", Ivoa, "(hms TEXT) -> DOUBLE PRECISION", {}, "The angle of `3:34:45.4`, `3h34m45.4s` or `033445.4`; NULL for other text."},
+  {"ivo_dms_to_degrees", Ivoa, "(dms TEXT) -> DOUBLE PRECISION", {}, "The angle of `-0:15:00`, `-0d15m0s` or `-001500`; NULL for other text."},
+  {"ivo_normal_random", Ivoa, "(mu DOUBLE PRECISION, sigma DOUBLE PRECISION) -> DOUBLE PRECISION", {},
+   "A fresh number from a normal distribution."},
+
+  // The Gaia archive's.
+  {"gaia_healpix_index", Extension, "(hpxOrder INTEGER, source_id BIGINT) -> BIGINT", {},
+   "The HEALPix cell that a Gaia source's id holds, for orders 0 to 12."},
+  spelling("epoch_prop_pos", Extension, "ivo_epoch_prop_pos"),
+  spelling("esdc_epoch_prop_pos", Extension, "ivo_epoch_prop_pos"),
 
   // Operators.
   internal("bit_and", "a & b", "{0} & {1}"),
@@ -243,7 +280,7 @@ inline constexpr Function function_registry[] = {
   internal("read integer cell", "With the next two, reads a column into which SQLite may have let text."),
   internal("read double cell", {}), internal("read untyped cell", {}),
   internal("real as double", "A number of unknown type, in double precision if it is a REAL."),
-  internal("any number", "A value of unknown type as a double, or NULL if it is no number.", {}, {.strict = false}),
+  internal("large number", "A value of unknown type as a double, if a REAL may have rounded it; else perhaps NULL.", {}, {.strict = false}),
   internal("is real", "Whether a value of unknown type has single precision.", {}, {.strict = false}),
 
   // For an engine that stores NaN.
@@ -271,6 +308,10 @@ inline constexpr Function function_registry[] = {
   internal("mod doubles", "The exact remainder of doubles."),
   internal("mod numbers", "The exact remainder of numbers."),
   internal("fail", "Stops the query with the message {0}. Naming the value {1} keeps it from being computed early.", {}, {.strict = false}),
+
+  // Times.
+  internal("to microseconds", "A timestamp as the integer of microseconds since 1970."),
+  internal("from microseconds", "The reverse, for the years 1 to 9999."),
 
   // Casts. Text that is no value of the type gives NULL.
   internal("cast", "The engine's own CAST, to the name that Dialect::type_names has for the call's type."),
@@ -300,8 +341,8 @@ inline constexpr Function function_registry[] = {
   internal("nullif timestamps", "NULLIF, where the engine's would drop a fraction of a second.", {}, {.strict = false}),
 
   // Aggregates and rows.
-  internal("count rows", "COUNT(*)", "COUNT(*)", {.aggregate = true}),
-  internal("sum integers", "A sum that stays a 64-bit integer.", "SUM({distinct}{0})", {.aggregate = true}),
+  internal("count rows", "COUNT(*)", "COUNT(*){over}", {.aggregate = true}),
+  internal("sum integers", "A sum that stays a 64-bit integer.", "SUM({distinct}{0}){over}", {.aggregate = true}),
   internal("sum doubles", "A sum that fails where the engine's own would give infinity.", {}, {.aggregate = true}),
   internal("list", "A group's values as one, for an engine that cannot sort in an aggregate.", {}, {.aggregate = true}),
   internal("sorted list", "Such a list, sorted and joined by {1}."),

@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "compiler/bound/build.h"
-#include "compiler/geometry/sphere.h"
+#include "compiler/bound/fold_constants.h"
 
 namespace adql::geometry {
 namespace {
@@ -81,18 +81,66 @@ ExprPtr nested_index(int order, const Scalar& lon, const Scalar& lat) {
   return face * integer(std::int64_t{1} << (2 * order)) + spread(x) + integer(2) * spread(y);
 }
 
+/// Throws Error if it is a constant.
+Truth is_bad_order(const Scalar& order, SourceRange range) {
+  Truth is_bad = order < 0 || order > deepest_order;
+  if (is_bad.is(true)) {
+    throw Error("shape-out-of-range"_code, range,
+                fmt::format("a HEALPix order must be from 0 to 29, but this is {}", order.value()));
+  }
+  return is_bad;
+}
+
+/// The number whose bit i is bit 2i + `first` of `x`.
+Scalar gathered_bits(const ExprPtr& x, int first, int count) {
+  ExprPtr gathered = integer(0);
+  for (int i = 0; i < count; ++i) {
+    const ExprPtr bit = on_integers("bit_and", x / integer(std::int64_t{1} << (i + first)),
+                                    integer(std::int64_t{1} << i));
+    gathered = i == 0 ? bit : gathered + bit;
+  }
+  return Scalar(gathered);
+}
+
 }  // namespace
+
+Position healpix_centre(const ExprPtr& order, const ExprPtr& index, SourceRange range) {
+  const Scalar depth(order);
+  const Truth bad_order = is_bad_order(depth, range);
+  const int bits = depth.is_constant() ? static_cast<int>(depth.value()) : deepest_order;
+  const ExprPtr safe_order = null_where(bad_order, order);
+  const auto power_of_two = [](const ExprPtr& n) {
+    return fold(bound::function("shift_left", Type::BigInt, {integer(1), n}));
+  };
+  const ExprPtr cells_in_face = power_of_two(safe_order * integer(2));
+  const Scalar side(power_of_two(safe_order));
+  const ExprPtr face = index / cells_in_face;
+  const ExprPtr in_face = depth.is_constant() ? index : index - face * cells_in_face;
+  const Scalar x = (gathered_bits(in_face, 0, bits) + 0.5) / side;
+  const Scalar y = (gathered_bits(in_face, 1, bits) + 0.5) / side;
+
+  // Faces lie in three rows of four. `down` runs from 0 at the north pole to 4 at the south.
+  const Scalar row = whole_part(Scalar(face) / 4);
+  const Scalar down = row + 2 - x - y;
+  const Scalar from_pole = least({2 - magnitude(down - 2), 1});
+  const Scalar middle = 2 * (Scalar(face) - 4 * row) + magnitude(row - 1);
+  const Scalar lon = 45 * (middle + (x - y) / greatest({from_pole, epsilon}));
+  const auto arc = [](const Scalar& sine) {
+    return degrees(Scalar(bound::function("asin", Type::Double, {sine.expr()})));
+  };
+  const Scalar cap = (90 - 2 * arc(from_pole / std::sqrt(6))) * pick(down < 2, 1, -1);
+  const Scalar lat = pick(from_pole < 1, cap, arc((2 - down) * 2 / 3));
+  const Truth no_cell = Scalar(index) < 0 || Scalar(face) > 11 || is_missing(Scalar(face));
+  return {Scalar(null_where(no_cell, (lon + pick(lon < 0, 360, 0)).expr())),
+          Scalar(null_where(no_cell, lat.expr()))};
+}
 
 ExprPtr healpix_index(const ExprPtr& call) {
   const ExprPtr& order = call->args[0];
   const Scalar depth(order);
   const Scalar lon(call->args[1]);
   const Scalar lat(call->args[2]);
-  const Truth bad_order = depth < 0 || depth > deepest_order;
-  if (bad_order.is(true)) {
-    throw Error("shape-out-of-range"_code, call->range,
-                fmt::format("a HEALPix order must be from 0 to 29, but this is {}", depth.value()));
-  }
+  const Truth bad_order = is_bad_order(depth, call->range);
   const ExprPtr index = depth.is_constant()
                             ? nested_index(static_cast<int>(depth.value()), lon, lat)
                             : bound::function("shift_right", Type::BigInt,

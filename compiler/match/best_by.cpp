@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "compiler/bound/build.h"
+#include "compiler/bound/window.h"
 #include "compiler/match/lower.h"
 #include "compiler/match/steps.h"
 #include "compiler/sky/kernels.h"
@@ -26,12 +27,6 @@ bool is_filtered_by_where(const RelationPtr& from, const RelationPtr& wanted) {
 RelationPtr replace_relation(const RelationPtr& from, const RelationPtr& old,
                              const RelationPtr& fresh) {
   return rewrite(from, [&](const RelationPtr& part) { return part == old ? fresh : part; });
-}
-
-ExprPtr rank_over(const Exprs& partition, const Exprs& order) {
-  Exprs args = partition;
-  for (const ExprPtr& key : order) args.push_back(operation(Op::Ordering, key->type, {key}));
-  return operation(Op::RowNumber, Type::BigInt, std::move(args));
 }
 
 /// The condition that keys `a` sort before keys `b`, with NULLs last.
@@ -73,8 +68,8 @@ class BestPairs {
     // Numbered in order, the rows get the same numbers however often the engine reads them.
     const RelationPtr left =
         enclose(program_, join_->left, left_columns_,
-                {{rank_over({}, sortable(left_columns_)), "left_row"}}, left_filter_);
-    const ExprPtr rank = rank_over({column(program_, left->columns.back())}, keys_);
+                {{row_number({}, sortable(left_columns_)), "left_row"}}, left_filter_);
+    const ExprPtr rank = row_number({column(program_, left->columns.back())}, keys_);
     const RelationPtr ranked = enclose(program_, pairs_with(left), output_, {{rank, "pair_rank"}});
     return enclose(program_, ranked, output_, {},
                    compare(Op::Equal, column(program_, ranked->columns.back()), integer(1)));
@@ -88,10 +83,10 @@ class BestPairs {
     }
     const match::WorkTable numbered(
         program_, "best_left",
-        {.items = {{match::row_number(), "left_row"}}, .from = join_->left, .where = left_filter_},
+        {.items = {{row_counter(), "left_row"}}, .from = join_->left, .where = left_filter_},
         left_columns_);
     const auto left = numbered.use(join_->left->alias, left_columns_);
-    Query all{.items = {{match::row_number(), "pair_row"}, {left["left_row"], "left_row"}},
+    Query all{.items = {{row_counter(), "pair_row"}, {left["left_row"], "left_row"}},
               .from = pairs_with(left.relation)};
     for (std::size_t i = 0; i < keys_.size(); ++i) all.items.push_back({keys_[i], key_name(i)});
     const match::WorkTable pairs(program_, "best_pairs", all, output_, {"left_row"});

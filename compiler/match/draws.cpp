@@ -14,7 +14,7 @@ using namespace bound;
 
 /// Moves into `rows` those conditions on `table` alone that do not read a random value.
 void take_steady_conditions(const Relation& table, Query& rows, Exprs& conditions) {
-  if (!rows.from || is_grouped(rows) || is_limited(rows)) return;
+  if (!rows.from || is_grouped(rows) || ranks_rows(rows)) return;
   Substitution steady;
   for (std::size_t i = 0; i < rows.items.size(); ++i) {
     if (!rows.items[i].expr->is_random) steady[table.columns[i]] = rows.items[i].expr;

@@ -17,7 +17,7 @@ QueryPtr vetoes_in(const ExprPtr& condition) {
   if (condition->op != Op::Not || condition->args[0]->op != Op::Exists) return nullptr;
   const QueryPtr& rows = condition->args[0]->query();
   const bool plain =
-      rows->from && !is_grouped(*rows) && !is_limited(*rows) && free_columns(rows->from).empty();
+      rows->from && !is_grouped(*rows) && !ranks_rows(*rows) && free_columns(rows->from).empty();
   return plain && !bounds_in(rows->where).empty() ? rows : nullptr;
 }
 
@@ -58,7 +58,7 @@ class VetoedMatches {
   }
 
   QueryPtr by_anti_join() {
-    candidates_.items.push_back({row_number(), "match_row"});
+    candidates_.items.push_back({row_counter(), "match_row"});
     const WorkTable candidates(program_, "candidates", candidates_, carried_);
     const WorkTable::Use candidate = candidates.use("candidate", carried_);
     query_.from = candidate.relation;

@@ -148,7 +148,7 @@ class FriendGroups {
     above.from = nullptr;
     above.where = nullptr;
     const Query rows{
-        .items = {{row_number(), "friend_row"}}, .from = query_.from, .where = query_.where};
+        .items = {{row_counter(), "friend_row"}}, .from = query_.from, .where = query_.where};
     if (!free_columns(make(rows)).empty() ||
         !free_columns(make(Query{.from = query_.from, .group_by = query_.group_by})).empty()) {
       throw Error("correlated-match"_code, key_->range,

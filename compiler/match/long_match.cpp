@@ -187,7 +187,7 @@ class Chain {
     add_sums(members, step);
 
     const std::vector<std::string> indexed(steps_.size() >= first_gathered() ? 1 : 0, "step_row");
-    step.keep(row_number(), "step_row");
+    step.keep(row_counter(), "step_row");
     step.query.label = &step_label;
     steps_.emplace_back(program_, fmt::format("match_step_{}", steps_.size() + 1),
                         std::move(step.query), link.carried, indexed);

@@ -157,7 +157,7 @@ class Searcher {
       return Scalar(value);
     }
     const RelationPtr& table = tables_[static_cast<std::size_t>(*read.begin())];
-    const bool steady = !table->query || (!table->query->is_random && !is_limited(*table->query));
+    const bool steady = !table->query || (!table->query->is_random && !ranks_rows(*table->query));
     if (!steady || !free_columns(table).empty()) return Scalar(value);
     Substitution renamed;
     const RelationPtr copy = fresh_copy(program_, table, renamed);

@@ -12,10 +12,6 @@ Exprs matches_of(const Query& query) {
   return matches_in(operation(Op::And, Type::Condition, expressions_of(query)));
 }
 
-ExprPtr row_number() {
-  return operation(Op::RowNumber, Type::BigInt, {});
-}
-
 ColumnIds columns_to_carry(const Program& program, const RelationPtr& relation,
                            const ColumnSet& columns, const std::string& feature,
                            SourceRange range) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "adql/compiler/compile.h"
+#include "compiler/bound/window.h"
 #include "compiler/match/formulas.h"
 #include "compiler/match/match.h"
 
@@ -33,10 +34,6 @@ bound::QueryPtr add_searches(bound::Program& program, const bound::QueryPtr& que
 
 /// The distinct matches of one block.
 bound::Exprs matches_of(const bound::Query& query);
-
-/// A number for each row, in no particular order. Unless it is stored in a temporary table, a row
-/// may get another number each time that it is read.
-bound::ExprPtr row_number();
 
 /// Those of `columns` that `relation` provides, in its order. Throws Error if one is a wildcard,
 /// saying that `feature` needs a schema.

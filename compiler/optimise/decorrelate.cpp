@@ -86,7 +86,7 @@ class Decorrelator {
   static bool has_simple_shape(const bound::Expr& node) {
     const Query& inner = *node.query();
     if (node.is_random || !inner.from || !inner.from->table || inner.from->table->columns.empty() ||
-        bound::is_limited(inner) || !inner.group_by.empty() || inner.having) {
+        bound::ranks_rows(inner) || !inner.group_by.empty() || inner.having) {
       return false;
     }
     if (node.op == Op::Exists) return !bound::is_grouped(inner);

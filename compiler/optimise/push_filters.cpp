@@ -171,7 +171,7 @@ class FilterPusher {
 
   /// A null pointer if the filter cannot go inside.
   static QueryPtr with_filter(Query query, const Relation& outside, const Filter& filter) {
-    if (bound::is_limited(query) || query.is_barrier || query.is_random) return nullptr;
+    if (bound::ranks_rows(query) || query.is_barrier || query.is_random) return nullptr;
     for (QueryPtr& operand : query.operands) {
       operand = with_filter(*operand, outside, filter);
       if (!operand) return nullptr;

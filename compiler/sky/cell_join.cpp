@@ -21,6 +21,9 @@ struct CellJoin {
   bool has_reaches() const { return sides[0].reach || sides[1].reach; }
 };
 
+constexpr Label positions{"positions",
+                          "Each position once. Its rows are joined back to its pairs."};
+
 /// The distinct places and reaches of one side. They can be repeated and wrapped where the side
 /// itself cannot, and then be joined back to it by their values.
 struct StandIn {
@@ -43,12 +46,14 @@ bool make_stand_in(StandIn& stand_in, const Side& side, Block& block) {
       values.push_back(value);
   }
   Items items;
-  for (const ExprPtr& value : values)
-    items.push_back({value, fmt::format("sky_key{}", items.size() + 1)});
+  for (const char* name : {"sky_lon", "sky_lat"}) items.push_back({values[items.size()], name});
+  if (side.reach) items.push_back({side.reach, "sky_reach"});
+  while (items.size() < values.size()) items.push_back({values[items.size()], "sky_key"});
   std::optional<Query> query = read_again(*side.part, items);
   if (!query) return false;
   query->distinct = true;
-  const RelationPtr places = subquery(block.program, make(std::move(*query)), "places");
+  query->label = &positions;
+  const RelationPtr places = subquery(block.program, make(std::move(*query)), "distinct");
   const auto key = [&](std::size_t index) { return column(block.program, places->columns[index]); };
   Exprs links;
   for (std::size_t i = 0; i < values.size(); ++i)

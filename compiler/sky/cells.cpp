@@ -13,12 +13,13 @@ namespace {
 constexpr std::int64_t row_step = 1'000'000;
 constexpr double widest_radius = 36;
 
-constexpr Label places{"places", "Usable rows, with east on a flat map, in degrees."};
+constexpr Label places{"places", "Usable rows, and degrees east on a flat map (128 > 90 sqrt 2)."};
 constexpr Label places_with_reach{
-    "places", "Usable rows, with east on a flat map, and their reach in degrees."};
+    "places", "Usable rows: degrees east on a flat map (128 > 90 sqrt 2), and their reach."};
 constexpr Label understated_places{
     "places", "Usable rows, with east on a flat map. BETWEEN is only a hint to the planner."};
-constexpr Label boxes{"boxes", "The cells at two corners of a box around each row."};
+constexpr Label boxes{"boxes",
+                      "The cells (column + 1000000 row) at two corners of a box around each row."};
 constexpr Label cells{"cells", "Each row once for each of the 1, 2 or 4 cells in its box."};
 
 /// The folded longitude and the distance from the pole are each at most 90, so this changes by at
@@ -61,9 +62,7 @@ ExprPtr without_guards(const ExprPtr& value, Exprs& tests) {
     if (!contains(tests, args[0])) tests.push_back(args[0]);
     return args[1];
   }
-  // An engine may compute a value before it tests the row, so a guard against an error stays.
-  const bool divides_by_constant = value->op == Op::Divide && constant_number(args[1]);
-  if (value->op != Op::Add && value->op != Op::Multiply && !divides_by_constant) return value;
+  if (!is_strict(*value)) return value;
   return map_args(value, [&](const ExprPtr& arg) { return without_guards(arg, tests); });
 }
 
@@ -107,7 +106,10 @@ void put_on_map(Side& side, bool understates_rows) {
   const Block& block = *side.part->block;
   Exprs guards = conjuncts(is_on_the_sky(side.place).expr());
   Items items = {{east_of(side.place).expr(), "east"}};
-  if (side.reach) items.push_back({without_guards(side.reach, guards), "reach"});
+  if (side.reach) {
+    const ExprPtr plain = without_guards(side.reach, guards);
+    items.push_back({block.target.filters_first ? plain : side.reach, "reach"});
+  }
   Exprs tests = take_own_filters(*side.part);
   std::erase_if(tests, [&](const ExprPtr& test) { return contains(guards, test); });
   // PostgreSQL guesses that one row in 200 lies in a range for which it has no statistics, and
@@ -125,8 +127,9 @@ void put_on_map(Side& side, bool understates_rows) {
 
 ExprPtr home_cell(const Grid& grid, const Side& side) {
   const Scalar north(side.place.lat);
-  if (side.east) return cell_at(grid, Scalar(side.east), north);
-  return choose(is_on_the_sky(side.place).expr(), cell_at(grid, east_of(side.place), north));
+  ExprPtr cell = cell_at(grid, side.east ? Scalar(side.east) : east_of(side.place), north);
+  if (side.east && side.part->block->target.filters_first) return cell;
+  return choose(is_on_the_sky(side.place).expr(), cell);
 }
 
 ColumnId spread_over_cells(const Grid& grid, const Side& side) {

@@ -99,8 +99,9 @@ bool must_be_stored(const Program& program, const QueryPtr& query) {
              !program.definition(leaf->definition).temporary;
     };
     // Putting a WITH query on the map adds only a little to it.
-    const bool only_maps = block.label != nullptr && !block.from->left && !block.has_nested_query;
-    stored = stored || is_limited(block) ||
+    const bool only_maps =
+        block.label != nullptr && !block.distinct && !block.from->left && !block.has_nested_query;
+    stored = stored || ranks_rows(block) ||
              (!only_maps && std::ranges::any_of(leaves(block.from), is_with_query));
   });
   return stored;
@@ -156,7 +157,7 @@ std::string Part::name() const {
     if (overlap(columns_in(leaf), block->provided))
       names.push_back(leaf->alias.empty() && leaf->table ? leaf->table->name : leaf->alias);
   }
-  return names.empty() ? "places" : adql::join(names, "+");
+  return names.empty() ? "distinct" : adql::join(names, "+");
 }
 
 Part make_part(Block& block, RelationPtr relation, Exprs filters) {

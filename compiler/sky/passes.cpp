@@ -7,14 +7,17 @@ enum ReachColumn : std::uint8_t { row_reach, row_side };
 enum ClassColumn : std::uint8_t { class_number, class_radius, class_side };
 enum PassColumn : std::uint8_t { pass_class, pass_radius, pass_size, pass_origin, pass_owner };
 
-constexpr Label classes_label{"classes",
-                              "Classes of reach, each ten times the last, with their radii."};
-constexpr Label passes_label{"", "A grid for each class, and each side that has it."};
+constexpr Label classes_label{
+    "classes",
+    "Reach in classes: 0 to 3.24 arcsec, then each ten times wider. Side 0 is the left."};
+constexpr Label passes_label{
+    "", "A grid for each class and side that has it. The origin keeps grids apart."};
 
-/// Class 0 ends at 3.24 arcseconds, so most optical and infrared matches take one pass.
+/// Class 0 ends at 3.24 arcseconds, so most optical and infrared matches take one pass. Unlike
+/// LEAST, the arc tangent caps huge reaches and yet leaves a NULL out of every class.
 Scalar class_of(const ExprPtr& reach) {
-  return whole_part(
-      Scalar(maths("log10", {(geometry::least({Scalar(reach), 180}) * 1e4 + 1).expr()})));
+  const Scalar capped(maths("atan", {(Scalar(reach) / 100).expr()}));
+  return whole_part(Scalar(maths("log10", {(capped * 1e6 + 1).expr()})));
 }
 
 /// For each class that occurs: a radius for its pairs, and the mean of its rows' sides, which is 0

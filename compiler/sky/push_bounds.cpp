@@ -104,11 +104,11 @@ class BoundPusher {
     bool ranks = false;
     for (const Item& item : query.items) {
       visit(item.expr, [&](const ExprPtr& node) {
-        ranks = ranks || node->op == Op::RowNumber || node->op == Op::Sql;
+        ranks = ranks || node->op == Op::Sql;
         return !ranks;
       });
     }
-    return ranks || is_limited(query);
+    return ranks || ranks_rows(query);
   }
 
   RelationPtr push(const RelationPtr& relation, const Exprs& conditions, bool with_own) {

@@ -30,4 +30,9 @@ inline int precedence(const Node& node) {
   return signed_precedence;
 }
 
+/// `a JOIN b`, with no condition.
+inline bool is_bare_join(const Node& join) {
+  return join.text == "inner" && !join.has(Flag::Natural) && join.children.size() == 2;
+}
+
 }  // namespace adql

@@ -68,7 +68,8 @@ Dialect duckdb_dialect() {
       {"shift_left",
        "CAST(((CAST({0} AS HUGEINT) * (CAST(1 AS HUGEINT) << {1}) + 9223372036854775808) & "
        "18446744073709551615) - 9223372036854775808 AS BIGINT)"},
-      {"sum integers", "CAST(SUM({distinct}{0}) AS BIGINT)"},
+      {"sum integers", "CAST(SUM({distinct}{0}){over} AS BIGINT)"},
+      {"percentile", "QUANTILE_CONT({0}, {1}){over}"},
 
       // With a constant NULL it would have no type, and in a temporary table be an integer.
       {"concat", "CAST({* || } AS VARCHAR)"},
@@ -81,7 +82,8 @@ Dialect duckdb_dialect() {
       {"like or null", "LIKE_ESCAPE({0}, {1}, '')"},
       {"position", "STRPOS({1}, {0})"},
       {"has word", "REGEXP_MATCHES({0}, '[^" + word_letters + "]X[^" + word_letters + "]')"},
-      {"any number", "TRY_CAST({0} AS DOUBLE)"},
+      {"large number",
+       "CASE WHEN ABS(TRY_CAST({0} AS DOUBLE)) > 1e7 THEN TRY_CAST({0} AS DOUBLE) END"},
       {"ivo_string_agg", "ARRAY_TO_STRING(LIST_SORT(LIST({distinct}{0})), {1})"},
 
       {"text to double", if_number + "TRY_CAST({0} AS DOUBLE) END"},
@@ -92,6 +94,8 @@ Dialect duckdb_dialect() {
       {"double to text", digits + shortest},
       {"number to text", any_to_text},
       {"unknown to text", any_to_text},
+      {"to microseconds", "EPOCH_US({0})"},
+      {"from microseconds", "MAKE_TIMESTAMP({0})"},
       {"timestamp to text", "REPLACE(STRFTIME({0}, '%Y-%m-%dT%H:%M:%S.%f'), '.000000', '')"},
   });
   return d;

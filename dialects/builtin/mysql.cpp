@@ -28,6 +28,7 @@ std::string mysql_text(std::string_view text) {
 Dialect mysql_dialect() {
   Dialect d = standard_dialect();
   d.name = "mysql";
+  d.target.filters_first = true;
   d.target.hash_joins = false;
   d.open_quote = d.close_quote = '`';
   d.longest_name = 64;
@@ -61,6 +62,7 @@ Dialect mysql_dialect() {
   d.correlated_derived_tables = false;
   d.matches_group_keys = false;
   d.groups_zeros = false;
+  d.exact_sliding_sums = false;  // On MariaDB.
   d.nulls_merged_constants = false;
   d.filters_grouped_constants = false;
   d.merges_subquery_keys = false;
@@ -154,7 +156,7 @@ Dialect mysql_dialect() {
       {"stddev", "STDDEV_SAMP({0})"},
       {"variance", "VAR_SAMP({0})"},
       // A sum is a DECIMAL, which CAST would clip in silence.
-      {"sum integers", "SUM({distinct}{0}) DIV 1"},
+      {"sum integers", "SUM({distinct}{0}){over} DIV 1"},
 
       {"text hash", "CRC32(CONVERT({0} USING utf8mb4))"},
       {"text key", key},
@@ -181,6 +183,8 @@ Dialect mysql_dialect() {
       // NULLIF would drop the fraction of a second.
       {"nullif timestamps", "CASE WHEN {0} = {1} THEN NULL ELSE {0} END"},
       {"timestamp literal", "CAST({0} AS DATETIME(6))"},
+      {"to microseconds", "TIMESTAMPDIFF(MICROSECOND, CAST('1970-01-01' AS DATETIME(6)), {0})"},
+      {"from microseconds", "TIMESTAMPADD(MICROSECOND, {0}, CAST('1970-01-01' AS DATETIME(6)))"},
       {"timestamp to text", "REPLACE(DATE_FORMAT({0}, '%Y-%m-%dT%H:%i:%s.%f'), '.000000', '')"},
       {"text to timestamp",
        "CASE WHEN " + matches(regex::timestamp) +

@@ -26,6 +26,7 @@ std::string postgres_text(std::string_view text) {
 Dialect postgres_dialect() {
   Dialect d = standard_dialect();
   d.name = "postgres";
+  d.target.filters_first = true;
   d.target.lateral = true;
   d.target.expression_indexes = true;
   d.target.postgres_extensions = true;
@@ -128,7 +129,10 @@ UNION SELECT transaction::text FROM pg_prepared_xacts WHERE database = current_d
        "CASE WHEN PG_TYPEOF({0} + {1}) = 'numeric'::REGTYPE AND SCALE(CAST({0} + {1} AS NUMERIC)) "
        "= 0 THEN DIV(CAST({0} AS NUMERIC), CAST({1} AS NUMERIC)) ELSE {0} / {1} END"},
       {"bit_xor", "{0} # {1}"},
-      {"sum integers", "CAST(SUM({distinct}{0}) AS BIGINT)"},
+      {"sum integers", "CAST(SUM({distinct}{0}){over} AS BIGINT)"},
+      {"percentile", "PERCENTILE_CONT({1}) WITHIN GROUP (ORDER BY {0})"},
+      // It gives 32 bits.
+      {"ntile", "CAST(NTILE({0}){over} AS BIGINT)"},
 
       {"text key", "{0} COLLATE \"C\""},
       {"any key", "COALESCE({0}, NULL COLLATE \"C\")"},
@@ -165,6 +169,11 @@ UNION SELECT transaction::text FROM pg_prepared_xacts WHERE database = current_d
            "), '.000000', '') "
            "ELSE CAST({0} AS TEXT) END"},
       // TO_CHAR gives NULL for 'infinity'.
+      {"to microseconds", "CAST(EXTRACT(EPOCH FROM {0}) * 1000000 AS BIGINT)"},
+      // An interval is multiplied as a double, which is exact only for whole seconds.
+      {"from microseconds",
+       "TIMESTAMP 'epoch' + {0} / 1000000 * INTERVAL '1 second' + {0} % 1000000 * INTERVAL '1 "
+       "microsecond'"},
       {"timestamp to text",
        "COALESCE(REPLACE(TO_CHAR({0}, " + iso + "), '.000000', ''), CAST({0} AS TEXT))"},
   });

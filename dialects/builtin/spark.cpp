@@ -84,9 +84,12 @@ Dialect spark_dialect() {
 
       {"has word", "{0} RLIKE '[^" + word_letters + "]X[^" + word_letters + "]'"},
       {"position", "INSTR({1}, {0})"},
+      {"percentile", "PERCENTILE({0}, {1})"},
       {"ivo_string_agg", "ARRAY_JOIN(SORT_ARRAY(COLLECT_LIST({distinct}{0})), {1})"},
 
       {"timestamp literal", "CAST({0} AS TIMESTAMP_NTZ)"},
+      {"to microseconds", "TIMESTAMPDIFF(MICROSECOND, TIMESTAMP_NTZ '1970-01-01 00:00:00', {0})"},
+      {"from microseconds", "TIMESTAMPADD(MICROSECOND, {0}, TIMESTAMP_NTZ '1970-01-01 00:00:00')"},
       {"timestamp to text",
        "REPLACE(REPLACE(DATE_FORMAT({0}, 'yyyy-MM-dd HH:mm:ss.SSSSSS'), ' ', 'T'), '.000000', '')"},
       {"text to timestamp", when_matches(regex::timestamp) + "TRY_CAST({0} AS TIMESTAMP_NTZ) END"},

@@ -10,6 +10,7 @@ namespace adql {
 Dialect sqlite_dialect() {
   Dialect d = standard_dialect();
   d.name = "sqlite";
+  d.target.filters_first = true;
   d.target.hash_joins = false;
   d.target.expression_indexes = true;
   d.target.is_either = "{0} IN ({1}, {2})";
@@ -42,6 +43,7 @@ Dialect sqlite_dialect() {
   d.longest_chain = 200;
   d.conditions_are_values = true;
   d.nests_chains = true;
+  d.exact_sliding_sums = false;
   d.outer_columns_in_groups = false;
   d.merges_optional_subqueries = false;
   d.tallest_expression = 600;  // Of the 1,000 that it takes.
@@ -164,6 +166,12 @@ Dialect sqlite_dialect() {
        "(SELECT GROUP_CONCAT(value, {1}) FROM (SELECT value FROM JSON_EACH({0}) ORDER BY value))"},
 
       {"timestamp literal", "{0}"},
+      {"to microseconds",
+       "UNIXEPOCH(SUBSTR({0}, 1, 19)) * 1000000 + CAST(SUBSTR({0} || '.000000', 21, 6) AS "
+       "INTEGER)"},
+      {"from microseconds",
+       "f := ({0} % 1000000 + 1000000) % 1000000; STRFTIME('%Y-%m-%dT%H:%M:%S', ({0} - {f}) / "
+       "1000000, 'unixepoch') || CASE WHEN {f} > 0 THEN PRINTF('.%06d', {f}) ELSE '' END"},
       {"timestamp to text", "{0}"},
       // One from PostgreSQL may be 'infinity' or '-infinity', which sort rightly as they are.
       {"read timestamp",

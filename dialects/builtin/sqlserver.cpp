@@ -36,6 +36,7 @@ Dialect sqlserver_dialect() {
   d.outer_columns_in_groups = false;
   d.barrier_holds_random = false;
   d.with_holds_rows = false;
+  d.exact_sliding_sums = false;
   d.case_depth = 10;
   d.temporary_prefix = "#";
   d.create_temporary = "";
@@ -92,10 +93,12 @@ Dialect sqlserver_dialect() {
       {"fail", "CAST({0} + LEFT({1}, 0) AS INTEGER)"},
       // Of the types that have four bytes, only REAL can hold a half.
       {"is real", "DATALENGTH({0}) = 4 AND ({0} * 0 + 1) / 2 > 0"},
-      // The SIGN of an integer is an integer, and that of a REAL is a double.
-      {"real as double", "{0} + SIGN({0}) * 0"},
-      // Style 3 gives all 17 digits.
-      {"any number", "TRY_CAST(CONVERT(VARCHAR(40), {0}, 3) AS FLOAT)"},
+      // The SIGN of an integer is an integer, and that of a REAL is a double. It takes no BIT.
+      {"real as double", "{0} + SIGN({0} + 0) * 0"},
+      // Style 3 gives all 17 digits, but is an error for times and binary data.
+      {"large number",
+       "CASE WHEN ABS(TRY_CAST(CONVERT(VARCHAR(40), {0}) AS FLOAT)) > 1e7 THEN "
+       "TRY_CAST(CONVERT(VARCHAR(40), {0}, 3) AS FLOAT) END"},
       {"any order", "(SELECT NULL)"},
       {"atan2", "ATN2({0}, {1})"},
       {"atan2 or null", "CASE WHEN {0} = 0 AND {1} = 0 THEN 0 ELSE ATN2({0}, {1}) END"},
@@ -122,12 +125,12 @@ Dialect sqlserver_dialect() {
                           two_to_the("{1}") + " - 1))) / " + two_to_the("{1}") + " END"},
       {"greatest", ""},
       {"least", ""},
-      {"count", "COUNT_BIG({distinct}{0})"},
-      {"count rows", "COUNT_BIG(*)"},
+      {"count", "COUNT_BIG({distinct}{0}){over}"},
+      {"count rows", "COUNT_BIG(*){over}"},
       // STDEV and VAR sum squares about zero, which leaves no digits of the spread of Julian dates.
       {"stddev", ""},
       {"variance", ""},
-      {"sum integers", "SUM({distinct}CAST({0} AS BIGINT))"},
+      {"sum integers", "SUM({distinct}CAST({0} AS BIGINT)){over}"},
 
       {"text key", "({0}" + key_end + ")" + binary},
       {"read padded text", "RTRIM({0})"},
@@ -154,6 +157,12 @@ Dialect sqlserver_dialect() {
       {"has word", "{0}" + binary + " LIKE N'%[^" + word_letters + "]X[^" + word_letters + "]%'"},
 
       {"timestamp literal", "CAST({0} AS DATETIME2(6))"},
+      {"to microseconds", "DATEDIFF_BIG(MICROSECOND, CAST('19700101' AS DATETIME2(6)), {0})"},
+      // DATEADD takes 32 bits.
+      {"from microseconds",
+       "DATEADD(MICROSECOND, CAST({0} % 1000000 AS INTEGER), DATEADD(SECOND, CAST({0} / 1000000 % "
+       "86400 AS INTEGER), DATEADD(DAY, CAST({0} / 1000000 / 86400 AS INTEGER), CAST('19700101' AS "
+       "DATETIME2(6)))))"},
       {"timestamp to text", "CONVERT(NVARCHAR(26), CAST({0} AS DATETIME2(6)), 126)"},
       // TRY_CAST alone takes other forms, and reads blanks as zero.
       {"text to timestamp",

@@ -43,9 +43,10 @@ Dialect sybase_dialect() {
 
   d.define({
       {"random", "RAND2()"},
-      {"any number",
-       "t := CONVERT(VARCHAR(40), {0}); CASE WHEN ISNUMERIC({t}) = 1 AND {t} NOT LIKE '%[$,]%' "
-       "THEN CAST({t} AS DOUBLE PRECISION) END"},
+      {"large number",
+       "t := CONVERT(VARCHAR(40), {0}); CASE WHEN {t} LIKE '%[0-9][0-9][0-9][0-9][0-9][0-9][0-9]%' "
+       "AND "
+       "{t} NOT LIKE '%[$,]%' AND ISNUMERIC({t}) = 1 THEN CAST({t} AS DOUBLE PRECISION) END"},
       {"row counter", "IDENTITY(BIGINT)"},
       {"fail", "CAST({0} + RIGHT(CAST({1} AS VARCHAR(1000)), 1) AS INTEGER)"},
       {"stddev", "STDDEV_SAMP({distinct}{0})"},
@@ -72,6 +73,11 @@ Dialect sybase_dialect() {
       // With no hyphens, the order of the fields does not depend on the session.
       {"timestamp literal",
        "CAST(STR_REPLACE(STR_REPLACE({0}, '-', NULL), 'T', ' ') AS BIGDATETIME)"},
+      {"to microseconds", "DATEDIFF(MICROSECOND, CAST('19700101' AS BIGDATETIME), {0})"},
+      {"from microseconds",
+       "DATEADD(MICROSECOND, CAST({0} % 1000000 AS INTEGER), DATEADD(SECOND, CAST({0} / 1000000 % "
+       "86400 AS INTEGER), DATEADD(DAY, CAST({0} / 1000000 / 86400 AS INTEGER), CAST('19700101' AS "
+       "BIGDATETIME))))"},
       {"timestamp to text",
        "STR_REPLACE(STR_REPLACE(CONVERT(VARCHAR(26), CAST({0} AS BIGDATETIME), 140), ' ', 'T'), "
        "'.000000', NULL)"},

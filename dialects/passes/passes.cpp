@@ -35,6 +35,7 @@ constexpr RewritePass before_lowering[] = {
 
 /// What each of these builds is dealt with by those after it.
 constexpr RewritePass after_lowering[] = {
+    {"windows", each_block<windows>, holds::windows | holds::groups},
     {"trace-origins", trace_origins},
     {"real-constants", each_block<real_constants>, holds::unsized_numbers},
     {"text-among-numbers", each_block<text_among_numbers>},

@@ -67,7 +67,10 @@ ExprPtr standard_value(const Rewriting& rewriting, const ExprPtr& expr, SourceRa
     case Op::Like: return function("like", Type::Condition, expr->args);
     case Op::ILike: return case_blind_like(rewriting, expr);
     case Op::Subquery: rewriting.cannot_express(range, "a subquery as a value");
-    case Op::RowNumber: rewriting.cannot_express(range, "a match that needs temporary tables");
+    case Op::Window:
+      rewriting.cannot_express(range, expr->function() == "row counter"
+                                          ? "a match that needs temporary tables"
+                                          : "a window");
     case Op::Case:
       if (service_has(rewriting, "case")) return expr;
       rewriting.cannot_express(range, "CASE, or a value that needs one, outside a condition");

@@ -78,7 +78,6 @@ void Printer::unbracketed(const Expr& expr) {
       return expression(*expr.args[0], Precedence::Atom);
     case Op::Subquery: return bracketed(*expr.query(), {}, true);
     case Op::Case: return case_expression(expr);
-    case Op::RowNumber: return row_number(expr);
     default:
       throw std::logic_error("no template was applied to " + std::string(expr.function().name()));
   }
@@ -153,32 +152,6 @@ void Printer::case_expression(const Expr& expr) {
     expression(*expr.args[i]);
   }
   part(dialect_.speaks_adql ? " END)" : " END");
-}
-
-void Printer::row_number(const Expr& expr) {
-  Exprs partition;
-  Exprs order;
-  for (const ExprPtr& arg : expr.args) (arg->op == Op::Ordering ? order : partition).push_back(arg);
-  out_ << "ROW_NUMBER() OVER (";
-  if (!partition.empty()) {
-    out_ << "PARTITION BY ";
-    list(partition);
-  }
-  for (std::size_t i = 0; i < order.size(); ++i) {
-    out_.flow(i > 0 ? ", " : partition.empty() ? "ORDER BY " : " ORDER BY ");
-    expression(*order[i]->args[0]);
-    out_ << nulls_clause(false, false);
-  }
-  if (order.empty() && dialect_.has("any order")) {
-    out_ << (partition.empty() ? "ORDER BY " : " ORDER BY ")
-         << dialect_.spellings("any order").plain->source();
-  }
-  out_ << ")";
-}
-
-std::string_view Printer::nulls_clause(bool descending, bool nulls_first) const {
-  if (!dialect_.nulls_clause || nulls_first == dialect_.sorts_nulls_first(descending)) return {};
-  return nulls_first ? " NULLS FIRST" : " NULLS LAST";
 }
 
 }  // namespace adql::bound

@@ -80,9 +80,7 @@ class Printer {
   void connective(const Expr& expr);
   void predicate(const Expr& expr, bool negated);
   void case_expression(const Expr& expr);
-  void row_number(const Expr& expr);
   void fill(const SqlText& text, const Exprs& operands);
-  std::string_view nulls_clause(bool descending, bool nulls_first) const;
 
   // literals.cpp
   void literal(const Expr& expr);

@@ -362,7 +362,7 @@ void Printer::order_by(const Query& query, const Use& use) {
     } else {
       out_ << std::to_string(position + 1);
     }
-    out_ << (key.descending ? " DESC" : "") << nulls_clause(key.descending, key.nulls_first);
+    out_ << dialect_.sort_direction(key.descending, key.nulls_first);
   }
 }
 

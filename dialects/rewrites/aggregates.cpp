@@ -91,16 +91,12 @@ class AggregateRewriter {
                      {choose(compare(Op::Equal, copy, integer(1)), x)});
   }
 
-  /// Sums of squares about zero would lose all the digits of, say, times a second apart.
   ExprPtr spread(const ExprPtr& call) {
     const ExprPtr& x = call->args[0];
     const ExprPtr offset = x - window("AVG({0})", Type::Double, {x});
-    const ExprPtr count = aggregate("count", Type::BigInt, {offset});
-    const ExprPtr sum = aggregate("sum", Type::Double, {offset});
-    const ExprPtr squares = aggregate("sum", Type::Double, {offset * offset});
-    const ExprPtr variance = maths("abs", {squares - sum * sum / count}) / (count - integer(1));
-    return choose(compare(Op::Greater, count, integer(1)),
-                  call->function() == "variance" ? variance : maths("sqrt", {variance}));
+    return spread_from_sums(call->function(), aggregate("count", Type::BigInt, {offset}),
+                            aggregate("sum", Type::Double, {offset}),
+                            aggregate("sum", Type::Double, {offset * offset}));
   }
 
   /// The result must keep the column's type, so keys can only choose the rows to look at.
@@ -144,6 +140,13 @@ class AggregateRewriter {
 };
 
 }  // namespace
+
+ExprPtr spread_from_sums(FunctionId spread, const ExprPtr& count, const ExprPtr& sum,
+                         const ExprPtr& squares) {
+  const ExprPtr variance = maths("abs", {squares - sum * sum / count}) / (count - integer(1));
+  return choose(compare(Op::Greater, count, integer(1)),
+                spread == "variance" ? variance : maths("sqrt", {variance}));
+}
 
 QueryPtr aggregates(Rewriting& rewriting, const QueryPtr& query) {
   return is_grouped(*query) ? AggregateRewriter(rewriting, query).run() : query;

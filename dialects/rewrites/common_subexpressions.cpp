@@ -275,13 +275,7 @@ class SubexpressionEliminator {
     if (!top.order_by.empty() || top.distinct || is_grouped(top)) return;
     std::size_t first = layers.size() - 1;
     while (first > 0 && !layers[first].where) --first;
-    const auto is_window = [](const ExprPtr& e) {
-      return e->op == Op::RowNumber || (e->sql() != nullptr && e->sql()->has_window);
-    };
-    const auto has_window = [&](const Query& q) {
-      return !find_all(outputs_of(q), is_window).empty();
-    };
-    if (!is_limited(top) || std::ranges::any_of(layers, has_window)) return;
+    if (!is_limited(top) || std::ranges::any_of(layers, has_windows)) return;
     std::swap(layers[first].limit, top.limit);
     std::swap(layers[first].offset, top.offset);
   }

@@ -223,16 +223,24 @@ class ExactText {
     return unguarded("greatest", call->type, {call, with_args(call, {keys_.key_or_null(counted)})});
   }
 
-  ExprPtr row_number(const ExprPtr& window) const {
-    Exprs operands;
-    for (const ExprPtr& arg : window->args) {
-      const bool sorts = arg->op == Op::Ordering;
-      for (const ExprPtr& key :
-           sorts ? keys_.keys(arg->args[0], Order) : keys_.keys(arg, Equality)) {
-        operands.push_back(sorts ? with_args(arg, {key}) : key);
-      }
+  ExprPtr window(const ExprPtr& given) const {
+    WindowCall call = window_call(*given);
+    for (const ExprPtr& value : std::exchange(call.partition, {})) {
+      for (const ExprPtr& key : keys_.keys(value, Equality)) call.partition.push_back(key);
     }
-    return with_args(window, std::move(operands));
+    for (const SortKey& sort : std::exchange(call.order, {})) {
+      for (const ExprPtr& key : keys_.keys(sort.expr, Order))
+        call.order.push_back({key, sort.descending, sort.nulls_first});
+    }
+    if (!call.function.is_one_of({"min", "max"}) || !are_inexact(call.arguments, Order))
+      return call.expr();
+    if (!uncertain_among(call.arguments)) {
+      call.arguments = {function("text key", Type::Text, call.arguments)};
+      return keys_.from_key(call.expr(), call.type);
+    }
+    if (keys_.are_separate()) rewriting_.needs_schema(call.arguments[0], "to sort it in a window");
+    call.arguments = keys_of(call.arguments);
+    return call.expr();
   }
 
   /// MariaDB would reuse a subquery's result for an outer text that its collation finds equal.
@@ -257,7 +265,7 @@ class ExactText {
       return comparison(expr);
     }
     if (op == Op::InQuery) return membership(expr);
-    if (op == Op::RowNumber) return row_number(expr);
+    if (op == Op::Window) return window(expr);
     if (op != Op::Function && op != Op::Aggregate) return expr;
     const FunctionId name = expr->function();
     if (name == "min" || name == "max" || name == "least" || name == "greatest")

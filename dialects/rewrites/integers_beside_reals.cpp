@@ -11,9 +11,6 @@
 namespace adql::bound {
 namespace {
 
-/// A REAL holds every integer below this.
-constexpr double first_rounded = 16777216;
-
 /// It is read from a table as it is stored. Arithmetic never gives a REAL.
 bool is_read_untyped(const ExprPtr& value) {
   const bool is_read =
@@ -33,27 +30,20 @@ bool may_tie(const ExprPtr& a, const ExprPtr& b) {
   return (is_read_untyped(a) && may_be_integer(b)) || (is_read_untyped(b) && may_be_integer(a));
 }
 
-ExprPtr any_number(const ExprPtr& value) {
-  return function("any number", Type::Double, {value});
-}
-
-ExprPtr is_large(const ExprPtr& value) {
-  return compare(Op::GreaterEqual, maths("abs", {any_number(value)}), number(first_rounded));
+ExprPtr large_number(const ExprPtr& value) {
+  return function("large number", Type::Double, {value});
 }
 
 /// The sign of a - b. It is 0, and never NULL, for values that are not large numbers.
 ExprPtr excess(const ExprPtr& a, const ExprPtr& b) {
-  const auto beyond = [&](Op op) {
-    return all_of({is_large(a), compare(op, any_number(a), any_number(b))});
-  };
-  return operation(Op::Case, Type::Integer,
-                   {beyond(Op::Less), integer(-1), beyond(Op::Greater), integer(1), integer(0)});
+  return function("coalesce", Type::Double,
+                  {maths("sign", {large_number(a) - large_number(b)}), number(0)});
 }
 
 ExprPtr compare_exactly(Op op, const ExprPtr& a, const ExprPtr& b) {
   ExprPtr plain = compare(op, a, b);
   if (!may_tie(a, b)) return plain;
-  const ExprPtr settled = compare(op, excess(a, b), integer(0));
+  const ExprPtr settled = compare(op, excess(a, b), number(0));
   if (op == Op::Equal) return all_of({plain, settled});
   const bool takes_ties = op == Op::LessEqual || op == Op::GreaterEqual;
   return takes_ties ? all_of({plain, any_of({compare(Op::NotEqual, a, b), settled})})
@@ -63,7 +53,7 @@ ExprPtr compare_exactly(Op op, const ExprPtr& a, const ExprPtr& b) {
 QueryPtr as_numbers(const QueryPtr& members) {
   Query query = *members;
   for (QueryPtr& operand : query.operands) operand = as_numbers(operand);
-  for (Item& item : query.items) item.expr = any_number(item.expr);
+  for (Item& item : query.items) item.expr = large_number(item.expr);
   return make(std::move(query));
 }
 
@@ -74,11 +64,11 @@ ExprPtr exact_membership(const ExprPtr& test) {
   const QueryPtr& members = test->query();
   bool can_repeat = !members->is_random && members->size <= largest_repeated;
   visit_queries(members, [&](const Query& block) {
-    can_repeat &= !is_limited(block) && block.set_op != SetOp::Except;
+    can_repeat &= !ranks_rows(block) && block.set_op != SetOp::Except;
   });
   if (!can_repeat || !may_tie(sought, items_of(*members).front().expr)) return test;
-  const ExprPtr is_small = is_null(choose(is_large(sought), integer(1)));
-  return all_of({test, any_of({is_small, with_query(with_args(test, {any_number(sought)}),
+  const ExprPtr is_small = is_null(large_number(sought));
+  return all_of({test, any_of({is_small, with_query(with_args(test, {large_number(sought)}),
                                                     as_numbers(members))})});
 }
 
@@ -103,7 +93,7 @@ ExprPtr exact_test(const ExprPtr& test) {
 }  // namespace
 
 QueryPtr integers_beside_reals(Rewriting& rewriting, const QueryPtr& query) {
-  if (!rewriting.dialect.has("any number") || rewriting.context.options.catalog.complete)
+  if (!rewriting.dialect.has("large number") || rewriting.context.options.catalog.complete)
     return query;
   return rewrite_block(query, exact_test);
 }

@@ -32,7 +32,7 @@ QueryPtr offsets(Rewriting& rewriting, const QueryPtr& query) {
   Query numbered = query->distinct ? order_outside(rewriting.program, *query) : *query;
   if (numbered.limit > 0) numbered.limit = numbered.limit.value_or(0) + query->offset;
   numbered.offset = 0;
-  numbered.items.push_back({operation(Op::RowNumber, Type::BigInt, {}), "number"});
+  numbered.items.push_back({row_counter(), "number"});
 
   Query rest = defined(rewriting.program, make(std::move(numbered)), "numbered", true);
   const ExprPtr counter = rest.items.back().expr;

@@ -30,7 +30,7 @@ bool may_merge_wrongly(const Rewriting& rewriting, const RelationPtr& leaf, int 
   const Program& program = rewriting.program;
   if (leaf->table || (!leaf->query && program.definition(leaf->definition).temporary)) return false;
   const Query& rows = leaf->query ? *leaf->query : *program.definition(leaf->definition).query;
-  if (rows.is_barrier || rows.set_op != SetOp::None || is_limited(rows)) return false;
+  if (rows.is_barrier || rows.set_op != SetOp::None || ranks_rows(rows)) return false;
   return depth == deepest_search ||
          std::ranges::any_of(rows.items,
                              [&](const Item& item) {

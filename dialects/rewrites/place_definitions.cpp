@@ -35,7 +35,7 @@ Expansion expansion_of(const Definition& definition,
                        const pool::map<DefinitionId, Expansion>& earlier) {
   Expansion whole{.varies = definition.query->is_random};
   visit_queries(definition.query, [&](const Query& block) {
-    whole.varies |= is_limited(block);
+    whole.varies |= ranks_rows(block);
     for (const RelationPtr& leaf : leaves(block.from)) {
       whole.reads_temporary |= leaf->table && leaf->table->temporary;
       const auto used = earlier.find(leaf->definition);

@@ -21,6 +21,8 @@ Query distinct_as_grouping(Rewriting& rewriting, const Query& query);
 /// Moves FROM and WHERE into a subquery that also computes `values`, for which the rest of the
 /// query then has columns.
 Query compute_first(Rewriting& rewriting, const Query& query, const Exprs& values);
+/// The same for the first of `windows` and those that sort alike, on an engine that has no windows.
+Query with_windows_as_joins(Rewriting& rewriting, const Query& query, const Exprs& windows);
 /// Leaves only keys and aggregates in a grouped query, and computes the rest in one around it.
 Query split_grouping(Program& program, const Query& query);
 

@@ -21,9 +21,14 @@ QueryPtr block_semi_joins(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr set_operations(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr offsets(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr aggregates(Rewriting& rewriting, const QueryPtr& query);
+/// STDDEV or VARIANCE from the sums of offsets and of their squares. The offsets must be from a
+/// value near the mean, or all the digits of, say, times a second apart are lost.
+ExprPtr spread_from_sums(FunctionId spread, const ExprPtr& count, const ExprPtr& sum,
+                         const ExprPtr& squares);
 QueryPtr signed_zeros(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr sort_keys(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr exact_text(Rewriting& rewriting, const QueryPtr& query);
+QueryPtr windows(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr integers_beside_reals(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr group_keys(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr values(Rewriting& rewriting, const QueryPtr& query);

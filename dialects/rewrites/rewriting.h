@@ -10,6 +10,7 @@
 #include "compiler/bound/build.h"
 #include "compiler/bound/sql_template.h"
 #include "compiler/bound/walk.h"
+#include "compiler/bound/window.h"
 #include "dialects/rewrites/origins.h"
 
 // What the rewrites share.

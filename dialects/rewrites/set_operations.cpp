@@ -70,8 +70,7 @@ Query by_numbering(Rewriting& rewriting, const Query& operation) {
   Query numbered{.set_op = operation.set_op, .distinct = true};
   for (const QueryPtr& side : sides_of(operation)) {
     Query rows = wrapped(program, side);
-    rows.items.push_back(
-        {bound::operation(Op::RowNumber, Type::BigInt, item_values(rows)), "copy"});
+    rows.items.push_back({row_number(item_values(rows), {}), "copy"});
     numbered.operands.push_back(make(std::move(rows)));
   }
   Query result = wrapped(program, without_all(rewriting, numbered));
@@ -87,7 +86,7 @@ Query by_counting(Rewriting& rewriting, const Query& operation) {
   if (is_correlated(all.from->query)) {
     rewriting.cannot_express(operation.range, "a correlated INTERSECT ALL or EXCEPT ALL");
   }
-  all.items.push_back({bound::operation(Op::RowNumber, Type::BigInt, {}), "number"});
+  all.items.push_back({row_counter(), "number"});
   const std::size_t width = all.items.size() - 2;
   Query groups = defined(program, make(std::move(all)), "sides", true);
   program.definitions.back().indexes = {{width + 1}};

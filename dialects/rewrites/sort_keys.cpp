@@ -38,9 +38,11 @@ bool is_never_null(const Program& program, const ExprPtr& value, const RelationP
   switch (value->op) {
     case Op::Literal: return !adql::is_null(value->value());
     case Op::Column: return is_never_null(program, value->column(), from, room);
-    case Op::Random:
-    case Op::RowNumber: return true;
-    case Op::Aggregate: return value->function() == "count";
+    case Op::Random: return true;
+    case Op::Window:
+    case Op::Aggregate:
+      return value->function().is_one_of(
+          {"count", "row counter", "row_number", "rank", "dense_rank", "ntile"});
     case Op::Add:
     case Op::Subtract:
     case Op::Multiply:
@@ -61,33 +63,41 @@ bool needs_null_rank(const Dialect& dialect, const SortKey& key) {
   return !dialect.nulls_clause && key.nulls_first != dialect.sorts_nulls_first(key.descending);
 }
 
+using SortKeys = pool::vector<SortKey>;
+
 /// A constant would be taken for a position, and SQL Server refuses a repeat.
-void drop_idle_keys(const Rewriting& rewriting, Query& query) {
+SortKeys without_idle_keys(const Rewriting& rewriting, SortKeys keys, const RelationPtr& from) {
   Exprs seen;
-  for (SortKey& key : std::exchange(query.order_by, {})) {
+  for (SortKey& key : std::exchange(keys, {})) {
     if (is_constant(key.expr) || contains(seen, key.expr)) continue;
     seen.push_back(key.expr);
     // The engine's own order is the one that an index serves.
-    if (is_never_null(rewriting.program, key.expr, query.from)) {
+    if (is_never_null(rewriting.program, key.expr, from)) {
       key.nulls_first = rewriting.dialect.sorts_nulls_first(key.descending);
     }
-    query.order_by.push_back(std::move(key));
+    keys.push_back(std::move(key));
   }
+  return keys;
 }
 
-QueryPtr with_nulls_last_in_windows(const Rewriting& rewriting, const QueryPtr& query) {
+SortKeys with_null_ranks(const Dialect& dialect, SortKeys keys) {
+  for (SortKey& key : std::exchange(keys, {})) {
+    if (needs_null_rank(dialect, key))
+      keys.push_back({.expr = null_rank(key.expr), .descending = key.nulls_first});
+    keys.push_back(std::move(key));
+  }
+  return keys;
+}
+
+QueryPtr with_window_keys(const Rewriting& rewriting, const QueryPtr& query) {
+  if (!has_windows(*query)) return query;
   return rewrite_block(query, [&](const ExprPtr& expr) {
-    if (expr->op != Op::RowNumber) return expr;
-    Exprs operands;
-    for (const ExprPtr& arg : expr->args) {
-      if (arg->op == Op::Ordering && is_constant(arg->args[0])) continue;
-      if (arg->op == Op::Ordering && needs_null_rank(rewriting.dialect, {}) &&
-          !is_never_null(rewriting.program, arg->args[0], query->from)) {
-        operands.push_back(with_args(arg, {null_rank(arg->args[0])}));
-      }
-      if (!is_constant(arg)) operands.push_back(arg);
-    }
-    return with_args(expr, std::move(operands));
+    if (expr->op != Op::Window) return expr;
+    WindowCall call = window_call(*expr);
+    std::erase_if(call.partition, is_constant);
+    call.order =
+        with_null_ranks(rewriting.dialect, without_idle_keys(rewriting, call.order, query->from));
+    return call.expr();
   });
 }
 
@@ -95,10 +105,10 @@ QueryPtr with_nulls_last_in_windows(const Rewriting& rewriting, const QueryPtr& 
 
 QueryPtr sort_keys(Rewriting& rewriting, const QueryPtr& given) {
   const Dialect& dialect = rewriting.dialect;
-  QueryPtr query = with_nulls_last_in_windows(rewriting, given);
+  QueryPtr query = with_window_keys(rewriting, given);
   if (query->order_by.empty()) return query;
   Query result = *query;
-  drop_idle_keys(rewriting, result);
+  result.order_by = without_idle_keys(rewriting, result.order_by, result.from);
 
   // With DISTINCT, engines sort only by the items themselves.
   const auto is_changed = [&](const SortKey& key) {
@@ -123,12 +133,7 @@ QueryPtr sort_keys(Rewriting& rewriting, const QueryPtr& given) {
     if (!subquery_keys().empty()) result = compute_first(rewriting, result, subquery_keys());
   }
 
-  for (SortKey& key : std::exchange(result.order_by, {})) {
-    if (needs_null_rank(dialect, key)) {
-      result.order_by.push_back({.expr = null_rank(key.expr), .descending = key.nulls_first});
-    }
-    result.order_by.push_back(std::move(key));
-  }
+  result.order_by = with_null_ranks(dialect, result.order_by);
   return make(std::move(result));
 }
 

@@ -28,8 +28,7 @@ bool may_repeat_operands(const Expr& expr) {
 
 SqlText::Slot slot_of(const Expr& expr, std::size_t operand) {
   if (expr.op == Op::Case) return {.pending = 6, .cases = 1};
-  if (expr.op == Op::InList || expr.op == Op::Between || expr.op == Op::RowNumber)
-    return {.pending = 6};
+  if (expr.op == Op::InList || expr.op == Op::Between) return {.pending = 6};
   if (operand > 0 || expr.args.size() == 1) return {.pending = 3};
   // On the left, only a bracket is pending, and a chain of sums or of products needs none.
   const auto is_sum = [](Op op) { return op == Op::Add || op == Op::Subtract; };
@@ -87,8 +86,7 @@ bool SubexpressionPlan::is_shared(const ExprPtr& expr) const {
 }
 
 bool SubexpressionPlan::can_share(const Expr& expr) const {
-  return expr.op != Op::Ordering &&
-         (expr.type != Type::Condition || dialect_.conditions_are_values);
+  return expr.type != Type::Condition || dialect_.conditions_are_values;
 }
 
 std::size_t SubexpressionPlan::common_guard(std::size_t a, std::size_t b) const {
@@ -103,8 +101,9 @@ void SubexpressionPlan::pass_down(const Node& node) {
   const Expr& expr = *node.expr;
   const std::uint64_t prints =
       can_share(expr) ? 1 : std::min<std::uint64_t>(node.uses + node.roots, 1U << 20U);
-  // An aggregate reads every row, whatever CASE stands around it.
-  std::size_t reached = expr.op == Op::Aggregate ? 0 : node.guard;
+  // An aggregate or a window reads every row, whatever CASE stands around it.
+  const bool is_window = expr.sql() != nullptr && expr.sql()->has_window;
+  std::size_t reached = expr.op == Op::Aggregate || is_window ? 0 : node.guard;
   for (std::size_t i = 0; i < expr.args.size(); ++i) {
     std::size_t guard = reached;
     if (expr.op == Op::Case && i % 2 == 1) {

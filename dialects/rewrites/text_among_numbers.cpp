@@ -124,7 +124,7 @@ class CheckedBlock {
   /// a join can still use their indexes.
   RelationPtr lift_checks(const RelationPtr& leaf) {
     Query rows = *leaf->query;
-    if (rows.distinct || rows.is_barrier || is_grouped(rows) || is_limited(rows)) return leaf;
+    if (rows.distinct || rows.is_barrier || is_grouped(rows) || ranks_rows(rows)) return leaf;
     bool lifted = false;
     for (std::size_t i = 0; i < rows.items.size(); ++i) {
       ExprPtr& value = rows.items[i].expr;

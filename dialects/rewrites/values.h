@@ -10,6 +10,7 @@ namespace adql::bound {
 /// Operators, and the functions that keep an integer exact. Null for any other node.
 ExprPtr lower_arithmetic(const Rewriting& rewriting, const ExprPtr& expr);
 ExprPtr lower_maths(const Rewriting& rewriting, const ExprPtr& call);
+ExprPtr lower_times(const Dialect& dialect, const ExprPtr& call);
 ExprPtr lower_cast(const Rewriting& rewriting, const ExprPtr& cast);
 /// LIKE, ILIKE and the text functions. Null for any other node.
 ExprPtr lower_text(const Rewriting& rewriting, const ExprPtr& expr);

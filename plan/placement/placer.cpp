@@ -29,7 +29,7 @@ PlacedRelation with_top(Workspace& space, const PlacedRelation& placed, const Qu
   const auto stays_here = [](const SortKey& key) {
     return key.expr->has_subquery || key.expr->is_random;
   };
-  if (!head.limit || head.distinct || is_grouped(head) ||
+  if (!head.limit || head.distinct || is_grouped(head) || has_windows(head) ||
       *head.limit > std::numeric_limits<std::int64_t>::max() - head.offset ||
       std::ranges::any_of(head.order_by, stays_here)) {
     return placed;

@@ -161,7 +161,7 @@ bool is_list_of_a_service(const Workspace& space, const ExprPtr& test) {
   const Query& list = *test->query();
   const std::set<Site> sites = space.sites_of(test->query());
   return sites.size() == 1 && is_service(*sites.begin()) && list.set_op == SetOp::None &&
-         !is_limited(list) && !is_grouped(list);
+         !ranks_rows(list) && !is_grouped(list);
 }
 
 /// True for the same rows as the IN, or as its negation.
@@ -247,7 +247,7 @@ void split_over_unions(Workspace& space) {
     }
     const std::int64_t most = std::numeric_limits<std::int64_t>::max() - block->offset;
     const std::int64_t limit = block->limit.value_or(most);
-    if (limit >= most || block->distinct) return block;
+    if (limit >= most || block->distinct || has_windows(*block)) return block;
     space.context.explain("push-top", "each archive gives only its own first rows");
     return split_top(space.program, *block, whole, limit + block->offset);
   });

@@ -115,7 +115,7 @@ std::vector<Definition> definitions_for(const Program& program, const QueryPtr& 
 bool is_repeatable(const Workspace& space, const QueryPtr& query) {
   bool repeatable = !query->is_random;
   visit_queries(query, [&](const Query& block) {
-    repeatable = repeatable && !is_limited(block);
+    repeatable = repeatable && !ranks_rows(block);
     for (const RelationPtr& leaf : leaves(block.from)) {
       if (leaf->kind == Relation::Kind::Reference) repeatable = false;
       if (is_input(*leaf)) repeatable &= space.inputs.at(leaf->table).is_repeatable;

@@ -67,6 +67,7 @@ class CursorExposer {
   void check_block(const Query& query) const {
     constexpr const char* afterwards = "watch the rows, and do that to the events";
     if (is_grouped(query)) refuse(query.range, "a new row would change an aggregate", afterwards);
+    if (has_windows(query)) refuse(query.range, "a new row would change a window", afterwards);
     if (is_limited(query))
       refuse(query.range, "a new row could push another out of TOP or OFFSET", afterwards);
     if (query.distinct || query.set_op > SetOp::Union) {

@@ -26,7 +26,8 @@ class LossAnalysis {
       query(block->operands[i], sensitive || (i > 0 && block->set_op == SetOp::Except));
     }
     if (!block->from) return;
-    sensitive |= is_grouped(*block) || (is_limited(*block) && !block->order_by.empty());
+    sensitive |= is_grouped(*block) || has_windows(*block) ||
+                 (is_limited(*block) && !block->order_by.empty());
     from(block->from, sensitive);
     expression(block->where, sensitive);
     Query rest = *block;

@@ -25,8 +25,8 @@ using match::Owners;
 void check_plain(const bound::Program& program) {
   const Query& query = *program.result;
   if (query.set_op != bound::SetOp::None || query.distinct || is_grouped(query) ||
-      is_limited(query)) {
-    throw_not_tiled(query.range, "is one SELECT, with no DISTINCT, grouping or TOP",
+      ranks_rows(query)) {
+    throw_not_tiled(query.range, "is one SELECT, with no DISTINCT, grouping, window or TOP",
                     "store the join, and then query the stored table");
   }
   const bound::Relations tables = planning::all_leaves(program.result);

@@ -30,6 +30,8 @@ std::string adql_name(std::string_view name);
 /// With its archive, if it has one.
 std::string adql_name(const Table& table);
 std::string adql_literal(const Value& value, Type type);
+/// What follows a sort key.
+std::string adql_direction(const bound::SortKey& key);
 
 /// Hands out names that differ in more than letter case.
 class UniqueNames {
@@ -93,6 +95,7 @@ class AdqlWriter {
   Text test(const bound::Expr& expr, bool negated);
   Text choice(const bound::Expr& expr);
   Text conversion(const bound::Expr& expr);
+  Text window(const bound::Expr& expr);
   Text call(const bound::ExprPtr& expr);
   std::string column(bound::ColumnId id) const;
 

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "compiler/bound/build.h"
+#include "compiler/bound/window.h"
 #include "plan/writer/adql_writer.h"
 
 namespace adql::planning {
@@ -61,6 +62,12 @@ std::string adql_literal(const Value& value, Type type) {
     if (type == Type::Text) return text;
   }
   return can_be_cast_to(type) ? fmt::format("CAST({} AS {})", text, cast_name(type)) : text;
+}
+
+std::string adql_direction(const SortKey& key) {
+  const char* nulls = key.nulls_first ? " NULLS FIRST" : " NULLS LAST";
+  return std::string(key.descending ? " DESC" : "") +
+         (key.nulls_first == key.descending ? "" : nulls);
 }
 
 std::string AdqlWriter::at_least(Level level, const ExprPtr& expr) {
@@ -158,6 +165,19 @@ AdqlWriter::Text AdqlWriter::call(const ExprPtr& expr) {
                       expr->distinct() ? "DISTINCT " : "", arguments)};
 }
 
+AdqlWriter::Text AdqlWriter::window(const Expr& expr) {
+  const WindowCall call = window_call(expr);
+  std::vector<std::string> parts;
+  if (!call.partition.empty()) parts.push_back("PARTITION BY " + list(call.partition));
+  std::vector<std::string> keys;
+  for (const SortKey& key : call.order) keys.push_back(value(key.expr) + adql_direction(key));
+  if (!keys.empty()) parts.push_back("ORDER BY " + adql::join(keys, ", "));
+  if (call.frame) parts.push_back(frame_clause(*call.frame));
+  const bool counts_rows = call.function == "count" && call.arguments.empty();
+  return {fmt::format("{}({}) OVER ({})", to_upper(call.function.name()),
+                      counts_rows ? "*" : list(call.arguments), adql::join(parts, " "))};
+}
+
 AdqlWriter::Text AdqlWriter::expression(const ExprPtr& expr) {
   const Expr& node = *expr;
   switch (node.op) {
@@ -190,7 +210,7 @@ AdqlWriter::Text AdqlWriter::expression(const ExprPtr& expr) {
       if (draws_.insert(node.draw()).second) return {"RAND()"};
       throw Error("cannot-plan"_code, node.range, "a plan cannot use this one draw of RAND() twice",
                   "select it in a subquery, and use that column");
-    case Op::RowNumber:
+    case Op::Window: return window(node);
     case Op::Ordering:
     case Op::Sql: throw Error("cannot-plan"_code, node.range, "ADQL has no way to say this");
     default: return test(node, false);

@@ -187,10 +187,7 @@ std::string AdqlWriter::ordering(const Query& query) {
   std::string text;
   for (const SortKey& sort : query.order_by) {
     text += text.empty() ? new_line() + "ORDER BY " : ", ";
-    text += key(query, sort.expr) + (sort.descending ? " DESC" : "");
-    if (sort.nulls_first != sort.descending) {
-      text += sort.nulls_first ? " NULLS FIRST" : " NULLS LAST";
-    }
+    text += key(query, sort.expr) + adql_direction(sort);
   }
   if (query.offset > 0) text += new_line() + fmt::format("OFFSET {}", query.offset);
   return text;

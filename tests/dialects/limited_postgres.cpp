@@ -30,7 +30,7 @@ adql::Dialect postgres_limited_as(const adql::Dialect& other) {
         &Dialect::correlated_derived_tables, &Dialect::subqueries_in_order_by,
         &Dialect::subqueries_in_aggregates, &Dialect::outer_columns_in_groups,
         &Dialect::random_in_any_clause, &Dialect::barrier_holds_random, &Dialect::with_holds_rows,
-        &Dialect::concat_skips_nulls}) {
+        &Dialect::concat_skips_nulls, &Dialect::exact_sliding_sums}) {
     d.*capability = other.*capability;
   }
   if (other.barrier.empty()) d.barrier = "";

@@ -1,7 +1,5 @@
 """Every engine gives the values and rows that the language defines, with a schema and without."""
 
-import datetime
-import decimal
 import math
 import re
 
@@ -10,6 +8,7 @@ import query_cases
 import value_cases
 from support import ENGINES
 from support.embedded import EMBEDDED
+from support.databases import plain
 from support.program import batch
 from support.random_queries import same_rows
 from value_cases import ERROR
@@ -88,12 +87,6 @@ def test_queries(database, topic, optimise):
         if not (answer.ok and same_rows(answer.rows, case.expected, case.ordered))
     ]
     assert not wrong, "\n".join(map(repr, wrong))
-
-
-def plain(value):
-    if isinstance(value, decimal.Decimal):
-        return int(value) if value == int(value) else float(value)
-    return value.isoformat() if isinstance(value, datetime.datetime) else value
 
 
 def run_without_schema(database, queries):

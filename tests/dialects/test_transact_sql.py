@@ -1,18 +1,15 @@
 """The evidence for SQL Server and Sybase ASE, neither of which the tests can run."""
 
-import subprocess
-from pathlib import Path
-
 import pytest
 import query_cases
 import value_cases
 from support import random_queries
-from support.program import ADQLC, batch
+from support.limited import run_limited
+from support.program import batch
 from support.random_queries import same_rows
 from support.tablesets import tableset
 from support.tsql import microsoft_verdicts
 from support.tsql_rules import sqlserver_faults, sybase_faults
-from test_meanings import plain
 
 TABLES = dict.fromkeys(query_cases.TABLES, query_cases.TABLE_COLUMNS) | {"v": value_cases.COLUMNS}
 RANDOM_TABLES = dict.fromkeys(random_queries.TABLES, random_queries.COLUMNS)
@@ -73,7 +70,7 @@ def test_our_rules_catch_what_microsofts_parser_misses(sql, fault):
 
 def test_long_text_is_never_cut(tsql):
     lines = "x" * 50 + "\n"
-    queries = [f"SELECT '{lines * 200}' FROM a", "SELECT name || 'x' || name FROM a"]
+    queries = [f"SELECT '{lines * 200}' FROM a", "SELECT LOWER(name) || 'x' FROM a"]
     for answer in batch("translate", queries, "-d", "sqlserver"):
         tsql.check_sql(answer.sql, "sqlserver")
         assert "(4000)" not in answer.sql
@@ -176,20 +173,6 @@ def test_a_catalog_and_its_schema_are_two_names():
     queries = ["SELECT n FROM dr7.dbo.t", "SELECT n FROM [dr7].[dbo].[t]", 'SELECT n FROM "a.b".t']
     tables = [one_line(answer).split()[3] for answer in batch("translate", queries, "-dsqlserver")]
     assert tables == ["[dr7].[dbo].[t]", "[dr7].[dbo].[t]", "[a.b].[t]"]
-
-
-def run_limited(database, tmp_path, dialect, tables, queries):
-    """Each query's rows on PostgreSQL, rewritten as for `dialect`; None if it is refused."""
-    schema = tmp_path / "tables.xml"
-    schema.write_text(tableset(tables))
-    command = [Path(ADQLC).with_name("limited_postgres"), dialect, schema]
-    output = subprocess.check_output(command, input="\0".join(queries), text=True)
-    database.sql("SET statement_timeout = '5s'")
-    for script in output.split("\0")[:-1]:
-        if script == "error: cannot-express":
-            yield None
-        else:
-            yield [tuple(map(plain, row)) for row in database.sql("DISCARD TEMP; " + script)]
 
 
 @pytest.mark.parametrize("dialect", ["sqlserver", "sybase"])

@@ -46,7 +46,7 @@ def test_serve_publishes_an_odbc_database(odbc):
     with serving("--db", odbc.url) as service:
         assert "<name>s</name>" in service.ask("/tap/tables").text
         reply = service.sync("SELECT id, s FROM t WHERE id > 0 AND d > 0", FORMAT="csv")
-        assert reply.text.splitlines() == ["id,s", f"{2**53 + 1},Ångström 星 🔭 "]
+        assert reply.text.splitlines() == ["id,s", f'{2**53 + 1},"Ångström 星 🔭 "']
         upload = {"UPLOAD": "up,param:rows", "FORMAT": "csv"}
         query = "SELECT COUNT(*) AS n FROM t JOIN TAP_UPLOAD.up AS u ON t.id = u.id"
         rows = service.sync("SELECT id FROM t WHERE id <= 0").body

@@ -99,6 +99,21 @@ def test_one_huge_error_widens_no_other_search(database, batch):
         assert not is_quadratic(database, answer.sql, allowance=3), answer.query
 
 
+def test_rows_with_no_error_are_not_searched_for(database, batch):
+    for name in "ab":
+        database.sql(f"ALTER TABLE {name} ADD patchy DOUBLE PRECISION")
+        database.sql(f"UPDATE {name} SET patchy = CASE n WHEN 0 THEN 0.3 WHEN 1 THEN -999 END")
+    queries = [
+        f"{PAIRS} a LEFT JOIN b ON XMATCH(a, b) < 4",
+        "SELECT a.id FROM a, b WHERE XMATCH(a, !b) < 4",
+        f"{PAIRS} a, b WHERE XMATCH(XPOS(a.ra, a.dec, a.patchy, a.patchy, 0), b) < 4",
+        f"{PAIRS} a, b WHERE {D} < ABS(b.patchy) / 1e7",
+    ]
+    sigmas = ["--sigma", "a=patchy", "--sigma", "b=patchy"]
+    for answer in batch("translate", queries, "--db", database.url, *sigmas):
+        assert not is_quadratic(database, answer.sql), answer.query
+
+
 def test_all_pairs_would_be_seen(database):
     assert is_quadratic(database, "SELECT COUNT(*) FROM a, b WHERE a.ra + b.ra < 0")
 

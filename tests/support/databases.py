@@ -1,6 +1,8 @@
 """A fresh database on any engine, with one way to fill it and to ask it."""
 
 import copy
+import datetime
+import decimal
 import re
 import sqlite3
 import subprocess
@@ -142,6 +144,12 @@ def by_odbc(database):
         place = f"Driver={{MariaDB Unicode}};Socket={server.socket};UID=root"
     other.url = f"odbc:{place};Database={database.database}"
     return other
+
+
+def plain(value):
+    if isinstance(value, decimal.Decimal):
+        return int(value) if value == int(value) else float(value)
+    return value.isoformat() if isinstance(value, datetime.datetime) else value
 
 
 def unique_name():

@@ -36,7 +36,7 @@ ERRORS = [
     ("SELECT f^(g(a) FROM t", "unbalanced-bracket", "never closed"),
     ("SELECT a^) FROM t", "unbalanced-bracket", "closes nothing"),
     ("SELECT TOP ^99999999999999999999 a FROM t", "count-too-large", "64 bits"),
-    ("SELECT a FROM t JOIN u ^WHERE a = 1", "join-without-condition", "ON or USING"),
+    ("SELECT a FROM t LEFT JOIN u ^WHERE a = 1", "join-without-condition", "ON or USING"),
     ("SELECT flux^[2] FROM t", "array-subscript", "put AS before it"),
     ("SELECT flux ^[2], a FROM t", "array-subscript", "elements of an array"),
     ("SELECT f(x)^[1] FROM t", "array-subscript", "elements of an array"),

@@ -46,6 +46,35 @@ ExprPtr bind_xmean(Binder& binder, const Node& call) {
                   members.front().frame.value_or(geometry::Frame{}));
 }
 
+/// A column of the same name wins.
+bool names_only_a_table(Binder& binder, const Node& node) {
+  if (node.kind != Kind::Column || find_source(binder, node, node.children.size()) == nullptr)
+    return false;
+  for (const Scope* scope = binder.scope; scope != nullptr && node.children.size() == 1;
+       scope = scope->outer) {
+    if (find_field(binder, scope->visible, node.children.front(), false)) return false;
+  }
+  return true;
+}
+
+/// DISTANCE(a, b), between two tables' positions as XMATCH would align them.
+ExprPtr bind_table_distance(Binder& binder, const Node& call) {
+  WrittenMembers members = bind_members(binder, call, false);
+  check_motions(binder, members);
+  const geometry::Frame frame = common_frame_of(members, call.range);
+  const Exprs epochs = target_epochs(members);
+  Exprs points;
+  for (WrittenMember& written : members) {
+    written.member.sigma = bound::number(1);
+    written.member.ellipse.reset();
+    if (!written.frame || !written.frame->is_known()) written.frame = frame;
+    explain_motion(binder, written, epochs);
+    const match::Member aligned = align(written, frame, epochs);
+    points.push_back(point_at({Scalar(aligned.lon), Scalar(aligned.lat)}, frame));
+  }
+  return bound::function("distance", Type::Double, std::move(points));
+}
+
 /// XVALUE(XMATCH(a, b), 'ra') is m.ra with no INTO, for plans to write.
 ExprPtr bind_xvalue(Binder& binder, const Node& call) {
   const std::vector<std::string>& names = match::column_names();
@@ -118,6 +147,11 @@ ExprPtr rank_partners(Binder& binder, const Node& node, const Sources& right) {
 ExprPtr bind_member_function(Binder& binder, const Node& call) {
   if (binder.strict() || binder.scope == nullptr) return nullptr;
   if (call.text == "xmean") return bind_xmean(binder, call);
+  const auto is_table = [&](const Node& node) { return names_only_a_table(binder, node); };
+  if (call.text == "distance" && call.children.size() == 2 &&
+      std::ranges::all_of(call.children, is_table)) {
+    return bind_table_distance(binder, call);
+  }
   if (call.text == "xvalue") return bind_xvalue(binder, call);
   if (call.text != "xpos") return nullptr;
   throw Error("bad-member"_code, call.range, "XPOS can only be a member of XMATCH, XMEAN or REGION",

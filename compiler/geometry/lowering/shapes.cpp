@@ -18,6 +18,14 @@ bool is_constructor(const ExprPtr& expr) {
          bound::is_call(expr, "box") || bound::is_call(expr, "polygon");
 }
 
+/// The same numbers, read in `frame`.
+Shape taken_as(Shape shape, const Frame& frame) {
+  shape.frame = frame;
+  shape.stcs.clear();
+  for (Shape& part : shape.parts) part = taken_as(std::move(part), frame);
+  return shape;
+}
+
 }  // namespace
 
 bool Lowering::is_shape(const ExprPtr& expr) const {
@@ -40,6 +48,12 @@ Choice Lowering::compute_shape(const ExprPtr& expr) {
   }
   if (is_constructor(expr)) return constructed(expr);
   if (bound::is_call(expr, "centroid")) return map_shapes(operand(expr->args[0]), centroid);
+  if (bound::is_call(expr, "ivo_geom_transform")) {
+    const Frame from = frame_named(std::get<std::string>(expr->args[0]->value()), expr->range);
+    return map_shapes(operand(expr->args[2]), [&](const Shape& each) {
+      return in_frame(taken_as(each, from), frame_named(expr->frame(), expr->range));
+    });
+  }
   if (bound::is_call(expr, "region")) {
     return read_stcs(std::get<std::string>(expr->args[0]->value()), expr->range);
   }

@@ -16,6 +16,7 @@ namespace {
 std::string_view text_attribute(Kind kind) {
   switch (kind) {
     case Kind::Function: return "name";
+    case Kind::Sample: return "percent";
     case Kind::Join:
     case Kind::Cast: return "type";
     case Kind::SetOperation:

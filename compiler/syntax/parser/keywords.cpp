@@ -23,7 +23,14 @@ enum class Place : std::uint8_t {
   Best,
   Nulls,
   AfterNulls,
+  BeforeOwnBracket,
+  Partition,
+  Rows,
+  InFrame,
 };
+
+/// What the innermost bracket holds.
+enum class Bracket : std::uint8_t { Other, Cast, Window, Frame };
 
 using Keywords = std::unordered_map<std::string_view, Place>;
 
@@ -50,6 +57,10 @@ const Keywords& all_keywords() {
     add(Place::Best, {"BEST"});
     add(Place::Nulls, {"NULLS"});
     add(Place::AfterNulls, {"FIRST", "LAST"});
+    add(Place::BeforeOwnBracket, {"OVER", "TABLESAMPLE"});
+    add(Place::Partition, {"PARTITION"});
+    add(Place::Rows, {"ROWS"});
+    add(Place::InFrame, {"UNBOUNDED", "PRECEDING", "FOLLOWING", "CURRENT", "ROW"});
     return all;
   }();
   return keywords;
@@ -57,7 +68,7 @@ const Keywords& all_keywords() {
 
 const Keywords::value_type* find_keyword(std::string_view word) {
   const Keywords& keywords = all_keywords();
-  std::array<char, 9> upper{};
+  std::array<char, 11> upper{};
   if (word.size() < 2 || word.size() > upper.size()) return nullptr;
   std::transform(word.begin(), word.end(), upper.begin(),
                  [](char c) { return c >= 'a' ? static_cast<char>(c - 'a' + 'A') : c; });
@@ -73,11 +84,11 @@ bool is_word(const Token& token, std::string_view word) {
 struct Neighbours {
   const Token& previous;
   const Token& next;
-  bool in_cast;  ///< The innermost bracket is a CAST's.
+  Bracket bracket;
 };
 
 bool is_keyword_here(const Keywords::value_type& keyword, const Neighbours& around, Mode mode) {
-  const auto& [previous, next, in_cast] = around;
+  const auto& [previous, next, bracket] = around;
   const auto ends_item = [&next = next] { return next.is_any(",", ".") || is_word(next, "FROM"); };
   switch (keyword.second) {
     case Place::Anywhere: return true;
@@ -87,7 +98,7 @@ bool is_keyword_here(const Keywords::value_type& keyword, const Neighbours& arou
       if (mode == Mode::Strict && keyword.first == "LIMIT" && !next.is_number()) return false;
       return previous.ends_operand() && !ends_item();
     case Place::BeforeBracket: return next.is("(");
-    case Place::CastType: return in_cast && previous.is_any("AS", "DOUBLE");
+    case Place::CastType: return bracket == Bracket::Cast && previous.is_any("AS", "DOUBLE");
     case Place::JoinType:
       return (previous.ends_operand() || previous.is_any("NATURAL", "LEFT", "RIGHT", "FULL")) &&
              !ends_item();
@@ -98,6 +109,11 @@ bool is_keyword_here(const Keywords::value_type& keyword, const Neighbours& arou
     case Place::Best: return is_word(next, "BY");
     case Place::Nulls: return is_word(next, "FIRST") || is_word(next, "LAST");
     case Place::AfterNulls: return previous.is("NULLS");
+    case Place::BeforeOwnBracket: return previous.ends_operand() && next.is("(");
+    case Place::Partition: return is_word(next, "BY");
+    case Place::Rows:
+      return bracket == Bracket::Window && (previous.ends_operand() || previous.is("("));
+    case Place::InFrame: return bracket == Bracket::Frame;
   }
   return false;
 }
@@ -106,15 +122,20 @@ bool is_keyword_here(const Keywords::value_type& keyword, const Neighbours& arou
 
 Tokens with_keywords(Tokens tokens, Mode mode) {
   const Token nothing;
-  pool::vector<bool> casts{false};
+  pool::vector<Bracket> brackets{Bracket::Other};
   for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
     Token& token = tokens[i];
     const Token& previous = i == 0 ? nothing : tokens[i - 1];
-    if (token.is("(")) casts.push_back(previous.is("CAST"));
-    if (token.is(")")) casts.pop_back();
+    if (token.is("(")) {
+      brackets.push_back(previous.is("CAST")   ? Bracket::Cast
+                         : previous.is("OVER") ? Bracket::Window
+                                               : Bracket::Other);
+    }
+    if (previous.is("ROWS") && !token.is("(")) brackets.back() = Bracket::Frame;
+    if (token.is(")")) brackets.pop_back();
     if (token.kind != TokenKind::RegularName || previous.is(".")) continue;
     const auto* keyword = find_keyword(token.text);
-    if (keyword && is_keyword_here(*keyword, {previous, tokens[i + 1], casts.back()}, mode)) {
+    if (keyword && is_keyword_here(*keyword, {previous, tokens[i + 1], brackets.back()}, mode)) {
       token.kind = TokenKind::Keyword;
       token.text = keyword->first;
     }

@@ -35,7 +35,7 @@ class TokenNames {
         {0, 0, AdqlParser::REGULAR_NAME, AdqlParser::QUOTED_NAME, AdqlParser::BRACKETED_NAME,
          AdqlParser::TEMPORARY_NAME, AdqlParser::STRING, AdqlParser::INTEGER, AdqlParser::DECIMAL,
          AdqlParser::QUERY_AHEAD, AdqlParser::CALL_AHEAD, AdqlParser::STAR_AHEAD,
-         AdqlParser::ARCHIVE_AHEAD, antlr4::Token::EOF});
+         AdqlParser::ARCHIVE_AHEAD, AdqlParser::BARE_JOIN_AHEAD, antlr4::Token::EOF});
     static_assert(by_kind.size() == static_cast<std::size_t>(TokenKind::End) + 1);
     if (token.kind <= TokenKind::Symbol) return types_.at(token.text);
     return by_kind[static_cast<std::size_t>(token.kind)];

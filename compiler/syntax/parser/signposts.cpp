@@ -35,8 +35,13 @@ class Signposts {
 
   TokenKind signpost_before(std::size_t i) {
     const Token& token = tokens_[i];
-    if (token.is(")")) closers_.push_back(static_cast<std::uint32_t>(i));
+    if (token.kind == TokenKind::Keyword) return join_signpost(i);
+    if (token.is(")")) {
+      closers_.push_back(static_cast<std::uint32_t>(i));
+      spare_conditions_.push_back(0);
+    }
     if (token.is("(") && !closers_.empty()) {
+      spare_conditions_.pop_back();
       facts_[i].after_bracket = closers_.back() + 1;
       closers_.pop_back();
       facts_[i].opens_query = holds_query(i);
@@ -49,6 +54,21 @@ class Signposts {
     if (facts_[i].leads_to_star) return TokenKind::StarAhead;
     if (at(i + 1).is(":") && !at(i + 2).is(":")) return TokenKind::ArchiveAhead;
     return is_call(i) ? TokenKind::CallAhead : TokenKind::End;
+  }
+
+  /// An ON or a USING belongs to the nearest JOIN before it that has none yet.
+  TokenKind join_signpost(std::size_t i) {
+    const Token& token = tokens_[i];
+    std::uint32_t& spare = spare_conditions_.back();
+    if (token.is_any("ON", "USING")) ++spare;
+    const bool starts_join =
+        token.is_any("JOIN", "INNER", "LEFT", "RIGHT", "FULL") &&
+        !at(i - 1).is_any("INNER", "LEFT", "RIGHT", "FULL", "OUTER", "NATURAL", "CROSS");
+    if (!starts_join) return TokenKind::End;
+    if (spare == 0)
+      return token.is_any("JOIN", "INNER") ? TokenKind::BareJoinAhead : TokenKind::End;
+    --spare;
+    return TokenKind::End;
   }
 
   /// `((SELECT ...) UNION ...)` does, but `((SELECT ...) + 1)` and `f((SELECT ...))` do not.
@@ -70,6 +90,8 @@ class Signposts {
   const Tokens& tokens_;
   pool::vector<Facts> facts_;
   pool::vector<std::uint32_t> closers_;
+  /// For each open bracket, the join conditions seen so far whose JOIN has not been.
+  pool::vector<std::uint32_t> spare_conditions_{0};
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/text.h"
+#include "compiler/syntax/operators.h"
 #include "compiler/syntax/parser/reserved.h"
 #include "compiler/syntax/parser/scanner.h"
 
@@ -73,7 +74,8 @@ class StrictCheck {
       reject(at, "% operator", "use MOD(a, b)");
     } else if (token.is_any("&", "|", "^", "~", "<<", ">>")) {
       reject(at, "bit operators");
-    } else if (token.is_any("CASE", "XMATCH", "TRUE", "FALSE", "SUBSTRING", "POSITION", "TRIM")) {
+    } else if (token.is_any("CASE", "XMATCH", "TRUE", "FALSE", "SUBSTRING", "POSITION", "TRIM",
+                            "OVER", "TABLESAMPLE")) {
       reject(at, token.text);
     } else if (token.is("LIMIT")) {
       reject(at, "LIMIT", fmt::format("write SELECT TOP {}", next.text));
@@ -121,6 +123,10 @@ class StrictCheck {
       case Kind::DerivedTable:
         if (!node.child(Kind::Alias))
           reject(at, "subquery in FROM without a name", "add AS and a name");
+        return;
+      case Kind::Join:
+        if (is_bare_join(node))
+          reject(at, "JOIN without ON or USING", "put a comma between the tables");
         return;
       case Kind::IsNull:
         if (node.children[0].kind != Kind::Column || node.children[0].has(Flag::Bracketed)) {

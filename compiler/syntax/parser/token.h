@@ -23,6 +23,7 @@ enum class TokenKind : std::uint8_t {
   CallAhead,
   StarAhead,
   ArchiveAhead,
+  BareJoinAhead,
   End,
 };
 

@@ -83,6 +83,12 @@ class TreeBuilder {
       case Rules::RuleJoin:
       case Rules::RuleNatural_join:
       case Rules::RuleCross_join:           join(); break;
+      case Rules::RuleBare_join:            wrap_left_side(Kind::Join, "inner"); break;
+      case Rules::RuleSample:               wrap_left_side(Kind::Sample, token(2).text); break;
+      case Rules::RuleWindow:               wrap_left_side(Kind::Window); break;
+      case Rules::RulePartition_by:         make(Kind::PartitionBy); break;
+      case Rules::RuleFrame:                make(Kind::Frame); break;
+      case Rules::RuleFrame_bound:          frame_bound(); break;
       case Rules::RuleOn_clause:            make(Kind::On); break;
       case Rules::RuleUsing_clause:         make(Kind::Using); break;
       case Rules::RuleBest_by:              make(Kind::BestBy); break;
@@ -185,6 +191,11 @@ class TreeBuilder {
 
   /// Joins and predicates begin with the part before their rule.
   void take_left_side() { match_.first = stack_[--base_].first; }
+
+  void wrap_left_side(Kind kind, std::string_view text = {}) {
+    take_left_side();
+    make(kind, text);
+  }
 
   static std::string_view count(const Token& digits) {
     std::int64_t value = 0;
@@ -306,6 +317,11 @@ class TreeBuilder {
   void function_call() {
     if (token(3).is("*")) push_leaf(Kind::Star, {}, match_.first + 3);
     make(Kind::Function, to_lower(token(1).text), flag(token(3).is("DISTINCT"), Flag::Distinct));
+  }
+
+  void frame_bound() {
+    const std::string_view distance = token(0).is_number() ? count(token(0)) : token(0).text;
+    make(Kind::FrameBound, to_lower(fmt::format("{} {}", distance, token(1).text)));
   }
 
   void cast() {

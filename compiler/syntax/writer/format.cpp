@@ -23,7 +23,7 @@ std::string in_quotes(std::string_view text, const std::string& quote) {
 /// Built-in functions are in capitals, and user-defined ones such as ivo_hasword are not.
 std::string function_spelling(const std::string& name) {
   const bool built_in = name.find('_') == std::string::npos || parser::is_reserved(name) ||
-                        name.starts_with("xmatch");
+                        name.starts_with("xmatch") || name == "row_number" || name == "dense_rank";
   return built_in ? to_upper(name) : name;
 }
 
@@ -40,6 +40,8 @@ std::string_view opening_words(Kind kind) {
     case Kind::BestBy:  return "BEST BY";
     case Kind::Where:   return "WHERE";
     case Kind::GroupBy: return "GROUP BY";
+    case Kind::PartitionBy: return "PARTITION BY";
+    case Kind::Frame:   return "ROWS";
     case Kind::Having:  return "HAVING";
     case Kind::OrderBy: return "ORDER BY";
     case Kind::Limit:   return "LIMIT";
@@ -129,6 +131,7 @@ class Formatter {
       case Kind::SelectList:
       case Kind::From:
       case Kind::GroupBy:
+      case Kind::PartitionBy:
       case Kind::OrderBy:
       case Kind::Where:
       case Kind::Having:
@@ -155,6 +158,9 @@ class Formatter {
       case Kind::Function:
       case Kind::Xmatch:       return call(node);
       case Kind::Member:       return member(node);
+      case Kind::Sample:       return sample(node);
+      case Kind::Window:       return window(node);
+      case Kind::Frame:        return frame(parts);
       case Kind::Item:
       case Kind::DerivedTable:
       case Kind::Exists:
@@ -168,7 +174,8 @@ class Formatter {
   void leaf(const Node& node) {
     if (node.kind == Kind::String) {
       out_ << in_quotes(node.text, "'");
-    } else if (node.kind == Kind::Null || node.kind == Kind::Boolean) {
+    } else if (node.kind == Kind::Null || node.kind == Kind::Boolean ||
+               node.kind == Kind::FrameBound) {
       out_ << (node.kind == Kind::Null ? "NULL" : to_upper(node.text));
     } else {
       out_ << (node.has(Flag::Quoted) ? in_quotes(node.text, "\"") : node.text);
@@ -380,6 +387,24 @@ class Formatter {
       filled_list(node.children, 0);
     }
     close_bracket(node);
+  }
+
+  void sample(const Node& node) {
+    print(node.children.at(0));
+    out_ << Space << "TABLESAMPLE (" + node.text + ")";
+  }
+
+  void window(const Node& node) {
+    print(node.children.at(0));
+    out_ << Space << "OVER" << Space;
+    open_bracket();
+    clauses(Nodes(node.children).subspan(1));
+    close_bracket(node);
+  }
+
+  void frame(Nodes bounds) {
+    if (bounds.size() > 1) out_ << "BETWEEN" << Space;
+    separated(bounds, " AND", Space);
   }
 
   void member(const Node& node) {

@@ -69,8 +69,8 @@ QueryPtr with_indexable_extremes(const Rewriting& rewriting, const QueryPtr& que
 // The first rows of all are among the first with a NaN and the first without one.
 Query with_indexable_top(const Rewriting& rewriting, Query query, const ExprPtr& first) {
   const Program& program = rewriting.program;
-  if (!reads_one_table(query) || !query.limit || query.distinct || is_grouped(query) ||
-      !leads_index(program, *query.from, first) ||
+  if (!reads_one_table(query) || !query.limit || query.distinct || has_windows(query) ||
+      is_grouped(query) || !leads_index(program, *query.from, first) ||
       *query.limit > std::numeric_limits<std::int64_t>::max() - query.offset) {
     return query;
   }

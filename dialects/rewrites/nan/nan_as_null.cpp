@@ -290,6 +290,11 @@ class NanRewriter {
           expr->function() != "max" && expr->type == Type::Double && may_be_infinite(expr->args[0]);
       return {on_plain_operands(expr, rows), adds_doubles};
     }
+    if (expr->op == Op::Window) {
+      const bool adds_doubles =
+          expr->function().is_one_of({"sum", "avg", "stddev", "variance", "percentile"});
+      return {on_plain_operands(expr, scope), adds_doubles && expr->type == Type::Double};
+    }
     // Such a cast reads the value's text, in which NaN is no number.
     if (expr->op == Op::Cast && expr->args[0]->type == Type::Unknown && is_numeric(expr->type)) {
       return {passing_on(expr, scope).expr};

@@ -27,7 +27,7 @@ int magnitude_bits(const ExprPtr& expr, int depth = 8) {
     return of(0);
   }
   if (is_call(expr, "mod")) return of(1);
-  if (expr->op == Op::RowNumber || expr->function().is_one_of({"count", "count rows"})) return 44;
+  if (expr->function().is_one_of({"count", "count rows", "row_number", "row counter"})) return 44;
   if (expr->type == Type::Boolean) return 1;
   return expr->type == Type::SmallInt ? 15 : expr->type == Type::Integer ? 31 : 63;
 }

@@ -34,6 +34,49 @@ ExprPtr instance(const Rewriting& rewriting, const Expr& call) {
   return without_bare_slot(chosen->apply(call));
 }
 
+/// With a slot for each key, after those of the arguments.
+std::string over_clause(const Dialect& dialect, const WindowCall& call) {
+  std::size_t next = call.arguments.size();
+  const auto slot = [&] { return "{" + std::to_string(next++) + "}"; };
+  std::vector<std::string> partition(call.partition.size());
+  std::ranges::generate(partition, slot);
+  std::vector<std::string> order;
+  for (const SortKey& key : call.order)
+    order.push_back(slot() + dialect.sort_direction(key.descending, key.nulls_first));
+  if (order.empty() && dialect.has("any order") &&
+      (call.frame || !call.function.traits().aggregate))
+    order.push_back(dialect.spellings("any order").plain->source());
+
+  std::vector<std::string> parts;
+  if (!partition.empty()) parts.push_back("PARTITION BY " + adql::join(partition, ", "));
+  if (!order.empty()) parts.push_back("ORDER BY " + adql::join(order, ", "));
+  if (call.frame) parts.push_back(frame_clause(*call.frame));
+  return " OVER (" + adql::join(parts, " ") + ")";
+}
+
+ExprPtr window_instance(const Rewriting& rewriting, const Expr& window) {
+  const Dialect& dialect = rewriting.dialect;
+  WindowCall call = window_call(window);
+  if (call.function == "row counter") {
+    if (!dialect.target.window_functions)
+      return instance(rewriting, {Op::Function, call.type, {}, Call{call.function}});
+    call.function = "row_number";
+  }
+  const auto& own = dialect.spellings(call.function).plain;
+  if (!dialect.target.window_functions || !own || !own->takes_window())
+    rewriting.cannot_express(window.range, to_upper(call.function.name()) + " over a window");
+  Exprs operands = window.args;
+  for (ExprPtr& operand : operands) {
+    if (operand->op == Op::Ordering) operand = operand->args[0];
+  }
+  return SqlTemplate::cached(replace_all(own->source(), "{over}", over_clause(dialect, call)))
+      .apply({.op = Op::Function,
+              .type = call.type,
+              .args = std::move(operands),
+              .detail = Call{call.function},
+              .range = window.range});
+}
+
 ExprPtr user_function(const Rewriting& rewriting, const Expr& call) {
   for (const UserFunction& declared : rewriting.context.options.catalog.functions) {
     const std::string* found = rewriting.dialect.template_of(declared);
@@ -101,10 +144,7 @@ ExprPtr apply_template(const Rewriting& rewriting, const ExprPtr& given) {
     case Op::UserFunction: return user_function(rewriting, *expr);
     case Op::Parameter: return typed_parameter(rewriting.dialect, expr);
     case Op::Sql: return without_bare_slot(std::move(expr));
-    case Op::RowNumber:
-      if (rewriting.dialect.target.window_functions) return expr;
-      if (!expr->args.empty()) rewriting.cannot_express(expr->range, "a ranking of rows");
-      return instance(rewriting, {Op::Function, expr->type, {}, Call{"row counter"}});
+    case Op::Window: return window_instance(rewriting, *expr);
     default: return expr;
   }
 }

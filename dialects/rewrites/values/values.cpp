@@ -62,19 +62,21 @@ ExprPtr lower_extreme(const Dialect& dialect, const ExprPtr& call) {
   return function_or_null(call->function(), call->type, operands);
 }
 
+/// Also over a window, whose keys follow the argument.
 ExprPtr lower_aggregate(const Rewriting& rewriting, const ExprPtr& call) {
-  if (call->function() == "count" && call->args.empty()) return with_function(call, "count rows");
+  const bool has_argument =
+      call->op == Op::Window ? call->window().arguments > 0 : !call->args.empty();
+  if (call->function() == "count" && !has_argument) return with_function(call, "count rows");
   if (call->function() != "sum") return call;
-  const ExprPtr& operand = call->args.front();
+  Exprs args = call->args;
+  ExprPtr& operand = args.front();
   if (is_integer(operand->type)) return with_function(call, "sum integers");
-  if (operand->type == Type::Real) {
-    return with_args(call, {plain_cast(rewriting.dialect, operand, Type::Double)});
-  }
   if (operand->type == Type::Double && rewriting.dialect.has("sum doubles"))
     return with_function(call, "sum doubles");
-  return operand->type == Type::Double || operand->type == Type::Decimal
-             ? call
-             : with_args(call, {widened(rewriting, operand)});
+  if (operand->type == Type::Double || operand->type == Type::Decimal) return call;
+  operand = operand->type == Type::Real ? plain_cast(rewriting.dialect, operand, Type::Double)
+                                        : widened(rewriting, operand);
+  return with_args(call, std::move(args));
 }
 
 /// Not every engine takes `x = NULL` to be unknown.
@@ -101,6 +103,7 @@ ExprPtr lower_value(const Rewriting& rewriting, const ExprPtr& expr) {
     case Op::Column: return expr;
     case Op::Literal: return lower_literal(rewriting, expr);
     case Op::Cast: return lower_cast(rewriting, expr);
+    case Op::Window:
     case Op::Aggregate: return lower_aggregate(rewriting, expr);
     case Op::Equal:
     case Op::NotEqual: return without_bare_nulls(expr);
@@ -109,6 +112,7 @@ ExprPtr lower_value(const Rewriting& rewriting, const ExprPtr& expr) {
   if (ExprPtr result = lower_arithmetic(rewriting, expr)) return result;
   if (ExprPtr result = lower_text(rewriting, expr)) return result;
   if (expr->op != Op::Function) return expr;
+  if (ExprPtr result = lower_times(rewriting.dialect, expr)) return result;
   if (expr->function() == "cast") return plain_cast(rewriting.dialect, expr->args[0], expr->type);
   if (expr->function() == "greatest" || expr->function() == "least") {
     return lower_extreme(rewriting.dialect, expr);

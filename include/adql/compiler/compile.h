@@ -86,6 +86,8 @@ struct Target {
   /// Its planner takes a computed join key for one of 200 values, and so expects a join of large
   /// tables to give thousands of times the rows that it does.
   bool overestimates_joins = false;
+  /// It applies a table's conditions before it computes anything else from the table's rows.
+  bool filters_first = false;
   bool sky_kernels = false;  ///< It is the embedded engine, which has our functions in C++.
 };
 

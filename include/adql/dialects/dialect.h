@@ -27,7 +27,8 @@ class SqlTemplate;
 ///   - An operand may stand any number of times: if it is large or random, it is computed once.
 ///   - `{*, }` is all the operands, with what follows the star between them.
 ///   - `a := ABS({0}); {a} * {a}` names a step, which must be safe to compute for any operands.
-///   - In an aggregate, `{distinct}` is DISTINCT where the query asks for it.
+///   - In an aggregate, `{distinct}` is DISTINCT where the query asks for it. `{over}` is the OVER
+///     clause; without it, the function cannot have a window.
 using Templates = std::map<std::string, std::string, std::less<>>;
 
 /// The facts about an engine. To make one of your own, copy the nearest, change it, and pass it to
@@ -141,6 +142,8 @@ struct Dialect {
   bool reopens_temporary_tables = true;  ///< One statement may name such a table twice.
   // set_operations.cpp
   SetOperations set_operations = SetOperations::Any;
+  // windows.cpp
+  bool exact_sliding_sums = true;  ///< It does not subtract the rows that leave a frame.
   // common_subexpressions.cpp
   bool random_in_any_clause = true;
   bool conditions_are_values = false;  ///< A condition can be selected, and then tested.
@@ -219,6 +222,13 @@ struct Dialect {
   const std::string* template_of(const UserFunction& function) const;
   bool sorts_nulls_first(bool descending) const {
     return nulls != Nulls::Last && descending == (nulls == Nulls::Highest);
+  }
+  /// What follows a sort key.
+  std::string sort_direction(bool descending, bool nulls_first) const {
+    const bool is_said = nulls_clause && nulls_first != sorts_nulls_first(descending);
+    return std::string(descending ? " DESC" : "") + (!is_said      ? ""
+                                                     : nulls_first ? " NULLS FIRST"
+                                                                   : " NULLS LAST");
   }
   /// Adds or replaces templates. An empty one is removed. Throws Error if one is malformed.
   void define(const Templates& changes);

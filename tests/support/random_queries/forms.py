@@ -176,6 +176,17 @@ INEXACT_VALUES = [
     "COORD2(CENTROID(CIRCLE({pos}, 2)))",
     "COORD2(ivo_epoch_prop_pos({pos}, {int}, {int}, 2000, 2016))",
     "ROUND(XMATCH({member}, XPOS({centre}, {sigma})), 4)",
+    "COORD2(ivo_healpix_center({small}, MOD(ABS({id}), 13)))",
+    "COORD2(ivo_geom_transform('ICRS', {frame}, {point}))",
+    "ivo_to_mjd({time} + {small} / 4.0)",
+    "ivo_dms_to_degrees('-1:' || {small} || ':30')",
+    # Each of these is the same however ties fall.
+    "RANK() OVER (PARTITION BY {text} ORDER BY {int} DESC)",
+    "DENSE_RANK() OVER (ORDER BY {text}, {time} NULLS FIRST)",
+    "SUM({int}) OVER (PARTITION BY {bool} ORDER BY {text})",
+    "MAX({text}) OVER (PARTITION BY {int})",
+    "COUNT({double}) OVER ()",
+    "MEDIAN({int}) OVER (PARTITION BY {text})",
 ]
 INEXACT_AGGREGATES = [
     "SUM(ATAN({double}))",
@@ -183,6 +194,9 @@ INEXACT_AGGREGATES = [
     "AVG(DISTINCT {int})",
     "STDDEV({int})",
     "VARIANCE(SIN({int}))",
+    "MEDIAN({int})",
+    "PERCENTILE(ATAN({double}), 0.3)",
+    "SUM(COUNT(*)) OVER (ORDER BY MIN({int}))",
 ]
 AGGREGATES = {
     "int": [

@@ -71,6 +71,12 @@ enum class Kind : std::uint8_t {
                  ///< substring(s, start, length), position(needle, s) and [l|r]trim(s).
   Xmatch,        ///< Member+ [Into]
   Member,        ///< value; Dropout. A flat `lon, lat` pair is two of these.
+  Sample,        ///< Table; text: the percentage. It may stand wherever a Table may in From.
+  Window,        ///< Function [PartitionBy] [OrderBy] [Frame]
+  PartitionBy,   ///< value+
+  Frame,         ///< FrameBound [FrameBound]
+  FrameBound,    ///< text: "current row", or "unbounded" or a count before "preceding" or
+                 ///< "following"
 };
 
 enum class Flag : std::uint16_t {
