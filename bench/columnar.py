@@ -119,9 +119,13 @@ class Jobs:
     def python(self) -> None:
         subprocess.run(peer("in_memory", self.rows, self.repeats), check=True)
 
+    def analysis(self) -> None:
+        script = HERE / "analysis_peers.py"
+        subprocess.run([PEER_PYTHON, script, str(self.rows), str(self.repeats)], check=True)
+
 
 def main() -> None:
-    names = ["match", "friends", "polygon", "plain", "python"]
+    names = ["match", "friends", "polygon", "plain", "python", "analysis"]
     parser = options(__doc__)
     parser.add_argument("--job", choices=names, action="append")
     arguments = parser.parse_args()

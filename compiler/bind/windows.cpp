@@ -68,10 +68,10 @@ bound::WindowCall bind_over(Binder& binder, const Node& window) {
   }
   if (const Node* keys = window.child(Kind::OrderBy)) {
     for (const Node& key : keys->children) {
-      const ExprPtr value = bind_window_key(binder, key.children.front());
-      if (value->op == Op::Literal && value->type != Type::Null)
-        refuse_window(key.range, "a window cannot be sorted by a constant", "name the column");
-      call.order.push_back(sorted_as(key, value));
+      const Node& value = key.children.front();
+      if (value.kind == Kind::Number)
+        refuse_window(key.range, "a window cannot be sorted by a position", "name the column");
+      call.order.push_back(sorted_as(key, bind_window_key(binder, value)));
     }
   }
   if (const Node* frame = window.child(Kind::Frame)) call.frame = bind_frame(*frame);

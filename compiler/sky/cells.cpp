@@ -105,7 +105,10 @@ Grid grid_for(double radius) {
 void put_on_map(Side& side, bool understates_rows) {
   const Block& block = *side.part->block;
   Exprs guards = conjuncts(is_on_the_sky(side.place).expr());
-  Items items = {{east_of(side.place).expr(), "east"}};
+  ExprPtr east = east_of(side.place).expr();
+  // A cell that is computed before its row is tested must be NULL, and not an error.
+  if (!block.target.filters_first) east = choose(all_of(guards), east);
+  Items items = {{east, "east"}};
   if (side.reach) {
     const ExprPtr plain = without_guards(side.reach, guards);
     items.push_back({block.target.filters_first ? plain : side.reach, "reach"});
@@ -127,9 +130,8 @@ void put_on_map(Side& side, bool understates_rows) {
 
 ExprPtr home_cell(const Grid& grid, const Side& side) {
   const Scalar north(side.place.lat);
-  ExprPtr cell = cell_at(grid, side.east ? Scalar(side.east) : east_of(side.place), north);
-  if (side.east && side.part->block->target.filters_first) return cell;
-  return choose(is_on_the_sky(side.place).expr(), cell);
+  if (side.east) return cell_at(grid, Scalar(side.east), north);
+  return choose(is_on_the_sky(side.place).expr(), cell_at(grid, east_of(side.place), north));
 }
 
 ColumnId spread_over_cells(const Grid& grid, const Side& side) {

@@ -158,6 +158,7 @@ QUERIES = {f"SELECT id, {window} FROM t": rows for window, rows in WINDOWS.items
     f"SELECT TOP 5 id FROM t ORDER BY ROW_NUMBER() {BY_STAR}), id": FIRSTS,
     "SELECT MAX(k), COUNT(DISTINCT k) FROM (SELECT ROW_NUMBER() OVER () AS k FROM t) q": [(90, 90)],
     "SELECT MAX(k) FROM (SELECT RANK() OVER (ORDER BY RAND()) AS k FROM t) AS q": [(90,)],
+    "SELECT DISTINCT RANK() OVER (ORDER BY 'a'), COUNT(*) OVER (ORDER BY 1 + 1) FROM t": [(1, 90)],
     "SELECT RANK() OVER (ORDER BY id) FROM t EXCEPT SELECT id FROM t": [(90,)],
 }
 

@@ -16,7 +16,6 @@ namespace {
 constexpr std::size_t rows_in_a_block = 1000;
 /// Each cell of an array takes as much room as its longest.
 constexpr std::size_t letters_in_a_block = 2'000'000;
-constexpr std::size_t longest_short_text = 4000;
 
 /// One column of a block, as ODBC takes it.
 class ParameterArray {

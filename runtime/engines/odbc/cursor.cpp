@@ -12,7 +12,6 @@ namespace adql::odbc {
 namespace {
 
 constexpr std::size_t bytes_in_a_block = std::size_t{1} << 20U;
-constexpr std::size_t longest_bound_text = 4000;
 
 /// One column of a block.
 struct Buffer {
@@ -56,7 +55,7 @@ Buffer buffer_for(const Statement& statement, SQLUSMALLINT column, bool trusts_l
     case SQL_LONGVARBINARY: return {SQL_C_BINARY};
     default: break;
   }
-  const bool is_short = trusts_lengths && length > 0 && length <= longest_bound_text;
+  const bool is_short = trusts_lengths && length > 0 && length <= longest_short_text;
   // A character may take two units, and a zero follows the last.
   return {SQL_C_WCHAR, is_short ? (2 * length + 1) * sizeof(SQLWCHAR) : 0};
 }

@@ -16,6 +16,9 @@ namespace adql::odbc {
 
 using WideText = std::vector<SQLWCHAR>;
 
+/// The most that an NVARCHAR(n) holds. Drivers pass longer text by another route.
+constexpr std::size_t longest_short_text = 4000;
+
 /// It ends with a zero, which is no part of the text. Throws Error unless `utf8` is valid.
 WideText widened(std::string_view utf8);
 std::string narrowed(const SQLWCHAR* text, std::size_t units);
