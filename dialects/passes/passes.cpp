@@ -51,7 +51,7 @@ constexpr RewritePass after_lowering[] = {
     {"block-semi-joins", each_block<block_semi_joins>, holds::subqueries},
     {"aggregates", each_block<aggregates>, holds::groups},
     {"signed-zeros", each_block<signed_zeros>},
-    {"sort-keys", each_block<sort_keys>, holds::order},
+    {"sort-keys", each_block<sort_keys>, holds::order | holds::windows},
     {"exact-text", each_block<exact_text>, holds::text},
     {"integers-beside-reals", each_block<integers_beside_reals>},
     {"group-keys", each_block<group_keys>, holds::groups},

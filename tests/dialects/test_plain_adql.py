@@ -70,7 +70,7 @@ def test_our_extensions_become_standard(database, version):
 
 
 def test_random_queries_keep_their_rows_or_are_refused(database):
-    answers = translated(database, [query.text for query in random_queries.generate(7, 600)])
+    answers = translated(database, [query.text for query in random_queries.generate(7, 1200)])
     assert {code for a in answers if not a.ok for code in a.codes[-1:]} == {"cannot-express"}
     accepted = [answer for answer in answers if answer.ok]
     assert len(accepted) > 50

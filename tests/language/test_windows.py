@@ -159,6 +159,8 @@ QUERIES = {f"SELECT id, {window} FROM t": rows for window, rows in WINDOWS.items
     "SELECT MAX(k), COUNT(DISTINCT k) FROM (SELECT ROW_NUMBER() OVER () AS k FROM t) q": [(90, 90)],
     "SELECT MAX(k) FROM (SELECT RANK() OVER (ORDER BY RAND()) AS k FROM t) AS q": [(90,)],
     "SELECT DISTINCT RANK() OVER (ORDER BY 'a'), COUNT(*) OVER (ORDER BY 1 + 1) FROM t": [(1, 90)],
+    "SELECT DISTINCT LAG(7, 0) OVER (ORDER BY 'a') FROM t": [(7,)],
+    "SELECT DISTINCT MAX(id) OVER (PARTITION BY 4) FROM t": [(89,)],
     "SELECT RANK() OVER (ORDER BY id) FROM t EXCEPT SELECT id FROM t": [(90,)],
 }
 

@@ -46,6 +46,9 @@ std::string over_clause(const Dialect& dialect, const WindowCall& call) {
   if (order.empty() && dialect.has("any order") &&
       (call.frame || !call.function.traits().aggregate))
     order.push_back(dialect.spellings("any order").plain->source());
+  // Constant keys have been dropped, but MariaDB demands one for these.
+  if (order.empty() && call.function.is_one_of({"rank", "dense_rank", "lag", "lead"}))
+    order.emplace_back("NULL");
 
   std::vector<std::string> parts;
   if (!partition.empty()) parts.push_back("PARTITION BY " + adql::join(partition, ", "));

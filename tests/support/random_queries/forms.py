@@ -181,7 +181,7 @@ INEXACT_VALUES = [
     "ivo_to_mjd({time} + {small} / 4.0)",
     "ivo_dms_to_degrees('-1:' || {small} || ':30')",
     # Each of these is the same however ties fall.
-    "RANK() OVER (PARTITION BY {text} ORDER BY {int} DESC)",
+    "RANK() OVER (PARTITION BY {text} ORDER BY {int} + 0 DESC)",
     "DENSE_RANK() OVER (ORDER BY {text}, {time} NULLS FIRST)",
     "SUM({int}) OVER (PARTITION BY {bool} ORDER BY {text})",
     "MAX({text}) OVER (PARTITION BY {int})",
