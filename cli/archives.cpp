@@ -120,21 +120,26 @@ Options planning_options() {
        "is probed."},
       {"allow-partial", 0, "", "Go on when the publishers may not cover the query, and say so."},
       {"log", 0, "URL[,LEVEL]", "Log each step there: error, warning, info or debug.", true},
-      {"destination", 0, "URL", "Send the result to this file or database."},
+      {"destination", 0, "URL",
+       "Send the result to this file or database, or as Parquet to a new folder DIR/."},
       {"destination-table", 0, "NAME", "The new table in that database; by default `result`."},
   };
 }
 
 Options resource_options() {
-  return {{"threads", 0, "N", "Threads for the work on files; by default one for each core."},
-          {"memory", 0, "SIZE",
-           "Memory for that work, such as 4GB, past which it spills to disk; by default half."}};
+  return {
+      {"threads", 0, "N", "Threads for the work on files; by default one for each core."},
+      {"memory", 0, "SIZE",
+       "Memory for that work, such as 4GB, past which it spills to disk; by default half."},
+      {"partition-rows", 0, "N",
+       "The most rows in a tile of a join of HATS, or in a partition of HATS that is written."}};
 }
 
 Resources read_resources(const Arguments& arguments) {
   Resources resources{static_cast<std::size_t>(arguments.whole_number("threads", 1, 1024, 0))};
   if (arguments.has("memory"))
     resources.memory_bytes = parse_memory_size(arguments.value("memory"));
+  resources.partition_rows = arguments.whole_number("partition-rows", 1, 1'000'000'000, 0);
   return resources;
 }
 

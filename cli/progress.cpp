@@ -14,9 +14,9 @@ std::string progress_line(const Report& report) {
     if (step.finished) continue;
     const std::string of_total = step.total > 0 ? fmt::format(" of {}", step.total) : "";
     // A step that knows its total says the most, so it comes before the line is cut.
-    parts.insert(
-        step.total > 0 ? parts.begin() : parts.end(),
-        fmt::format("{}: {}{} rows, {:.0f} s", step.name, step.rows, of_total, step.seconds));
+    parts.insert(step.total > 0 ? parts.begin() : parts.end(),
+                 fmt::format("{}: {}{} {}, {:.0f} s", step.name, step.rows, of_total, step.unit,
+                             step.seconds));
   }
   return fmt::format("{:.78}", join(parts, "; "));
 }

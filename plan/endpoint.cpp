@@ -28,6 +28,7 @@ constexpr auto schemes = std::to_array<Scheme>({
     {"sqlserver://", Endpoint::Kind::DatabaseServer, "sqlserver", "sqlserver"},
     {"sybase://", Endpoint::Kind::DatabaseServer, "sybase", "sybase"},
     {"odbc:", Endpoint::Kind::DatabaseServer, "odbc", unknown_dialect},
+    {"spark://", Endpoint::Kind::DatabaseServer, "spark", "spark"},
     {"tap+https://", Endpoint::Kind::Service, "tap", "adql"},
     {"tap+http://", Endpoint::Kind::Service, "tap", "adql"},
     // A node compiles the ADQL itself, and names its real dialect when it is asked.

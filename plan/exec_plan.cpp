@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "adql/compiler/compile.h"
+#include "compiler/bound/fold_constants.h"
 #include "dialects/embedded.h"
 #include "plan/bound_query.h"
 #include "plan/endpoint.h"
@@ -22,6 +23,17 @@ Translation translate_for(const ExecPlan& plan, const Dialect& dialect) {
 }
 
 }  // namespace
+
+std::optional<BoundQuery> optimised_query(const ExecPlan& plan) {
+  BoundQuery query = is_bound(plan) ? *plan.tree : BoundQuery{.options = compile_options(plan)};
+  Context context{query.options};
+  if (const Parsed parsed = is_bound(plan) ? Parsed() : parse(plan.adql); parsed.tree)
+    query.program = bind(*parsed.tree, context).value_or(bound::Program());
+  if (!query.program.result) return std::nullopt;
+  optimise(query.program, context);
+  fold_constants(query.program);
+  return query;
+}
 
 Statements emit_query(const BoundQuery& query, const Dialect& dialect, Context& context) {
   bound::Program program = query.program;

@@ -42,15 +42,21 @@ adql_add_layer(adql_duck duck)
 target_link_libraries(adql_duck PUBLIC duckdb::duckdb)
 
 adql_add_layer(adql_tables tables)
-pkg_check_modules(tables REQUIRED IMPORTED_TARGET GLOBAL cfitsio yaml-cpp)
+pkg_check_modules(tables REQUIRED IMPORTED_TARGET GLOBAL cfitsio yaml-cpp libutf8proc)
 target_link_libraries(adql_tables PRIVATE PkgConfig::tables LibXml2::LibXml2 nlohmann_json::nlohmann_json)
 
 adql_add_layer(adql_engines engines)
 pkg_check_modules(engines REQUIRED IMPORTED_TARGET GLOBAL sqlite3 libpq libmariadb libutf8proc odbc)
-target_link_libraries(adql_engines PRIVATE PkgConfig::engines)
+target_link_libraries(adql_engines PRIVATE PkgConfig::engines nlohmann_json::nlohmann_json)
+
+# The script that spark-submit runs becomes a string literal.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS engines/spark/application.py)
+file(READ engines/spark/application.py text)
+file(CONFIGURE OUTPUT spark_application.inc CONTENT "R\"python(@text@)python\"" @ONLY)
+target_include_directories(adql_engines PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 list(REMOVE_ITEM out_of_reach adql/runtime/run.h)
-adql_add_layer(adql_executor executor)
+adql_add_layer(adql_executor tiles executor)
 
 adql_add_layer(adql_applications crossmatch serve watch)
 pkg_check_modules(applications REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib sqlite3)

@@ -9,31 +9,8 @@ namespace {
 
 constexpr double degree = std::numbers::pi / 180;
 
-/// A place on one of the twelve faces. `x` and `y` run from 0 to 1, from the southern corner to the
-/// eastern and to the western one.
-struct FacePlace {
-  std::int64_t face;
-  double x, y;
-};
-
 std::int64_t quarter_of(double quarters) {
   return static_cast<std::int64_t>(std::floor(quarters)) & 3;
-}
-
-FacePlace project(const Direction& place) {
-  const double quarters = (std::abs(place.lon) < 360 ? place.lon : std::fmod(place.lon, 360)) / 90;
-  if (std::abs(place.lat) < 41.8103148957) {  // A hair under asin(2/3).
-    const double height = 0.75 * std::sin(place.lat * degree);
-    const double rising = quarters + 0.5 - height;
-    const double falling = quarters + 0.5 + height;
-    const auto row = static_cast<std::int64_t>(1 + std::floor(rising) - std::floor(falling));
-    return {4 * row + quarter_of(std::min(rising, falling)), falling - std::floor(falling),
-            1 - (rising - std::floor(rising))};
-  }
-  const double width = std::sqrt(6) * std::sin((45 - std::abs(place.lat) / 2) * degree);
-  const double share = quarters - std::floor(quarters);
-  if (place.lat > 0) return {quarter_of(quarters), 1 - (1 - share) * width, 1 - share * width};
-  return {8 + quarter_of(quarters), share * width, (1 - share) * width};
 }
 
 /// Moves bit i of the step that `along` lies in to place 2i.
@@ -94,19 +71,38 @@ std::vector<Cell> base_cells() {
   return cells;
 }
 
-Cell cell_at(const Direction& place, int order) {
-  const FacePlace at = project(place);
-  return {order,
-          (at.face << (2 * order)) + spread_step(at.x, order) + 2 * spread_step(at.y, order)};
+FacePlace::FacePlace(const Direction& place) {
+  const double quarters = (std::abs(place.lon) < 360 ? place.lon : std::fmod(place.lon, 360)) / 90;
+  if (std::abs(place.lat) < 41.8103148957) {  // A hair under asin(2/3).
+    const double height = 0.75 * std::sin(place.lat * degree);
+    const double rising = quarters + 0.5 - height;
+    const double falling = quarters + 0.5 + height;
+    const auto row = static_cast<std::int64_t>(1 + std::floor(rising) - std::floor(falling));
+    face_ = 4 * row + quarter_of(std::min(rising, falling));
+    x_ = falling - std::floor(falling);
+    y_ = 1 - (rising - std::floor(rising));
+    return;
+  }
+  const double width = std::sqrt(6) * std::sin((45 - std::abs(place.lat) / 2) * degree);
+  const double share = quarters - std::floor(quarters);
+  const bool is_north = place.lat > 0;
+  face_ = (is_north ? 0 : 8) + quarter_of(quarters);
+  x_ = is_north ? 1 - (1 - share) * width : share * width;
+  y_ = is_north ? 1 - share * width : (1 - share) * width;
 }
 
-double room_in_cell(const Direction& place, int order) {
-  const FacePlace at = project(place);
+Cell FacePlace::cell(int order) const {
+  return {order, (face_ << (2 * order)) + spread_step(x_, order) + 2 * spread_step(y_, order)};
+}
+
+double FacePlace::room(int order) const {
+  const auto steps = static_cast<double>(std::int64_t{1} << order);
   const auto to_side = [&](double along) {
-    return std::ldexp(std::abs(std::remainder(std::ldexp(along, order), 1)), -order);
+    const double share = along * steps - std::floor(along * steps);
+    return std::min(share, 1 - share);
   };
   // Nowhere does x or y change by more than 1.5 in a radian.
-  return std::min(to_side(at.x), to_side(at.y)) / 1.6 / degree;
+  return std::min(to_side(x_), to_side(y_)) / steps / 1.6 / degree;
 }
 
 }  // namespace adql::healpix

@@ -33,9 +33,23 @@ struct Cell {
 
 std::vector<Cell> base_cells();
 
-/// `place` must be finite, with a latitude from -90 to 90.
-Cell cell_at(const Direction& place, int order);
-/// No point outside the cell of that order is nearer to `place` than this.
-double room_in_cell(const Direction& place, int order);
+/// A place on one of the twelve faces, from which its cell of any order is quickly found.
+class FacePlace {
+ public:
+  /// `place` must be finite, with a latitude from -90 to 90.
+  explicit FacePlace(const Direction& place);
+
+  Cell cell(int order) const;
+  /// No point outside its cell of that order is nearer to it than this.
+  double room(int order) const;
+
+ private:
+  std::int64_t face_;
+  double x_, y_;  ///< From 0 to 1, from the southern corner to the eastern and to the western one.
+};
+
+inline Cell cell_at(const Direction& place, int order) {
+  return FacePlace(place).cell(order);
+}
 
 }  // namespace adql::healpix

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <iterator>
 
 #include "adql/base/diagnostic.h"
 
@@ -55,7 +56,76 @@ std::vector<Moc::Range> ranges_of(const std::vector<Cell>& cells) {
   return ranges;
 }
 
+/// Adds the parts of `cell` that a cone may touch, down to parts whose reach is `finest`.
+void add_cone(const healpix::Direction& centre, double radius, double finest, const Cell& cell,
+              std::vector<Moc::Range>& ranges) {
+  const double apart = healpix::angle_between(cell.centre(), centre);
+  if (apart > radius + cell.reach()) return;
+  if (apart + cell.reach() <= radius || cell.reach() <= finest) {
+    ranges.emplace_back(cell.first(), cell.end());
+  } else {
+    for (const Cell& child : cell.children()) add_cone(centre, radius, finest, child, ranges);
+  }
+}
+
+/// The cover's smallest cells are about `fineness` times smaller than the cone.
+void add_cone(const healpix::Direction& centre, double radius, double fineness,
+              std::vector<Moc::Range>& ranges) {
+  for (const Cell& face : healpix::base_cells())
+    add_cone(centre, radius, std::max(radius / fineness, 1e-5), face, ranges);
+}
+
+/// Whether the part of this number, `depth` orders below a cell, lies along the cell's edge.
+bool is_on_edge(std::int64_t part, int depth) {
+  const std::int64_t even_bits = 0x5555555555555555 & ((std::int64_t{1} << (2 * depth)) - 1);
+  const std::int64_t x = part & even_bits;
+  const std::int64_t y = (part >> 1) & even_bits;
+  return x == 0 || x == even_bits || y == 0 || y == even_bits;
+}
+
 }  // namespace
+
+Moc Moc::around(const healpix::Direction& centre, double radius) {
+  std::vector<Range> ranges;
+  add_cone(centre, std::max(radius, 0.0) + 1e-6, 8, ranges);
+  return Moc(std::move(ranges));
+}
+
+Moc Moc::operator|(const Moc& other) const {
+  std::vector<Range> both;
+  std::ranges::merge(ranges_, other.ranges_, std::back_inserter(both));
+  return Moc(std::move(both));
+}
+
+Moc Moc::operator&(const Moc& other) const {
+  return ~(~*this | ~other);
+}
+
+Moc Moc::operator~() const {
+  std::vector<Range> gaps;
+  std::int64_t start = 0;
+  for (const auto& [first, end] : ranges_) {
+    if (first > start) gaps.emplace_back(start, first);
+    start = end;
+  }
+  if (const std::int64_t last = Cell{0, 11}.end(); start < last) gaps.emplace_back(start, last);
+  return Moc(std::move(gaps));
+}
+
+Moc Moc::widened(double radius) const {
+  const std::vector<Cell> own = cells();
+  // Circles around the small parts of a cell's edge fit it closely, but take longer to cover.
+  const int finer = std::clamp(6 - static_cast<int>(std::bit_width(own.size())), 0, 4);
+  std::vector<Range> ranges = ranges_;
+  for (const Cell& cell : own) {
+    const int depth = std::min(finer, healpix::deepest_order - cell.order);
+    for (std::int64_t i = 0; i < std::int64_t{1} << (2 * depth); ++i) {
+      const Cell part{cell.order + depth, (cell.index << (2 * depth)) + i};
+      if (is_on_edge(i, depth)) add_cone(part.centre(), part.reach() + radius + 1e-6, 1.5, ranges);
+    }
+  }
+  return Moc(std::move(ranges));
+}
 
 Moc::Moc(std::string_view ascii, Code code) : Moc(ranges_in(ascii, code)) {}
 

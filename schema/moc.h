@@ -18,13 +18,24 @@ class Moc {
   using Range = std::pair<std::int64_t, std::int64_t>;
   enum class Overlap : std::uint8_t { None, Part, All };
 
+  /// With no part of the sky.
+  Moc() = default;
   /// Reads the ASCII form, such as "3/1-5 4/30". Throws an Error of that code.
   explicit Moc(std::string_view ascii, Code code = "bad-coverage"_code);
   explicit Moc(const std::vector<healpix::Cell>& cells);
   /// They may be in any order, and overlap.
   explicit Moc(std::vector<Range> ranges);
 
+  /// Holds all of a cone, and a little more.
+  static Moc around(const healpix::Direction& centre, double radius);
+
   bool operator==(const Moc&) const = default;
+  Moc operator|(const Moc& other) const;
+  Moc operator&(const Moc& other) const;
+  /// The rest of the sky.
+  Moc operator~() const;
+  /// Holds all that is within `radius` of this, and a little more.
+  Moc widened(double radius) const;
 
   /// Sorted and separate.
   const std::vector<Range>& ranges() const { return ranges_; }

@@ -13,9 +13,10 @@
 #include "cli/interruption.h"
 #include "cli/output.h"
 #include "plan/credentials.h"
+#include "plan/endpoint.h"
 #include "plan/tiles/edits.h"
 #include "plan/tiles/workflow.h"
-#include "runtime/crossmatch/fingerprint.h"
+#include "runtime/crossmatch/prober.h"
 #include "runtime/crossmatch/steps.h"
 #include "runtime/io/bytes.h"
 
@@ -37,6 +38,13 @@ std::string read_table_name(const Arguments& arguments) {
         fmt::format("--into takes a name of up to {} letters, digits and underscores", longest));
   }
   return name;
+}
+
+/// A plan may be run from another folder.
+std::string whole_url(const std::string& store) {
+  const Endpoint place(store);
+  const bool is_folder = place.kind == Endpoint::Kind::File && !place.address.empty();
+  return is_folder ? std::filesystem::absolute(place.address).string() : store;
 }
 
 std::string in_bytes(std::int64_t count) {
@@ -64,7 +72,7 @@ void print_expectations(const tiles::Workflow& workflow, const CrossmatchStep& s
 
 ExitStatus plan_crossmatch(const Arguments& arguments) {
   tiles::WorkflowOptions options{
-      .store = required(arguments, "store", "--store URL"),
+      .store = whole_url(required(arguments, "store", "--store URL")),
       .table = read_table_name(arguments),
       .tiles = static_cast<std::size_t>(arguments.whole_number("tiles", 1, 1'000'000, 0)),
       .columns = arguments.list("columns")};
@@ -72,7 +80,8 @@ ExitStatus plan_crossmatch(const Arguments& arguments) {
   for (const std::string& text : arguments.values("key"))
     options.keys.insert(split_assignment("key", text, "TABLE=COLUMN"));
   const QueryText query = read_query(arguments);
-  Archives archives(arguments, {.query = query.text}, Archives::JoinIndexes::Ignore);
+  Archives archives(arguments, {Session::Purpose::ManyQueries, query.text},
+                    Archives::JoinIndexes::Ignore);
   options.compile = archives.compile_options();
 
   const Interruption interruption;
@@ -84,15 +93,10 @@ ExitStatus plan_crossmatch(const Arguments& arguments) {
     if (!planning.ok()) tiles::throw_plan_fault(planning.diagnostics);
     return std::move(planning.plan);
   };
-  const auto ask = [&](const std::string& adql) {
-    return all_rows(*archives.executor().run(planned(adql), interruption.cancellation(), report));
-  };
-  options.fingerprint = [&](const std::string& adql, const CrossmatchInput& input) {
-    return crossmatch::fingerprint_of(
-        *archives.executor().run(planned(adql), interruption.cancellation(), report), input);
-  };
+  crossmatch::SourceProber prober(archives.executor(), planned, interruption.cancellation(),
+                                  report);
   const tiles::Workflow workflow =
-      tiles::plan_workflow(query.text, archives.executor().federation(), options, ask);
+      tiles::plan_workflow(query.text, archives.executor().federation(), options, prober);
   if (!workflow.ok()) archives.require_all_answered();
   if (show(workflow.diagnostics, query) != Done || !workflow.join.crossmatch) return BadInput;
 
@@ -133,8 +137,10 @@ ExitStatus run_crossmatch_plan(const Arguments& arguments) {
     if (arguments.has(name) && kind != CrossmatchStep::Kind::Expand)
       throw UsageError(fmt::format("--{} is for expand.xml", name));
   }
+  const Resources resources = read_resources(arguments);
+  const auto threads = static_cast<std::int64_t>(resources.thread_count());
   crossmatch::StepOptions options{
-      .jobs = static_cast<std::size_t>(arguments.whole_number("jobs", 1, 1024, 1)),
+      .jobs = static_cast<std::size_t>(arguments.whole_number("jobs", 1, 1024, threads)),
       .replace = arguments.has("replace"),
       .columns = arguments.list("columns"),
       .allow_changed = arguments.has("allow-changed"),
@@ -145,21 +151,24 @@ ExitStatus run_crossmatch_plan(const Arguments& arguments) {
 
   const Interruption interruption;
   // First, since opening it to write mends a SQLite file that a killed run has left half written.
-  crossmatch::Store store(
+  const std::unique_ptr<crossmatch::Store> store = crossmatch::open_store(
       arguments.value("store", with_credentials(plan.destination->url, read_federation(arguments))),
-      interruption.cancellation());
-  // Reducing reads only the store.
-  const Arguments none;
-  Archives archives(kind == CrossmatchStep::Kind::Reduce ? none : arguments, {},
-                    Archives::JoinIndexes::Ignore);
+      resources, interruption.cancellation());
+  // Reducing reads only the store, and any input whose key has yet to be checked.
   std::vector<std::string> tables;
-  for (const CrossmatchInput& input : plan.crossmatch->inputs) tables.push_back(input.table);
-  if (kind != CrossmatchStep::Kind::Reduce)
+  for (const CrossmatchInput& input : plan.crossmatch->inputs) {
+    if (kind != CrossmatchStep::Kind::Reduce || input.key_is_unchecked)
+      tables.push_back(input.table);
+  }
+  const Arguments none;
+  Archives archives(tables.empty() ? none : arguments, {}, Archives::JoinIndexes::Ignore,
+                    read_executor_options(arguments));
+  if (!tables.empty())
     archives.prepare("SELECT * FROM " + adql::join(tables, ", "), interruption.cancellation());
   options.compile = archives.compile_options();
   Report report;
-  const crossmatch::Job job{plan,  *plan.crossmatch, archives.executor(),
-                            store, options,          interruption.cancellation(),
+  const crossmatch::Job job{plan,   *plan.crossmatch, archives.executor(),
+                            *store, options,          interruption.cancellation(),
                             report};
   const auto run = kind == CrossmatchStep::Kind::Join     ? crossmatch::run_join
                    : kind == CrossmatchStep::Kind::Reduce ? crossmatch::run_reduce
@@ -185,7 +194,8 @@ ExitStatus run_crossmatch(const Arguments& arguments) {
 
 Command crossmatch_command() {
   const Options own{
-      {"store", 0, "URL", "The database for the joined table and its index, as --db takes it."},
+      {"store", 0, "URL",
+       "Where the joined table and its index go: a folder, or a database as --db takes it."},
       {"into", 0, "NAME", "plan: the joined table."},
       {"output", 'o', "DIR", "plan: the folder for join.xml, reduce.xml and expand.xml."},
       {"tiles", 0, "N", "plan: at most this many tiles; by default, enough to keep each small."},
@@ -193,7 +203,7 @@ Command crossmatch_command() {
       {"columns", 0, "A,B,...", "Expand only these columns, and the keys."},
       {"allow-changed", 0, "",
        "run: expand although an input has changed, if each pair still matches."},
-      {"jobs", 0, "N", "run: match this many tiles at once; by default one."},
+      {"jobs", 0, "N", "run: match this many tiles at once; by default one for each thread."},
       {"replace", 0, "", "run: drop what an earlier join of this name has left in the store."},
   };
   return {

@@ -46,7 +46,7 @@ Options delivery_options() {
        "FORMAT",
        "The format of the result.",
        false,
-       {"csv", "tsv", "ecsv", "votable", "votable-binary", "fits", "parquet"}},
+       {"csv", "tsv", "ecsv", "votable", "votable-binary", "fits", "parquet", "hats"}},
       {"report", 0, "FILE", "Write JSON about the run: rows shipped, time per step, warnings."},
       {"timeout", 0, "SECONDS", "Cancel a query that takes longer."},
   };

@@ -17,6 +17,7 @@ std::string report_json(const Report& report, const Diagnostics& warnings, const
                              {"rows", step.rows},
                              {"shipped", step.shipped},
                              {"seconds", step.seconds}});
+    if (step.unit != "rows") json["steps"].back()["unit"] = step.unit;
   }
   Diagnostics all = warnings;
   all.add(report.warnings(warnings));

@@ -81,28 +81,62 @@ std::optional<Shape> constant_shape(const ExprPtr& call) {
   return std::nullopt;
 }
 
-}  // namespace
+/// A spot lies within `reach` degrees of a constant shape.
+struct NearShape {
+  Spot spot;
+  Shape shape;
+  double reach;
+};
 
-std::vector<Cone> cones_in(const bound::Program& program, const ExprPtr& condition) try {
+std::optional<NearShape> near_shape_in(const bound::Program& program, const ExprPtr& condition) {
   std::optional<Closeness> close = closeness_in(condition);
-  if (!close) return {};
+  if (!close) return std::nullopt;
   if (!close->a->has_column) std::swap(close->a, close->b);
   Scalar reach(close->reach);
   const std::optional<Spot> spot = spot_of(program, close->a, reach);
-  if (!spot || !reach.is_constant()) return {};
+  if (!spot || !reach.is_constant()) return std::nullopt;
   const std::optional<Shape> shape = constant_shape(close->b);
-  if (!shape) return {};
+  if (!shape) return std::nullopt;
+  return NearShape{*spot, *shape, reach.value()};
+}
+
+std::vector<Cone> cones_around(const NearShape& near) {
+  const auto& [spot, shape, reach] = near;
   std::vector<Cone> cones;
   // A MOC stays in its frame, but the circles around it can be converted.
-  const Shape own = shape->moc ? *shape : in_frame(*shape, spot->frame);
-  const double stretch = shape->moc ? most_stretch : 1;
+  const Shape own = shape.moc ? shape : in_frame(shape, spot.frame);
+  const double stretch = shape.moc ? most_stretch : 1;
   for (const Bounds& circle : circles_around(own)) {
-    cones.push_back({*spot, convert(circle.centre, own.frame, spot->frame),
+    cones.push_back({spot, convert(circle.centre, own.frame, spot.frame),
                      (circle.radius * stretch + reach).value()});
   }
   return cones;
+}
+
+}  // namespace
+
+std::vector<Cone> cones_in(const bound::Program& program, const ExprPtr& condition) try {
+  const std::optional<NearShape> near = near_shape_in(program, condition);
+  return near ? cones_around(*near) : std::vector<Cone>();
 } catch (const Error&) {
   return {};  // Lowering will report the bad shape.
+}
+
+std::optional<std::pair<Spot, Moc>> cells_in(const bound::Program& program,
+                                             const ExprPtr& condition) try {
+  const std::optional<NearShape> near = near_shape_in(program, condition);
+  if (!near) return std::nullopt;
+  const auto& [spot, shape, reach] = *near;
+  if (shape.moc && reach == 0 && (!spot.frame.is_known() || spot.frame == shape.frame))
+    return std::pair(spot, *shape.moc);
+  std::optional<Moc> cells;
+  for (const Cone& cone : cones_around(*near)) {
+    const Moc own = Moc::around({cone.centre.lon.value(), cone.centre.lat.value()}, cone.radius);
+    cells = cells ? *cells | own : own;
+  }
+  return cells ? std::optional(std::pair(spot, *cells)) : std::nullopt;
+} catch (const Error&) {
+  return std::nullopt;
 }
 
 std::optional<Link> link_in(const bound::Program& program, const ExprPtr& condition) try {

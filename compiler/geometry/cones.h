@@ -1,10 +1,12 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "compiler/bound/tree.h"
 #include "compiler/geometry/frames.h"
+#include "schema/moc.h"
 
 // What a bound condition, not yet lowered, says about where positions are.
 
@@ -37,6 +39,9 @@ constexpr double most_stretch = 1.00001;
 /// What one condition of CONTAINS, INTERSECTS or DISTANCE implies. The spot is in one of the cones,
 /// which lie around a constant shape. Only a MOC has several.
 std::vector<Cone> cones_in(const bound::Program& program, const bound::ExprPtr& condition);
+/// The same as a MOC that holds the spot, in its frame.
+std::optional<std::pair<Spot, Moc>> cells_in(const bound::Program& program,
+                                             const bound::ExprPtr& condition);
 std::optional<Link> link_in(const bound::Program& program, const bound::ExprPtr& condition);
 
 }  // namespace adql::geometry

@@ -51,7 +51,8 @@ std::string find_tiling_fault(const Node& query, const ExecPlan& join, const Fed
   double margin = tiled.reach;
   for (std::size_t i = 0; i < 2; ++i) {
     const CrossmatchInput& input = step.inputs.at(i);
-    if (!input.key.empty()) find_key(*tiled.sides[i].table, input.key, run_query);
+    const bound::Relation& table = *tiled.sides[i].table;
+    if (!input.key.empty()) check_key(table, find_key(table, input.key), run_query);
     histograms[i] = build_histogram(program, tiled.sides[i], !input.rows, run_query);
     margin += histograms[i].reach;
   }

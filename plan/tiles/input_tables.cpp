@@ -38,6 +38,12 @@ const Column* suggested_key(const Table& table, const std::string& given) {
   return nullptr;
 }
 
+[[noreturn]] void refuse_key(const bound::Relation& relation, const std::string& fault) {
+  throw Error("no-key"_code, relation.range, fault,
+              fmt::format("name a column that identifies each row with --key {}=COLUMN",
+                          relation.table->name));
+}
+
 }  // namespace
 
 std::string federated_adql(const bound::Program& program, bound::Query query) {
@@ -61,33 +67,32 @@ bound::ExprPtr column_of(bound::Program& program, bound::RelationPtr& table, con
   return bound::column(program, table->columns.back());
 }
 
-const Column& find_key(const bound::Relation& relation, const std::string& given,
-                       const RunQuery& run_query) {
+const Column& find_key(const bound::Relation& relation, const std::string& given) {
   const Table& table = *relation.table;
-  const std::string hint =
-      fmt::format("name a column that identifies each row with --key {}=COLUMN", table.name);
-  const Column* key = suggested_key(table, given);
-  if (key == nullptr) {
-    throw Error("no-key"_code, relation.range,
-                given.empty() ? fmt::format("{} has no key that is known", table.name)
-                              : fmt::format("{} has no column {}", table.name, given),
-                hint);
-  }
+  if (const Column* key = suggested_key(table, given)) return *key;
+  refuse_key(relation, given.empty() ? fmt::format("{} has no key that is known", table.name)
+                                     : fmt::format("{} has no column {}", table.name, given));
+}
+
+void check_key(const bound::Relation& relation, const Column& key, const RunQuery& run_query) {
   const auto guarantees = [&](const Index& index) {
-    return index.columns == std::vector{key->name} && (index.primary || index.unique) &&
-           !key->nullable;
+    return index.columns == std::vector{key.name} && (index.primary || index.unique) &&
+           !key.nullable;
   };
-  if (std::ranges::any_of(table.indexes, guarantees)) return *key;
+  if (std::ranges::any_of(relation.table->indexes, guarantees)) return;
+  const std::string fault = find_key_fault(federated_name(*relation.table), key.name, run_query);
+  if (!fault.empty()) refuse_key(relation, fault);
+}
+
+std::string find_key_fault(const std::string& table, const std::string& key,
+                           const RunQuery& run_query) {
   const Row counts =
       run_query(fmt::format("SELECT COUNT(*) AS n, COUNT(DISTINCT {}) AS kinds FROM {}",
-                            adql_name(key->name), federated_name(table)))
+                            adql_name(key), table))
           .at(0);
-  if (counts[0] == counts[1]) return *key;
-  throw Error("no-key"_code, relation.range,
-              fmt::format("{} is no key of {}: it has {} different values in {} rows", key->name,
-                          table.name, nearest_double(counts[1]).value_or(0),
-                          nearest_double(counts[0]).value_or(0)),
-              hint);
+  if (counts[0] == counts[1]) return {};
+  return fmt::format("{} is no key of {}: it has {} different values in {} rows", key, table,
+                     nearest_double(counts[1]).value_or(0), nearest_double(counts[0]).value_or(0));
 }
 
 }  // namespace adql::tiles

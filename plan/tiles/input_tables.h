@@ -20,9 +20,13 @@ std::string federated_adql(const bound::Program& program, bound::Query query);
 bound::ExprPtr column_of(bound::Program& program, bound::RelationPtr& table, const Column& column);
 
 /// The column that identifies a table's rows: `given`, or else the one that metadata suggests.
-/// Throws Error if there is none, or it has a NULL or a repeat.
-const Column& find_key(const bound::Relation& table, const std::string& given,
-                       const RunQuery& run_query);
+/// Throws Error if there is none.
+const Column& find_key(const bound::Relation& table, const std::string& given);
+/// Throws Error if that column has a NULL or a repeat.
+void check_key(const bound::Relation& table, const Column& key, const RunQuery& run_query);
+/// The same for a table as ADQL names it. Gives what is wrong, if anything.
+std::string find_key_fault(const std::string& table, const std::string& key,
+                           const RunQuery& run_query);
 
 /// The table's name in ADQL, with its archive.
 std::string federated_name(const Table& table);

@@ -36,19 +36,17 @@ bool is_remote_service(const PlanNode& node) {
   return !node.replicas.empty() && !Endpoint(node.replicas[0]).is_database();
 }
 
-double partition_sky(const bound::Program& program, const TiledJoin& join, std::size_t most_tiles,
+double partition_sky(const bound::Program& program, const TiledJoin& join,
+                     std::array<SkyHistogram, 2> histograms, std::optional<TileSizes> sizes,
                      const RunQuery& run_query, std::vector<ExecPlan>& parts,
                      CrossmatchStep& step) {
   constexpr double rows_in_a_tile = 400'000;
   constexpr double bytes_in_a_tile = 64e6;
-  std::vector<SkyHistogram> histograms;
   double rows = 0;
   double bytes = 0;
   step.margin = join.reach;
   for (std::size_t i = 0; i < 2; ++i) {
-    histograms.push_back(
-        build_histogram(program, join.sides[i], is_remote_service(parts[i].node), run_query));
-    const SkyHistogram& histogram = histograms.back();
+    const SkyHistogram& histogram = histograms[i];
     const std::int64_t own = histogram.rows.value_or(std::llround(Density(histogram.bins).total()));
     parts[i].estimate = {own, own * parts[i].estimate.bytes,
                          histogram.rows ? Estimate::Basis::Probe : Estimate::Basis::Metadata};
@@ -58,17 +56,17 @@ double partition_sky(const bound::Program& program, const TiledJoin& join, std::
     step.margin += histogram.reach;
   }
   step.margin = std::min(step.margin * 1.00001, 180.0);  // FK4 stretches the sky a little.
-  const double count =
-      most_tiles > 0 ? static_cast<double>(most_tiles)
-                     : std::floor(1 + std::max(rows / rows_in_a_tile, bytes / bytes_in_a_tile));
+  if (!sizes)
+    sizes = {1 +
+             static_cast<std::size_t>(std::max(rows / rows_in_a_tile, bytes / bytes_in_a_tile))};
+  const double crowded = sizes->most_rows.value_or(rows / static_cast<double>(sizes->count));
   for (std::size_t i = 0; i < 2; ++i) {
-    refine_histogram(program, join.sides[i], std::max(rows / count, fewest_rows_to_refine),
-                     run_query, histograms[i]);
+    refine_histogram(program, join.sides[i], std::max(crowded, fewest_rows_to_refine), run_query,
+                     histograms[i]);
   }
   const Density first(histograms[0].bins);
   const Density second(histograms[1].bins);
-  step.tiles = cut_tiles(first, second, join.keeps_unmatched(), step.margin,
-                         static_cast<std::size_t>(count));
+  step.tiles = cut_tiles(first, second, join.keeps_unmatched(), step.margin, *sizes);
   if (join.keeps_unmatched()) step.tiles.emplace_back();
   return expected_rows(join, first, second, step.margin);
 }

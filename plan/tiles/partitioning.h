@@ -1,6 +1,7 @@
 #pragma once
 
-#include <cstddef>
+#include <array>
+#include <optional>
 #include <vector>
 
 #include "adql/plan/exec_plan.h"
@@ -14,8 +15,9 @@ bool is_remote_service(const PlanNode& node);
 
 /// Cuts the sky into tiles of about equal rows, from histograms of the two inputs, which `parts`
 /// fetch. Sets their estimates and the step's margin and tiles, and gives the rows to expect of the
-/// join. With `most_tiles` 0, each tile is kept small.
-double partition_sky(const bound::Program& program, const TiledJoin& join, std::size_t most_tiles,
+/// join. With no `sizes`, each tile is kept small.
+double partition_sky(const bound::Program& program, const TiledJoin& join,
+                     std::array<SkyHistogram, 2> histograms, std::optional<TileSizes> sizes,
                      const RunQuery& run_query, std::vector<ExecPlan>& parts, CrossmatchStep& step);
 
 }  // namespace adql::tiles

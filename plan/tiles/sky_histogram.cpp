@@ -5,13 +5,12 @@
 #include <functional>
 
 #include "compiler/bound/build.h"
+#include "plan/tiles/links.h"
 
 namespace adql::tiles {
 namespace {
 
 using bound::ExprPtr;
-
-constexpr int first_order = 6;  // 49,152 cells, of about a degree.
 
 double number_or_zero(const Value& value) {
   return nearest_double(value).value_or(0);
@@ -43,29 +42,13 @@ std::int64_t count_in_cells(const bound::Program& program, const JoinSide& side,
   return unplaced;
 }
 
-double greatest_reach(const bound::Program& program, const JoinSide& side,
-                      const RunQuery& run_query) {
-  if (side.reaches.empty()) return 0;
-  bound::Query query{.from = side.table, .where = bound::all_of(side.filters)};
-  for (const ExprPtr& reach : side.reaches) {
-    query.items.push_back({bound::aggregate("max", Type::Double, {reach}), "reach"});
-  }
-  double total = 0;
-  const std::vector<Row> rows = run_query(federated_adql(program, query));
-  for (const Value& greatest : rows.at(0)) total += std::max(number_or_zero(greatest), 0.0);
-  return total;
-}
-
 /// A stated coverage is of the table's own positions, in ICRS.
 bool coverage_applies(const bound::Program& program, const JoinSide& side) {
   const Table& table = *side.table->table;
-  const auto is_column = [&](const ExprPtr& value, const std::string& name) {
-    const ExprPtr& bare = value->op == bound::Op::Cast ? value->args[0] : value;
-    return bare->op == bound::Op::Column && program.info(bare->column()).column.name == name;
-  };
   return !table.match.coverage.empty() && table.row_count &&
          (table.match.frame.empty() || table.match.frame == "ICRS") &&
-         is_column(side.lon, table.match.lon) && is_column(side.lat, table.match.lat);
+         is_at_columns(program, {side.lon, side.lat}, *side.table, table.match.lon,
+                       table.match.lat);
 }
 
 std::vector<Density::Bin> spread_evenly(const Moc& coverage, double rows) {
@@ -81,6 +64,19 @@ std::vector<Density::Bin> spread_evenly(const Moc& coverage, double rows) {
 
 }  // namespace
 
+double greatest_reach(const bound::Program& program, const JoinSide& side,
+                      const RunQuery& run_query) {
+  if (side.reaches.empty()) return 0;
+  bound::Query query{.from = side.table, .where = bound::all_of(side.filters)};
+  for (const ExprPtr& reach : side.reaches) {
+    query.items.push_back({bound::aggregate("max", Type::Double, {reach}), "reach"});
+  }
+  double total = 0;
+  const std::vector<Row> rows = run_query(federated_adql(program, query));
+  for (const Value& greatest : rows.at(0)) total += std::max(number_or_zero(greatest), 0.0);
+  return total;
+}
+
 SkyHistogram build_histogram(const bound::Program& program, const JoinSide& side,
                              bool trust_metadata, const RunQuery& run_query) {
   SkyHistogram histogram{.reach = greatest_reach(program, side, run_query)};
@@ -91,7 +87,7 @@ SkyHistogram build_histogram(const bound::Program& program, const JoinSide& side
     return histogram;
   }
   const std::int64_t unplaced =
-      count_in_cells(program, side, first_order, nullptr, run_query, histogram);
+      count_in_cells(program, side, histogram_order, nullptr, run_query, histogram);
   histogram.rows = unplaced + std::llround(Density(histogram.bins).total());
   return histogram;
 }
@@ -100,7 +96,8 @@ void refine_histogram(const bound::Program& program, const JoinSide& side, doubl
                       const RunQuery& run_query, SkyHistogram& histogram) {
   constexpr int step = 4;
   constexpr std::size_t most_refined = 500;
-  for (int order = first_order; histogram.rows && order < first_order + 3 * step; order += step) {
+  for (int order = histogram_order; histogram.rows && order < histogram_order + 3 * step;
+       order += step) {
     std::ranges::sort(histogram.bins, std::greater(), &Density::Bin::rows);
     bound::Exprs crowded{cell_of(side, order)};
     std::vector<Density::Bin> refined;

@@ -22,6 +22,10 @@ struct SkyHistogram {
 /// stated is not counted.
 SkyHistogram build_histogram(const bound::Program& program, const JoinSide& side,
                              bool trust_metadata, const RunQuery& run_query);
+/// What build_histogram() gives as SkyHistogram::reach.
+double greatest_reach(const bound::Program& program, const JoinSide& side,
+                      const RunQuery& run_query);
+
 constexpr double fewest_rows_to_refine = 4;
 
 /// Counts again, in smaller cells, where one holds more than `most` rows.

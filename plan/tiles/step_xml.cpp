@@ -23,15 +23,22 @@ void add_input(XmlElement& parent, const CrossmatchInput& input) {
                            : input.by_tile   ? "by-tile"
                                              : "once")
       .set_if_any("rows", input.rows ? std::to_string(*input.rows) : "")
-      .set_if_any("fingerprint", input.fingerprint);
+      .set_if_any("fingerprint", input.fingerprint)
+      .set_if_any("unchecked_key", input.key_is_unchecked ? "true" : "");
 }
 
 CrossmatchInput read_input(const XmlElement& input) {
-  return {input.get("name"),     input.get("table"),
-          input.get("key"),      input.get("stored_key"),
-          input.get("release"),  input.get("lon"),
-          input.get("lat"),      input.get("fetch") == "by-tile",
-          input.integer("rows"), input.get("fingerprint")};
+  return {input.get("name"),
+          input.get("table"),
+          input.get("key"),
+          input.get("stored_key"),
+          input.get("release"),
+          input.get("lon"),
+          input.get("lat"),
+          input.get("fetch") == "by-tile",
+          input.integer("rows"),
+          input.get("fingerprint"),
+          input.boolean("unchecked_key").value_or(false)};
 }
 
 }  // namespace

@@ -6,8 +6,8 @@
 #include "compiler/bound/build.h"
 #include "compiler/geometry/cones.h"
 #include "compiler/match/join_list.h"
-#include "compiler/match/match.h"
 #include "plan/placement/workspace.h"
+#include "plan/tiles/links.h"
 
 namespace adql::tiles {
 namespace {
@@ -79,17 +79,16 @@ Exprs classify_join(const Query& query, TiledJoin& join) {
   throw_not_tiled(query.range, "is an inner, left or right join, a drop-out, or [NOT] EXISTS", "");
 }
 
-std::vector<geometry::Link> links_in(const bound::Program& program, const ExprPtr& condition) {
-  std::vector<geometry::Link> links;
-  if (auto link = geometry::link_in(program, condition)) links.push_back(std::move(*link));
-  for (const match::Bound& limit : match::bounds_in(condition)) {
-    const match::Members pair = match::members_of(limit.match);
-    if (pair.size() != 2) continue;
-    links.push_back({{pair[0].lon, pair[0].lat},
-                     {pair[1].lon, pair[1].lat},
-                     match::greatest_separation(pair[0], pair[1], limit.limit)});
-  }
-  return links;
+/// (x + y) / 3600 as x / 3600 + y / 3600, and likewise for a product. Null for anything else.
+ExprPtr multiplied_out(const ExprPtr& value) {
+  if ((value->op != Op::Multiply && value->op != Op::Divide) || !is_floating(value->type))
+    return nullptr;
+  const bool is_flipped = value->op == Op::Multiply && !value->args[0]->has_column;
+  const ExprPtr& sum = value->args[is_flipped ? 1 : 0];
+  const std::optional<double> constant = bound::constant_number(value->args[is_flipped ? 0 : 1]);
+  if (sum->op != Op::Add || constant.value_or(0) == 0) return nullptr;
+  const ExprPtr factor = bound::number(value->op == Op::Divide ? 1 / *constant : *constant);
+  return sum->args[0] * factor + sum->args[1] * factor;
 }
 
 /// Gives each term of a radius to the side whose table it reads. False if one reads both tables.
@@ -99,6 +98,8 @@ bool add_reach(const ExprPtr& reach, const Owners& owners, TiledJoin& join) {
     join.reach += std::max(*constant, 0.0);
   } else if (read.size() <= 1) {
     join.sides[read.contains(1) ? 1 : 0].reaches.push_back(reach);
+  } else if (const ExprPtr sum = multiplied_out(reach)) {
+    return add_reach(sum, owners, join);
   } else {
     return reach->op == Op::Add && add_reach(reach->args[0], owners, join) &&
            add_reach(reach->args[1], owners, join);
@@ -141,11 +142,8 @@ TiledJoin find_tiled_join(const bound::Program& program) {
   const Owners owners({join.sides[0].table, join.sides[1].table});
   join.sides[0].filters = conditions_on(on_first, owners, 0);
   join.sides[1].filters = conditions_on(join.conditions, owners, 1);
-  for (const ExprPtr& condition : join.conditions) {
-    for (const geometry::Link& link : links_in(program, condition)) {
-      if (std::optional<TiledJoin> placed = placed_by(link, owners, join))
-        return *std::move(placed);
-    }
+  for (const geometry::Link& link : links_in(program, join.conditions, Positions::Moved)) {
+    if (std::optional<TiledJoin> placed = placed_by(link, owners, join)) return *std::move(placed);
   }
   throw_not_tiled(
       program.result->range, "needs an upper bound on how far apart the rows of a pair lie",

@@ -71,8 +71,15 @@ Moc Density::coverage() const {
   return Moc(cells);
 }
 
+TileSizes tile_sizes(double rows, double most_rows, std::size_t threads) {
+  // Each thread needs several tiles if all are to end together, but a tile costs time to start.
+  const double usual = std::clamp(rows / static_cast<double>(8 * threads),
+                                  std::min(100'000.0, most_rows / 4), most_rows / 4);
+  return {static_cast<std::size_t>(rows / usual) + 1, most_rows};
+}
+
 std::vector<Tile> cut_tiles(const Density& first, const Density& second, bool keep_all,
-                            double margin, std::size_t count) {
+                            double margin, const TileSizes& sizes) {
   const Moc partners = second.coverage();
   const auto lighter = [](const Density::Bin& a, const Density::Bin& b) {
     return std::pair(a.rows, a.cell.first()) < std::pair(b.rows, b.cell.first());
@@ -88,14 +95,15 @@ std::vector<Tile> cut_tiles(const Density& first, const Density& second, bool ke
   while (!open.empty()) {
     const auto [cell, rows] = open.top();
     // A tile much smaller than its margin would fetch the same rows as its neighbours.
-    const bool splits = open.size() + groups.size() < count && rows > 1 &&
-                        cell.reach() > 2 * margin + 100 * edge_slack;
+    const bool splits =
+        (sizes.most_rows ? rows > *sizes.most_rows : open.size() + groups.size() < sizes.count) &&
+        rows > 1 && cell.reach() > 2 * margin + 100 * edge_slack;
     open.pop();
     if (splits) std::ranges::for_each(cell.children(), consider);
     if (!splits) groups.push_back({{cell}, rows});
   }
   std::ranges::sort(groups, {}, [](const CellGroup& group) { return group.cells[0].first(); });
-  merge_down(groups, count);
+  merge_down(groups, sizes.count);
 
   std::vector<Tile> tiles;
   tiles.reserve(groups.size());
@@ -146,8 +154,9 @@ void TileMap::find_near(const Direction& place, double margin,
                         std::vector<std::size_t>& found) const {
   found.clear();
   const Cone cone{place, margin + edge_slack};
-  const TileCell* home = tile_cell_in(cell_at(place, healpix::deepest_order));
-  if (home != nullptr && room_in_cell(place, home->cell.order) > cone.radius) {
+  const healpix::FacePlace at(place);
+  const TileCell* home = tile_cell_in(at.cell(healpix::deepest_order));
+  if (home != nullptr && at.room(home->cell.order) > cone.radius) {
     found.push_back(home->tile);
     return;
   }

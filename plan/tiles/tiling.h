@@ -13,6 +13,9 @@ namespace adql::tiles {
 /// Degrees that margins gain, so that rounding at a tile's edge loses nothing.
 constexpr double edge_slack = 1e-6;
 
+/// Rows are first counted in the 49,152 cells of this order, which are about a degree wide.
+constexpr int histogram_order = 6;
+
 /// How a table's rows are spread over the sky. Within each bin they are taken to be even.
 class Density {
  public:
@@ -34,16 +37,29 @@ class Density {
   std::vector<double> before_;  ///< The rows before each bin, and then all of them.
 };
 
-/// At most `count` tiles with about equal rows. They cover the rows of `first` that may be within
-/// `margin` of a row of `second`; or, with `keep_all`, all of them.
+struct TileSizes {
+  std::size_t count = 1;  ///< There are at most so many tiles.
+  /// If given, only a cell with more rows is split. Others may be whole partitions, each of which
+  /// would be read again for every tile that has a part of it.
+  std::optional<double> most_rows;
+};
+
+/// For inputs that have so many rows in all.
+TileSizes tile_sizes(double rows, double most_rows, std::size_t threads);
+
+/// Tiles with about equal rows. They cover the rows of `first` that may be within `margin` of a row
+/// of `second`; or, with `keep_all`, all of them.
 std::vector<Tile> cut_tiles(const Density& first, const Density& second, bool keep_all,
-                            double margin, std::size_t count);
+                            double margin, const TileSizes& sizes);
 
 /// Finds the tiles that a position belongs to.
 class TileMap {
  public:
   /// Throws Error if tiles overlap.
   explicit TileMap(const std::vector<Tile>& tiles);
+
+  std::size_t size() const { return cells_.size(); }
+  Moc cells_of(std::size_t tile) const { return Moc(cells_[tile]); }
 
   /// The one tile that holds `place`, if any does. Nothing stands for a row with no position.
   std::optional<std::size_t> owner(const std::optional<healpix::Direction>& place) const;

@@ -18,6 +18,7 @@
 #include "plan/sources/table_names.h"
 #include "plan/tiles/edits.h"
 #include "plan/tiles/input_tables.h"
+#include "plan/tiles/links.h"
 #include "plan/tiles/partitioning.h"
 #include "plan/writer/adql_writer.h"
 #include "schema/merge.h"
@@ -62,11 +63,12 @@ void pin_frames(bound::Program& program) {
 class WorkflowPlanner {
  public:
   WorkflowPlanner(bound::Program program, const Federation& federation,
-                  const WorkflowOptions& options, const RunQuery& run_query)
+                  const WorkflowOptions& options, InputProber& prober)
       : program_(std::move(program)),
         federation_(federation),
         options_(options),
-        run_query_(run_query),
+        prober_(prober),
+        run_query_(std::bind_front(&InputProber::rows, &prober)),
         join_(find_tiled_join(program_)),
         query_(*program_.result) {
     step_.table = options.table;
@@ -80,7 +82,7 @@ class WorkflowPlanner {
     add_keys();
     const ExecPlan expand = expand_plan();
     const ExecPlan reduce = reduce_plan();
-    workflow.join = join_plan(workflow.input_rows);
+    workflow.join = join_plan();
     workflow.reduce = reduce;
     workflow.expand = expand;
     const Estimate& whole = workflow.join.estimate;
@@ -120,10 +122,19 @@ class WorkflowPlanner {
     input.table = federated_name(table);
     input.release = release_of(federation_, table);
     originals_[i] = side.table;
+    partitions_[i] = aligned_partitions(side);
     if (i >= keyed_sides()) return;
-    const Column& key = find_key(*side.table, given_key(*side.table), run_query_);
+    const Column& key = find_key(*side.table, given_key(*side.table));
     input.key = key.name;
+    input.key_is_unchecked = partitions_[i].has_value();
     keys_[i] = tiles::column_of(program_, side.table, key);
+  }
+
+  std::optional<TablePartitions> aligned_partitions(const JoinSide& side) {
+    std::optional<TablePartitions> found = prober_.partitions_of(*side.table->table);
+    const bool is_aligned = found && is_at_columns(program_, {side.lon, side.lat}, *side.table,
+                                                   found->position.lon, found->position.lat);
+    return is_aligned ? std::move(found) : std::nullopt;
   }
 
   /// Adds the keys, as a_id and b_id, unless they are selected under those names.
@@ -144,13 +155,14 @@ class WorkflowPlanner {
 
   ExecPlan plan_at_store(CrossmatchStep::Kind kind, const char* name,
                          const std::string& table) const {
+    const std::string url = without_password(options_.store);
     Federation store;
-    ExecPlan plan{
-        .name = name,
-        .node =
-            add_replica(store, std::string(store_archive), without_password(options_.store)).node,
-        .destination = Destination{without_password(options_.store), table},
-        .crossmatch = step_};
+    ExecPlan plan{.name = name,
+                  .node = Endpoint(url).kind == Endpoint::Kind::File
+                              ? PlanNode{.archive = std::string(store_archive)}
+                              : add_replica(store, std::string(store_archive), url).node,
+                  .destination = Destination{url, table},
+                  .crossmatch = step_};
     plan.crossmatch->kind = kind;
     return plan;
   }
@@ -203,12 +215,16 @@ class WorkflowPlanner {
     const JoinSide& side = join_.sides[i];
     CrossmatchInput& input = step_.inputs[i];
     Query part = bound::select_columns(program_, side.table, side.table->columns);
-    part.where = bound::all_of(side.filters);
+    // The join's own query has the filters too, and partitions are read as they are.
+    if (!partitions_[i]) part.where = bound::all_of(side.filters);
     Table fetched{.archive = std::string(planning::input_archive), .name = input.name};
     UniqueNames names;
     for (Item& item : part.items) fetched.columns.push_back({item.name = names.take(item.name)});
-    input.lon = column_for(side.lon, "tile_lon", part, names);
-    input.lat = column_for(side.lat, "tile_lat", part, names);
+    const auto placing = [&](const ExprPtr& angle) {
+      return partitions_[i] ? bound::column(program_, plain_column(angle)) : angle;
+    };
+    input.lon = column_for(placing(side.lon), "tile_lon", part, names);
+    input.lat = column_for(placing(side.lat), "tile_lat", part, names);
 
     bound::Relation reader = *side.table;
     reader.table = std::make_shared<Table>(std::move(fetched));
@@ -227,8 +243,8 @@ class WorkflowPlanner {
     // A database file is read faster in one pass, and may be the one that the tiles are written to.
     const bool is_remote =
         !plan.node.replicas.empty() && !Endpoint(plan.node.replicas[0]).is_local();
-    input.by_tile =
-        is_remote_service(plan.node) || (is_remote && !side.table->table->sky_indexes.empty());
+    input.by_tile = partitions_[i] || is_remote_service(plan.node) ||
+                    (is_remote && !side.table->table->sky_indexes.empty());
     return plan;
   }
 
@@ -241,21 +257,56 @@ class WorkflowPlanner {
          .where = bound::all_of(join_.conditions)});
   }
 
-  ExecPlan join_plan(std::array<std::int64_t, 2>& input_rows) {
-    std::vector<ExecPlan> parts{part_plan(0), part_plan(1)};
-    // These come first, so that a change while the rows are being counted is seen too.
-    for (std::size_t i = 0; i < 2; ++i) {
-      if (!is_remote_service(parts[i].node))
-        step_.inputs[i].fingerprint = options_.fingerprint(parts[i].adql, step_.inputs[i]);
+  SkyHistogram histogram_of(const JoinSide& side, const TablePartitions& partitions) const {
+    const JoinLeaf leaf{side.table, true, side.filters};
+    SkyHistogram histogram{
+        partitions.bins_in(selection_of(program_, leaf, partitions.position).region)};
+    const auto range_of = [&](bound::ColumnId id) {
+      return partitions.range_of(program_.info(id).column.name);
+    };
+    for (const ExprPtr& reach : side.reaches) histogram.reach += upper_bound(reach, range_of);
+    if (std::isinf(histogram.reach)) histogram.reach = greatest_reach(program_, side, run_query_);
+    return histogram;
+  }
+
+  /// Takes an input's fingerprint, checks its key, and finds where its rows lie.
+  SkyHistogram examine(std::size_t i, const ExecPlan& part) {
+    const JoinSide& side = join_.sides[i];
+    CrossmatchInput& input = step_.inputs[i];
+    if (const std::optional<TablePartitions>& partitions = partitions_[i]) {
+      input.fingerprint = partitions->fingerprint;
+      return histogram_of(side, *partitions);
     }
+    const bool is_service = is_remote_service(part.node);
+    InputPass pass = is_service ? InputPass() : prober_.read_through(part.adql, input);
+    if (!input.key.empty() && !(pass.keys_ascend && side.filters.empty()))
+      check_key(*side.table, find_key(*side.table, input.key), run_query_);
+    if (is_service) return build_histogram(program_, side, true, run_query_);
+    input.fingerprint = pass.fingerprint;
+    pass.histogram.reach = greatest_reach(program_, side, run_query_);
+    return pass.histogram;
+  }
+
+  std::optional<TileSizes> sizes_for(const std::array<SkyHistogram, 2>& histograms) const {
+    if (options_.tiles > 0) return TileSizes{options_.tiles};
+    if (!partitions_[0] && !partitions_[1]) return std::nullopt;
+    return prober_.tile_sizes_for(
+        Density(histograms[0].bins).total() + Density(histograms[1].bins).total(),
+        join_.sides[1].table->columns.size());
+  }
+
+  ExecPlan join_plan() {
+    std::vector<ExecPlan> parts{part_plan(0), part_plan(1)};
+    const std::array histograms{examine(0, parts[0]), examine(1, parts[1])};
     const double expected =
-        partition_sky(program_, join_, options_.tiles, run_query_, parts, step_);
+        partition_sky(program_, join_, histograms, sizes_for(histograms), run_query_, parts, step_);
     const std::int64_t rows = std::llround(std::min(expected, 1e15));
-    input_rows = {parts[0].estimate.rows, parts[1].estimate.rows};
     step_.pairs = pairs_adql();
-    // The new key counts a tile's rows, so they must come in the same order on every run.
+    // The new key counts a tile's rows, so they must come in the same order on every run. Those of
+    // partitions do so anyway.
     query_.order_by.clear();
-    for (std::size_t i = 0; i < keyed_sides(); ++i) query_.order_by.push_back({keys_[i]});
+    for (std::size_t i = 0; i < keyed_sides() && !(partitions_[0] && partitions_[1]); ++i)
+      query_.order_by.push_back({keys_[i]});
 
     ExecPlan plan = plan_at_store(CrossmatchStep::Kind::Join, "join", step_.table);
     plan.node = {};
@@ -269,11 +320,14 @@ class WorkflowPlanner {
   bound::Program program_;
   const Federation& federation_;
   const WorkflowOptions& options_;
-  const RunQuery& run_query_;
+  InputProber& prober_;
+  RunQuery run_query_;
   TiledJoin join_;
   Query query_;
   std::array<RelationPtr, 2> originals_;  ///< As `query_` has them, before they gained their keys.
   std::array<ExprPtr, 2> keys_;
+  /// Set for a side that is partitioned by the position that is matched.
+  std::array<std::optional<TablePartitions>, 2> partitions_;
   CrossmatchStep step_;
 };
 
@@ -316,7 +370,7 @@ std::optional<bound::Program> bind_join(const Node& query, const Federation& fed
 }
 
 Workflow plan_workflow(std::string_view query, const Federation& federation,
-                       const WorkflowOptions& options, const RunQuery& run_query) {
+                       const WorkflowOptions& options, InputProber& prober) {
   Parsed parsed = parse(query, options.compile.mode);
   Workflow workflow{.diagnostics = parsed.diagnostics};
   if (!parsed.tree) return workflow;
@@ -326,7 +380,7 @@ Workflow plan_workflow(std::string_view query, const Federation& federation,
       pin_frames(*program);
       // Lowering a copy shows the query's faults now, at their places, and not at the first tile.
       bound::Program trial = *program;
-      WorkflowPlanner planner(*std::move(program), federation, options, run_query);
+      WorkflowPlanner planner(*std::move(program), federation, options, prober);
       lower(trial, {}, context);
       planner.write(workflow);
     }

@@ -17,7 +17,7 @@ class Fingerprint {
  public:
   explicit Fingerprint(std::vector<std::size_t> columns) : columns_(std::move(columns)) {}
 
-  void add(const Row& row);
+  void add(const Batch& batch);
   std::int64_t rows() const { return rows_; }
   std::string text() const;
 

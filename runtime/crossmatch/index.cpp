@@ -7,11 +7,12 @@
 #include "adql/compiler/syntax/search.h"
 #include "base/text.h"
 #include "plan/join_store.h"
-#include "plan/passwords.h"
 #include "plan/tiles/checks.h"
 #include "plan/tiles/edits.h"
 #include "plan/writer/adql_writer.h"
+#include "runtime/crossmatch/catalogues.h"
 #include "runtime/crossmatch/steps.h"
+#include "runtime/tables/hats/statistics.h"
 
 namespace adql::crossmatch {
 namespace {
@@ -35,24 +36,14 @@ Node parse_for_store(const std::string& adql, const std::string& archive) {
   return script;
 }
 
-bool runs_in_store(const ExecPlan& plan, const Store& store) {
-  const auto is_opaque = [](const Column& column) { return column.type == Type::Opaque; };
-  return plan.node.replicas == std::vector{without_password(store.url())} &&
-         plan.children.empty() && plan.node.files.empty() && plan.sql.setup.empty() &&
-         plan.skipped.empty() && std::ranges::none_of(plan.columns, is_opaque);
-}
-
 /// Makes a table of a query's rows, which do not leave the store if all its tables are there.
 void fill(const Job& job, const std::string& table, const Node& script) {
   const ExecPlan plan = job.planned(script);
   job.store.drop(table);
   job.store.create(table, plan.columns);
   try {
-    if (runs_in_store(plan, job.store)) {
-      job.store.append(table, plan.sql.query);
-    } else {
-      job.store.append(table, *job.executor.run(plan, job.cancellation, job.report));
-    }
+    if (!job.store.fill(table, plan))
+      job.store.fill(table, *job.executor.run(plan, job.cancellation, job.report));
   } catch (const Error&) {
     if (!job.cancellation.requested()) job.store.drop(table);
     throw;
@@ -119,11 +110,28 @@ std::optional<std::int64_t> count_false_pairs(const Job& job, const JoinRecord& 
   return job.number(parse_for_store(count, archive));
 }
 
+std::string fingerprint_now(const Job& job, const InputRecord& input) {
+  const auto scan =
+      input.is_summary ? as_catalogue_scan(job.planned(input.query), job.executor) : std::nullopt;
+  return scan ? hats::fingerprint_of(*scan->catalogue) : job.fingerprint(input.query);
+}
+
+/// With a key that repeats, the index could not give the table back.
+void check_unchecked_keys(const Job& job) {
+  for (const CrossmatchInput& input : job.step.inputs) {
+    if (!input.key_is_unchecked) continue;
+    const std::string fault =
+        tiles::find_key_fault(input.table, input.key, std::bind_front(&Job::rows, &job));
+    if (!fault.empty())
+      throw Error("no-key"_code, fault, "plan and join again, with another --key");
+  }
+}
+
 /// Throws Error unless the keys of the index still stand for the rows that were joined.
 void verify_inputs(const Job& job, const JoinRecord& record, const std::string& archive) {
   const bool compares = !record.inputs.empty() && !job.options.allow_changed;
   for (std::size_t i = 0; compares && i < record.inputs.size(); ++i) {
-    if (job.fingerprint(record.inputs[i].query) == record.inputs[i].query_fingerprint) continue;
+    if (fingerprint_now(job, record.inputs[i]) == record.inputs[i].query_fingerprint) continue;
     throw Error("input-changed"_code,
                 fmt::format("{} has other rows, keys, positions or errors than when {} was joined",
                             job.step.inputs.at(i).table, job.step.table),
@@ -162,10 +170,12 @@ std::string run_reduce(const Job& job) {
     throw Error("step-out-of-order"_code, fmt::format("the store has no table {}", name),
                 "run join.xml first");
   }
+  check_unchecked_keys(job);
   const std::string unfinished = scratch_name(name);
   fill(job, unfinished,
-       parse_for_store(job.plan.adql, attach_store(job.executor, store.url(), job.cancellation)));
-  const std::int64_t rows = store.count(unfinished, job.step.key);
+       parse_for_store(job.plan.adql,
+                       attach_store(job.executor, store.url(), {name}, job.cancellation)));
+  const std::int64_t rows = store.count_distinct(unfinished, job.step.key);
   if (rows != record.rows) record.pairs.clear();  // Someone has taken rows out, or put some in.
 
   record.state = JoinRecord::State::Joined;
@@ -193,7 +203,8 @@ std::string run_expand(const Job& job) {
                 "give --replace to rebuild it");
   }
   check_releases(job, record);
-  const std::string archive = attach_store(job.executor, store.url(), job.cancellation);
+  const std::string archive =
+      attach_store(job.executor, store.url(), {index_name(name)}, job.cancellation);
   Node script = parse_for_store(job.plan.adql, archive);
   tiles::keep_columns(script, job.step, job.options.columns);
   const std::string unfinished = scratch_name(name);
@@ -202,7 +213,7 @@ std::string run_expand(const Job& job) {
   const std::int64_t wanted = store.count(index_name(name));
   const std::int64_t found = store.count(unfinished);
   try {
-    if (found != wanted || store.count(unfinished, job.step.key) != wanted)
+    if (found != wanted || store.count_distinct(unfinished, job.step.key) != wanted)
       throw_changed_input(job, archive, found, wanted);
     verify_inputs(job, record, archive);  // Last, so that it sees a change during the expansion.
   } catch (const Error&) {

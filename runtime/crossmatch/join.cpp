@@ -10,8 +10,8 @@
 #include "plan/tiles/edits.h"
 #include "runtime/crossmatch/steps.h"
 #include "runtime/crossmatch/tiled_input.h"
-#include "runtime/executor/connection_pool.h"
 #include "runtime/io/parallel.h"
+#include "runtime/tiles/matcher.h"
 
 namespace adql::crossmatch {
 namespace {
@@ -22,21 +22,43 @@ std::string unfinished_name(const std::string& table) {
   return table + "_joining";
 }
 
+/// A tile's rows, each after its new key.
+class KeyedRows final : public BatchReader<> {
+ public:
+  KeyedRows(RowReader& rows, const Table& table, std::size_t tile)
+      : rows_(rows), table_(table), key_(static_cast<std::int64_t>(tile) * keys_in_a_tile) {}
+
+  const Table& table() const override { return table_; }
+
+  bool next_batch(Batch& batch) override {
+    if (!rows_.next_batch(batch)) return false;
+    ArrayBuilder keys(Type::BigInt);
+    for (std::size_t i = 0; i < batch.rows; ++i) keys.add_number(++key_);
+    batch.columns.insert(batch.columns.begin(), keys.finish());
+    return true;
+  }
+
+ private:
+  static constexpr std::int64_t keys_in_a_tile = 10'000'000'000;
+
+  RowReader& rows_;
+  const Table& table_;
+  std::int64_t key_;
+};
+
 /// Matches the tiles that are not yet in the store.
 class TileRunner {
  public:
   explicit TileRunner(const Job& job)
       : job_(job),
         map_(job.step.tiles),
-        inputs_{TiledInput(job, map_, 0), TiledInput(job, map_, 1)} {
-    CompileOptions options{.catalog = job.options.compile.catalog};
-    options.catalog.complete = true;
-    options.catalog.tables.clear();
-    for (const TiledInput& input : inputs_)
-      options.catalog.tables.push_back(std::make_shared<Table>(input.table()));
-    match_ = translate(job.plan.adql, embedded_dialect(), options);
-    if (!match_.ok()) tiles::throw_plan_fault(match_.diagnostics);
-    joined_.columns = match_.columns;
+        inputs_{std::make_shared<TiledInput>(job, map_, 0),
+                std::make_shared<TiledInput>(job, map_, 1)},
+        joined_{.columns = translated(Spatial::Auto).columns},
+        matcher_(
+            {inputs_[0], inputs_[1]},
+            [this](Spatial spatial) { return translated(spatial).statements; }, joined_.columns,
+            job.executor.options().read.resources.memory_limit() / job.options.jobs) {
     joined_.columns.insert(joined_.columns.begin(), {job.step.key, Type::BigInt});
   }
 
@@ -48,12 +70,12 @@ class TileRunner {
     Cancellation siblings(&job_.cancellation);
     for_each_in_parallel(
         2, job_.options.jobs,
-        [&](std::size_t i) { inputs[i] = inputs_[i].prepare(finished, siblings); },
+        [&](std::size_t i) { inputs[i] = inputs_[i]->prepare(finished, siblings); },
         [&] { siblings.cancel(); });
     return inputs;
   }
 
-  std::string fingerprint_now(std::size_t input) const { return inputs_[input].fingerprint_now(); }
+  std::string fingerprint_now(std::size_t input) const { return inputs_[input]->fingerprint_now(); }
 
   void run(const std::set<std::size_t>& finished) {
     std::vector<std::size_t> left;
@@ -66,8 +88,7 @@ class TileRunner {
     Cancellation siblings(&job_.cancellation);
     start_ = std::chrono::steady_clock::now();
     for_each_in_parallel(
-        left.size(), job_.options.jobs,
-        [&](std::size_t i) { keep(left[i], match(left[i], siblings)); },
+        left.size(), job_.options.jobs, [&](std::size_t i) { match(left[i], siblings); },
         [&] { siblings.cancel(); });
   }
 
@@ -77,30 +98,23 @@ class TileRunner {
     return static_cast<double>(job_.step.tiles[tile].rows) + overhead_in_rows;
   }
 
-  Spool match(std::size_t tile, const Cancellation& cancellation) {
-    SpoolSorter result(joined_, 1);
-    const Spool own = inputs_[0].take(tile, cancellation);
-    if (own.size() == 0) return result.take(0);
-    const std::shared_ptr<Connection> connection = engines_.borrow(
-        "", "", [&] { return job_.executor.connect("", cancellation); }, cancellation);
-    Engine* const engine = connection->engine.get();
-    for (const TiledInput& input : inputs_) engine->unload(input.table());
-    engine->load(inputs_[0].table(), *own.read(), cancellation);
-    engine->load(inputs_[1].table(), *inputs_[1].take(tile, cancellation).read(), cancellation);
-
-    constexpr std::int64_t keys_in_a_tile = 10'000'000'000;
-    std::int64_t key = static_cast<std::int64_t>(tile) * keys_in_a_tile;
-    const auto rows = run_statements(*engine, match_.statements, match_.columns, cancellation);
-    for (Row row; rows->next(row); row.erase(row.begin())) {
-      row.emplace(row.begin(), ++key);
-      result.add(0, row);
-    }
-    return result.take(0);
+  Translation translated(Spatial spatial) const {
+    CompileOptions options{.catalog = job_.options.compile.catalog};
+    options.spatial = spatial;
+    options.catalog.complete = true;
+    options.catalog.tables.clear();
+    for (const auto& input : inputs_)
+      options.catalog.tables.push_back(std::make_shared<Table>(input->table()));
+    Translation join = translate(job_.plan.adql, embedded_dialect(), options);
+    if (!join.ok()) tiles::throw_plan_fault(join.diagnostics);
+    return join;
   }
 
-  void keep(std::size_t tile, const Spool& rows) {
+  void match(std::size_t tile, const Cancellation& cancellation) {
+    const std::unique_ptr<RowReader> rows = matcher_.match(tile, cancellation);
+    const auto keyed = rows ? std::make_unique<KeyedRows>(*rows, joined_, tile) : nullptr;
+    job_.store.add_tile(unfinished_name(job_.step.table), keyed.get(), job_.step.table, tile);
     const std::scoped_lock lock(mutex_);
-    job_.store.append_tile(unfinished_name(job_.step.table), *rows.read(), job_.step.table, tile);
     work_done_ += work_in(tile);
     work_left_ -= work_in(tile);
     const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start_;
@@ -113,12 +127,11 @@ class TileRunner {
 
   const Job& job_;
   tiles::TileMap map_;
-  std::array<TiledInput, 2> inputs_;
-  Translation match_;
+  std::array<std::shared_ptr<TiledInput>, 2> inputs_;
   Table joined_;
-  ConnectionPool engines_;  ///< Starting one takes longer than matching a small tile.
+  tiles::Matcher matcher_;
 
-  std::mutex mutex_;  ///< For the store, and what follows.
+  std::mutex mutex_;  ///< For what follows.
   std::size_t done_ = 0;
   double work_done_ = 0;
   double work_left_ = 0;

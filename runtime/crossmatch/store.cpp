@@ -7,10 +7,11 @@
 
 #include "adql/plan/exec_plan.h"
 #include "adql/runtime/run.h"
+#include "plan/endpoint.h"
 #include "plan/join_store.h"
 #include "plan/passwords.h"
 #include "plan/sources/table_names.h"
-#include "runtime/rows/spool.h"
+#include "runtime/crossmatch/store_kinds.h"
 
 namespace adql::crossmatch {
 namespace {
@@ -62,17 +63,16 @@ std::vector<JoinRecord> read_records(const std::vector<Row>& rows) {
   return records;
 }
 
-const std::string& database_url(const std::string& url) {
-  if (can_store_tables(url)) return url;
-  throw Error("bad-store"_code, "a store must be a PostgreSQL, MySQL or SQLite database");
+bool is_folder_store(const std::string& url) {
+  return Endpoint(url).kind == Endpoint::Kind::File;
 }
 
 }  // namespace
 
-Store::Store(std::string url, const Cancellation& cancellation)
-    : url_(std::move(url)), database_(database_url(url_), Executor(), cancellation) {
+Store::Store(std::string url, const std::string& notes, const Cancellation& cancellation)
+    : url_(std::move(url)), database_(notes, Executor(), cancellation) {
   for (const auto& [table, columns] : own_tables) {
-    if (has(table)) continue;
+    if (!database_.column_names(table).empty()) continue;
     database_.execute(fmt::format("CREATE TABLE IF NOT EXISTS {} (name VARCHAR(64) NOT NULL, {})",
                                   database_.name_of(table), columns));
   }
@@ -86,61 +86,9 @@ std::vector<Row> Store::select(const std::string& query, const std::vector<Type>
   return database_.select(query, columns_of_types(types));
 }
 
-std::int64_t Store::count(const std::string& table, const std::string& column) {
-  const std::string what = column.empty() ? "*" : "DISTINCT " + database_.dialect().quote(column);
-  return integer_in(select(fmt::format("SELECT COUNT({}) FROM {}", what, database_.name_of(table)),
-                           {Type::BigInt})[0][0]);
-}
-
-void Store::with_staged(RowReader& rows, const std::vector<std::string>& statements) {
-  Table staged{.name = "adql_staged", .columns = rows.table().columns};
-  for (Column& column : staged.columns) {
-    if (column.type == Type::Boolean) column.type = Type::SmallInt;  // As queries give it.
-  }
-  try {
-    database_.load(staged, rows);
-    database_.transact(statements);
-  } catch (const Error&) {
-    database_.unload(staged);
-    throw;
-  }
-  database_.unload(staged);
-}
-
-void Store::create(const std::string& table, const std::vector<Column>& columns) {
-  with_staged(
-      *SpoolSorter({.columns = columns}, 1).take(0).read(),
-      {fmt::format(fmt::runtime(database_.dialect().storage.create), database_.name_of(table),
-                   "adql_staged", database_.declare_columns(columns))});
-}
-
-void Store::drop(const std::string& table) {
-  if (has(table)) database_.execute("DROP TABLE " + database_.name_of(table));
-}
-
-void Store::rename(const std::string& from, const std::string& to) {
-  const Dialect& dialect = database_.dialect();
-  database_.execute(fmt::format(fmt::runtime(dialect.storage.rename), database_.name_of(from),
-                                dialect.quote(to)));
-  database_.execute(fmt::format(fmt::runtime(dialect.storage.analyse), database_.name_of(to)));
-}
-
-void Store::append(const std::string& table, const std::string& query) {
-  database_.execute(fmt::format("INSERT INTO {} {}", database_.name_of(table), query));
-}
-
-void Store::append(const std::string& table, RowReader& rows) {
-  with_staged(rows,
-              {fmt::format("INSERT INTO {} SELECT * FROM adql_staged", database_.name_of(table))});
-}
-
-void Store::append_tile(const std::string& table, RowReader& rows, const std::string& join,
-                        std::size_t tile) {
-  // The primary key refuses a tile that another run has stored meanwhile.
-  with_staged(rows,
-              {fmt::format("INSERT INTO {} VALUES ({}, {})", database_.name_of("adqlc_tiles"),
-                           literal(join), tile),
-               fmt::format("INSERT INTO {} SELECT * FROM adql_staged", database_.name_of(table))});
+std::string Store::note_of_tile(const std::string& join, std::size_t tile) const {
+  return fmt::format("INSERT INTO {} VALUES ({}, {})", database_.name_of("adqlc_tiles"),
+                     literal(join), tile);
 }
 
 std::set<std::size_t> Store::finished_tiles(const std::string& join) {
@@ -193,8 +141,18 @@ void Store::save(const JoinRecord& record) {
   database_.transact(statements);
 }
 
+std::unique_ptr<Store> open_store(const std::string& url, const Resources& resources,
+                                  const Cancellation& cancellation) {
+  if (is_folder_store(url))
+    return open_folder_store(Endpoint(url).address, resources, cancellation);
+  if (can_store_tables(url)) return open_database_store(url, cancellation);
+  throw Error("bad-store"_code,
+              "a store must be a folder, or a PostgreSQL, MySQL or SQLite database");
+}
+
 std::string attach_store(Executor& executor, const std::string& url,
-                         const Cancellation& cancellation) {
+                         const std::vector<std::string>& tables, const Cancellation& cancellation) {
+  if (is_folder_store(url)) return attach_folder(executor, Endpoint(url).address, tables);
   std::vector<Archive>& archives = executor.federation().archives;
   const auto same = std::ranges::find_if(archives, [&](const Archive& archive) {
     return archive.node.replicas.size() == 1 &&
@@ -214,17 +172,21 @@ std::string attach_store(Executor& executor, const std::string& url,
 
 std::vector<JoinIndex> find_join_indexes(Executor& executor, const std::string& url,
                                          const Cancellation& cancellation) {
-  const std::string archive = attach_store(executor, url, cancellation);
+  const std::string notes = is_folder_store(url) ? notes_of_folder(Endpoint(url).address) : url;
+  const std::unique_ptr<Engine> database = executor.connect(notes, cancellation);
   std::vector<JoinIndex> indexes;
-  if (!planning::find_table(executor.federation().find(archive)->catalog, "", "adqlc_joins"))
-    return indexes;
-  const std::vector<Row> rows = all_rows(
-      *executor.connect(url, cancellation)
-           ->query(fmt::format("{} adqlc_joins", select_records), record_columns(), cancellation));
-  for (const JoinRecord& record : read_records(rows)) {
-    if (record.state != JoinRecord::State::Indexed || record.pairs.empty()) continue;
-    indexes.push_back({archive, index_name(record.name), record.pairs, record.releases});
+  std::vector<std::string> tables;
+  if (planning::find_table(database->catalog_for("adqlc_joins", cancellation), "", "adqlc_joins")) {
+    const std::vector<Row> rows = all_rows(*database->query(
+        fmt::format("{} adqlc_joins", select_records), record_columns(), cancellation));
+    for (const JoinRecord& record : read_records(rows)) {
+      if (record.state != JoinRecord::State::Indexed || record.pairs.empty()) continue;
+      indexes.push_back({"", index_name(record.name), record.pairs, record.releases});
+      tables.push_back(indexes.back().table);
+    }
   }
+  const std::string archive = attach_store(executor, url, tables, cancellation);
+  for (JoinIndex& index : indexes) index.archive = archive;
   return indexes;
 }
 

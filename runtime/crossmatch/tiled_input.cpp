@@ -11,7 +11,10 @@
 #include "plan/tiles/edits.h"
 #include "plan/tiles/partitioning.h"
 #include "plan/writer/adql_writer.h"
+#include "runtime/crossmatch/catalogues.h"
 #include "runtime/crossmatch/fingerprint.h"
+#include "runtime/tables/hats/statistics.h"
+#include "runtime/tiles/catalogue_input.h"
 
 namespace adql::crossmatch {
 namespace {
@@ -36,27 +39,18 @@ std::size_t position_column(const Table& table, const std::string& name) {
 
 TiledInput::TiledInput(const Job& job, const tiles::TileMap& map, std::size_t side)
     : job_(job),
-      map_(map),
       input_(job.step.inputs[side]),
-      has_margin_(side == 1),
       is_service_(input_.by_tile &&
                   tiles::is_remote_service(child_named(job.plan, input_.name).node)),
       adql_(child_named(job.plan, input_.name).adql),
       whole_(job.planned(adql_)),
       table_{.name = input_.name, .columns = whole_.columns, .temporary = true},
-      lon_(position_column(table_, input_.lon)),
-      lat_(position_column(table_, input_.lat)) {}
-
-void TiledInput::find_tiles(const Row& row, std::vector<std::size_t>& found) const {
-  const healpix::Direction place{nearest_double(row[lon_]).value_or(NAN),
-                                 nearest_double(row[lat_]).value_or(NAN)};
-  const bool placed = geometry::is_sky_position(place.lon, place.lat);
-  found.clear();
-  if (has_margin_) {
-    if (placed) map_.find_near(place, job_.step.margin, found);
-  } else if (const auto owner = map_.owner(placed ? std::optional(place) : std::nullopt)) {
-    found.push_back(*owner);
-  }
+      placement_{map, position_column(table_, input_.lon), position_column(table_, input_.lat),
+                 side == 1 ? std::optional(job.step.margin) : std::nullopt},
+      partitions_(input_.by_tile ? as_catalogue_scan(whole_, job.executor) : std::nullopt) {
+  if (partitions_ && (partitions_->columns[placement_.lon] != partitions_->catalogue->lon ||
+                      partitions_->columns[placement_.lat] != partitions_->catalogue->lat))
+    partitions_.reset();
 }
 
 void TiledInput::check_growth(std::int64_t rows) const {
@@ -71,7 +65,7 @@ void TiledInput::check_growth(std::int64_t rows) const {
 void TiledInput::check_uncovered(std::int64_t uncovered) const {
   // Only a join that keeps unmatched rows has a tile for those with no position. Its tiles were cut
   // to hold every row of the first input, unless the user has since taken some out.
-  const bool keeps_all = !has_margin_ && map_.owner(std::nullopt).has_value();
+  const bool keeps_all = !placement_.margin && placement_.map.owner(std::nullopt).has_value();
   if (uncovered == 0 || !keeps_all || tiles::checksum_of(job_.plan) != job_.step.checksum) return;
   throw Error("input-changed"_code,
               fmt::format("{} rows of {} lie in none of the tiles, and would be lost", uncovered,
@@ -108,37 +102,45 @@ std::string TiledInput::summary_query() const {
                  : fmt::format(", COUNT({}) AS s{}", name, i);
   }
   // A table that was too large to count is summed only around the tiles.
-  const auto cone = input_.rows ? std::nullopt : map_.cone_around_all();
+  const auto cone = input_.rows ? std::nullopt : placement_.map.cone_around_all();
   return fmt::format("SELECT {} FROM ({}\n) AS part{}", items, adql_,
                      cone ? " WHERE " + test_of(*cone) : "");
 }
 
 std::string TiledInput::fingerprint_now() const {
+  if (partitions_) return hats::fingerprint_of(*partitions_->catalogue);
   return is_service_ ? job_.fingerprint(summary_query()) : job_.fingerprint(adql_, input_);
 }
 
 InputRecord TiledInput::prepare(const std::set<std::size_t>& finished,
                                 const Cancellation& cancellation) {
-  if (is_service_) {
-    const std::string fingerprint = fingerprint_now();
-    return {fingerprint, summary_query(), fingerprint, true};
+  if (partitions_) {
+    source_ = std::make_unique<tiles::CatalogueInput>(table_, *partitions_, placement_.map,
+                                                      placement_.margin, job_.cancellation);
   }
+  if (partitions_ || is_service_) {
+    const std::string fingerprint = fingerprint_now();
+    return {fingerprint, partitions_ ? adql_ : summary_query(), fingerprint, true};
+  }
+  if (input_.by_tile) return read_through(nullptr, cancellation);
+  auto sorted = std::make_unique<tiles::SortedInput>(table_, placement_, finished);
+  InputRecord record = read_through(sorted.get(), cancellation);
+  sorted->finish();
+  source_ = std::move(sorted);
+  return record;
+}
+
+InputRecord TiledInput::read_through(tiles::SortedInput* sorted,
+                                     const Cancellation& cancellation) const {
   const std::vector<std::size_t> deciding = deciding_columns();
   Fingerprint of_all(own_columns(table_.columns, input_));
   Fingerprint of_deciding(deciding);
-  if (!input_.by_tile) sorted_.emplace(table_, job_.step.tiles.size());
   const std::unique_ptr<RowReader> rows = job_.executor.run(whole_, cancellation, job_.report);
   std::int64_t uncovered = 0;
-  std::vector<std::size_t> found;
-  for (Row row; rows->next(row);) {
-    of_all.add(row);
-    of_deciding.add(row);
-    if (!sorted_) continue;
-    find_tiles(row, found);
-    if (found.empty()) ++uncovered;
-    for (const std::size_t tile : found) {
-      if (!finished.contains(tile)) sorted_->add(tile, row);
-    }
+  for (Batch batch; rows->next_batch(batch);) {
+    of_all.add(batch);
+    of_deciding.add(batch);
+    if (sorted != nullptr) uncovered += sorted->add(batch);
   }
   check_growth(of_all.rows());
   check_uncovered(uncovered);
@@ -150,7 +152,7 @@ InputRecord TiledInput::prepare(const std::set<std::size_t>& finished,
 }
 
 std::string TiledInput::test_of(const tiles::TileMap::Cone& cone) const {
-  const double radius = cone.radius + tiles::edge_slack + (has_margin_ ? job_.step.margin : 0);
+  const double radius = cone.radius + tiles::edge_slack + placement_.margin.value_or(0);
   return fmt::format("CONTAINS(POINT({}, {}), CIRCLE({}, {}, {})) = 1",
                      planning::adql_name(input_.lon), planning::adql_name(input_.lat),
                      cone.centre.lon, cone.centre.lat, std::min(radius, 180.0));
@@ -162,21 +164,29 @@ std::string TiledInput::adql_for(std::size_t tile) const {
   std::string test =
       fmt::format("{0} IS NULL OR {1} IS NULL OR ABS({1}) > 90 OR {0} < {2} OR {0} > {3}", lon, lat,
                   geometry::least_longitude, geometry::greatest_longitude);
-  if (const auto cone = map_.cone_around(tile)) test = test_of(*cone);
+  if (const auto cone = placement_.map.cone_around(tile)) test = test_of(*cone);
   return fmt::format("SELECT * FROM ({}\n) AS part WHERE {}", adql_, test);
 }
 
-Spool TiledInput::take(std::size_t tile, const Cancellation& cancellation) {
-  if (sorted_) return sorted_->take(tile);
+Spool TiledInput::fetch(std::size_t tile, const Cancellation& cancellation) const {
   SpoolSorter kept(table_, 1);
-  const ExecPlan fetch = job_.planned(adql_for(tile));
-  const std::unique_ptr<RowReader> rows = job_.executor.run(fetch, cancellation, job_.report);
-  std::vector<std::size_t> found;
-  for (Row row; rows->next(row);) {
-    find_tiles(row, found);
-    if (std::ranges::count(found, tile) > 0) kept.add(0, row);
+  const ExecPlan query = job_.planned(adql_for(tile));
+  const std::unique_ptr<RowReader> rows = job_.executor.run(query, cancellation, job_.report);
+  std::vector<SpoolSorter::Route> routes;
+  for (Batch batch; rows->next_batch(batch); routes.clear()) {
+    placement_.route(batch, routes);
+    std::erase_if(routes, [&](const SpoolSorter::Route& route) { return route.spool != tile; });
+    for (SpoolSorter::Route& route : routes) route.spool = 0;
+    kept.add(batch, routes);
   }
   return kept.take(0);
+}
+
+bool TiledInput::put(Engine& engine, std::size_t tile, const Cancellation& cancellation) {
+  if (source_) return source_->put(engine, tile, cancellation);
+  const Spool rows = fetch(tile, cancellation);
+  engine.load(table_, *rows.read(), cancellation);
+  return rows.size() > 0;
 }
 
 }  // namespace adql::crossmatch

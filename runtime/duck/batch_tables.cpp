@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
 #include <mutex>
 
 #include "runtime/duck/vectors.h"
@@ -27,7 +26,7 @@ using SharedTable = std::shared_ptr<const BatchTable>;
 struct SharedScan {
   SharedTable table;
   std::vector<std::size_t> columns;
-  std::atomic<std::size_t> next_batch = 0;
+  BatchTable::Fetch fetch = table->start();
 };
 
 struct ThreadScan {
@@ -67,7 +66,7 @@ void scan_batches(duckdb_function_info info, duckdb_data_chunk output) {
   auto& [batch, next_row] = *static_cast<ThreadScan*>(duckdb_function_get_local_init_data(info));
   try {
     if (next_row == batch.rows) {
-      if (!shared.table->fetch(shared.next_batch++, batch)) return;
+      if (!shared.fetch(batch)) return;
       next_row = 0;
     }
     const std::size_t count = std::min<std::size_t>(batch.rows - next_row, duckdb_vector_size());

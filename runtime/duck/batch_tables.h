@@ -14,9 +14,11 @@ namespace adql::duck {
 struct BatchTable {
   std::vector<duckdb_type> types;
   std::optional<std::int64_t> rows;
-  /// Gives the batch of that number, or false past the last.
-  std::function<bool(std::size_t number, Batch&)> fetch;
-  /// How many threads may call `fetch` at once. One alone asks for them in order.
+  /// Gives the next batch, or false past the last.
+  using Fetch = std::function<bool(Batch&)>;
+  /// Called for each scan of the table. It must not throw.
+  std::function<Fetch()> start;
+  /// How many threads may call a scan's Fetch at once.
   std::size_t readers = 1;
 };
 

@@ -5,12 +5,15 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/engines/duckdb/driver.h"
 #include "runtime/executor/file_pool.h"
 #include "runtime/executor/log.h"
 #include "runtime/executor/node_rows.h"
 #include "runtime/executor/shipment.h"
 #include "runtime/rows/counted_rows.h"
 #include "runtime/rows/read_ahead.h"
+#include "runtime/tables/hats/scan.h"
+#include "runtime/tiles/tiled_query.h"
 #include "schema/loaded_names.h"
 #include "schema/overrides.h"
 
@@ -54,21 +57,24 @@ class Attempt final : public BatchReader<> {
         table_{.columns = plan_.columns},
         cancellation_(&context.cancellation, context.executor.options().node_timeout),
         connection_(std::move(connection)),
-        engine_(connection_->engine.get()) {}
+        engine_(connection_->engine.get()) {
+    engine_->report_to(&context.report);
+  }
 
   ~Attempt() override {
     cancellation_.cancel();
     ahead_.reset();
     rows_.reset();
+    engine_->report_to(nullptr);
     // An embedded database that is not kept is about to be destroyed, so its tables need no
     // dropping.
     if (plan_.node.replicas.empty() && !keeps_files()) return;
     for (const Table& table : loaded_) engine_->unload(table);
   }
 
-  void start(const std::vector<Spool>& inputs) {
+  void start(const std::vector<Spool>& inputs, FolderDelivery& delivery) {
     log_event(plan_, LogDestination::Level::Info, "started", context_.report);
-    blaming_damaged_files([&] { start_here(inputs); });
+    blaming_damaged_files([&] { start_here(inputs, delivery); });
     ahead_ = read_ahead(*rows_);
   }
 
@@ -125,7 +131,7 @@ class Attempt final : public BatchReader<> {
     return context_.executor.options().reuse == ExecutorOptions::Reuse::Files;
   }
 
-  void start_here(const std::vector<Spool>& inputs) {
+  void start_here(const std::vector<Spool>& inputs, FolderDelivery& delivery) {
     const Statements statements = statements_to_run(plan_);
     load_files(statements.tables);
     const StepContext here{context_.executor, plan_, cancellation_, context_.report};
@@ -137,16 +143,30 @@ class Attempt final : public BatchReader<> {
     for (std::size_t i = 0; i < inputs.size(); ++i) load_input(plan_.children[i], inputs[i]);
     log_event(plan_, LogDestination::Level::Debug, statements.query, context_.report);
     start_timer();
-    try {
-      rows_ = rows_of_statements(here, *engine_, statements, plan_.columns);
-    } catch (const Error& error) {
-      // The sky kernels keep a table in memory. The SQL that does without them can spill to disk.
-      if (error.diagnostic().code != "out-of-memory") throw;
-      const Statements portable = portable_statements(plan_);
-      if (portable.query == statements.query && portable.setup == statements.setup) throw;
-      rows_ = rows_of_statements(here, *engine_, portable, plan_.columns);
-    }
+    if (dialect_of(plan_.node).target.sky_kernels) return start_embedded(statements);
+    delivery.is_done =
+        !delivery.path.empty() &&
+        engine_->write_folder(statements, plan_.columns, delivery.path, cancellation_);
+    rows_ = delivery.is_done ? Spool(table_, 0).read()
+                             : rows_of_statements(here, *engine_, statements, plan_.columns);
   }
+
+  void start_embedded(const Statements& statements) {
+    const auto catalogue_of = [this](const Table& table) {
+      const auto found = catalogues_.find(loaded_table_name(table));
+      return table.temporary && found != catalogues_.end() ? found->second : nullptr;
+    };
+    if (query_) {
+      rows_ = tiles::run_by_tile(
+          *query_, {*engine_, catalogue_of, resources(), cancellation_, context_.report, loaded_});
+    }
+    const auto compile = [&](Spatial spatial) {
+      return spatial == Spatial::Auto ? statements : portable_statements(plan_);
+    };
+    if (!rows_) rows_ = run_compiled(*engine_, compile, plan_.columns, cancellation_);
+  }
+
+  const Resources& resources() const { return context_.executor.options().read.resources; }
 
   void load_files(const std::vector<TableUse>& uses) {
     for (const TableUse& use : uses) {
@@ -156,7 +176,12 @@ class Attempt final : public BatchReader<> {
       const std::string name = loaded_table_name(*use.table);
       if (file == plan_.node.files.end() || connection_->kept_files.contains(name)) continue;
       loaded_.push_back({.name = name});
-      const bool is_complete = load_file(*file, use);
+      const std::unique_ptr<TableReader> reader = context_.executor.files().input(*file).open();
+      if (reader->catalogue()) {
+        load_catalogue(*file, *reader, use);
+        continue;
+      }
+      const bool is_complete = load_file(*file, *reader, use);
       // Each query that reads a file that was cut short must say so, and so loads it again.
       if (!keeps_files() || !is_complete) continue;
       loaded_.pop_back();
@@ -164,21 +189,41 @@ class Attempt final : public BatchReader<> {
     }
   }
 
+  /// The engine gets only the part of the sky that this query needs, so the table is never kept.
+  void load_catalogue(const TableFile& file, TableReader& reader, const TableUse& use) {
+    const ChosenColumns chosen(reader, use, false);
+    hats::Scan scan{reader.catalogue(), chosen.positions()};
+    catalogues_[chosen.table().name] = scan.catalogue;
+    if (!query_) query_ = optimised_query(plan_);
+    if (query_)
+      scan.selection = tiles::selection_of(query_->program, *use.table, scan.catalogue->position());
+    Table table = chosen.table();
+    table.row_count = use.table->row_count;
+    const auto open = [this, scan, name = "load " + file.table] {
+      const bool is_shipped = !plan_.node.replicas.empty();
+      return std::make_unique<ReportedRows>(hats::read_all(scan, resources(), cancellation_),
+                                            context_.report, name, is_shipped);
+    };
+    if (engine_->stream(table, open)) return;
+    const std::optional<ParquetScan> files = scan.files();
+    if (!files || !engine_->scan(table, *files, scan.columns))
+      engine_->load(table, *open(), cancellation_);
+  }
+
   /// Returns false if the file says that it lacks rows.
-  bool load_file(const TableFile& file, const TableUse& use) {
-    const std::unique_ptr<TableReader> reader = context_.executor.files().input(file).open();
+  bool load_file(const TableFile& file, TableReader& reader, const TableUse& use) {
     Report::Timer timer(context_.report, "load " + file.table, !plan_.node.replicas.empty());
-    ChosenColumns chosen(*reader, use, keeps_files());
-    const ParquetScan* files = reader->parquet_scan();
+    ChosenColumns chosen(reader, use, keeps_files());
+    const ParquetScan* files = reader.parquet_scan();
     if (files != nullptr && engine_->scan(chosen.table(), *files, chosen.positions())) {
       scanned_.emplace_back(file, chosen.positions());
-      timer.count_rows(static_cast<std::size_t>(reader->table().row_count.value_or(0)));
+      timer.count_rows(static_cast<std::size_t>(reader.table().row_count.value_or(0)));
     } else {
       const std::unique_ptr<RowReader> ahead = read_ahead(chosen);
       CountedRows counted(*ahead, timer);
       engine_->load(chosen.table(), counted, cancellation_);
     }
-    if (!reader->truncated()) return true;
+    if (!reader.truncated()) return true;
     context_.report.mark_partial(
         "truncated-input"_code,
         fmt::format("table {} lacks rows: its service cut it short", file.table));
@@ -211,6 +256,9 @@ class Attempt final : public BatchReader<> {
   std::vector<Table> loaded_;  ///< To drop at the end.
   /// The files that the engine reads for itself, each with the places of the columns that it reads.
   std::vector<std::pair<TableFile, std::vector<std::size_t>>> scanned_;
+  /// By their tables' names in the engine. Only with any is the plan's query looked into.
+  std::map<std::string, std::shared_ptr<const hats::Catalogue>> catalogues_;
+  std::optional<BoundQuery> query_;
   std::unique_ptr<Report::Timer> timer_;
   std::unique_ptr<RowReader> rows_;
   std::unique_ptr<RowReader> ahead_;
@@ -226,9 +274,10 @@ std::shared_ptr<Connection> connect_node(const StepContext& context, const std::
 
 std::unique_ptr<RowReader> start_attempt(const StepContext& context,
                                          std::shared_ptr<Connection> connection,
-                                         const std::vector<Spool>& inputs) {
+                                         const std::vector<Spool>& inputs,
+                                         FolderDelivery& delivery) {
   auto attempt = std::make_unique<Attempt>(context, std::move(connection));
-  naming_the_node(context, [&] { attempt->start(inputs); });
+  naming_the_node(context, [&] { attempt->start(inputs, delivery); });
   return attempt;
 }
 

@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "plan/endpoint.h"
 #include "plan/passwords.h"
 #include "runtime/executor/storable.h"
 #include "runtime/executor/writable_database.h"
+#include "runtime/io/draft_folder.h"
 #include "runtime/io/http/client.h"
 #include "schema/overrides.h"
 
@@ -52,10 +55,28 @@ void post_rows(RowReader& rows, const std::string& url, const Cancellation& canc
 
 }  // namespace
 
+std::string new_folder_of(const Destination& destination) {
+  namespace fs = std::filesystem;
+  const Endpoint target(destination.url);
+  if (target.kind != Endpoint::Kind::File || !target.address.ends_with('/')) return {};
+  std::error_code failure;
+  const fs::path folder = fs::absolute(target.address).lexically_normal().parent_path();
+  if (!fs::exists(folder, failure) || (fs::is_directory(folder) && fs::is_empty(folder, failure)))
+    return folder;
+  throw Error("write-failed"_code,
+              fmt::format("cannot write {}: it is there already", target.address),
+              "remove it, or choose another name");
+}
+
 void send_to_destination(RowReader& rows, const Destination& destination, const Executor& executor,
                          const Cancellation& cancellation) {
   const Endpoint target(destination.url);
-  if (target.kind == Endpoint::Kind::File) {
+  if (const std::string folder = new_folder_of(destination); !folder.empty()) {
+    DraftFolder draft(folder);
+    copy_rows(rows, *create_table(draft.path_for("part-00000.parquet"), rows.table()));
+    new_folder_of(destination);  // Nothing may have come to be there meanwhile.
+    draft.finish();
+  } else if (target.kind == Endpoint::Kind::File) {
     copy_rows(rows,
               *create_table(target.address, rows.table(), {}, executor.options().read.resources));
   } else if (target.kind == Endpoint::Kind::Web) {

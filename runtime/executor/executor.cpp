@@ -58,10 +58,13 @@ class Step {
       : context_{executor, plan, cancellation, report},
         plan_(plan),
         shared_(shared),
-        is_root_(is_root) {}
+        is_root_(is_root),
+        delivery_{is_root && plan.destination ? new_folder_of(*plan.destination) : ""} {}
 
   /// Whether a node has sent the rows to the plan's destination itself.
-  bool is_delivered() const { return shipment_ && shipment_->plan().destination; }
+  bool is_delivered() const {
+    return delivery_.is_done || (shipment_ && shipment_->plan().destination);
+  }
 
   std::unique_ptr<RowReader> start() {
     if (!plan_.skipped.empty()) {
@@ -90,7 +93,7 @@ class Step {
       return start_attempt(context_, std::move(connection), *shipment_);
     }
     if (inputs_.size() < plan_.children.size()) make_inputs();
-    return start_attempt(context_, std::move(connection), inputs_);
+    return start_attempt(context_, std::move(connection), inputs_, delivery_);
   }
 
   void make_shipment(const RemoteNode& node) {
@@ -141,6 +144,7 @@ class Step {
   const ExecPlan& plan_;
   SharedRows& shared_;
   bool is_root_;
+  FolderDelivery delivery_;
   std::vector<Spool> inputs_;
   std::unique_ptr<Shipment> shipment_;
   bool making_inputs_ = false;

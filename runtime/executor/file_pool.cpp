@@ -1,5 +1,6 @@
 #include "runtime/executor/file_pool.h"
 
+#include "runtime/tables/hats/scan.h"
 #include "runtime/tables/locations.h"
 #include "runtime/tables/parquet/scan.h"
 
@@ -18,6 +19,7 @@ std::vector<Table> FilePool::describe(const std::vector<TableFile>& files) {
     tables.push_back(local_table(files[i].table, *readers[i]));
     if (const ParquetScan* scan = readers[i]->parquet_scan())
       std::ranges::copy(scan->paths(), std::back_inserter(parquet_paths_));
+    catalogues_[files[i].location] = readers[i]->catalogue();
     unread_.emplace(files[i].location, std::move(readers[i]));
   }
   return tables;
@@ -33,9 +35,16 @@ TableInput FilePool::input(const TableFile& file) {
           }};
 }
 
+std::shared_ptr<const hats::Catalogue> FilePool::catalogue(const TableFile& file) {
+  const std::lock_guard lock(mutex_);
+  return catalogues_[file.location];
+}
+
 std::unique_ptr<TableReader> FilePool::open(const std::string& location) {
   const auto [file, part] = FileAndPart(location);
   if (names_many_files(file)) return open_table(location, options_);
+  if (auto catalogue = is_opened(file) ? nullptr : hats::find_catalogue(location, options_))
+    return hats::open_catalogue(std::move(catalogue), options_.resources);
   ReadOptions options = options_;
   options.path = file;
   options.part = part;
@@ -51,6 +60,11 @@ void FilePool::provide(const std::string& location, decltype(TableInput::open) o
   const std::lock_guard lock(mutex_);
   unread_.erase(location);
   provided_[location] = std::move(open);
+}
+
+bool FilePool::is_opened(const std::string& location) {
+  const std::lock_guard lock(mutex_);
+  return opened_.contains(location);
 }
 
 std::shared_ptr<DiskFile> FilePool::on_disk(const std::string& location) {

@@ -23,6 +23,8 @@ class FilePool {
   /// Opens the files, and describes each as a temporary table.
   std::vector<Table> describe(const std::vector<TableFile>& files);
   TableInput input(const TableFile& file);
+  /// Null unless the file has been described, and is a HATS catalogue.
+  std::shared_ptr<const hats::Catalogue> catalogue(const TableFile& file);
   /// From now on, reading `location` calls `open` instead, so that rows need not be in a file.
   void provide(const std::string& location, decltype(TableInput::open) open);
   /// Of the Parquet files that have been described.
@@ -30,6 +32,7 @@ class FilePool {
 
  private:
   std::unique_ptr<TableReader> open(const std::string& location);
+  bool is_opened(const std::string& location);
   std::shared_ptr<DiskFile> on_disk(const std::string& location);
 
   ReadOptions options_;
@@ -37,6 +40,7 @@ class FilePool {
   std::map<std::string, decltype(TableInput::open)> provided_;
   std::multimap<std::string, std::unique_ptr<TableReader>> unread_;  ///< By location.
   std::vector<std::string> parquet_paths_;
+  std::map<std::string, std::shared_ptr<const hats::Catalogue>> catalogues_;  ///< By location.
   std::map<std::string, std::shared_future<std::shared_ptr<DiskFile>>> opened_;
 };
 

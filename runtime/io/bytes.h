@@ -11,6 +11,8 @@ namespace adql {
 
 /// The same without URLs, so that the caller needs no HTTP library.
 std::unique_ptr<ByteSource> open_local_source(const std::string& location);
+/// The same as open_source(), but null if there is no such file.
+std::unique_ptr<ByteSource> open_source_if_any(const std::string& location);
 /// What messages call it.
 std::string displayed_location(const std::string& location);
 /// These decompress gzip and bzip2 data; `name` is what messages call it.

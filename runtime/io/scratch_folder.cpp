@@ -10,8 +10,6 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "runtime/io/disk_file.h"
-
 namespace adql {
 namespace {
 
@@ -41,7 +39,7 @@ pid_t start_remover(std::string folder, int input) {
 
 }  // namespace
 
-ScratchFolder::ScratchFolder() : path_(temporary_folder() + "/adqlc-XXXXXX") {
+ScratchFolder::ScratchFolder(const std::string& parent) : path_(parent + "/.adqlc-XXXXXX") {
   std::array<int, 2> ends{};
   if (mkdtemp(path_.data()) == nullptr) {
     path_.clear();

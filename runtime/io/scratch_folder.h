@@ -4,13 +4,15 @@
 
 #include <string>
 
+#include "runtime/io/disk_file.h"
+
 namespace adql {
 
-/// A new folder in $TMPDIR that only this user can read, for a library that names its own
-/// temporary files. It goes with all that it holds, even if this process is killed.
+/// A new folder that only this user can read, for temporary files that need names. It goes with all
+/// that it holds, even if this process is killed.
 class ScratchFolder {
  public:
-  ScratchFolder();
+  explicit ScratchFolder(const std::string& parent = temporary_folder());
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;
   ~ScratchFolder();

@@ -109,6 +109,51 @@ Array converted(const Array& array, std::size_t rows, Type type) {
   return cells.finish();
 }
 
+std::vector<double> numbers_of(const Array& array, std::size_t rows) {
+  std::vector<double> numbers(rows, NAN);
+  const bool is_plain = with_number_type(array.layout, [&]<typename Number>(Number) {
+    for (std::size_t i = 0; i < rows; ++i) {
+      if (!array.is_null(i)) numbers[i] = static_cast<double>(array.cells<Number>()[i]);
+    }
+  });
+  Value cell;
+  for (std::size_t i = 0; !is_plain && i < rows; ++i) {
+    array.get(i, cell);
+    numbers[i] = nearest_double(cell).value_or(NAN);
+  }
+  return numbers;
+}
+
+Batch rows_at(const Batch& batch, RowNumbers rows) {
+  Batch chosen{rows.size(), std::vector<Array>(batch.columns.size())};
+  for (std::size_t i = 0; i < batch.columns.size(); ++i) {
+    if (batch.columns[i].layout == Layout::Null) continue;
+    ArrayBuilder cells(batch.columns[i].layout);
+    cells.add(batch.columns[i], rows);
+    chosen.columns[i] = cells.finish();
+  }
+  return chosen;
+}
+
+void ArrayBuilder::add(const Array& cells, RowNumbers rows) {
+  const auto copy_numbers = [&]<typename Number>(Number) {
+    const auto* const given = cells.cells<Number>();
+    if (cells.validity != nullptr) {
+      for (const std::uint32_t row : rows) cells.is_null(row) ? add_null() : add_number(given[row]);
+      return;
+    }
+    auto* next = reinterpret_cast<Number*>(extend(rows.size() * sizeof(Number)));
+    for (const std::uint32_t row : rows) *next++ = given[row];
+    size_ += rows.size();
+  };
+  if (cells.layout == layout_ && with_number_type(layout_, copy_numbers)) return;
+  Value cell;
+  for (const std::uint32_t row : rows) {
+    cells.get(row, cell);
+    add(cell);
+  }
+}
+
 void ArrayBuilder::add(const Value& cell) {
   const auto* number = std::get_if<double>(&cell);
   if (is_null(cell) || (number != nullptr && std::isnan(*number))) return add_null();
@@ -194,6 +239,11 @@ BatchBuilder::BatchBuilder(const std::vector<Column>& columns) {
 void BatchBuilder::add(const Row& row) {
   for (std::size_t i = 0; i < columns_.size(); ++i) columns_[i].add(row[i]);
   ++rows_;
+}
+
+void BatchBuilder::add(const Batch& batch, RowNumbers rows) {
+  for (std::size_t i = 0; i < columns_.size(); ++i) columns_[i].add(batch.columns[i], rows);
+  rows_ += rows.size();
 }
 
 std::size_t BatchBuilder::bytes() const {

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <memory>
+#include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -42,16 +43,26 @@ Array without_nans(Array array, std::size_t rows);
 /// The same cells in the layout of `type`, as far as that holds them.
 Array converted(const Array& array, std::size_t rows, Type type);
 
+/// Each cell as a double, and NaN if it is NULL or no number.
+std::vector<double> numbers_of(const Array& array, std::size_t rows);
+
+/// Places in a batch.
+using RowNumbers = std::span<const std::uint32_t>;
+/// A copy of those rows, in that order.
+Batch rows_at(const Batch& batch, RowNumbers rows);
+
 /// Makes an array a cell at a time. If a cell does not fit the layout of the column's type, the
 /// array becomes one of Values, so nothing is lost.
 class ArrayBuilder {
  public:
-  explicit ArrayBuilder(Type type) : wanted_(layout_of(type)), layout_(wanted_) {}
+  explicit ArrayBuilder(Array::Layout layout) : wanted_(layout), layout_(layout) {}
+  explicit ArrayBuilder(Type type) : ArrayBuilder(layout_of(type)) {}
 
   Array::Layout layout() const { return layout_; }
   std::size_t bytes() const { return used_ + 8 * offsets_.size(); }
 
   void add(const Value& cell);
+  void add(const Array& cells, RowNumbers rows);
   void add_null();
   /// These two need the layout to be that of their argument.
   template <typename Number>
@@ -95,6 +106,7 @@ class BatchBuilder {
   explicit BatchBuilder(const std::vector<Column>& columns);
 
   void add(const Row& row);
+  void add(const Batch& batch, RowNumbers rows);
   std::size_t rows() const { return rows_; }
   std::size_t bytes() const;
   /// Large enough that passing it on costs little, and small enough for the processor's cache.

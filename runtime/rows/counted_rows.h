@@ -20,4 +20,17 @@ class CountedRows final : public BatchReader<> {
   Report::Timer& timer_;
 };
 
+/// The same as a step of its own, which lasts as long as the reader.
+class ReportedRows final : public BatchReader<> {
+ public:
+  ReportedRows(std::unique_ptr<RowReader> source, Report& report, std::string step, bool is_shipped)
+      : source_(std::move(source)), timer_(report, std::move(step), is_shipped) {}
+  const Table& table() const override { return source_->table(); }
+  bool next_batch(Batch& batch) override { return CountedRows(*source_, timer_).next_batch(batch); }
+
+ private:
+  std::unique_ptr<RowReader> source_;
+  Report::Timer timer_;
+};
+
 }  // namespace adql

@@ -9,7 +9,8 @@ namespace {
 
 class ReadAhead final : public BatchReader<> {
  public:
-  explicit ReadAhead(RowReader& source) : source_(source), thread_([this] { produce(); }) {}
+  ReadAhead(RowReader& source, std::size_t most_bytes)
+      : source_(source), channel_(most_bytes), thread_([this] { produce(); }) {}
   ~ReadAhead() override { channel_.close(); }
 
   const Table& table() const override { return source_.table(); }
@@ -27,14 +28,14 @@ class ReadAhead final : public BatchReader<> {
   }
 
   RowReader& source_;
-  Channel channel_{std::size_t{2} << 20U};
+  Channel channel_;
   std::jthread thread_;
 };
 
 }  // namespace
 
-std::unique_ptr<RowReader> read_ahead(RowReader& source) {
-  return std::make_unique<ReadAhead>(source);
+std::unique_ptr<RowReader> read_ahead(RowReader& source, std::size_t most_bytes) {
+  return std::make_unique<ReadAhead>(source, most_bytes);
 }
 
 }  // namespace adql

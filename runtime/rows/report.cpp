@@ -5,13 +5,15 @@
 
 namespace adql {
 
-Report::Timer::Timer(Report& report, std::string name, bool shipped, std::int64_t total)
+Report::Timer::Timer(Report& report, std::string name, bool shipped, std::int64_t total,
+                     std::string_view unit)
     : report_(report) {
   const std::lock_guard lock(report.mutex_);
   record_ = &report.records_.emplace_back();
   record_->name = std::move(name);
   record_->shipped = shipped;
   record_->total = total;
+  record_->unit = unit;
 }
 
 Report::Timer::~Timer() {
@@ -44,7 +46,7 @@ std::vector<Report::Step> Report::steps() const {
   for (const Record& record : records_) {
     const std::chrono::duration<double> time = record.end.value_or(Clock::now()) - record.start;
     steps.push_back({record.name, record.rows, time.count(), record.shipped, record.end.has_value(),
-                     record.remote, record.total});
+                     record.remote, record.total, record.unit});
   }
   return steps;
 }

@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::size_t least_block_bytes = 1 << 12;
 constexpr std::size_t most_block_bytes = 1 << 20;
-constexpr std::size_t all_blocks_bytes = 1 << 24;
+constexpr std::size_t all_blocks_bytes = 1 << 25;
 
 [[noreturn]] void throw_spool_failure() {
   throw Error("cannot-spool"_code,
@@ -85,8 +85,9 @@ struct Spool::Store {
   std::vector<std::variant<Batch, SpooledBlock>> batches;
   std::int64_t rows = 0;
   std::size_t bytes_in_memory = 0;
+  std::size_t most_bytes_in_memory = 0;
 
-  void add(Batch batch, std::size_t most_bytes_in_memory) {
+  void add(Batch batch) {
     rows += static_cast<std::int64_t>(batch.rows);
     const std::size_t bytes = size_in_bytes(batch);
     if (bytes_in_memory + bytes > most_bytes_in_memory) {
@@ -115,11 +116,18 @@ class Spool::Reader final : public BatchReader<> {
   std::size_t next_ = 0;
 };
 
+Spool::Spool(Table table, std::size_t most_bytes_in_memory) : store_(std::make_shared<Store>()) {
+  store_->backing->table = std::move(table);
+  store_->most_bytes_in_memory = most_bytes_in_memory;
+}
+
 Spool::Spool(RowReader& rows, std::size_t most_bytes_in_memory)
-    : store_(std::make_shared<Store>()) {
-  store_->backing->table = rows.table();
-  for (Batch batch; rows.next_batch(batch);)
-    store_->add(std::exchange(batch, {}), most_bytes_in_memory);
+    : Spool(rows.table(), most_bytes_in_memory) {
+  for (Batch batch; rows.next_batch(batch);) add(std::exchange(batch, {}));
+}
+
+void Spool::add(Batch batch) {
+  store_->add(std::move(batch));
 }
 
 std::int64_t Spool::size() const {
@@ -145,7 +153,8 @@ std::unique_ptr<RowReader> Spool::read() const {
 }
 
 SpoolSorter::SpoolSorter(Table table, std::size_t spools)
-    : block_bytes_(
+    : routed_(spools),
+      block_bytes_(
           std::clamp(all_blocks_bytes / (spools + 1), least_block_bytes, most_block_bytes)) {
   const auto backing = std::make_shared<SpoolBacking>();
   backing->table = std::move(table);
@@ -158,12 +167,25 @@ SpoolSorter::SpoolSorter(Table table, std::size_t spools)
 void SpoolSorter::add(std::size_t spool, const Row& row) {
   BatchBuilder& rows = last_rows_[spool];
   rows.add(row);
-  if (rows.bytes() >= block_bytes_) stores_[spool]->add(rows.finish(), 0);
+  if (rows.bytes() >= block_bytes_) stores_[spool]->add(rows.finish());
+}
+
+void SpoolSorter::add(const Batch& batch, const std::vector<Route>& routes) {
+  for (const auto [spool, row] : routes) routed_[spool].push_back(row);
+  for (const Route& route : routes) {
+    std::vector<std::uint32_t>& routed = routed_[route.spool];
+    if (routed.empty()) continue;
+    BatchBuilder& rows = last_rows_[route.spool];
+    rows.add(batch, routed);
+    routed.clear();
+    if (rows.bytes() >= block_bytes_) stores_[route.spool]->add(rows.finish());
+  }
 }
 
 Spool SpoolSorter::take(std::size_t spool) {
   BatchBuilder& rows = last_rows_[spool];
-  if (rows.rows() > 0) stores_[spool]->add(rows.finish(), SIZE_MAX);
+  stores_[spool]->most_bytes_in_memory = SIZE_MAX;
+  if (rows.rows() > 0) stores_[spool]->add(rows.finish());
   return Spool(std::move(stores_[spool]));
 }
 

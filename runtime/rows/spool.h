@@ -14,8 +14,13 @@ namespace adql {
 /// any number of threads may read them.
 class Spool {
  public:
+  /// With no rows yet.
+  Spool(Table table, std::size_t most_bytes_in_memory);
   /// Reads `rows` to the end. Throws Error if the disk is full.
   explicit Spool(RowReader& rows, std::size_t most_bytes_in_memory = std::size_t{1} << 20U);
+
+  /// Only before any copy is read. Throws Error if the disk is full.
+  void add(Batch batch);
 
   std::int64_t size() const;
   std::size_t bytes_in_memory() const;
@@ -40,12 +45,19 @@ class SpoolSorter {
 
   /// Throws Error if the disk is full.
   void add(std::size_t spool, const Row& row);
+  struct Route {
+    std::size_t spool;
+    std::uint32_t row;
+  };
+  /// A row of the batch may have any number of routes.
+  void add(const Batch& batch, const std::vector<Route>& routes);
   /// Once for each spool, after the last add(). Safe from many threads.
   Spool take(std::size_t spool);
 
  private:
   std::vector<std::shared_ptr<Spool::Store>> stores_;
   std::vector<BatchBuilder> last_rows_;
+  std::vector<std::vector<std::uint32_t>> routed_;  ///< For each spool, while a batch is added.
   std::size_t block_bytes_;
 };
 

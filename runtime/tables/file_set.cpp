@@ -218,8 +218,12 @@ class FileSet final : public BatchReader<TableReader> {
       const ParquetScan own = file.scan.value_or(ParquetScan{});
       ParquetScan::Part part = own.parts.front();
       part.values.clear();
-      for (std::size_t i = 0; i < table_.columns.size(); ++i)
+      part.sources.assign(table_.columns.size(), {});
+      for (std::size_t i = 0; i < table_.columns.size(); ++i) {
         part.values.push_back(sql_for(file, own.parts.front(), i));
+        if (file.places[i] < file.own_width())
+          part.sources[i] = own.parts.front().sources[file.places[i]];
+      }
       if (!whole.parts.empty() && whole.parts.back().is_like(part)) {
         whole.parts.back().paths.push_back(part.paths.front());
       } else {

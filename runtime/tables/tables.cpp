@@ -13,6 +13,8 @@
 #include "runtime/tables/file_set.h"
 #include "runtime/tables/fits/fits.h"
 #include "runtime/tables/fixed_width/fixed_width.h"
+#include "runtime/tables/hats/scan.h"
+#include "runtime/tables/hats/writer.h"
 #include "runtime/tables/ipac/ipac.h"
 #include "runtime/tables/locations.h"
 #include "runtime/tables/parquet/parquet.h"
@@ -162,6 +164,7 @@ std::optional<TableFormat> format_named(std::string_view name) {
       {"fits", Fits},
       {"fit", Fits},
       {"application/fits", Fits},
+      {"hats", Hats},
       {"parquet", Parquet},
       {"parq", Parquet},
       {"pq", Parquet},
@@ -183,6 +186,7 @@ std::string_view media_type(TableFormat format) {
     case TableFormat::VoTableBinary: return "application/x-votable+xml;serialization=BINARY2";
     case TableFormat::Fits: return "application/fits";
     case TableFormat::Parquet: return "application/vnd.apache.parquet";
+    case TableFormat::Hats: break;
   }
   return {};
 }
@@ -191,6 +195,8 @@ std::unique_ptr<TableReader> open_table(const std::string& location, const ReadO
   const auto [file, part] = FileAndPart(location);
   ReadOptions located = options;
   if (!part.empty()) located.part = part;
+  if (auto catalogue = part.empty() ? hats::find_catalogue(file, options) : nullptr)
+    return hats::open_catalogue(std::move(catalogue), options.resources);
   if (names_many_files(file)) return open_file_set(file, list_table_files(file), located);
   if (file != "-") located.path = file;
   return open_table(open_source(file), displayed_location(file), located);
@@ -221,6 +227,12 @@ std::unique_ptr<TableWriter> create_table(const std::string& path, const Table& 
         fmt::format("cannot tell which format to write from the name {}", path),
         "end it with .csv, .tsv, .ecsv, .vot, .b2vot, .fits or .parquet, and .gz to compress it");
   }
+  if (format == TableFormat::Hats) {
+    hats::check_writable(path, table);
+    return with_plainest_types(table, [path, resources](const Table& typed) {
+      return hats::write_catalogue(path, typed, resources);
+    });
+  }
   auto sink = open_sink(path);
   return create_table(is_gzip_path(path) ? gzip(std::move(sink)) : std::move(sink), table, *format,
                       resources);
@@ -231,6 +243,9 @@ std::unique_ptr<TableWriter> create_table(std::unique_ptr<ByteSink> sink, const 
   if (format == TableFormat::Csv || format == TableFormat::Tsv) {
     return write_csv(std::move(sink), table, {format == TableFormat::Csv ? ',' : '\t'}, resources);
   }
+  if (format == TableFormat::Hats)
+    throw Error("cannot-write-hats"_code,
+                "a HATS catalogue is a folder, and not a stream of bytes");
   // A std::function must be copyable.
   const auto held = std::make_shared<std::unique_ptr<ByteSink>>(std::move(sink));
   return with_plainest_types(table, [held, format, resources](const Table& typed) {

@@ -102,12 +102,14 @@ struct CrossmatchInput {
   std::string stored_key;  ///< That column in the joined table; empty for a drop-out.
   std::string release;
   std::string lon, lat;  ///< The child's columns that place a row, in degrees.
-  /// An index finds one tile's rows. Otherwise the table is read once, and sorted into tiles here.
+  /// An index or partitions give one tile's rows. Otherwise the table is read once, and sorted
+  /// here.
   bool by_tile = false;
   /// The rows from which the coverage was computed, if it was. With more, it may be too small.
   std::optional<std::int64_t> rows;
   /// Of the child's rows when the tiles were cut. A service has none, nor has a plan from 0.2.0.
   std::string fingerprint;
+  bool key_is_unchecked = false;  ///< Planning read no rows, so reducing must look for repeats.
 };
 
 struct Tile {

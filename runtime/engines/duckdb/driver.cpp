@@ -122,6 +122,14 @@ class DuckDb final : public Engine {
     return true;
   }
 
+  bool stream(const Table& given, const OpenRows& open) override {
+    const Table table = as_loaded(given);
+    const HeldTable held = stream_table(table, open, threads_, batch_tables_);
+    create_view(table, held.query);
+    loaded_[table.name] = {held.batches};
+    return true;
+  }
+
   void unload(const Table& table) noexcept override {
     clean_up(*this, "DROP VIEW IF EXISTS temp." + duck::name_in_sql(table.name));
     loaded_.erase(table.name);
@@ -231,6 +239,20 @@ class DuckDb final : public Engine {
 };
 
 }  // namespace
+
+std::unique_ptr<RowReader> run_compiled(Engine& engine, const Compile& compile,
+                                        const std::vector<Column>& columns,
+                                        const Cancellation& cancellation) {
+  const Statements statements = compile(Spatial::Auto);
+  try {
+    return run_statements(engine, statements, columns, cancellation);
+  } catch (const Error& error) {
+    if (error.diagnostic().code != "out-of-memory") throw;
+    const Statements portable = compile(Spatial::Portable);
+    if (portable.query == statements.query && portable.setup == statements.setup) throw;
+    return run_statements(engine, portable, columns, cancellation);
+  }
+}
 
 std::unique_ptr<Engine> open_duckdb(const std::string& path, const Resources& resources,
                                     std::vector<std::string> readable) {

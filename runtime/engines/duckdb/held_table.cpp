@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
 #include <cmath>
+#include <mutex>
 
 #include "base/number_range.h"
 #include "base/text.h"
@@ -81,6 +83,33 @@ std::string held_value(Type type, std::size_t place) {
   return fmt::format("c{}", place);
 }
 
+HeldTable as_held(const std::shared_ptr<duck::BatchTable>& batches, const std::vector<Type>& types,
+                  duck::BatchTables& tables) {
+  std::vector<std::string> values;
+  for (const Type type : types) {
+    batches->types.push_back(duck::vector_type(type));
+    values.push_back(held_value(type, values.size()));
+  }
+  return {batches, fmt::format("SELECT {} FROM {}", join(values, ", "), tables.add(batches))};
+}
+
+/// One scan of a stream, which DuckDB's threads take turns to read.
+struct StreamScan {
+  OpenRows open;
+  std::mutex mutex;
+  std::unique_ptr<RowReader> rows;
+
+  bool fetch(Batch& batch) {
+    const std::lock_guard lock(mutex);
+    if (open) rows = std::exchange(open, nullptr)();
+    // After a failure or the end, the other threads must not read on.
+    std::unique_ptr<RowReader> held = std::move(rows);
+    if (!held || !held->next_batch(batch)) return false;
+    rows = std::move(held);
+    return true;
+  }
+};
+
 }  // namespace
 
 HeldTable hold_table(const std::vector<Column>& columns, const Spool& rows, std::size_t threads,
@@ -88,16 +117,31 @@ HeldTable hold_table(const std::vector<Column>& columns, const Spool& rows, std:
   const auto batches = std::make_shared<duck::BatchTable>();
   batches->rows = rows.size();
   batches->readers = std::clamp<std::size_t>(rows.batch_count(), 1, threads);
-  batches->fetch = [rows](std::size_t number, Batch& batch) {
-    if (number < rows.batch_count()) batch = rows.batch(number);
-    return number < rows.batch_count();
+  batches->start = [rows] {
+    return [rows, next = std::make_shared<std::atomic<std::size_t>>()](Batch& batch) {
+      const std::size_t number = (*next)++;
+      if (number < rows.batch_count()) batch = rows.batch(number);
+      return number < rows.batch_count();
+    };
   };
-  std::vector<std::string> values;
-  for (const Type type : held_types(columns, rows)) {
-    batches->types.push_back(duck::vector_type(type));
-    values.push_back(held_value(type, values.size()));
-  }
-  return {batches, fmt::format("SELECT {} FROM {}", join(values, ", "), tables.add(batches))};
+  return as_held(batches, held_types(columns, rows), tables);
+}
+
+HeldTable stream_table(const Table& table, const OpenRows& open, std::size_t threads,
+                       duck::BatchTables& tables) {
+  const auto batches = std::make_shared<duck::BatchTable>();
+  batches->rows = table.row_count;
+  batches->readers = threads;
+  batches->start = [open] {
+    const auto scan = std::make_shared<StreamScan>();
+    scan->open = open;
+    return std::bind_front(&StreamScan::fetch, scan);
+  };
+  std::vector<Type> types;
+  types.reserve(table.columns.size());
+  for (const Column& column : table.columns)
+    types.push_back(column.holds_only_null ? Type::Null : column.type);
+  return as_held(batches, types, tables);
 }
 
 }  // namespace adql

@@ -17,5 +17,8 @@ struct HeldTable {
 /// Throws Error for a value that DuckDB cannot hold exactly.
 HeldTable hold_table(const std::vector<Column>& columns, const Spool& rows, std::size_t threads,
                      duck::BatchTables& tables);
+/// Rows that are made as each scan asks for them. Their types must be known.
+HeldTable stream_table(const Table& table, const OpenRows& open, std::size_t threads,
+                       duck::BatchTables& tables);
 
 }  // namespace adql

@@ -11,6 +11,7 @@
 #include "runtime/engines/node/client.h"
 #include "runtime/engines/odbc/odbc.h"
 #include "runtime/engines/postgres/postgres.h"
+#include "runtime/engines/spark/spark.h"
 #include "runtime/engines/sqlite/sqlite.h"
 
 namespace adql {
@@ -32,6 +33,7 @@ const std::map<std::string_view, Driver>& drivers() {
          return connect_odbc(sybase_connection_string(at.url), at.url);
        }},
       {"odbc", [](const auto& at, const auto&) { return connect_odbc(at.address, at.url); }},
+      {"spark", [](const auto& at, const auto&) { return connect_spark(at.url); }},
       {"sqlite", [](const auto& at, const auto&) { return open_sqlite(at.address); }},
       {"duckdb", [](const auto& at,
                     const auto& options) { return open_duckdb(at.address, options.resources); }},

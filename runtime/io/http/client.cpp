@@ -259,6 +259,19 @@ std::unique_ptr<HttpReply> send_request(const HttpRequest& request) {
   return reply;
 }
 
+std::string find_connection_fault(const std::string& address) {
+  start_http();
+  const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy(curl_easy_init(),
+                                                                 curl_easy_cleanup);
+  curl_easy_setopt(easy.get(), CURLOPT_URL, ("http://" + address).c_str());
+  curl_easy_setopt(easy.get(), CURLOPT_PROXY, "");
+  curl_easy_setopt(easy.get(), CURLOPT_CONNECT_ONLY, 1L);
+  curl_easy_setopt(easy.get(), CURLOPT_CONNECTTIMEOUT, 10L);
+  curl_easy_setopt(easy.get(), CURLOPT_NOSIGNAL, 1L);
+  const CURLcode result = curl_easy_perform(easy.get());
+  return result == CURLE_OK ? "" : curl_easy_strerror(result);
+}
+
 void start_http() {
   [[maybe_unused]] static const CURLcode once = curl_global_init(CURL_GLOBAL_DEFAULT);
 }

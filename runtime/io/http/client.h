@@ -63,6 +63,9 @@ class HttpReply : public ByteSource {
 /// Returns once the headers have come, whatever the status. Throws EngineError.
 std::unique_ptr<HttpReply> send_request(const HttpRequest& request);
 
+/// Why nothing answers at HOST:PORT, whatever its protocol; empty if something does.
+std::string find_connection_fault(const std::string& address);
+
 /// Sets up libcurl, if that has not been done. send_request() calls it.
 void start_http();
 

@@ -11,6 +11,7 @@
 #include "runtime/engines/registry/drivers.h"
 #include "runtime/executor/table_input.h"
 #include "runtime/serve/backend/tap_schema.h"
+#include "runtime/tables/hats/catalogue.h"
 #include "runtime/tables/locations.h"
 #include "schema/match_metadata.h"
 
@@ -95,7 +96,7 @@ void Backend::pin_files() {
   for (Archive& archive : offer_.federation.archives) {
     for (TableFile& file : archive.node.files) {
       const auto [path, part] = FileAndPart(file.location);
-      if (names_many_files(path)) continue;
+      if (names_many_files(path) || hats::find_catalogue(path, {})) continue;
       files_.push_back(as_disk_file(*open_source(path), file.table));
       if (files_.back()->size() == 0) {
         throw Error("unreadable-table"_code,

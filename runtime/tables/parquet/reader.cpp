@@ -41,12 +41,15 @@ class Describer {
     for (std::size_t i = 0; i < sources.size(); ++i) {
       if (sources[i].empty()) continue;
       part_.values.push_back(value_of(i, sources[i]));
+      part_.sources.push_back({i});
+      if (masks_.contains(i)) part_.sources.back().push_back(masks_.at(i));
       shown.push_back(table_.columns[i]);
     }
     table_.columns = std::move(shown);
     if (const std::optional<RangeIndex> index = named_range_index(metadata)) {
       table_.columns.push_back({index->name, Type::BigInt});
       part_.values.push_back(fmt::format("{} + {} * file_row_number", index->start, index->step));
+      part_.sources.emplace_back();
     }
     count_rows();
     locate_table(table_);
@@ -167,7 +170,7 @@ class Describer {
   }
 
   /// `sources` has the SQL for each stored column. That of the mask becomes empty.
-  void apply(const Mask& mask, std::vector<std::string>& sources) const {
+  void apply(const Mask& mask, std::vector<std::string>& sources) {
     const auto place_of = [&](const std::string& name) {
       const auto found = std::ranges::find(table_.columns, name, &Column::name);
       return static_cast<std::size_t>(found - table_.columns.begin());
@@ -185,13 +188,15 @@ class Describer {
         fmt::format(fmt::runtime(kind == "BOOLEAN" ? "CASE WHEN {1} THEN NULL ELSE {0} END" : each),
                     sources[values], sources[flags]);
     sources[flags].clear();
+    masks_[values] = flags;
   }
 
   const TableBytes& input_;
   duck::Connection connection_ = Codec::instance().connect();
   std::string path_;  ///< In SQL.
   ParquetScan::Part part_;
-  std::set<std::size_t> too_precise_;  ///< DuckDB decodes these columns wrongly.
+  std::set<std::size_t> too_precise_;         ///< DuckDB decodes these columns wrongly.
+  std::map<std::size_t, std::size_t> masks_;  ///< By the column that each masks.
   Table table_;
 };
 

@@ -20,6 +20,8 @@ struct ParquetScan {
     std::vector<std::pair<std::string, std::string>> stored;
     /// SQL for each of the table's columns.
     std::vector<std::string> values;
+    /// For each of those, the places of the stored columns that it reads.
+    std::vector<std::vector<std::size_t>> sources;
 
     bool is_like(const Part& other) const {
       return stored == other.stored && values == other.values;

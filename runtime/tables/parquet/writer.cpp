@@ -86,7 +86,7 @@ class ParquetWriter final : public TableWriter {
 
   void copy() {
     const auto source = std::make_shared<duck::BatchTable>();
-    source->fetch = [this](std::size_t /*number*/, Batch& batch) { return channel_.pop(batch); };
+    source->start = [this] { return std::bind_front(&Channel::pop, &channel_); };
     std::vector<std::string> items;
     for (const Column& column : table_.columns) {
       source->types.push_back(duck::vector_type(column.type));

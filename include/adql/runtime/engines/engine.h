@@ -48,6 +48,9 @@ class Engine {
                     const std::vector<std::size_t>& /*columns*/) {
     return false;
   }
+  /// The same for rows that it then reads whenever a query needs them, and does not keep. Returns
+  /// false if it cannot.
+  virtual bool stream(const Table& /*table*/, const OpenRows& /*open*/) { return false; }
   /// Forgets a table, whether or not its load finished. Ending the session does the same.
   virtual void unload(const Table& table) noexcept = 0;
 
@@ -59,6 +62,17 @@ class Engine {
   virtual std::unique_ptr<RowReader> query(const std::string& statement,
                                            const std::vector<Column>& columns,
                                            const Cancellation& cancellation) = 0;
+
+  /// Has the engine's own machines write a script's rows as a new folder of Parquet files, whole or
+  /// not at all. Returns false if it cannot.
+  virtual bool write_folder(const Statements& /*statements*/,
+                            const std::vector<Column>& /*columns*/, const std::string& /*path*/,
+                            const Cancellation& /*cancellation*/) {
+    return false;
+  }
+
+  /// Where an engine that knows how far a statement has got is to say so. Null for nowhere.
+  virtual void report_to(Report* /*report*/) {}
 
   /// How many rows a query would give at most, if the engine can be asked that.
   virtual std::optional<std::int64_t> count_rows(const std::string& /*statement*/,

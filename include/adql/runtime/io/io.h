@@ -41,6 +41,9 @@ class Cancellation {
 struct Resources {
   std::size_t threads = 0;         ///< With 0, one for each core.
   std::uint64_t memory_bytes = 0;  ///< Past this, rows spill to disk. With 0, half of the memory.
+  /// The most rows in a tile of a join, or in a partition of HATS that is written. With 0, as many
+  /// as suit the memory.
+  std::int64_t partition_rows = 0;
 
   /// These give the same with the defaults filled in.
   std::size_t thread_count() const;

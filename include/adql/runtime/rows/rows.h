@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -79,6 +80,9 @@ class RowReader {
   bool has_ended_ = false;
 };
 
+/// Gives a new reader of the same rows each time.
+using OpenRows = std::function<std::unique_ptr<RowReader>()>;
+
 /// Where rows go. Nothing counts as written until finish() has returned.
 class RowWriter {
  public:
@@ -112,14 +116,16 @@ class Report {
     double seconds = 0;
     bool shipped = false;  ///< Its rows left a node.
     bool finished = false;
-    bool remote = false;     ///< They went from node to node, and not through this process.
-    std::int64_t total = 0;  ///< The rows that it will have in the end, if that is known.
+    bool remote = false;             ///< They went from node to node, and not through this process.
+    std::int64_t total = 0;          ///< The rows that it will have in the end, if that is known.
+    std::string_view unit = "rows";  ///< What it counts in their place, such as "tiles".
   };
 
   /// Times one step for as long as it lives.
   class Timer {
    public:
-    Timer(Report& report, std::string name, bool shipped = false, std::int64_t total = 0);
+    Timer(Report& report, std::string name, bool shipped = false, std::int64_t total = 0,
+          std::string_view unit = "rows");
     Timer(const Timer&) = delete;
     Timer& operator=(const Timer&) = delete;
     ~Timer();
@@ -156,6 +162,7 @@ class Report {
     bool shipped = false;
     bool remote = false;
     std::int64_t total = 0;
+    std::string_view unit = "rows";
     std::atomic<std::int64_t> rows = 0;
     Clock::time_point start = Clock::now();
     std::optional<Clock::time_point> end;

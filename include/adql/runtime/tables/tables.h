@@ -36,6 +36,9 @@ struct ReadOptions {
 };
 
 struct ParquetScan;
+namespace hats {
+struct Catalogue;
+}
 
 /// The rows of a table file. table() is complete on opening; for CSV and TSV that takes a first
 /// pass over the file, which also sets Table::row_count.
@@ -50,6 +53,8 @@ class TableReader : public RowReader {
   virtual bool rewind() { return false; }
   /// How the embedded engine can read the rows for itself, if they are in Parquet files.
   virtual const ParquetScan* parquet_scan() const { return nullptr; }
+  /// Null unless the rows are a HATS catalogue, which can be read a part of the sky at a time.
+  virtual std::shared_ptr<const hats::Catalogue> catalogue() const { return nullptr; }
 };
 
 /// Writes rows with `table`'s columns. Destroying it before finish() leaves no file.
@@ -62,7 +67,7 @@ class TableWriter : public RowWriter {
   virtual bool finish_with_error(std::string_view /*message*/) { return false; }
 };
 
-enum class TableFormat { Csv, Tsv, Ecsv, VoTable, VoTableBinary, Fits, Parquet };
+enum class TableFormat { Csv, Tsv, Ecsv, VoTable, VoTableBinary, Fits, Parquet, Hats };
 
 /// The format of a name ("csv", "votable", "votable-binary", "fits") or of a media type.
 std::optional<TableFormat> format_named(std::string_view name);
@@ -70,8 +75,8 @@ std::optional<TableFormat> format_named(std::string_view name);
 std::optional<TableFormat> format_of_path(std::string_view path);
 std::string_view media_type(TableFormat format);
 
-/// Opens a path, an http(s) URL, "-", or a folder or a pattern of like files. Any may end in #PART
-/// for one table of several. The format and any compression are known by content.
+/// Opens a path, an http(s) URL, "-", a HATS catalogue, or a folder or a pattern of like files. Any
+/// may end in #PART for one table of several. The format and any compression are known by content.
 std::unique_ptr<TableReader> open_table(const std::string& location,
                                         const ReadOptions& options = {});
 /// The same over any bytes; `name` is what messages call them.
@@ -82,7 +87,8 @@ std::unique_ptr<TableReader> open_table(std::unique_ptr<ByteSource> source, cons
 Footprint read_moc_file(const std::string& name, const std::string& location);
 
 /// Writes to a path, or to standard output for "-". Without `format` the extension decides; a
-/// name with no extension gets CSV. A final ".gz" compresses.
+/// name with no extension gets CSV. A final ".gz" compresses. HATS is a folder, and so needs a
+/// path.
 std::unique_ptr<TableWriter> create_table(const std::string& path, const Table& table,
                                           std::optional<TableFormat> format = {},
                                           const Resources& resources = {});
