@@ -98,11 +98,12 @@ Cell FacePlace::cell(int order) const {
 double FacePlace::room(int order) const {
   const auto steps = static_cast<double>(std::int64_t{1} << order);
   const auto to_side = [&](double along) {
-    const double share = along * steps - std::floor(along * steps);
+    const double share =
+        along * steps - static_cast<double>(static_cast<std::int64_t>(along * steps));
     return std::min(share, 1 - share);
   };
   // Nowhere does x or y change by more than 1.5 in a radian.
-  return std::min(to_side(x_), to_side(y_)) / steps / 1.6 / degree;
+  return std::min(to_side(x_), to_side(y_)) / (steps * 1.6 * degree);
 }
 
 }  // namespace adql::healpix

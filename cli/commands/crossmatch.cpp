@@ -80,8 +80,7 @@ ExitStatus plan_crossmatch(const Arguments& arguments) {
   for (const std::string& text : arguments.values("key"))
     options.keys.insert(split_assignment("key", text, "TABLE=COLUMN"));
   const QueryText query = read_query(arguments);
-  Archives archives(arguments, {Session::Purpose::ManyQueries, query.text},
-                    Archives::JoinIndexes::Ignore);
+  Archives archives(arguments, {.query = query.text}, Archives::JoinIndexes::Ignore);
   options.compile = archives.compile_options();
 
   const Interruption interruption;

@@ -20,9 +20,9 @@ def surveys(tmp_path_factory):
 def lsdb_surveys(surveys):
     """The same folder, with LSDB's collections a_lsdb and b_lsdb too."""
     script = """
-        for name, rows in ("a", 600), ("b", 250):
+        for name, rows in ("a", 600), ("b", 350):
             frame = pd.read_csv(f"{name}.csv", float_precision="round_trip")
-            made = lsdb.from_dataframe(frame, partition_rows=rows, highest_order=12, margin_threshold=30)
+            made = lsdb.from_dataframe(frame, partition_rows=rows, margin_threshold=30)
             made.write_catalog(f"{name}_lsdb", catalog_name=name)
     """
     with_lsdb(script, surveys)

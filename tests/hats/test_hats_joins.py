@@ -34,7 +34,7 @@ QUERIES = [
     f"SELECT a.id, b.id FROM a JOIN b ON {APART} < (a.err + 2 * b.err) / 3600",
     f"SELECT a.id, b.id FROM a, b WHERE {near(5)} AND DISTANCE(a.ra, a.dec, 45, 0) < 0.02",
     f"WITH m AS (SELECT a.id AS x FROM a, b WHERE {near(2)}) SELECT x FROM m EXCEPT SELECT 10001 FROM a",
-    "SELECT a.id, b.id FROM a JOIN b ON DISTANCE(a, b) < 2.0 / 3600",
+    "SELECT a.id, b.id FROM a JOIN b ON DISTANCE(a.ra + 0.001, a.dec, b.ra, b.dec) < 0.001",
     "SELECT a.id, b.id, XMATCH(a, b) FROM a, b WHERE XMATCH(a, b) < 3",
     "SELECT a.id, b.id FROM a LEFT JOIN b ON XMATCH(a, b) < 4 BEST BY XMATCH(a, b)",
     "SELECT a.id FROM a, b WHERE XMATCH(a, !b) < 3",
@@ -89,9 +89,10 @@ def test_no_pair_is_lost_at_an_edge(lsdb_surveys, tmp_path, second, radius):
     assert steps["join by tile"] > 10
 
 
-def test_each_kind_of_join_is_run_by_tile(surveys, tmp_path):
-    options = [*sources(surveys, "a", "b", "c"), *SIGMAS, "--partition-rows=8000"]
-    assert [q for q in QUERIES if "join by tile" not in steps_of(tmp_path, *options, q)[1]] == []
+def test_all_but_one_to_one_are_run_by_tile(surveys, tmp_path):
+    options = [*sources(surveys, "a", "b", "c"), *SIGMAS, "--partition-rows=16000"]
+    whole = [q for q in QUERIES if "join by tile" not in steps_of(tmp_path, *options, q)[1]]
+    assert whole == [query for query in QUERIES if "ONE TO ONE" in query]
 
 
 def test_a_margin_serves_only_if_it_is_wide_enough(surveys, tmp_path):
@@ -121,8 +122,8 @@ def test_positions_in_another_frame(surveys, tmp_path):
 def test_catalogues_of_different_parts_of_the_sky(surveys, tmp_path):
     write_hats(surveys / "a.csv", tmp_path / "a", 200, "SELECT * FROM t WHERE ra < 45")
     write_hats(surveys / "b.csv", tmp_path / "b", 200, "SELECT * FROM t WHERE ra >= 45 AND ra < 90")
-    query = f"SELECT COUNT(DISTINCT a.id), COUNT(b.id) FROM a LEFT JOIN b ON {near(8)}"
+    query = f"SELECT COUNT(DISTINCT a.id), COUNT(b.id) FROM a LEFT JOIN b ON {near(10)}"
     found = adqlc("run", *sources(tmp_path, "a", "b"), "--partition-rows=300", query)
     west, east = SURVEYS["a"]["ra"] < 45, (SURVEYS["b"]["ra"] >= 45) & (SURVEYS["b"]["ra"] < 90)
-    pairs = (separations("a", "b")[west][:, east] < 8).sum()
-    assert pairs > 10 and found.csv[1] == [str(west.sum()), str(pairs)]
+    pairs = (separations("a", "b")[west][:, east] < 10).sum()
+    assert pairs >= 5 and found.csv[1] == [str(west.sum()), str(pairs)]

@@ -88,7 +88,7 @@ def test_from_python_and_from_a_saved_plan(surveys, tmp_path, plain):
 
 def test_planning_reads_no_partition_and_a_cone_only_its_own(surveys):
     with served(surveys) as (url, replies):
-        join = "SELECT a.id FROM a, b WHERE DISTANCE(a, b) < 0.001"
+        join = "SELECT a.id FROM a, b WHERE DISTANCE(a.ra, a.dec, b.ra, b.dec) < 0.001"
         adqlc("plan", "-t", f"a={url}/a", "-t", f"b={url}/b", join)
         assert replies and not any("Npix" in path for path, _ in replies)
         adqlc("run", "-t", f"t={url}/a", "SELECT id FROM t WHERE DISTANCE(ra, dec, 200, 20) < 1")

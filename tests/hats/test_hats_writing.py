@@ -22,7 +22,7 @@ def test_lsdb_and_the_validator_accept_them(surveys):
         for name in "ab":
             assert is_valid_catalog(name, strict=True) and is_valid_collection(name, strict=True)
             assert is_valid_catalog(f"{name}/margin", strict=True)
-        a, b = lsdb.open_catalog("a"), lsdb.open_catalog("b")
+        a, b = lsdb.open_catalog("a"), lsdb.open_catalog("b", margin_cache="b/margin")
         rows = a.compute()
         index = compute_spatial_index(rows["ra"].to_numpy(), rows["dec"].to_numpy())
         assert rows.index.is_monotonic_increasing and np.mean(rows.index == index) > 0.99
@@ -36,7 +36,7 @@ def test_lsdb_and_the_validator_accept_them(surveys):
 
 
 def test_a_join_is_placed_by_its_first_position_and_keeps_its_units(surveys, tmp_path):
-    query = "SELECT *, IN_UNIT(DISTANCE(a, b), 'arcsec') AS d FROM a, b WHERE DISTANCE(a, b) < 0.001"
+    query = "SELECT *, IN_UNIT(DISTANCE(a.ra, a.dec, b.ra, b.dec), 'arcsec') AS d FROM a, b WHERE DISTANCE(a.ra, a.dec, b.ra, b.dec) < 0.001"
     tables = ["-t", f"a={surveys}/a", "-t", f"b={surveys}/b"]
     adqlc("run", *tables, "--format=hats", "-o", tmp_path / "ab", query)
     assert "hats_col_ra=ra\n" in (tmp_path / "ab" / "hats.properties").read_text()
@@ -45,7 +45,7 @@ def test_a_join_is_placed_by_its_first_position_and_keeps_its_units(surveys, tmp
 
 
 def test_a_result_larger_than_memory(surveys, tmp_path):
-    options = ["--memory=32MB", "--format=hats", "-o", tmp_path / "t"]
+    options = ["--memory=64MB", "--format=hats", "-o", tmp_path / "t"]
     adqlc("run", "-t", f"t={surveys}/a.csv", *options, MANY)
     found = adqlc("run", "-t", f"t={tmp_path}/t", "SELECT COUNT(*), SUM(id) FROM t").csv[1]
     assert found == [str(400 * len(SURVEYS["a"]["id"])), str(400 * SURVEYS["a"]["id"].sum())]

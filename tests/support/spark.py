@@ -61,12 +61,12 @@ class Cluster:
         self.wait_for(lambda status: status["aliveworkers"] == 2)
 
     def wait_for(self, test):
-        """Until the master's report passes the test."""
+        """Gives the master's report, once that passes the test."""
         for _ in range(1200):
             with suppress(OSError, ValueError):
                 url = f"http://127.0.0.1:{self.page_port}/json/"
-                if test(json.load(build_opener(ProxyHandler({})).open(url))):
-                    return
+                if test(status := json.load(build_opener(ProxyHandler({})).open(url))):
+                    return status
             time.sleep(0.1)
         raise TimeoutError(f"Spark's logs are in {self.folder}")
 

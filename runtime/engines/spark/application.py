@@ -16,6 +16,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from functools import reduce
 from typing import Any, TextIO
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 from pyspark.sql import DataFrame, SparkSession
 
@@ -34,7 +35,11 @@ def scan(spark: SparkSession, view: str, parts: list[Message]) -> None:
 
 
 def load(spark: SparkSession, view: str, path: str, items: list[str]) -> None:
-    spark.createDataFrame(pq.read_table(path)).selectExpr(*items).createOrReplaceTempView(view)
+    rows = pq.read_table(path)
+    # Spark has no unsigned integers.
+    fields = [f.with_type(pa.decimal128(20)) if f.type == pa.uint64() else f for f in rows.schema]
+    frame = spark.createDataFrame(rows.cast(pa.schema(fields)))
+    frame.selectExpr(*items).createOrReplaceTempView(view)
 
 
 def numbered(frame: DataFrame) -> DataFrame:

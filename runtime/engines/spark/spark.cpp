@@ -87,8 +87,7 @@ class Spark final : public Engine {
     const Table table = as_loaded(given);
     Table plain;
     for (const Column& column : table.columns) {
-      // Arrow's unsigned integers are no type of Spark's, so they travel as text.
-      const bool is_text = column.type == Type::HugeInt || spark_type(column.type) == "STRING";
+      const bool is_text = spark_type(column.type) == "STRING";
       plain.columns.push_back(
           {fmt::format("c{}", plain.columns.size()), is_text ? Type::Text : column.type});
     }

@@ -5,8 +5,9 @@
 namespace adql::parquet {
 
 Codec& Codec::instance() {
-  static Codec codec;
-  return codec;
+  // It is never destroyed: closing a DuckDB uses thread-local data, which is gone by then.
+  static auto* const codec = new Codec;
+  return *codec;
 }
 
 Codec::Codec()
