@@ -16,6 +16,10 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+# With RPATH in place of RUNPATH, a library also searches the folders of the program that loads it.
+# So in conda's Python it takes conda's C++ library, which pyarrow needs, and not the system's older one.
+set(ADQL_INHERIT_SEARCH_PATH LINKER:--disable-new-dtags)
+
 include(cmake/Folders.cmake)
 if(ADQL_SANITIZE)
   include(cmake/Sanitizers.cmake)

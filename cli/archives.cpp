@@ -4,13 +4,16 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 
 #include "adql/plan/exec_plan.h"
 #include "base/text.h"
 #include "cli/interruption.h"
 #include "cli/output.h"
+#include "cli/progress.h"
 #include "plan/services/user_settings.h"
 #include "runtime/crossmatch/store.h"
+#include "runtime/tables/locations.h"
 #include "schema/merge.h"
 
 namespace adql::cli {
@@ -83,6 +86,30 @@ Cancellation::Seconds read_timeout(const Arguments& arguments) {
   return Cancellation::Seconds(arguments.number("timeout"));
 }
 
+Session open_session(const Arguments& arguments, const Archives::Need& need,
+                     ExecutorOptions options) {
+  const auto opening = std::make_shared<Report>();
+  const Progress progress(*opening);
+  options.read.progress = opening;
+  return Session(read_sources(arguments, need), need.purpose,
+                 Cancellation(nullptr, read_timeout(arguments)), std::move(options));
+}
+
+/// A path or a URL may have an equals sign of its own.
+TableFile read_table_option(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  const auto is_there = [](const std::string& path) {
+    std::error_code ignored;
+    return std::filesystem::exists(path, ignored);
+  };
+  const bool has_name = equals != std::string::npos && text.find("://") > equals &&
+                        (!is_there(text) || is_there(text.substr(equals + 1)));
+  const std::string own_name = has_name ? "" : table_name_of(text);
+  if (!own_name.empty()) return {own_name, text};
+  const auto [name, location] = split_assignment("table", text, "NAME=FILE");
+  return {name, location};
+}
+
 }  // namespace
 
 bool has_data(const Arguments& arguments) {
@@ -98,10 +125,8 @@ Federation read_federation(const Arguments& arguments) {
     parts.replicas.push_back(split_assignment("archive", text, "NAME=URL"));
   }
   if (arguments.has("db")) parts.replicas.emplace_back("", arguments.value("db"));
-  for (const std::string& text : arguments.values("table")) {
-    const auto [name, location] = split_assignment("table", text, "NAME=FILE");
-    parts.own_files.push_back({name, location});
-  }
+  for (const std::string& text : arguments.values("table"))
+    parts.own_files.push_back(read_table_option(text));
   return gather_federation(parts);
 }
 
@@ -180,9 +205,9 @@ Archives::Archives(const Arguments& arguments, const Need& need, JoinIndexes ind
     : arguments_(arguments),
       described_query_(need.query),
       options_(read_plan_options(arguments)),
-      session_(read_sources(arguments, need), need.purpose,
-               Cancellation(nullptr, read_timeout(arguments)),
-               executor_options ? *std::move(executor_options) : read_executor_options(arguments)) {
+      session_(open_session(
+          arguments, need,
+          executor_options ? *std::move(executor_options) : read_executor_options(arguments))) {
   show(session_.warnings());
   if (arguments.has("store") && indexes == JoinIndexes::Use) {
     options_.join_indexes = crossmatch::find_join_indexes(

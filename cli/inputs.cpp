@@ -87,9 +87,9 @@ Mode read_mode(const Arguments& arguments) {
 
 Options source_options() {
   return {
-      {"table", 't', "NAME=FILE",
+      {"table", 't', "[NAME=]FILE",
        "A CSV, TSV, ECSV, VOTable, FITS or Parquet file as a table; or its URL, or a folder or a "
-       "pattern of like files.",
+       "pattern of like files. With no NAME it is named after the file.",
        true},
       {"db", 0, "URL",
        "A database, whose schema is read: postgresql://user@host/db, mysql://user@host/db "

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -11,6 +12,8 @@
 
 namespace adql::cli {
 namespace {
+
+std::atomic<bool> shows_status = false;
 
 std::string_view environment(const char* name) {
   const char* value = std::getenv(name);
@@ -47,7 +50,14 @@ void write_output(const Arguments& arguments, std::string_view text) {
 }
 
 void print_to_terminal(std::string_view text) {
-  std::fwrite(text.data(), 1, text.size(), stderr);
+  constexpr std::string_view clear_line = "\r\x1b[K";
+  const std::string whole = std::string(shows_status.exchange(false) ? clear_line : "") += text;
+  std::fwrite(whole.data(), 1, whole.size(), stderr);
+}
+
+void show_status(std::string_view line) {
+  print_to_terminal(line);
+  shows_status = !line.empty();
 }
 
 void show(const Diagnostic& diagnostic, const QueryText& query) {

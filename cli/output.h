@@ -23,6 +23,8 @@ void write_output(const Arguments& arguments, std::string_view text);
 
 /// These write to standard error.
 void print_to_terminal(std::string_view text);
+/// Shows a line that the next call replaces, and that any other output removes first.
+void show_status(std::string_view line);
 void show(const Diagnostic& diagnostic, const QueryText& query = {});
 /// Gives BadInput if any is an error.
 ExitStatus show(const Diagnostics& diagnostics, const QueryText& query = {});

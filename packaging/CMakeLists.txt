@@ -1,4 +1,5 @@
-# The three shared libraries that portals link, and how everything is installed.
+# The three shared libraries that portals link, and how everything is installed. A wheel holds only
+# the component `run`.
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
@@ -20,16 +21,17 @@ function(adql_add_public_library name description)
     set(requires adql-${arg_USES})
   endif()
   target_link_libraries(${target} PRIVATE fmt::fmt)
-  target_link_options(${target} PRIVATE LINKER:--no-undefined)
+  target_link_options(${target} PRIVATE LINKER:--no-undefined ${ADQL_INHERIT_SEARCH_PATH})
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   set_target_properties(${target} PROPERTIES
     EXPORT_NAME ${name} LINKER_LANGUAGE CXX INSTALL_RPATH $ORIGIN
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
   file(RELATIVE_PATH to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
   configure_file(library.pc.in ${target}.pc @ONLY)
-  install(TARGETS ${target} EXPORT adql INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(TARGETS ${target} EXPORT adql LIBRARY COMPONENT run NAMELINK_COMPONENT Unspecified
+          INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${target}.pc
           DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endfunction()
@@ -45,9 +47,9 @@ endif()
 # In a folder of our own, so that it never stands in for another program's DuckDB.
 if(ADQL_RUNTIME AND ADQL_BUNDLED_DUCKDB)
   set(private_libraries ${CMAKE_INSTALL_LIBDIR}/adqlc)
-  install(FILES ${DUCKDB_LIBRARY} DESTINATION ${private_libraries})
+  install(FILES ${DUCKDB_LIBRARY} DESTINATION ${private_libraries} COMPONENT run)
   install(FILES ${ADQL_BUNDLED_DUCKDB}/LICENSE RENAME LICENSE.duckdb
-          DESTINATION ${CMAKE_INSTALL_DOCDIR})
+          DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT run)
   set_property(TARGET adql-runtime APPEND PROPERTY INSTALL_RPATH $ORIGIN/adqlc)
   if(TARGET adqlc_full)
     file(RELATIVE_PATH to_libraries /${CMAKE_INSTALL_LIBEXECDIR}/adqlc /${private_libraries})
@@ -71,8 +73,8 @@ if(TARGET adqlc)
     COMMAND adqlc manual --format bash -o adqlc.bash
     DEPENDS adqlc adqlc_full)
   add_custom_target(manual ALL DEPENDS adqlc.1 adqlc.bash)
-  install(TARGETS adqlc)
-  install(TARGETS adqlc_full DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/adqlc)
+  install(TARGETS adqlc COMPONENT run)
+  install(TARGETS adqlc_full DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/adqlc COMPONENT run)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/adqlc.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/adqlc.bash RENAME adqlc
           DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

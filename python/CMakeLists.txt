@@ -6,6 +6,8 @@ find_package(pybind11 CONFIG REQUIRED)
 pybind11_add_module(_core NO_EXTRAS)
 adql_add_sources(_core)
 target_link_libraries(_core PRIVATE adql::runtime)
+target_link_options(_core PRIVATE ${ADQL_INHERIT_SEARCH_PATH})
+target_compile_definitions(_core PRIVATE ADQL_VERSION="${PROJECT_VERSION}")
 # Little time is spent in this glue, and pybind11 is slow to optimise.
 target_compile_options(_core PRIVATE -O1)
 
@@ -19,5 +21,5 @@ file(GLOB python_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 foreach(file IN LISTS python_files)
   configure_file(${file} ${file} COPYONLY)
 endforeach()
-install(TARGETS _core DESTINATION ${ADQL_PYTHON_DIR}/adqlc)
-install(FILES ${python_files} DESTINATION ${ADQL_PYTHON_DIR}/adqlc)
+install(TARGETS _core DESTINATION ${ADQL_PYTHON_DIR}/adqlc COMPONENT run)
+install(FILES ${python_files} DESTINATION ${ADQL_PYTHON_DIR}/adqlc COMPONENT run)

@@ -10,6 +10,7 @@
 #include "compiler/syntax/documents/vocabulary.h"
 #include "python/request.h"
 #include "python/tables.h"
+#include "runtime/match/query.h"
 
 namespace py = pybind11;
 
@@ -17,10 +18,8 @@ namespace adql::python {
 namespace {
 
 /// Does the work on another thread, so that Python's other threads and Ctrl-C go on working.
-template <Reply (*Work)(const Request&, const Cancellation&)>
-Reply interruptible(const Request& request) {
-  Cancellation cancellation;
-  auto reply = std::async(std::launch::async, Work, std::cref(request), std::cref(cancellation));
+Reply interruptible(Cancellation& cancellation, const std::function<Reply()>& work) {
+  auto reply = std::async(std::launch::async, work);
   const auto is_done = [&] {
     const py::gil_scoped_release unlocked;
     return reply.wait_for(std::chrono::milliseconds(50)) == std::future_status::ready;
@@ -111,9 +110,43 @@ void bind_values(py::module_& module) {
                                                   reply.diagnostics.end());
                              })
       .def_readonly("text", &Reply::text)
+      .def_readonly("picture", &Reply::picture)
       .def_readonly("found", &Reply::found)
       .def_readonly("columns", &Reply::columns)
       .def_readonly("rows", &Reply::rows);
+}
+
+void bind_connections(py::module_& module) {
+  using Purpose = Session::Purpose;
+  using Unlocked = py::call_guard<py::gil_scoped_release>;
+  py::enum_<Purpose>(module, "Purpose")
+      .value("PLAN", Purpose::Plan)
+      .value("DESCRIBE", Purpose::Describe)
+      .value("ONE_QUERY", Purpose::OneQuery)
+      .value("MANY_QUERIES", Purpose::ManyQueries);
+  py::class_<Connection, std::shared_ptr<Connection>>(module, "Connection")
+      .def(py::init<Request, Purpose>())
+      .def("open",
+           [](Connection& connection) {
+             Cancellation cancellation;
+             return interruptible(cancellation, [&] { return connection.open(cancellation); });
+           })
+      .def("translate", &Connection::translate, Unlocked())
+      .def("plan", &Connection::plan, Unlocked());
+  py::class_<Cursor>(module, "Cursor")
+      .def(py::init<std::shared_ptr<Connection>, std::string>())
+      .def("fetch",
+           [](Cursor& cursor, std::optional<std::size_t> rows) {
+             return interruptible(cursor.cancellation(), [&] { return cursor.fetch(rows); });
+           })
+      .def("close", &Cursor::close, Unlocked());
+}
+
+Reply match_query(const std::string& first, const std::string& second, const std::string& within,
+                  const std::string& find, const std::string& join) {
+  return answer([&](Reply& reply) {
+    reply.text = two_tables::write_query({first, second, within, find, join}).adql;
+  });
 }
 
 }  // namespace
@@ -123,9 +156,9 @@ PYBIND11_MODULE(_core, module) {
   using namespace adql::python;
   bind_tree(module);
   bind_values(module);
-  module.def("find", interruptible<find_nodes>);
-  module.def("translate", interruptible<translate_query>);
-  module.def("plan", interruptible<plan_query>);
-  module.def("run", interruptible<run_query>);
+  bind_connections(module);
+  module.def("find", find_nodes, py::call_guard<py::gil_scoped_release>());
+  module.def("match_query", match_query);
+  module.attr("version") = ADQL_VERSION;
   bind_tables(module);
 }

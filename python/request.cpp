@@ -1,8 +1,5 @@
 #include "python/request.h"
 
-#include <functional>
-#include <memory>
-#include <mutex>
 #include <utility>
 
 #include "base/number_range.h"
@@ -37,32 +34,17 @@ Sources sources_of(const Request& request) {
   return sources;
 }
 
-CompileOptions compile_options_of(const Request& request, Catalog catalog = {}) {
+CompileOptions compile_options_of(const Request& request) {
+  Catalog catalog;
   for (const std::string& udf : request.udfs) catalog.functions.push_back(parse_signature(udf));
   for (const auto& [name, file] : request.mocs)
     catalog.footprints.push_back(read_moc_file(name, file));
   return {.mode = mode_of(request), .catalog = std::move(catalog)};
 }
 
-/// Warnings about the sources join the reply's diagnostics.
-Session open_session(const Request& request, Session::Purpose purpose,
-                     const Cancellation& cancellation, Reply& reply) {
-  const auto warn = [&reply, mutex = std::make_shared<std::mutex>()](const Diagnostic& warning) {
-    const std::lock_guard lock(*mutex);  // Files are opened in parallel.
-    reply.diagnostics.add(warning);
-  };
-  const Resources resources{request.threads,
-                            request.memory.empty() ? 0 : parse_memory_size(request.memory)};
-  Session session(sources_of(request), purpose, cancellation,
-                  {.max_fetch = request.max_fetch, .read = {.warn = warn, .resources = resources}});
-  reply.diagnostics.add(session.warnings());
-  return session;
-}
-
-void collect(RowReader& rows, const std::vector<Column>& columns, Reply& reply) {
-  reply.columns = columns;
-  for (Batch batch; rows.next_batch(batch); reply.rows += batch.rows)
-    reply.batches.push_back(batch);
+/// Gives each column that may hold huge numbers the plainest type that holds those that it has.
+void narrow_types(Reply& reply) {
+  std::vector<Column>& columns = reply.columns;
   for (std::size_t i = 0; i < columns.size(); ++i) {
     if (!may_be_huge(columns[i].type)) continue;
     NumberRange range;
@@ -73,7 +55,7 @@ void collect(RowReader& rows, const std::vector<Column>& columns, Reply& reply) 
         range.add(cell);
       }
     }
-    reply.columns[i].type = range.plainest(columns[i].type);
+    columns[i].type = range.plainest(columns[i].type);
   }
 }
 
@@ -89,7 +71,7 @@ Reply answer(const std::function<void(Reply&)>& work) {
   return reply;
 }
 
-Reply find_nodes(const Request& request, const Cancellation& /*cancellation*/) {
+Reply find_nodes(const Request& request) {
   return answer([&](Reply& reply) {
     const Parsed parsed =
         request.tree ? Parsed{request.tree} : parse(request.query, mode_of(request));
@@ -109,37 +91,80 @@ Reply find_nodes(const Request& request, const Cancellation& /*cancellation*/) {
   });
 }
 
-Reply translate_query(const Request& request, const Cancellation& cancellation) {
+Reply Connection::open(const Cancellation& cancellation) {
   return answer([&](Reply& reply) {
-    const Session session = open_session(request, Session::Purpose::Describe, cancellation, reply);
-    const Translation translation = translate(request.query, find_dialect(request.argument),
-                                              compile_options_of(request, session.catalog()));
-    reply.diagnostics.add(translation.diagnostics);
-    reply.text = translation.sql;
+    const auto warn = [this](const Diagnostic& warning) {
+      const std::lock_guard lock(warnings_mutex_);
+      warnings_.add(warning);
+    };
+    const Resources resources{request_.threads,
+                              request_.memory.empty() ? 0 : parse_memory_size(request_.memory)};
+    session_ =
+        std::make_unique<Session>(sources_of(request_), purpose_, cancellation,
+                                  ExecutorOptions{.max_fetch = request_.max_fetch,
+                                                  .read = {.warn = warn, .resources = resources}});
+    compile_ = compile_options_of(request_);
+    reply.diagnostics = take_warnings();
+    reply.diagnostics.add(session().warnings());
   });
 }
 
-Reply plan_query(const Request& request, const Cancellation& cancellation) {
+Diagnostics Connection::take_warnings() {
+  const std::lock_guard lock(warnings_mutex_);
+  return std::exchange(warnings_, {});
+}
+
+Reply Connection::translate() const {
   return answer([&](Reply& reply) {
-    const Session session = open_session(request, Session::Purpose::Plan, cancellation, reply);
-    const Planning planning = session.plan(request.query, {compile_options_of(request)});
-    reply.diagnostics.add(planning.diagnostics);
-    if (planning.ok()) reply.text = write_plan(planning.plan, request.argument);
+    CompileOptions options{.mode = compile_.mode, .catalog = session().catalog()};
+    append_catalog(options.catalog, compile_.catalog);
+    const Translation translation =
+        adql::translate(request_.query, find_dialect(request_.argument), options);
+    reply = {translation.diagnostics, translation.sql};
   });
 }
 
-Reply run_query(const Request& request, const Cancellation& cancellation) {
+Reply Connection::plan() const {
   return answer([&](Reply& reply) {
-    Session session = open_session(request, Session::Purpose::OneQuery, cancellation, reply);
-    Report report;
-    const Planning planning =
-        session.plan(request.query, {.compile = compile_options_of(request),
-                                     .prober = session.executor().prober(cancellation, report)});
-    reply.diagnostics.add(planning.diagnostics);
+    const Planning planning = session().plan(request_.query, {compile_});
+    reply.diagnostics = planning.diagnostics;
     if (!planning.ok()) return;
-    collect(*session.run(planning.plan, cancellation, report), planning.plan.columns, reply);
-    reply.diagnostics.add(report.warnings(reply.diagnostics));
+    reply.text = write_plan(planning.plan, request_.argument);
+    reply.picture = plan_to_svg(planning.plan);
   });
+}
+
+void Cursor::start(Reply& reply) {
+  Session& session = connection_->session();
+  const std::lock_guard lock(connection_->planning_mutex_);
+  if (query_ != connection_->request_.query) session.prepare(query_, cancellation_);
+  is_started_ = true;
+  planning_ = session.plan(query_, {.compile = connection_->compile_,
+                                    .prober = session.executor().prober(cancellation_, report_)});
+  reply.diagnostics = planning_.diagnostics;
+  if (planning_.ok()) rows_ = session.run(planning_.plan, cancellation_, report_);
+}
+
+Reply Cursor::fetch(std::optional<std::size_t> least_rows) {
+  return answer([&](Reply& reply) {
+    if (!is_started_) start(reply);
+    reply.columns = planning_.plan.columns;
+    while (rows_ && (!least_rows || reply.rows < *least_rows)) {
+      if (Batch batch; rows_->next_batch(batch)) {
+        reply.rows += reply.batches.emplace_back(std::move(batch)).rows;
+      } else {
+        rows_.reset();
+        reply.diagnostics.add(report_.warnings(planning_.diagnostics));
+      }
+    }
+    reply.diagnostics.add(connection_->take_warnings());
+    if (!least_rows) narrow_types(reply);  // The parts of a stream must agree in their types.
+  });
+}
+
+void Cursor::close() {
+  rows_.reset();
+  connection_.reset();
 }
 
 }  // namespace adql::python

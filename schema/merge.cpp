@@ -50,6 +50,7 @@ void prefer(std::string& value, const std::string& better) {
 void describe_column(Column& column, const Column& published) {
   prefer(column.unit, published.unit);
   prefer(column.ucd, published.ucd);
+  prefer(column.utype, published.utype);
   prefer(column.description, published.description);
   prefer(column.frame, published.frame);
   column.may_hold_nan = column.may_hold_nan && published.may_hold_nan;

@@ -50,7 +50,8 @@ Column read_column(const XmlElement& element) {
   Column column{.name = unquote_name(written),
                 .unit = element.child_text("unit"),
                 .ucd = element.child_text("ucd"),
-                .description = element.child_text("description")};
+                .description = element.child_text("description"),
+                .utype = element.child_text("utype")};
   column.published =
       written == quote_if_irregular(written) ? Column::Published::Bare : Column::Published::Quoted;
   if (const XmlElement* type = element.child("dataType")) {

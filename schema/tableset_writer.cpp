@@ -17,6 +17,7 @@ XmlElement column_element(const Column& column, const Table& table) {
   if (!column.description.empty()) element.add("description", column.description);
   if (!column.unit.empty()) element.add("unit", column.unit);
   if (!column.ucd.empty()) element.add("ucd", column.ucd);
+  if (!column.utype.empty()) element.add("utype", column.utype);
   if (column.type != Type::Unknown) {
     VotableType type = votable_type(column);
     if (column.type == Type::Text && !column.array_size.empty()) type.arraysize = column.array_size;

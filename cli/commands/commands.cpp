@@ -4,9 +4,10 @@ namespace adql::cli {
 
 const std::vector<Command>& commands() {
   static const std::vector<Command> all{
+      match_command(),       //
+      run_command(),         //
       check_command(),       //
       translate_command(),   //
-      run_command(),         //
       plan_command(),        //
       serve_command(),       //
       parse_command(),       //

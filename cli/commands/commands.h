@@ -7,6 +7,7 @@ namespace adql::cli {
 Command check_command();
 Command translate_command();
 Command run_command();
+Command match_command();
 Command plan_command();
 Command serve_command();
 Command parse_command();

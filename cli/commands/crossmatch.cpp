@@ -2,7 +2,6 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <cmath>
 #include <filesystem>
 
 #include "adql/plan/exec_plan.h"
@@ -12,6 +11,7 @@
 #include "cli/commands/commands.h"
 #include "cli/interruption.h"
 #include "cli/output.h"
+#include "cli/progress.h"
 #include "plan/credentials.h"
 #include "plan/endpoint.h"
 #include "plan/tiles/edits.h"
@@ -110,17 +110,15 @@ ExitStatus plan_crossmatch(const Arguments& arguments) {
   return Done;
 }
 
-/// A line on a terminal; elsewhere, such as in a log, a line for each tenth.
+/// A bar on a terminal; elsewhere, such as in a log, a line for each tenth.
 void show_tile_progress(const crossmatch::TileProgress& progress) {
   const auto [done, total, seconds] = progress;
-  const std::string left = seconds < 100    ? fmt::format("{:.0f} s", std::abs(seconds))
-                           : seconds < 6000 ? fmt::format("{:.0f} min", seconds / 60)
-                                            : fmt::format("{:.1f} h", seconds / 3600);
-  const std::string line = fmt::format("{} of {} tiles done, about {} left", done, total, left);
+  const std::string tiles = fmt::format("{} of {} tiles done", done, total);
   if (is_terminal()) {
-    print_to_terminal("\r\x1b[K" + line + (done == total ? "\n" : ""));
+    const double share = static_cast<double>(done) / static_cast<double>(total);
+    show_status(done == total ? "" : tiles + ": " + progress_bar(share, seconds));
   } else if (done * 10 / total != (done - 1) * 10 / total) {
-    print_to_terminal(line + "\n");
+    print_to_terminal(tiles + ", " + time_left(seconds) + "\n");
   }
 }
 

@@ -41,7 +41,7 @@ void deliver_plan(const Arguments& arguments, Executor& executor, const Planning
   if (plan.destination && arguments.has("output")) {
     throw UsageError("the plan sends its result to a destination, so -o has nothing to write");
   }
-  const Table result{.columns = plan.destination ? std::vector<Column>{} : plan.columns};
+  const Table result = plan.destination ? Table() : result_of(plan);
   deliver(arguments, result, planning.diagnostics, report, [&](const Cancellation& cancellation) {
     return executor.run(plan, cancellation, report);
   });
@@ -83,7 +83,7 @@ Command run_command() {
   };
   return {
       .name = "run",
-      .summary = "Run a query over files, in a database or across archives, and print CSV.",
+      .summary = "Run a query over files, in a database or across archives.",
       .description =
           "Files alone are queried in an embedded DuckDB; with --db they become temporary tables "
           "there.",
@@ -92,7 +92,7 @@ Command run_command() {
                  federation_options() + planning_options() + resource_options() + own +
                  batch_options(),
       .examples =
-          {"adqlc run -t stars=examples/optical.csv 'SELECT TOP 5 * FROM stars ORDER BY mag'",
+          {"adqlc run -t examples/optical.csv 'SELECT TOP 5 * FROM optical ORDER BY mag'",
            "adqlc run -t o=examples/optical.csv -t x=examples/xray.csv -o pairs.fits \\\n"
            "    --sigma o=0.1 --sigma x=pos_err 'SELECT o.id, x.id FROM o, x WHERE XMATCH(o, x) < "
            "3.5'",

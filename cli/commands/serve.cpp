@@ -1,6 +1,5 @@
 #include "runtime/serve/serve.h"
 
-#include <fmt/core.h>
 #include <sys/resource.h>
 
 #include <cstdlib>
@@ -11,6 +10,7 @@
 #include "cli/commands/commands.h"
 #include "cli/interruption.h"
 #include "cli/output.h"
+#include "runtime/tables/locations.h"
 
 namespace adql::cli {
 namespace {
@@ -23,12 +23,24 @@ std::string read_token(const Arguments& arguments) {
   return token;
 }
 
+/// Its title is the comment on its first line, or else the file's name.
+serve::Example read_example(const std::string& path) {
+  const std::string text(trim(read_file(path)));
+  const std::size_t end = text.find('\n');
+  if (!text.starts_with("--") || end == std::string::npos) return {table_name_of(path), text};
+  return {std::string(trim(text.substr(2, end - 2))), text.substr(end + 1)};
+}
+
 serve::Settings read_service_settings(const Arguments& arguments) {
   serve::Settings settings{.url = arguments.value("url"),
                            .token = read_token(arguments),
                            .is_public = arguments.has("public"),
                            .allowed = arguments.values("allow"),
-                           .resources = read_resources(arguments)};
+                           .resources = read_resources(arguments),
+                           .query_log = arguments.value("query-log"),
+                           .warn = [](const Diagnostic& warning) { show(warning); }};
+  for (const std::string& path : arguments.values("example"))
+    settings.examples.push_back(read_example(path));
   settings.host = arguments.value("host", settings.host);
   settings.port = static_cast<int>(arguments.whole_number("port", 0, 65'535, 8080));
   const auto read_limit = [&](const std::string& name, std::int64_t most, std::int64_t& limit) {
@@ -51,8 +63,10 @@ serve::Offer read_offer(const Arguments& arguments) {
   }
   Archives archives(arguments, {.is_for_others = true});
   archives.require_all_answered();
-  serve::Offer offer{archives.executor().federation(), archives.compile_options()};
-  serve::hide_unpublished(offer.federation, read_federation(arguments));
+  Diagnostics warnings;
+  serve::Offer offer = serve::make_offer(archives.executor(), read_federation(arguments),
+                                         archives.compile_options(), warnings);
+  show(warnings);
   return offer;
 }
 
@@ -69,10 +83,7 @@ ExitStatus run_serve(const Arguments& arguments) {
   serve::Offer offer = read_offer(arguments);
   allow_many_open_files();
   const Interruption interruption;
-  serve::run_service(
-      std::move(offer), settings, interruption.cancellation(), [](const std::string& url) {
-        print(fmt::format("Serving {0}/ (TAP at {0}/tap, or --archive NAME=node+{0})\n", url));
-      });
+  serve::run_service(std::move(offer), settings, interruption.cancellation(), print);
   forget_interruption();
   return Done;
 }
@@ -87,20 +98,24 @@ Command serve_command() {
       {"token-file", 0, "FILE", "Ask callers for the token in this file; or set ADQLC_TOKEN."},
       {"public", 0, "", "Let anyone run queries, with no token. They can change nothing."},
       {"allow", 0, "URL", "A node, log, destination or upload that it may contact.", true},
+      {"query-log", 0, "FILE", "Append a line of JSON to this file for each query."},
+      {"example", 0, "FILE", "A query to show to new users, with its title in a comment above.",
+       true},
       {"max-body", 0, "BYTES", "The largest request, with its uploads."},
       {"max-rows", 0, "N", "The most rows in a result."},
       {"max-seconds", 0, "N", "The longest that a query may run."},
-      {"max-jobs", 0, "N", "The most queries at once."},
+      {"max-jobs", 0, "N", "The most queries at once. Further asynchronous jobs are queued."},
       {"max-depth", 0, "N", "The most levels in a plan."},
   };
   return {
       .name = "serve",
-      .summary = "Serve tables as a node, as a TAP service, and on a web page.",
+      .summary = "Serve tables by TAP and cone search, on a web page, and as a node.",
       .description =
-          "With --schema, only the tables and columns that it lists are served. It runs until it "
+          "With --schema, or a database that has a TAP_SCHEMA, only the tables and columns listed "
+          "there are served. It runs until it "
           "gets SIGTERM or Ctrl-C.",
       .options = source_options() + federation_options() + resource_options() + own,
-      .examples = {"adqlc serve -t optical=examples/optical.csv -t xray=examples/xray.csv",
+      .examples = {"adqlc serve -t examples/optical.csv -t examples/xray.csv",
                    "adqlc serve --port 8001 --db postgresql://reader@host/survey --allow "
                    "node+http://other:8002"},
       .run = run_serve,

@@ -6,6 +6,7 @@
 
 #include "compiler/bind/binder.h"
 #include "compiler/bind/declared_units.h"
+#include "compiler/bind/matches.h"
 #include "compiler/bind/regions.h"
 #include "compiler/bind/types.h"
 #include "compiler/bound/build.h"
@@ -42,7 +43,12 @@ ExprPtr bind_comparison(Binder& binder, const Node& node) {
       {"<=", Op::LessEqual}, {">", Op::Greater},   {">=", Op::GreaterEqual}};
   const Op op = operators.at(node.text);
   if (ExprPtr region = bind_region_comparison(binder, node, op)) return region;
-  return comparison(binder, op, bind_values(binder, node));
+  const Exprs operands = bind_values(binder, node);
+  ExprPtr test = comparison(binder, op, operands);
+  if (op == Op::Equal || op == Op::NotEqual) return test;
+  const std::size_t lesser = op == Op::Less || op == Op::LessEqual ? 0 : 1;
+  const ExprPtr implied = match_implied_by(binder, node.children[lesser], operands[1 - lesser]);
+  return implied ? bound::all_of({test, implied}) : test;
 }
 
 ExprPtr bind_connective(Binder& binder, const Node& node) {

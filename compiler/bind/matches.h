@@ -33,6 +33,10 @@ void check_or_trap(Binder& binder, const Node& condition);
 ExprPtr rank_partners(Binder& binder, const Node& node, const Sources& rivals);
 /// For the functions whose arguments are members and not values; else a null pointer.
 ExprPtr bind_member_function(Binder& binder, const Node& call);
+/// Where a row moves to its partner's epoch, its place depends on the partner, so a bound on
+/// DISTANCE(a, b) cannot narrow a search. A bound on an XMATCH can. This gives one that holds
+/// whenever `distance` is within a constant `radius`, or a null pointer if none is needed.
+ExprPtr match_implied_by(Binder& binder, const Node& distance, const ExprPtr& radius);
 ExprPtr xmatch_limit(Binder& binder, Call call);
 
 // epoch_propagation.cpp

@@ -144,4 +144,4 @@ def diagram(term: Term) -> str:
         svg += line.at(2, y + line.up)
         y += line.up + line.down + BEND
         width = max(width, line.width + 4)
-    return f'<svg width="{width}" viewBox="0 0 {width} {y}">{svg}</svg>'
+    return f'<div class="diagram"><svg width="{width}" viewBox="0 0 {width} {y}">{svg}</svg></div>'

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 Value = int | float | str | None
+version: str
 
 class Node:
     @property
@@ -68,14 +69,30 @@ class Request:
 class Reply:
     diagnostics: list[Diagnostic]
     text: str
+    picture: str
     found: list[Node | str]
     columns: list[Column]
     rows: int
 
+class Purpose:
+    PLAN: ClassVar[Purpose]
+    DESCRIBE: ClassVar[Purpose]
+    ONE_QUERY: ClassVar[Purpose]
+    MANY_QUERIES: ClassVar[Purpose]
+
+class Connection:
+    def __init__(self, request: Request, purpose: Purpose) -> None: ...
+    def open(self) -> Reply: ...
+    def translate(self) -> Reply: ...
+    def plan(self) -> Reply: ...
+
+class Cursor:
+    def __init__(self, connection: Connection, query: str) -> None: ...
+    def fetch(self, rows: int | None) -> Reply: ...
+    def close(self) -> None: ...
+
 def find(request: Request) -> Reply: ...
-def translate(request: Request) -> Reply: ...
-def plan(request: Request) -> Reply: ...
-def run(request: Request) -> Reply: ...
+def match_query(first: str, second: str, within: str, find: str, join: str) -> Reply: ...
 def add_columns(
     request: Request,
     name: str,

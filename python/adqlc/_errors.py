@@ -1,9 +1,12 @@
 """What the module raises, and warns of."""
 
+import sys
+import warnings
 from collections.abc import Sequence
+from types import FrameType
 from typing import Any
 
-from ._core import Diagnostic
+from ._core import Diagnostic, Reply
 
 
 class AdqlError(Exception):
@@ -27,3 +30,23 @@ def as_utf8(text: str | bytes, what: str) -> str:
         return (text if isinstance(text, bytes) else text.encode()).decode()
     except UnicodeError as error:
         raise AdqlError(f"{what} is not UTF-8: {error}") from None
+
+
+def _depth_of_caller() -> int:
+    """A warning should point at the user's own line."""
+    depth = 1
+    frame: FrameType | None = sys._getframe(1)
+    while frame and frame.f_globals.get("__package__") == __package__:
+        depth, frame = depth + 1, frame.f_back
+    return depth
+
+
+def checked(reply: Reply, query: str = "") -> Reply:
+    """Raises the reply's errors, and issues its warnings."""
+    diagnostics = reply.diagnostics
+    if any(diagnostic.severity == "error" for diagnostic in diagnostics):
+        raise AdqlError("".join(d.render(query) for d in diagnostics).rstrip(), diagnostics)
+    for diagnostic in diagnostics:
+        if diagnostic.severity == "warning":
+            warnings.warn(diagnostic.render(query).rstrip(), AdqlWarning, _depth_of_caller())
+    return reply

@@ -1,14 +1,15 @@
-"""Gives an astropy table's columns to the library, which asks only for those that it needs."""
+"""Gives the columns of a table that is not Arrow data to the library, as it asks for them."""
 
 from __future__ import annotations
 
 import datetime
 import numbers
+from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
 import numpy as np
-from astropy.table import Table
+from astropy.table import Column, Table
 from astropy.time import Time
 from astropy.utils import iers
 
@@ -108,19 +109,65 @@ def _describe(name: str, data: Any) -> _core.Column:
     return column
 
 
+def _is_sky_coord(value: Any) -> bool:
+    return hasattr(value, "transform_to")  # astropy.coordinates is slow to import.
+
+
+def _coordinate_columns(coordinates: Any, prefix: str = "") -> list[Column]:
+    """In ICRS, with the proper motion and the epoch if there are any."""
+    icrs = coordinates.icrs.reshape(-1)
+    icrs.representation_type = "spherical"
+    parts = [("ra", icrs.ra, "deg", "pos.eq.ra"), ("dec", icrs.dec, "deg", "pos.eq.dec")]
+    if icrs.data.differentials:
+        icrs.differential_type = "sphericalcoslat"
+        parts.append(("pmra", icrs.pm_ra_cosdec, "mas/yr", "pos.pm;pos.eq.ra"))
+        parts.append(("pmdec", icrs.pm_dec, "mas/yr", "pos.pm;pos.eq.dec"))
+    columns = [
+        Column(values.to_value(unit), prefix + name, unit=unit, meta={"ucd": ucd})
+        for name, values, unit, ucd in parts
+    ]
+    # FK4 has a time of its own, which is not that of the observation unless the user says so.
+    if getattr(coordinates, "obstime", None) is not None and coordinates.frame.name != "fk4":
+        years = np.broadcast_to(coordinates.obstime.jyear, coordinates.shape).reshape(-1)
+        columns.append(Column(years, prefix + "epoch", unit="yr", meta={"ucd": "time.epoch"}))
+    return columns
+
+
+def _as_table(table: Any) -> Table:
+    if isinstance(table, Table):
+        return table
+    if _is_sky_coord(table):
+        return Table([Column(np.arange(table.size), "index"), *_coordinate_columns(table)])
+    if hasattr(table, "reset_index"):
+        return Table.from_pandas(table)
+    if isinstance(table, Mapping) or (isinstance(table, np.ndarray) and table.dtype.names):
+        return Table(table, copy=False)
+    raise TypeError(
+        "a table is an astropy Table, a DataFrame, Arrow data, a dict, a structured array, a "
+        f"SkyCoord or a file, not a {type(table).__name__}"
+    )
+
+
+def _plain_columns(table: Table) -> dict[str, Any]:
+    columns: dict[str, Any] = {}
+    for name, source in table.columns.items():
+        if _is_sky_coord(source):
+            columns.update((part.name, part) for part in _coordinate_columns(source, name + "_"))
+        else:
+            columns[name] = source
+    return columns
+
+
 class AstropyInput:
     """It must live until the call that reads it ends, since the library borrows its arrays."""
 
-    def __init__(self, table: Table) -> None:
-        if not isinstance(table, Table):
-            raise TypeError(
-                f"a table is an astropy Table, Arrow data or a file, not a {type(table).__name__}"
-            )
+    def __init__(self, given: Any) -> None:
+        table = _as_table(given)
         self.rows = len(table)
         self.columns: list[_core.Column] = []
         self._data: list[Any] = []
         self._lent: list[Any] = []
-        for name, source in table.columns.items():
+        for name, source in _plain_columns(table).items():
             data = source if isinstance(source, Time) else _plain_data(name, source)
             column = _describe(name, data)
             unit = str(getattr(source, "unit", None) or "")

@@ -1,4 +1,6 @@
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 
 #include <cerrno>
 #include <cstdio>
@@ -13,6 +15,7 @@
 #include "runtime/engines/database.h"
 #include "runtime/executor/file_pool.h"
 #include "runtime/io/draft_folder.h"
+#include "runtime/tables/common/cells.h"
 #include "runtime/tables/locations.h"
 
 namespace adql::crossmatch {
@@ -32,13 +35,24 @@ const std::string& made_folder(const std::string& folder) {
   return folder;
 }
 
-/// A file appears whole or not at all, and a tile is noted only after its file. One that is done
-/// again replaces that file.
+/// It is held until the file is closed, however the process ends.
+std::unique_ptr<DiskFile> lock_folder(const std::string& folder) {
+  const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0) fail_to_write(folder);
+  auto lock = std::make_unique<DiskFile>(descriptor, folder);
+  if (flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return lock;
+  throw Error("bad-store"_code, fmt::format("another crossmatch is writing to {}", folder),
+              "wait until it has ended");
+}
+
+/// A file appears whole or not at all, so a tile that has one is done. Only a tile with no rows
+/// needs a note.
 class FolderStore final : public Store {
  public:
   FolderStore(const std::string& folder, const Resources& resources,
               const Cancellation& cancellation)
       : Store(folder, notes_of_folder(made_folder(folder)), cancellation),
+        lock_(lock_folder(folder)),
         resources_(resources),
         cancellation_(cancellation) {}
 
@@ -85,9 +99,19 @@ class FolderStore final : public Store {
 
   void add_tile(const std::string& table, RowReader* rows, const std::string& join,
                 std::size_t tile) override {
-    if (rows != nullptr) write(path_of(table, tile + 1), *rows);
+    if (rows != nullptr && write(path_of(table, tile + 1), *rows)) return;
     const std::lock_guard lock(mutex_);
     database().execute(note_of_tile(join, tile));
+  }
+
+  std::set<std::size_t> finished_tiles(const std::string& table, const std::string& join) override {
+    std::set<std::size_t> tiles = Store::finished_tiles(table, join);
+    for (const std::string& file : list_table_files(path_of(table))) {
+      const std::string name = fs::path(file).stem();
+      const std::int64_t part = parse_integer(name.substr(name.find('-') + 1)).value_or(0);
+      if (part > 0) tiles.insert(static_cast<std::size_t>(part) - 1);
+    }
+    return tiles;
   }
 
  private:
@@ -101,16 +125,18 @@ class FolderStore final : public Store {
     if (std::rename(from.c_str(), to.c_str()) != 0) fail_to_write(to);
   }
 
-  /// With no rows, it makes no file.
-  void write(const std::string& path, RowReader& rows) const {
+  /// With no rows, it makes no file, and returns false.
+  bool write(const std::string& path, RowReader& rows) const {
     std::unique_ptr<TableWriter> file;
     for (Batch batch; rows.next_batch(batch); cancellation_.check()) {
       if (!file) file = create_table(path, rows.table());
       file->write_batch(batch);
     }
     if (file) file->finish();
+    return file != nullptr;
   }
 
+  std::unique_ptr<DiskFile> lock_;
   Resources resources_;
   const Cancellation& cancellation_;
   std::mutex mutex_;

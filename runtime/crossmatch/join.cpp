@@ -244,7 +244,8 @@ std::string run_join(const Job& job) {
   const bool resumes = same_join && store.has(unfinished) && !earlier->inputs.empty();
   if (!is_done && !resumes) check_names_are_free(job, earlier.has_value(), same_join);
 
-  std::set<std::size_t> finished = resumes ? store.finished_tiles(name) : std::set<std::size_t>();
+  std::set<std::size_t> finished =
+      resumes ? store.finished_tiles(unfinished, name) : std::set<std::size_t>();
   for (std::size_t tile = 0; is_done && tile < job.step.tiles.size(); ++tile) finished.insert(tile);
   record.inputs = runner.prepare(finished);
   check_against_plan(job, record.inputs);

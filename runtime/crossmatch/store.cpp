@@ -91,7 +91,7 @@ std::string Store::note_of_tile(const std::string& join, std::size_t tile) const
                      literal(join), tile);
 }
 
-std::set<std::size_t> Store::finished_tiles(const std::string& join) {
+std::set<std::size_t> Store::finished_tiles(const std::string& /*table*/, const std::string& join) {
   std::set<std::size_t> tiles;
   const std::string query = fmt::format("SELECT tile FROM {} WHERE name = {}",
                                         database_.name_of("adqlc_tiles"), literal(join));

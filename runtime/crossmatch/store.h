@@ -63,7 +63,7 @@ class Store {
   /// process ends, adding it again cannot give a row twice.
   virtual void add_tile(const std::string& table, RowReader* rows, const std::string& join,
                         std::size_t tile) = 0;
-  std::set<std::size_t> finished_tiles(const std::string& join);
+  virtual std::set<std::size_t> finished_tiles(const std::string& table, const std::string& join);
   void forget_tiles(const std::string& join);
 
   std::optional<JoinRecord> record(const std::string& name);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 
 #include "runtime/duck/vectors.h"
@@ -15,6 +16,7 @@ struct BatchTables::Shelf {
   std::mutex mutex;
   std::map<std::int64_t, std::weak_ptr<const BatchTable>> tables;
   std::int64_t count = 0;
+  std::atomic<double> share_scanned = 0;
 };
 
 namespace {
@@ -27,6 +29,7 @@ struct SharedScan {
   SharedTable table;
   std::vector<std::size_t> columns;
   BatchTable::Fetch fetch = table->start();
+  std::atomic<std::size_t> rows_fetched = 0;
 };
 
 struct ThreadScan {
@@ -61,6 +64,13 @@ void start_scan(duckdb_init_info info) {
   duckdb_init_set_max_threads(info, scan->table->readers);
 }
 
+void count_batch(duckdb_function_info info, SharedScan& scan, const Batch& batch) {
+  const auto fetched = static_cast<double>(scan.rows_fetched += batch.rows);
+  const auto all = static_cast<double>(scan.table->rows.value_or(0));
+  (*static_cast<SharedShelf*>(duckdb_function_get_extra_info(info)))->share_scanned =
+      fetched < all ? fetched / all : 0;
+}
+
 void scan_batches(duckdb_function_info info, duckdb_data_chunk output) {
   auto& shared = *static_cast<SharedScan*>(duckdb_function_get_init_data(info));
   auto& [batch, next_row] = *static_cast<ThreadScan*>(duckdb_function_get_local_init_data(info));
@@ -68,6 +78,7 @@ void scan_batches(duckdb_function_info info, duckdb_data_chunk output) {
     if (next_row == batch.rows) {
       if (!shared.fetch(batch)) return;
       next_row = 0;
+      count_batch(info, shared, batch);
     }
     const std::size_t count = std::min<std::size_t>(batch.rows - next_row, duckdb_vector_size());
     for (std::size_t i = 0; i < shared.columns.size(); ++i) {
@@ -114,6 +125,11 @@ BatchTables::BatchTables(Connection& connection) : shelf_(std::make_shared<Shelf
   duckdb_table_function_set_function(function, scan_batches);
   if (duckdb_register_table_function(connection.get(), function) != DuckDBSuccess)
     throw EngineError("engine-failed"_code, "DuckDB refuses our table function");
+}
+
+std::optional<double> BatchTables::share_scanned() const {
+  const double share = shelf_->share_scanned;
+  return share > 0 ? std::optional(share) : std::nullopt;
 }
 
 std::string BatchTables::add(const std::shared_ptr<const BatchTable>& table) {

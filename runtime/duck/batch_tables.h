@@ -34,6 +34,9 @@ class BatchTables {
   /// long as `table` lives.
   std::string add(const std::shared_ptr<const BatchTable>& table);
 
+  /// How much has been read of the table whose scan last gave rows, if its size is known.
+  std::optional<double> share_scanned() const;
+
   struct Shelf;
 
  private:

@@ -67,8 +67,10 @@ class Connection {
   std::unique_ptr<Result> stream(const std::string& query);
   /// All the rows of a small query.
   std::vector<Row> select(const std::string& query);
-  /// Safe from any thread.
+  /// These two are safe from any thread.
   void interrupt() { duckdb_interrupt(get()); }
+  /// Of the running statement. It is not above 0 unless DuckDB can tell for every scan.
+  double share_done() const { return duckdb_query_progress(get()).percentage / 100; }
 
  private:
   Handle<duckdb_connection, duckdb_disconnect> handle_;

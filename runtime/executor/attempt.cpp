@@ -125,6 +125,7 @@ class Attempt final : public BatchReader<> {
   void start_timer() {
     timer_ = std::make_unique<Report::Timer>(
         context_.report, is_whole_query(plan_) ? "query" : at_node(plan_.name), true);
+    timer_->follow([engine = engine_] { return engine->share_done(); });
   }
 
   bool keeps_files() const {
@@ -156,7 +157,7 @@ class Attempt final : public BatchReader<> {
       const auto found = catalogues_.find(loaded_table_name(table));
       return table.temporary && found != catalogues_.end() ? found->second : nullptr;
     };
-    if (query_) {
+    if (query_ && !catalogues_.empty()) {
       rows_ = tiles::run_by_tile(
           *query_, {*engine_, catalogue_of, resources(), cancellation_, context_.report, loaded_});
     }
@@ -176,6 +177,7 @@ class Attempt final : public BatchReader<> {
       const std::string name = loaded_table_name(*use.table);
       if (file == plan_.node.files.end() || connection_->kept_files.contains(name)) continue;
       loaded_.push_back({.name = name});
+      if (stream_resident(*file, use)) continue;
       const std::unique_ptr<TableReader> reader = context_.executor.files().input(*file).open();
       if (reader->catalogue()) {
         load_catalogue(*file, *reader, use);
@@ -189,14 +191,32 @@ class Attempt final : public BatchReader<> {
     }
   }
 
+  tiles::Selection selection_for(const TableUse& use, const tiles::PositionColumns& position) {
+    if (!query_) query_ = optimised_query(plan_);
+    return query_ ? tiles::selection_of(query_->program, *use.table, position) : tiles::Selection();
+  }
+
+  /// Returns false if the file is not resident, or the engine needs a copy of its own.
+  bool stream_resident(const TableFile& file, const TableUse& use) {
+    const auto resident = context_.executor.files().resident(file);
+    if (!resident) return false;
+    const auto whole = context_.executor.files().input(file).open();
+    const ChosenColumns chosen(*whole, use, false);
+    const auto& position = resident->position();
+    const auto rows = position ? resident->rows_in(selection_for(use, *position).region) : nullptr;
+    Table table = chosen.table();
+    table.row_count = rows ? std::ssize(*rows) : whole->table().row_count;
+    return engine_->stream(table, [resident, rows, columns = chosen.positions()] {
+      return resident->read(columns, rows);
+    });
+  }
+
   /// The engine gets only the part of the sky that this query needs, so the table is never kept.
   void load_catalogue(const TableFile& file, TableReader& reader, const TableUse& use) {
     const ChosenColumns chosen(reader, use, false);
-    hats::Scan scan{reader.catalogue(), chosen.positions()};
+    const hats::Scan scan{reader.catalogue(), chosen.positions(),
+                          selection_for(use, reader.catalogue()->position())};
     catalogues_[chosen.table().name] = scan.catalogue;
-    if (!query_) query_ = optimised_query(plan_);
-    if (query_)
-      scan.selection = tiles::selection_of(query_->program, *use.table, scan.catalogue->position());
     Table table = chosen.table();
     table.row_count = use.table->row_count;
     const auto open = [this, scan, name = "load " + file.table] {
@@ -212,7 +232,8 @@ class Attempt final : public BatchReader<> {
 
   /// Returns false if the file says that it lacks rows.
   bool load_file(const TableFile& file, TableReader& reader, const TableUse& use) {
-    Report::Timer timer(context_.report, "load " + file.table, !plan_.node.replicas.empty());
+    Report::Timer timer(context_.report, "load " + file.table, !plan_.node.replicas.empty(),
+                        reader.table().row_count.value_or(0));
     ChosenColumns chosen(reader, use, keeps_files());
     const ParquetScan* files = reader.parquet_scan();
     if (files != nullptr && engine_->scan(chosen.table(), *files, chosen.positions())) {
@@ -241,7 +262,7 @@ class Attempt final : public BatchReader<> {
     const Table table = as_loaded(input_table(child));
     if (connection_->kept_files.erase(table.name) > 0) engine_->unload(table);
     loaded_.push_back(table);
-    Report::Timer timer(context_.report, at_node("load " + child.name));
+    Report::Timer timer(context_.report, at_node("load " + child.name), false, rows.size());
     const std::unique_ptr<RowReader> reader = rows.read();
     CountedRows counted(*reader, timer);
     engine_->load(table, counted, cancellation_);
@@ -256,9 +277,9 @@ class Attempt final : public BatchReader<> {
   std::vector<Table> loaded_;  ///< To drop at the end.
   /// The files that the engine reads for itself, each with the places of the columns that it reads.
   std::vector<std::pair<TableFile, std::vector<std::size_t>>> scanned_;
-  /// By their tables' names in the engine. Only with any is the plan's query looked into.
+  /// By their tables' names in the engine.
   std::map<std::string, std::shared_ptr<const hats::Catalogue>> catalogues_;
-  std::optional<BoundQuery> query_;
+  std::optional<BoundQuery> query_;  ///< Only for tables that can be read in part.
   std::unique_ptr<Report::Timer> timer_;
   std::unique_ptr<RowReader> rows_;
   std::unique_ptr<RowReader> ahead_;

@@ -152,10 +152,10 @@ class Step {
 
 }  // namespace
 
-Executor::Executor(Federation federation, ExecutorOptions options)
+Executor::Executor(Federation federation, ExecutorOptions options, std::shared_ptr<FilePool> files)
     : federation_(std::move(federation)),
       options_(std::move(options)),
-      files_(std::make_unique<FilePool>(options_.read)),
+      files_(files ? std::move(files) : std::make_shared<FilePool>(options_.read)),
       connections_(std::make_unique<ConnectionPool>()) {}
 
 Executor::~Executor() = default;

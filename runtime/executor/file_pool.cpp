@@ -1,5 +1,6 @@
 #include "runtime/executor/file_pool.h"
 
+#include "runtime/tables/common/format.h"
 #include "runtime/tables/hats/scan.h"
 #include "runtime/tables/locations.h"
 #include "runtime/tables/parquet/scan.h"
@@ -60,6 +61,33 @@ void FilePool::provide(const std::string& location, decltype(TableInput::open) o
   const std::lock_guard lock(mutex_);
   unread_.erase(location);
   provided_[location] = std::move(open);
+}
+
+void FilePool::forget(const std::string& location) {
+  const std::lock_guard lock(mutex_);
+  provided_.erase(location);
+}
+
+void FilePool::make_resident(const TableFile& file, const MatchMetadata& match) {
+  if (resident(file) || catalogue(file)) return;
+  const std::size_t room = options_.resources.memory_limit() / 2 - resident_bytes_;
+  const std::unique_ptr<TableReader> reader = input(file).open();
+  const Table& table = reader->table();
+  const auto cells = table.columns.size() * static_cast<std::size_t>(table.row_count.value_or(0));
+  if (reader->parquet_scan() != nullptr && cells * sizeof(double) > room) return;
+  const auto rows = std::make_shared<const ResidentTable>(*reader, match, room);
+  // These are left to each query, which reports the fault if it meets it.
+  if (reader->truncated() || !rows->has_valid_text()) return;
+  provide(file.location, [rows] { return rows->read(all_columns(rows->table())); });
+  const std::lock_guard lock(mutex_);
+  residents_[file.location] = rows;
+  resident_bytes_ += std::min(rows->bytes_in_memory(), room);
+}
+
+std::shared_ptr<const ResidentTable> FilePool::resident(const TableFile& file) {
+  const std::lock_guard lock(mutex_);
+  const auto found = residents_.find(file.location);
+  return found == residents_.end() ? nullptr : found->second;
 }
 
 bool FilePool::is_opened(const std::string& location) {

@@ -19,6 +19,12 @@ Report::Timer::Timer(Report& report, std::string name, bool shipped, std::int64_
 Report::Timer::~Timer() {
   const std::lock_guard lock(report_.mutex_);
   record_->end = Clock::now();
+  record_->share_done = nullptr;
+}
+
+void Report::Timer::follow(std::function<std::optional<double>()> share_done) {
+  const std::lock_guard lock(report_.mutex_);
+  record_->share_done = std::move(share_done);
 }
 
 void Report::add_remote_rows(std::string name, std::int64_t rows) {
@@ -47,6 +53,10 @@ std::vector<Report::Step> Report::steps() const {
     const std::chrono::duration<double> time = record.end.value_or(Clock::now()) - record.start;
     steps.push_back({record.name, record.rows, time.count(), record.shipped, record.end.has_value(),
                      record.remote, record.total, record.unit});
+    Step& step = steps.back();
+    if (record.share_done) step.share_done = record.share_done();
+    if (step.total > 0)
+      step.share_done = static_cast<double>(step.rows) / static_cast<double>(step.total);
   }
   return steps;
 }

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "plan/sources/table_names.h"
 #include "runtime/engines/node/protocol.h"
 #include "runtime/serve/backend/access.h"
+#include "runtime/serve/backend/tap_schema.h"
 #include "runtime/serve/http/server.h"
 #include "runtime/serve/node/plans.h"
 #include "runtime/serve/page/page.h"
@@ -15,7 +17,8 @@ namespace {
 
 class Router final : public Responder {
  public:
-  Router(Backend& backend, const Cancellation& stop) : backend_(backend), jobs_(backend, stop) {}
+  Router(const Backend& backend, const Cancellation& stop)
+      : backend_(backend), examples_(backend), jobs_(backend, stop) {}
 
   void admit(const Request& request) override { check_access(request, backend_.settings()); }
 
@@ -52,29 +55,52 @@ class Router final : public Responder {
     if (request.path == "/tap/sync" && request.method != "DELETE")
       return answer_sync(backend_, request);
     if (request.path.starts_with("/tap/async")) return answer_async(backend_, jobs_, request);
+    if (request.path.starts_with("/scs/") && request.method != "DELETE")
+      return answer_cone_search(backend_, request);
+    if (resource == "GET /tap/examples") return examples_.document();
     if (resource.starts_with("GET /tap/")) return answer_vosi(backend_, request);
-    return answer_page(backend_, request);
+    return answer_page(backend_, examples_, request);
   }
 
-  Backend& backend_;
+  const Backend& backend_;
+  Examples examples_;
   Jobs jobs_;
 };
+
+std::string announcement(const Backend& backend, const std::string& url) {
+  constexpr std::size_t most_listed = 50;
+  const std::string& public_url = backend.settings().url;
+  const std::string base = public_url.empty() ? url : base_url({}, backend.settings());
+  std::string text =
+      fmt::format("Serving {0}/ (TAP at {1}/tap, or --archive NAME=node+{1})\n", url, base);
+  std::size_t count = 0;
+  for (const auto& table : backend.catalog().tables) {
+    if (table->archive == tap_schema_name || ++count > most_listed) continue;
+    text += fmt::format("  {}{}: {} columns", table->archive.empty() ? "" : table->archive + ":",
+                        planning::qualified_name(*table), table->columns.size());
+    if (table->row_count)
+      text += fmt::format(", {}{} rows", table->temporary ? "" : "about ", *table->row_count);
+    if (const std::string path = cone_search_path(*table); !path.empty())
+      text += fmt::format(", cone search at {}{}?", base, path);
+    text += "\n";
+  }
+  return count > most_listed ? text + fmt::format("  and {} more\n", count - most_listed) : text;
+}
 
 }  // namespace
 
 void run_service(Offer offer, const Settings& settings, const Cancellation& stop,
-                 const std::function<void(const std::string& url)>& on_ready) {
+                 const std::function<void(const std::string& text)>& on_ready) {
   check_exposure(settings);
-  Backend backend(std::move(offer), settings);
+  const Backend backend(std::move(offer), settings);
   Router router(backend, stop);
-  // The spare threads give a quick refusal when every job's place is taken.
   const HttpSettings http{settings.host, settings.port,
-                          static_cast<std::size_t>(settings.limits.body_bytes),
-                          static_cast<std::size_t>(settings.limits.running_jobs) + 64};
+                          static_cast<std::size_t>(settings.limits.body_bytes)};
   const bool is_ipv6 = settings.host.find(':') != std::string::npos;
   serve_http(http, router, stop, [&](int port) {
-    on_ready(
-        fmt::format("http://{}:{}", is_ipv6 ? "[" + settings.host + "]" : settings.host, port));
+    on_ready(announcement(
+        backend,
+        fmt::format("http://{}:{}", is_ipv6 ? "[" + settings.host + "]" : settings.host, port)));
   });
 }
 

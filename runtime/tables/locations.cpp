@@ -54,6 +54,15 @@ FileAndPart::FileAndPart(const std::string& location) : file(location) {
   part = location.substr(mark + 1);
 }
 
+std::string table_name_of(const std::string& location) {
+  std::string path = FileAndPart(location).file;
+  if (Endpoint(path).kind == Endpoint::Kind::Web) path = path.substr(0, path.find('?'));
+  path.erase(path.find_last_not_of('/') + 1);
+  const std::string file = fs::path(path).filename();
+  const std::string name = file.substr(0, file.find('.'));
+  return name == "-" || name.find_first_of("*?[\"@") != std::string::npos ? "" : name;
+}
+
 bool names_many_files(const std::string& location) {
   std::error_code ignored;
   if (is_there(location)) return fs::is_directory(location, ignored);

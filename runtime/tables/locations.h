@@ -16,6 +16,10 @@ struct FileAndPart {
   explicit FileAndPart(const std::string& location);
 };
 
+/// The name of the file or folder, without its extensions. Empty if there is none, as for a pattern
+/// or standard input.
+std::string table_name_of(const std::string& location);
+
 /// Whether it is a folder, or a pattern such as `parts/*.csv`.
 bool names_many_files(const std::string& location);
 /// Their files, with those in any folders below, in the order of their paths. Throws Error if there

@@ -73,7 +73,7 @@ def test_completion(adqlc, line, expected):
         ("translate -d oracle q", "choose from"),
         ("translate -d mysql -d sqlite q", "more than once"),
         ('run SELECT*FROM"t"', "-t NAME=FILE"),
-        ("run -t examples/optical.csv q", "NAME=FILE"),
+        ("run -t examples/*.csv q", "NAME=FILE"),
         ("run -t a=examples/optical.csv --timeout soon q", "number"),
         ("run --plan plan.xml -t a=other.csv", "cannot go with --table"),
         ("schema", "--db"),

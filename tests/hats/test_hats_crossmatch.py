@@ -128,7 +128,11 @@ def test_a_resumed_join_gives_the_same_table(surveys, tmp_path, mishap):
             while len(list(tmp_path.glob("store/ab_joining/*"))) < 10:
                 assert process.poll() is None
                 time.sleep(0.002)
+            process.send_signal(signal.SIGSTOP)
+            rival = join.run("join", status=1)
             process.kill()
+        assert "another crossmatch is writing" in rival.stderr
+        sorted(tmp_path.glob("store/ab_joining/part*"))[1].unlink()  # Its tile is done again.
     else:
         failed = subprocess.run(command, preexec_fn=limit_file_size, capture_output=True, text=True)
         assert failed.returncode == 1 and "error[write-failed]" in failed.stderr

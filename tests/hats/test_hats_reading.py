@@ -130,6 +130,7 @@ DAMAGE = {
     "cut short": cut_short,
     "overwritten": overwritten,
     "of another cell": lambda path, other: shutil.copy(other, path),
+    "with no rows": lambda path, other: shutil.copy(path.parents[2] / "_common_metadata", path),
 }
 
 
@@ -153,6 +154,9 @@ def test_a_bad_partition_is_named(surveys, tmp_path, damage):
         ("partition_info.csv", "Norder,Npix\n0,1\n1,5\n", "overlap"),
         ("partition_info.csv", "Norder,Npix\n0,12\n", "row 1 is no HEALPix cell"),
         ("partition_info.csv", "x,y\n0,1\n", "Norder and Npix"),
+        ("partition_info.csv", "Norder,Npix\n", "is not in partition_info.csv"),
+        ("hats.properties", "hats_col_ra=ra\n", "lacks hats_nrows"),
+        ("hats.properties", "hats_nrows=5\rhats_col_ra=ra\rhats_col_dec=dec", "hats_nrows is 5"),
         ("hats.properties", "hats_nrows=5\nhats_col_ra=name\n", "hats_col_ra"),
         ("hats.properties", "hats_nrows=5\ndataproduct_type=margin\n", "the margin of"),
     ],
@@ -162,3 +166,26 @@ def test_a_bad_description_is_refused(surveys, tmp_path, file, text, cause):
     (copy / file).write_text(text)
     refused = adqlc("run", "-t", f"t={copy}", "SELECT id FROM t", status=1)
     assert refused.codes == ["bad-catalogue"] and cause in refused.stderr
+
+
+def test_a_list_that_is_cut_short_loses_no_rows(surveys, tmp_path):
+    join = "SELECT COUNT(*) FROM a JOIN b ON DISTANCE(a.ra, a.dec, b.ra, b.dec) < 0.001"
+    copy = shutil.copytree(surveys / "b", tmp_path / "b")
+    with served(tmp_path) as (url, _):
+        for cut, location in (copy / "margin", copy), (copy, f"{url}/b"):
+            lines = (cut / "partition_info.csv").read_text().splitlines(keepends=True)
+            (cut / "partition_info.csv").write_text("".join(lines[:-3]))
+            tables = ["-t", f"a={surveys}/a", "-t", f"b={location}", "--partition-rows=2000"]
+            query = join if location == copy else "SELECT COUNT(*) FROM b"
+            assert adqlc("run", *tables, query, status=1).codes == ["bad-catalogue"]
+
+
+def test_stale_statistics_lose_no_pairs(surveys, tmp_path):
+    for name, factor in ("small", 1), ("large", 300):
+        query = f"SELECT id, ra, dec, err * {factor} AS err FROM t"
+        write_hats(surveys / "b.csv", tmp_path / name, 100, query)
+    tables = ["-t", f"a={surveys}/a", "-t", f"b={tmp_path}/large", "--sigma=a=1", "--sigma=b=err"]
+    query = "SELECT COUNT(*) FROM a, b WHERE XMATCH(a, b) < 3.5"
+    whole = adqlc("run", *tables, query).csv
+    shutil.copy(tmp_path / "small/dataset/_metadata", tmp_path / "large/dataset")
+    assert adqlc("run", *tables, "--partition-rows=1000", query).csv == whole

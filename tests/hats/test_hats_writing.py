@@ -98,3 +98,18 @@ def test_a_killed_run_leaves_nothing(surveys, tmp_path):
     for _ in range(200):
         time.sleep(0.05 if any(tmp_path.iterdir()) else 0)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_position_that_a_table_states_is_kept(tmp_path):
+    (tmp_path / "t.csv").write_text("ra,dec,alpha,delta\n1,2,30,40\n")
+    options = ["--format=hats", "SELECT * FROM t"]
+    adqlc("run", "-t", "t.csv", "--position=t=alpha,delta", "-o", "first", *options, cwd=tmp_path)
+    adqlc("run", "-t", "t=first", "-o", "second", *options, cwd=tmp_path)
+    assert "hats_col_ra=alpha\n" in (tmp_path / "second/hats.properties").read_text()
+
+
+def test_a_file_deep_inside_a_catalogue_keeps_it_from_being_replaced(surveys, tmp_path):
+    write_hats(surveys / "c.csv", tmp_path / "c", 700)
+    (tmp_path / "c/dataset/mine.txt").write_text("keep")
+    options = ["-t", surveys / "c.csv", "--format=hats", "-o", tmp_path / "c", "SELECT * FROM c"]
+    assert adqlc("run", *options, status=1).codes == ["cannot-write-hats"]

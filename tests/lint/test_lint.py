@@ -58,5 +58,16 @@ def test_mypy():
     check("/usr/bin/mypy", f"--cache-dir={BUILD}/mypy", *typed)
 
 
+def test_eslint():
+    # Only Debian's own Node.js looks there by itself.
+    modules = {"NODE_PATH": "/usr/share/nodejs"}
+    check("/usr/bin/eslint", "--format=unix", *project_files(".js"), env=modules)
+
+
+def test_typescript():
+    options = ["--noEmit", "--allowJs", "--checkJs", "--strict", "--target", "es2020"]
+    check("/usr/bin/tsc", *options, *project_files(".js", ".d.ts"))
+
+
 def test_shellcheck():
     check("shellcheck", "dev", ".ci/run", *project_files(".sh"))

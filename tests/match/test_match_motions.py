@@ -133,3 +133,36 @@ def test_a_position_is_not_stored_without_a_frame_that_matters(tmp_path, old, fr
     where = f"--destination=sqlite:{tmp_path / 'o.db'}"
     run = adqlc("run", old, f"--match=o.frame={frame}", where, "SELECT * FROM o", status=status)
     assert run.codes == ["unit-not-stored"] * status
+
+
+def test_a_distance_finds_its_pairs_when_each_row_has_its_own_epoch(db):
+    db.create_table(
+        "seen",
+        "id integer, ra double, dec double, year double",
+        [
+            (1, 10.0, THEN + 0.99 / 3600, 2000),
+            (2, 10.0, THEN + 1.01 / 3600, 2000),
+            (3, 10, 10, 2016),
+        ],
+    )
+    queries = [
+        f"SELECT s.id FROM g JOIN seen s ON {test} ORDER BY s.id"
+        for test in ("DISTANCE(g, s) < 1.0 / 3600", "1.0 / 3600 >= DISTANCE(s, g)")
+    ]
+    *near, far = db.answers(
+        [*queries, queries[0].replace(" ON ", " ON NOT ")], "--match=seen.epoch=year"
+    )
+    assert [(answer.rows, answer.codes) for answer in near] == [([(1,), (3,)], [])] * 2
+    assert far.rows == [(2,)]
+
+
+def test_the_position_angle_between_two_tables(db):
+    db.create_table(
+        "around",
+        "id integer, ra double, dec double",
+        [(1, 10, 11), (2, 10.0001, THEN), (3, 10, 9), (4, 9.9999, THEN), (5, 10, -999)],
+    )
+    query = "SELECT POSITION_ANGLE(g, a) FROM g, around a ORDER BY a.id"
+    *angles, nowhere = (angle for angle, in db.query(query, "--match=around.epoch=2000"))
+    assert [angles[0] % 359.999, *angles[1:]] == pytest.approx([0, 90, 180, 270], abs=0.01)
+    assert nowhere is None

@@ -1,5 +1,7 @@
 """Tables enter and leave the Python module as Arrow data."""
 
+from itertools import permutations
+
 import pytest
 
 from support.peers import with_pyarrow
@@ -107,3 +109,35 @@ def test_a_stream_that_fails_is_an_error(run):
             raise AssertionError
         """
     )
+
+
+def test_data_frames_go_in_and_come_out(run):
+    run(
+        """
+        import pandas, polars, sys
+        columns = {"id": [2**62 + 1, None], "name": ["a", "b"]}
+        frames = pandas.DataFrame(columns, dtype=object), polars.DataFrame(columns)
+        for frame in frames:
+            as_pandas = adqlc.run("SELECT * FROM t", {"t": frame}, result="pandas")
+            assert as_pandas["id"][0] == 2**62 + 1 and as_pandas["id"].isna().tolist() == [0, 1]
+            assert adqlc.run("SELECT * FROM t", {"t": frame}, result="polars").equals(frames[1])
+        sys.modules["pyarrow"] = None  # As if it were not installed.
+        assert adqlc.run("SELECT MAX(id) FROM t", {"t": frames[0]})[0][0] == 2**62 + 1
+        """
+    )
+
+
+def test_a_stream_that_is_left_does_not_hold_up_the_exit(run):
+    run(
+        """
+        stream = adqlc.connect({"t": {"n": np.arange(1e5)}}).stream("SELECT a.n FROM t a, t b")
+        assert len(next(stream)) > 0
+        """
+    )
+
+
+@pytest.mark.parametrize("order", permutations(["adqlc", "pyarrow.parquet", "astropy.table"]))
+def test_it_loads_beside_condas_libraries_in_any_order(order, tmp_path):
+    script = f"""import {", ".join(order)}, pandas, scipy.spatial, sqlite3, ssl
+assert adqlc.run("SELECT n + 1 FROM t", dict(t=pyarrow.table(dict(n=[1]))))[0][0] == 2"""
+    with_pyarrow(script, tmp_path, preamble="")

@@ -17,6 +17,7 @@ from astropy.time import Time
 from support import ROOT
 from support.federations import archive, write_federation
 from support.program import ADQLC
+from support.sessions import sessions, wait_for
 from support.tap_doubles import FAMILIES, tap_double
 
 sys.path.insert(0, str(Path(ADQLC).parent / "python"))
@@ -28,7 +29,7 @@ FEDERATED = "SELECT o.id, x.id FROM Optical:sources o, XRay:sources x WHERE XMAT
 
 def test_the_manuals_examples(monkeypatch):
     monkeypatch.chdir(ROOT)
-    result = doctest.testfile(str(ROOT / "docs/library.md"), module_relative=False)
+    result = doctest.testfile(str(ROOT / "docs/python.md"), module_relative=False)
     assert result.attempted > 0 and result.failed == 0
 
 
@@ -126,8 +127,6 @@ def test_other_kinds_of_column():
     ids = Table({"id": np.array([2**64 - 1, 5, 2**63], "uint64")})
     ordered = module.run("SELECT id FROM t ORDER BY id", {"t": ids})["id"]
     assert ordered.dtype == "uint64" and ordered.tolist() == [5, 2**63, 2**64 - 1]
-    with pytest.raises(TypeError, match="SkyCoord"):
-        module.run("SELECT * FROM t", {"t": Table({"c": SkyCoord([1], [2], unit="deg")})})
 
 
 def test_arrays_keep_their_shape_and_masks():
@@ -154,7 +153,7 @@ def test_numbers_stay_numbers_however_numpy_holds_them():
     ragged = Table({"v": np.array([np.arange(2000.0), np.ones(1)], object)})
     rows = module.run("SELECT v FROM t", {"t": ragged})["v"]
     assert [row.tolist() for row in rows] == [list(range(2000)), [1]]
-    for refused in (Table({"v": [1j]}), Table({"v": np.array([1], "m8[s]")}), {"v": [1]}):
+    for refused in (Table({"v": [1j]}), Table({"v": np.array([1], "m8[s]")}), [1]):
         with pytest.raises(TypeError, match="column v|astropy Table"):
             module.run("SELECT v FROM t", {"t": refused})
 
@@ -198,3 +197,82 @@ def test_a_well_known_archive_is_matched_but_not_fetched_whole(tmp_path, monkeyp
         with pytest.raises(module.AdqlError, match="large-fetch"):
             module.run("SELECT id FROM IRSA:fp_psc", max_fetch=100)
         assert len(module.run("SELECT id FROM IRSA:fp_psc", max_fetch="all")) == 3000
+
+
+def test_dicts_and_structured_arrays():
+    columns = {"n": [2, 1], "x": np.array([0.5, 1.5]), "name": ["b", "a"]}
+    for table in columns, Table(columns).as_array():
+        assert [*module.run("SELECT * FROM t ORDER BY n", {"t": table})[0]] == [1, 1.5, "a"]
+
+
+def test_sky_coordinates_in_any_frame():
+    stars = SkyCoord([10, 200], [20, -40], unit="deg")
+    pairs = module.match(stars.galactic, stars[::-1].fk4, 1 * u.mas)
+    assert sorted(pairs["index", "index_2"].iterrows()) == [(0, 1), (1, 0)]
+    named = module.match(Table({"name": ["x", "y"], "place": stars}), stars[1], "1mas")
+    assert [*named["name", "place_ra", "index"][0]] == ["y", 200, 0]
+
+
+def test_sky_coordinates_move_by_their_proper_motion():
+    motion = {"pm_ra_cosdec": [1] * u.arcsec / u.yr, "pm_dec": [0] * u.mas / u.yr}
+    now = SkyCoord([10] * u.deg, [60] * u.deg, obstime=Time("J2016"), **motion)
+    then = SkyCoord(10 - 32 / 3600, 60, unit="deg", obstime=Time("J2000"))
+    assert module.match(now, then, 60)["separation"].tolist() == pytest.approx([0], abs=0.01)
+
+
+def test_match_gives_what_the_program_does(adqlc):
+    xray, federation = ROOT / "examples/xray.csv", ROOT / "examples/federation.xml"
+    options = ["--within=3sigma", "--find=best", "--join=all1", "--sigma=a=2", "--sigma=b=0.5"]
+    run = adqlc("match", xray, "Optical:sources", "--federation", federation, *options)
+    keywords = {"find": "best", "join": "all1", "sigma": {"a": 2, "b": 0.5}}
+    table = module.match(xray, "Optical:sources", "3sigma", federation=federation, **keywords)
+    assert table.colnames == run.csv[0] and table["separation"].unit == "arcsec"
+    partners = [
+        [str(a), "" if b is None else str(b)] for a, b in table["id", "id_2"].as_array().tolist()
+    ]
+    assert sorted(partners) == sorted([row[0], row[7]] for row in run.csv[1:])
+    with pytest.raises(module.AdqlError, match="choose from all, best"):
+        module.match(xray, xray, 1, find="nearest")
+
+
+def test_a_connection_loads_a_file_once_and_streams(tmp_path):
+    (tmp_path / "t.csv").write_text("n\n" + "".join(f"{n}\n" for n in range(100_000)))
+    with module.connect({"t": tmp_path / "t.csv", "mine": {"k": [2, 3]}}) as connection:
+        assert connection.run("SELECT COUNT(*) FROM t")[0][0] == 100_000
+        (tmp_path / "t.csv").write_text("")
+        with pytest.raises(module.AdqlError, match="unknown-column"):
+            connection.run("SELECT m FROM t")
+        parts = list(connection.stream("SELECT n * k AS p FROM t, mine", rows=30_000))
+        assert len(parts) > 4 and sum(part["p"].sum() for part in parts) == 5 * sum(range(100_000))
+        endless = connection.stream("SELECT a.n FROM t a, t b, t c", rows=10)
+        assert len(next(endless)) >= 10
+        endless.close()
+        assert connection.run("SELECT MAX(n) FROM t")[0][0] == 99_999
+    with pytest.raises(module.AdqlError, match="closed"):
+        connection.run("SELECT n FROM t")
+
+
+def test_a_connection_keeps_its_session(new_database):
+    database = new_database("postgres")
+    database.create_table("t", "n integer", [(1,)])
+    with module.connect(db=database.url, udfs=["pg_backend_pid() -> INTEGER"]) as connection:
+        first, second = (connection.run("SELECT pg_backend_pid() FROM t")[0][0] for _ in "12")
+        assert [first] == [second] == sessions(database)
+    wait_for(lambda: not sessions(database))
+
+
+def test_a_plan_is_a_picture_in_a_notebook():
+    options = {"federation": ROOT / "examples/federation.xml"}
+    assert module.plan(FEDERATED, **options)._repr_svg_() == module.plan(
+        FEDERATED, format="svg", **options
+    )
+
+
+def test_the_version_is_the_programs(adqlc):
+    assert adqlc("--version").stdout == f"adqlc {module.__version__}\n"
+
+
+def test_a_warning_points_at_the_callers_line():
+    with pytest.warns(module.AdqlWarning) as caught:
+        module.run("SELECT MIN(DISTANCE(a, b)) FROM t a, t b", {"t": {"ra": [1.0], "dec": [2.0]}})
+    assert caught[0].filename == __file__

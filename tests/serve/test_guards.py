@@ -1,8 +1,11 @@
 """What a service refuses. Every address here is a server that the test itself started."""
 
 import gzip
+import select
 import signal
 import socket
+from contextlib import ExitStack
+from itertools import cycle
 from xml.sax.saxutils import escape
 
 import pytest
@@ -26,6 +29,12 @@ def plan(adql=ONE, node="", remarks="", rest="", name="p"):
 
 def run_plan(service, text, headers=None, **parts):
     return service.ask("/plan", files={"plan": text, **parts}, headers=headers)
+
+
+def submit(service, query):
+    """Gives the path of the new job."""
+    reply = service.ask("/tap/async", {"LANG": "ADQL", "QUERY": query, "PHASE": "RUN"})
+    return reply.headers["Location"].removeprefix(service.url)
 
 
 @pytest.fixture(scope="module")
@@ -204,9 +213,40 @@ def test_the_limit_on_jobs(service):
     connection = service.send("/tap/sync", {"LANG": "ADQL", "QUERY": ENDLESS})
     wait_for(lambda: service.running_jobs() == 1)
     assert service.sync(ONE).refusal == (503, "over-limit")
-    assert service.ask("/tap/async", {"QUERY": ONE, "PHASE": "RUN"}).refusal == (503, "over-limit")
+    first, aborted, last = (submit(service, query) for query in (ENDLESS, ONE, ONE))
+    assert [service.ask(job + "/phase").text for job in (first, aborted, last)] == ["QUEUED"] * 3
+    service.ask(aborted + "/phase", {"PHASE": "ABORT"})
     connection.close()
-    wait_for(lambda: service.sync(ONE).status == 200)
+    wait_for(lambda: service.ask(first + "/phase").text == "EXECUTING")
+    assert service.ask(last + "/phase").text == "QUEUED"
+    service.ask(first, method="DELETE")
+    wait_for(lambda: service.ask(last + "/phase").text == "COMPLETED")
+    assert "3001" in service.ask(last + "/results/result").text
+    assert service.ask(aborted + "/phase").text == "ABORTED" and service.sync(ONE).status == 200
+
+
+def test_a_long_queue_leaves_room_for_others():
+    with serving(*XRAY, "--max-jobs=4", "--threads=1") as busy:
+        phases = [busy.ask(submit(busy, ENDLESS) + "/phase").text for _ in range(5)]
+        assert phases == ["EXECUTING"] * 3 + ["QUEUED"] * 2 and busy.sync(ONE).status == 200
+
+
+def test_slow_and_idle_clients_hold_up_nobody(service):
+    beginnings = [b"", b"GET /tap/sy", b"POST /tap/sync HTTP/1.1\r\nHost: localhost\r\n"]
+    beginnings.append(beginnings[-1] + b"Content-Length: 100\r\n\r\nQUERY=")
+    with ExitStack() as stack:
+        clients = [socket.create_connection(("127.0.0.1", service.port)) for _ in range(200)]
+        for client, beginning in zip(map(stack.enter_context, clients), cycle(beginnings)):
+            client.sendall(beginning)
+        assert service.sync(ONE).status == 200
+        # None of them has been answered or dropped to make room.
+        assert select.select(clients, [], [], 0)[0] == []
+
+
+def test_the_limit_on_a_url(service):
+    path = "/tap/sync?LANG=ADQL&FORMAT=csv&QUERY=SELECT+MIN(id)+FROM+xray+WHERE+name<>'?{}'"
+    assert service.ask(path.format("x" * 500_000)).text.split()[1] == "3001"
+    assert service.ask(path.format("x" * 2**20)).refusal == (414, "over-limit")
 
 
 def test_the_limit_on_time():

@@ -1,15 +1,13 @@
 """The TAP service, as astronomers' own clients use it."""
 
 import io
-import re
-import subprocess
 
 import pytest
 import pyvo
 from astropy.table import Table
 
 from support.program import adqlc
-from support.service import example_tables, serving
+from support.service import example_tables, serving, taplint
 from support.sessions import wait_for
 from support.tables import assert_valid, read_with_astropy, rows_of
 
@@ -131,7 +129,5 @@ def test_our_own_client_fetches_all_past_the_limit(mode):
 
 
 def test_taplint_finds_no_error(portal):
-    stages = "TMV TME TMS TMC CPV CAP AVV QGE QPO QAS UWS MDQ UPL"
-    command = ["stilts", "taplint", f"tapurl={portal.url}/tap", f"stages={stages}", "report=EF"]
-    report = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    assert re.search(r"Errors: 0; Failures: 0", report), report
+    report = taplint(portal, "TMV TME TMS TMC CPV CAP AVV QGE QPO QAS UWS MDQ UPL EXA", "EF")
+    assert "Errors: 0; Failures: 0" in report, report

@@ -47,10 +47,23 @@ class Browser:
         self.evaluate(f"document.querySelector({json.dumps(selector)}).click()")
 
     def retype(self, selector, text):
-        self.evaluate(
-            f"{{ const e = document.querySelector('{selector}'); e.focus(); e.select() }}"
-        )
+        self.evaluate(f"document.querySelector('{selector}').focus()")
+        self.press("a", ctrl=True)
         self.call("Input.insertText", text=text)
+
+    def press(self, key, ctrl=False):
+        code = 13 if key == "Enter" else ord(key.upper())
+        event = {"key": key, "windowsVirtualKeyCode": code, "modifiers": 2 if ctrl else 0}
+        for kind in "rawKeyDown", "keyUp":
+            self.call("Input.dispatchKeyEvent", type=kind, **event)
+
+    def choose_file(self, selector, path):
+        script = f"document.querySelector('{selector}')"
+        field = self.call("Runtime.evaluate", expression=script)["result"]["objectId"]
+        self.call("DOM.setFileInputFiles", files=[str(path)], objectId=field)
+
+    def is_shown(self, selector):
+        return self.evaluate(f"document.querySelector('{selector}').checkVisibility()")
 
 
 @contextmanager

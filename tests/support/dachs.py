@@ -43,6 +43,9 @@ DESCRIPTOR = """<resource schema="ir" resdir="ir">
     <csvGrammar/>
     <make table="sources"><rowmaker idmaps="*"/></make>
   </data>
+  <service id="cone" allowed="scs.xml">
+    <scsCore queriedTable="sources"><FEED source="//scs#coreDescs"/></scsCore>
+  </service>
 </resource>
 """
 
@@ -77,7 +80,7 @@ def dachs_server(postgres, folder):
 
     url = f"http://127.0.0.1:{port}/tap"
     with open(folder / "log", "w") as log:
-        command = ["dachs", "serve", "debug"]
+        command = ["dachs", "serve", "--foreground", "start"]
         server = subprocess.Popen(
             command,
             env=environment,

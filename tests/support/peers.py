@@ -16,11 +16,11 @@ PEER_ENVIRONMENT = {**os.environ, "PYTHONPATH": str(Path(ADQLC).parent / "python
 PREAMBLE = "import numpy as np, pyarrow as pa, pyarrow.parquet as pq\n"
 
 
-def with_pyarrow(script, folder):
+def with_pyarrow(script, folder, preamble=PREAMBLE):
     """Runs it in the folder, and fails if it does."""
     if not PEER_PYTHON.exists():
         pytest.skip("pyarrow is not installed")
-    command = [PEER_PYTHON, "-W", "error::UserWarning", "-c", PREAMBLE + textwrap.dedent(script)]
+    command = [PEER_PYTHON, "-W", "error::UserWarning", "-c", preamble + textwrap.dedent(script)]
     process = subprocess.run(
         command, cwd=folder, env=PEER_ENVIRONMENT, capture_output=True, text=True
     )

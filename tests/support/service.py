@@ -87,3 +87,15 @@ def serving(*options, port=0, env=None):
 def example_tables(*names):
     """The options that give these example catalogues, with their errors."""
     return [word for n in names for word in (f"-t{n}=examples/{n}.csv", f"--sigma={n}=pos_err")]
+
+
+def taplint(service, stages, kinds):
+    """What STILTS reports of these kinds: E for errors, W for warnings, F for its own failures."""
+    command = [
+        "stilts",
+        "taplint",
+        f"tapurl={service.url}/tap",
+        f"stages={stages}",
+        f"report={kinds}",
+    ]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout

@@ -1,9 +1,10 @@
-// XMEAN, XMATCH_LIMIT, DISTANCE of tables, and BEST BY's ranking.
+// XMEAN, XMATCH_LIMIT, DISTANCE and POSITION_ANGLE of tables, and BEST BY's ranking.
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "base/text.h"
 #include "compiler/bind/matches.h"
@@ -13,6 +14,7 @@
 #include "compiler/bound/fold_constants.h"
 #include "compiler/match/chi_square.h"
 #include "compiler/match/ellipses.h"
+#include "compiler/match/formulas.h"
 
 namespace adql::binding {
 namespace {
@@ -58,22 +60,55 @@ bool names_only_a_table(Binder& binder, const Node& node) {
   return true;
 }
 
-/// DISTANCE(a, b), between two tables' positions as XMATCH would align them.
-ExprPtr bind_table_distance(Binder& binder, const Node& call) {
-  WrittenMembers members = bind_members(binder, call, false);
-  check_motions(binder, members);
-  const geometry::Frame frame = common_frame_of(members, call.range);
-  const Exprs epochs = target_epochs(members);
-  Exprs points;
-  for (WrittenMember& written : members) {
-    written.member.sigma = bound::number(1);
-    written.member.ellipse.reset();
-    if (!written.frame || !written.frame->is_known()) written.frame = frame;
-    explain_motion(binder, written, epochs);
-    const match::Member aligned = align(written, frame, epochs);
-    points.push_back(point_at({Scalar(aligned.lon), Scalar(aligned.lat)}, frame));
+bool is_of_two_tables(Binder& binder, const Node& call, std::string_view function) {
+  const auto is_table = [&](const Node& node) { return names_only_a_table(binder, node); };
+  return !binder.strict() && binder.scope != nullptr && call.kind == Kind::Function &&
+         call.text == function && call.children.size() == 2 &&
+         std::ranges::all_of(call.children, is_table);
+}
+
+/// The two tables of a call, brought to one frame and one epoch as XMATCH would bring them.
+struct AlignedTables {
+  match::Members members;
+  geometry::Frame frame;
+
+  /// Both get the error `sigma`, whatever their own.
+  AlignedTables(Binder& binder, const Node& call, double sigma = 1) {
+    WrittenMembers tables = bind_members(binder, call, false);
+    frame = common_frame_of(tables, call.range);
+    const Exprs epochs = target_epochs(tables);
+    for (WrittenMember& written : tables) {
+      written.member.sigma = bound::number(sigma);
+      written.member.ellipse.reset();
+      if (written.velocity) written.velocity->error = 0;
+      if (!written.frame || !written.frame->is_known()) written.frame = frame;
+      explain_motion(binder, written, epochs);
+      members.push_back(align(written, frame, epochs));
+    }
   }
-  return bound::function("distance", Type::Double, std::move(points));
+
+  ExprPtr point(std::size_t i) const {
+    return point_at({Scalar(members[i].lon), Scalar(members[i].lat)}, frame);
+  }
+};
+
+ExprPtr bind_table_distance(Binder& binder, const Node& call) {
+  check_motions(binder, bind_members(binder, call, false));
+  const AlignedTables tables(binder, call);
+  return bound::function("distance", Type::Double, {tables.point(0), tables.point(1)});
+}
+
+ExprPtr bind_position_angle(Binder& binder, const Node& call) {
+  check_motions(binder, bind_members(binder, call, false));
+  const match::Members members = AlignedTables(binder, call).members;
+  const match::Member& from = members[0];
+  const match::Member& to = members[1];
+  const Scalar angle =
+      degrees(match::bearing(Scalar(from.lon), Scalar(from.lat), Scalar(to.lon), Scalar(to.lat)));
+  const Scalar positive = pick(angle < 0, angle + 360, angle);
+  ExprPtr value = match::only_on_sky(match::only_on_sky(positive.expr(), from), to);
+  binder.stated_units[value] = "deg";
+  return value;
 }
 
 /// XVALUE(XMATCH(a, b), 'ra') is m.ra with no INTO, for plans to write.
@@ -138,15 +173,31 @@ ExprPtr rank_partners(Binder& binder, const Node& node, const Sources& rivals) {
 ExprPtr bind_member_function(Binder& binder, const Node& call) {
   if (binder.strict() || binder.scope == nullptr) return nullptr;
   if (call.text == "xmean") return bind_xmean(binder, call);
-  const auto is_table = [&](const Node& node) { return names_only_a_table(binder, node); };
-  if (call.text == "distance" && call.children.size() == 2 &&
-      std::ranges::all_of(call.children, is_table)) {
-    return bind_table_distance(binder, call);
-  }
+  if (is_of_two_tables(binder, call, "distance")) return bind_table_distance(binder, call);
+  if (is_of_two_tables(binder, call, "position_angle")) return bind_position_angle(binder, call);
   if (call.text == "xvalue") return bind_xvalue(binder, call);
   if (call.text != "xpos") return nullptr;
   throw Error("bad-member"_code, call.range, "XPOS can only be a member of XMATCH, XMEAN or REGION",
               "for a position as a value, write POINT(lon, lat)");
+}
+
+ExprPtr match_implied_by(Binder& binder, const Node& distance, const ExprPtr& radius) {
+  if (!is_of_two_tables(binder, distance, "distance") || !is_numeric(radius->type)) return nullptr;
+  const double degrees = bound::constant_number(fold(as_double(binder, radius))).value_or(0);
+  if (degrees <= 0) return nullptr;
+  // With this error, a pair at the radius lies just inside the limit.
+  constexpr double limit = 5;
+  const AlignedTables tables(binder, distance,
+                             1.001 * degrees * 3600 / limit / std::numbers::sqrt2);
+  const auto depends_on_partner = [](const match::Member& member) {
+    return member.motion && std::ranges::any_of(member.motion->targets, [&](const ExprPtr& epoch) {
+             return epoch->has_column && !bound::equal(epoch, member.motion->epoch);
+           });
+  };
+  if (std::ranges::none_of(tables.members, depends_on_partner)) return nullptr;
+  return bound::compare(Op::LessEqual,
+                        match::make_match(tables.members, to_string(tables.frame), distance.range),
+                        bound::number(limit));
 }
 
 ExprPtr xmatch_limit(Binder& binder, Call call) {

@@ -64,7 +64,9 @@ class FilePool;
 class Executor {
  public:
   /// The federation gives the passwords that plans leave out. It may be empty.
-  explicit Executor(Federation federation = {}, ExecutorOptions options = {});
+  /// With `files`, it shares the open files of another executor.
+  explicit Executor(Federation federation = {}, ExecutorOptions options = {},
+                    std::shared_ptr<FilePool> files = nullptr);
   ~Executor();
 
   Federation& federation() { return federation_; }
@@ -92,7 +94,7 @@ class Executor {
  private:
   Federation federation_;
   ExecutorOptions options_;
-  std::unique_ptr<FilePool> files_;
+  std::shared_ptr<FilePool> files_;
   std::unique_ptr<ConnectionPool> connections_;
 };
 

@@ -43,6 +43,7 @@ struct Column {
   bool holds_only_null = false;  ///< It is a file's column with no values, and so of no one type.
   /// How a tableset wrote its name, which is how a TAP service wants it back.
   enum class Published : std::uint8_t { Unknown, Bare, Quoted } published = Published::Unknown;
+  std::string utype;  ///< Its role in a data model such as ObsCore, if a tableset gives one.
 };
 
 struct Index {

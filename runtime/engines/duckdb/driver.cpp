@@ -149,6 +149,11 @@ class DuckDb final : public Engine {
     return std::make_unique<Reader>(*this, statement, columns, cancellation);
   }
 
+  std::optional<double> share_done() const override {
+    const double share = connection_.share_done();
+    return share > 0 ? share : batch_tables_.share_scanned();
+  }
+
   void end_script() noexcept override {
     // A query that was not read to its end goes on until the next one starts.
     connection_.interrupt();
@@ -219,6 +224,7 @@ class DuckDb final : public Engine {
   void confine() {
     if (is_confined_) return;
     connection_.execute(fmt::format(
+        "SET enable_progress_bar = true; SET enable_progress_bar_print = false; "
         "SET integer_division = true; SET streaming_buffer_size = '{}b'; "
         "SET allowed_paths = {}; SET enable_external_access = false; SET lock_configuration = true",
         memory_.tables / 6, duck::list_in_sql(readable_)));

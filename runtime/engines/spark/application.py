@@ -71,7 +71,11 @@ def progress(spark: SparkSession) -> Message:
 
 def failure(error: BaseException) -> Message:
     state = error.getSqlState() if hasattr(error, "getSqlState") else None
-    text = str(getattr(error, "java_exception", error)).strip()
+    cause: Any = getattr(error, "java_exception", None)
+    # Java's outer exceptions often say only that there is an inner one.
+    while cause and not state and cause.getCause():
+        cause = cause.getCause()
+    text = str(cause or error).strip()
     return {"error": text.split("\n")[0][:1000] or repr(error), "sqlstate": state or ""}
 
 

@@ -9,11 +9,13 @@
 #include "plan/sources/table_names.h"
 #include "runtime/engines/node/protocol.h"
 #include "runtime/engines/registry/drivers.h"
-#include "runtime/executor/table_input.h"
+#include "runtime/executor/file_pool.h"
+#include "runtime/serve/backend/obscore.h"
+#include "runtime/serve/backend/stored_tap_schema.h"
 #include "runtime/serve/backend/tap_schema.h"
-#include "runtime/tables/hats/catalogue.h"
-#include "runtime/tables/locations.h"
 #include "schema/match_metadata.h"
+#include "schema/merge.h"
+#include "schema/overrides.h"
 
 namespace adql::serve {
 namespace {
@@ -41,18 +43,17 @@ void apply_settings(Archive& archive) {
   archive.settings.clear();
 }
 
-void add_upload(Archive& own, const Upload& upload, const ReadOptions& options) {
+Table describe_upload(const Archive& own, const Upload& upload, TableReader& rows) {
   if (planning::find_table(own.catalog, "", upload.name)) {
     refuse_bad_request(fmt::format(
         "an upload may not be named {}, as one of the service's tables is", upload.name));
   }
-  const auto rows = open_table(upload.file->source(), "upload " + upload.name, options);
-  Table table = local_table(upload.name, *rows);
+  Table table = local_table(upload.name, rows);
   // Any fault shows now, under the upload's own name.
   table.row_count = 0;
-  for (Row row; rows->next(row);) ++*table.row_count;
-  own.catalog.tables.push_back(std::make_shared<const Table>(std::move(table)));
-  own.node.files.push_back({upload.name, upload.file->path()});
+  for (Batch batch; rows.next_batch(batch);)
+    *table.row_count += static_cast<std::int64_t>(batch.rows);
+  return table;
 }
 
 }  // namespace
@@ -75,34 +76,45 @@ Table with_only_columns(Table table, const std::vector<Column>& columns) {
   return table;
 }
 
-void hide_unpublished(Federation& federation, const Federation& stated) {
+Offer make_offer(Executor& executor, const Federation& stated, CompileOptions compile,
+                 Diagnostics& warnings) {
+  Offer offer{executor.federation(), std::move(compile), executor.files().shared_from_this()};
   for (const Archive& archive : stated.archives) {
-    if (!archive.catalog.tables.empty())
-      hide_unpublished_tables(*federation.find(archive.node.archive), archive.catalog);
+    Archive& offered = *offer.federation.find(archive.node.archive);
+    if (!archive.catalog.tables.empty()) {
+      hide_unpublished_tables(offered, archive.catalog);
+    } else if (const auto published =
+                   archive.node.archive.empty() ? read_stored_tap_schema(executor) : std::nullopt) {
+      offered.catalog = merge_catalogs(*published, offered.catalog, warnings);
+      hide_unpublished_tables(offered, *published);
+    }
   }
+  return offer;
 }
 
 Backend::Backend(Offer offer, Settings settings)
-    : offer_(std::move(offer)), settings_(std::move(settings)) {
+    : offer_(std::move(offer)),
+      settings_(std::move(settings)),
+      slots_(settings_.limits.running_jobs),
+      log_(settings_) {
   if (offer_.federation.find("") == nullptr)
     offer_.federation.archives.push_back({.catalog = {.complete = true}});
+  describe_obscore(offer_.federation.find("")->catalog);
   apply_settings(*offer_.federation.find(""));
-  pin_files();
   add_tap_schema();
+  load_files();
+  ExecutorOptions options = executor_options();
+  options.reuse = ExecutorOptions::Reuse::Files;
+  shared_executor_ = std::make_shared<Executor>(federation(), std::move(options), offer_.files);
 }
 
-/// A file is opened, or fetched, once. So its rows always fit what was read of it at the start.
-void Backend::pin_files() {
-  for (Archive& archive : offer_.federation.archives) {
-    for (TableFile& file : archive.node.files) {
-      const auto [path, part] = FileAndPart(file.location);
-      if (names_many_files(path) || hats::find_catalogue(path, {})) continue;
-      files_.push_back(as_disk_file(*open_source(path), file.table));
-      if (files_.back()->size() == 0) {
-        throw Error("unreadable-table"_code,
-                    fmt::format("table {} cannot be served from a pipe", file.table));
+void Backend::load_files() const {
+  for (const Archive& archive : federation().archives) {
+    for (const TableFile& file : archive.node.files) {
+      for (const auto& table : catalog_.tables) {
+        if (table->archive == archive.node.archive && has_full_name(*table, file.table))
+          offer_.files->make_resident(file, table->match);
       }
-      file.location = files_.back()->path() + (part.empty() ? "" : "#" + part);
     }
   }
 }
@@ -119,22 +131,13 @@ void Backend::add_tap_schema() {
   }
 }
 
-Backend::Slot Backend::take_slot() {
-  ++running_jobs_;
-  Slot slot(nullptr, [this](void* /*nothing*/) { --running_jobs_; });
-  if (running_jobs_ <= limits().running_jobs) return slot;
-  throw Refusal(503, "over-limit"_code,
-                fmt::format("the service is busy with its limit of {} jobs; try again soon",
-                            limits().running_jobs));
-}
-
 std::string Backend::allowed_url(const std::string& url) const {
   const auto found = std::ranges::find(settings_.allowed, node::peer_name(url), node::peer_name);
   return found == settings_.allowed.end() ? "" : *found;
 }
 
-std::unique_ptr<Executor> Backend::executor(const std::vector<Upload>& uploads,
-                                            ExecutorOptions options) const {
+ExecutorOptions Backend::executor_options() const {
+  ExecutorOptions options;
   options.connect = [this](const std::string& url, const Cancellation& cancellation) {
     const bool is_archive = std::ranges::any_of(federation().archives, [&](const Archive& archive) {
       return std::ranges::count(archive.node.replicas, url) > 0;
@@ -150,10 +153,33 @@ std::unique_ptr<Executor> Backend::executor(const std::vector<Upload>& uploads,
   };
   options.read.resources = settings_.resources;
   options.max_fetch = limits().fetched_rows;
-  Federation federation = offer_.federation;
-  const ReadOptions read{.most_bytes = 10 * limits().body_bytes};
-  for (const Upload& upload : uploads) add_upload(*federation.find(""), upload, read);
-  return std::make_unique<Executor>(std::move(federation), std::move(options));
+  return options;
+}
+
+std::shared_ptr<Executor> Backend::executor(const std::vector<Upload>& uploads,
+                                            decltype(ExecutorOptions::delegate) delegate) const {
+  if (uploads.empty() && !delegate) return shared_executor_;
+  ExecutorOptions options = executor_options();
+  options.delegate = std::move(delegate);
+  // Its connections are its own, so no other client's query can meet these rows.
+  const std::string prefix = fmt::format("upload:{}:", ++uploads_so_far_);
+  const auto destroy = [this, prefix, uploads](Executor* executor) {
+    delete executor;
+    for (const Upload& upload : uploads) offer_.files->forget(prefix + upload.name);
+  };
+  std::shared_ptr<Executor> executor(new Executor(federation(), std::move(options), offer_.files),
+                                     destroy);
+  Archive& archive = *executor->federation().find("");
+  for (const Upload& upload : uploads) {
+    const auto open = [upload, most = 10 * limits().body_bytes] {
+      return open_table(upload.file->source(), "upload " + upload.name, {.most_bytes = most});
+    };
+    archive.catalog.tables.push_back(
+        std::make_shared<const Table>(describe_upload(archive, upload, *open())));
+    archive.node.files.push_back({upload.name, prefix + upload.name});
+    offer_.files->provide(prefix + upload.name, open);
+  }
+  return executor;
 }
 
 Planning Backend::plan(const std::string& query, Executor& executor,

@@ -8,7 +8,9 @@
 
 #include "adql/runtime/run.h"
 #include "runtime/serve/backend/exchange.h"
+#include "runtime/serve/backend/query_log.h"
 #include "runtime/serve/backend/settings.h"
+#include "runtime/serve/backend/slots.h"
 #include "schema/xml/xml.h"
 
 namespace adql::serve {
@@ -16,11 +18,14 @@ namespace adql::serve {
 /// What a service offers: exactly the tables of these catalogs, which must be filled in.
 struct Offer {
   Federation federation;
-  CompileOptions compile;  ///< Its catalog has the declared functions and footprints.
+  CompileOptions compile;           ///< Its catalog has the declared functions and footprints.
+  std::shared_ptr<FilePool> files;  ///< Already open, so their rows fit the catalogs.
 };
 
-/// Where an archive of `stated` came with a tableset, hides what that does not list.
-void hide_unpublished(Federation& federation, const Federation& stated);
+/// The tables that `executor` has described. Where an archive of `stated` came with a tableset, or
+/// the own database has a TAP_SCHEMA, only what that lists is offered. Throws Error.
+Offer make_offer(Executor& executor, const Federation& stated, CompileOptions compile,
+                 Diagnostics& warnings);
 
 /// A table that came with a query.
 struct Upload {
@@ -31,9 +36,7 @@ struct Upload {
 /// What all requests share. Any thread may use it.
 class Backend {
  public:
-  /// A place among the running jobs, for as long as it lives.
-  using Slot = std::shared_ptr<void>;
-
+  /// Loads the files. Throws Error.
   Backend(Offer offer, Settings settings);
 
   const Settings& settings() const { return settings_; }
@@ -47,23 +50,24 @@ class Backend {
   /// The same in VOSI, where the table `A:t` is `A.t`.
   const XmlElement& tableset() const { return tableset_; }
 
-  /// Throws Refusal if too many are running.
-  Slot take_slot();
-  std::int64_t running_jobs() const { return running_jobs_; }
+  Slots& slots() const { return slots_; }
+  QueryLog& log() const { return log_; }
 
   /// The configured URL, password and all, that `url` stands for; empty if there is none.
   std::string allowed_url(const std::string& url) const;
 
-  /// An executor that contacts nothing but what is configured. The uploads must outlive it.
-  std::unique_ptr<Executor> executor(const std::vector<Upload>& uploads = {},
-                                     ExecutorOptions options = {}) const;
+  /// An executor that contacts nothing but what is configured. Calls with no uploads and no
+  /// delegate share one, and so its connections.
+  std::shared_ptr<Executor> executor(const std::vector<Upload>& uploads = {},
+                                     decltype(ExecutorOptions::delegate) delegate = {}) const;
   /// `executor` has the uploads. Problems with the query come back as diagnostics.
   Planning plan(const std::string& query, Executor& executor, const Cancellation& cancellation,
                 Report& report, bool probes = true) const;
 
  private:
-  void pin_files();
   void add_tap_schema();
+  void load_files() const;
+  ExecutorOptions executor_options() const;
   void name_archives(Node& node) const;
 
   Offer offer_;
@@ -71,7 +75,10 @@ class Backend {
   std::vector<std::shared_ptr<DiskFile>> files_;
   Catalog catalog_;
   XmlElement tableset_;
-  std::atomic<std::int64_t> running_jobs_ = 0;
+  std::shared_ptr<Executor> shared_executor_;
+  mutable std::atomic<std::int64_t> uploads_so_far_ = 0;
+  mutable Slots slots_;
+  mutable QueryLog log_;
 };
 
 /// Keeps the columns of these names, and the indexes and match metadata that need no others.

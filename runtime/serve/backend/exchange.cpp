@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <array>
+#include <ctime>
+
 #include "base/text.h"
 
 namespace adql::serve {
@@ -51,6 +54,14 @@ void throw_if_failed(const Diagnostics& diagnostics) {
   for (const Diagnostic& diagnostic : diagnostics) {
     if (diagnostic.severity == Severity::Error) throw Error(diagnostic);
   }
+}
+
+std::string iso_time(std::chrono::system_clock::time_point time) {
+  const std::time_t seconds = std::chrono::system_clock::to_time_t(time);
+  std::tm parts{};
+  std::array<char, 32> text{};
+  std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&seconds, &parts));
+  return text.data();
 }
 
 void refuse_bad_request(std::string message) {

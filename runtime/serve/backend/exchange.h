@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <map>
 #include <memory>
 #include <string>
@@ -28,6 +29,7 @@ struct Form {
 struct Request {
   std::string method;  ///< HEAD comes as GET.
   std::string path;
+  std::string client;                          ///< Its address.
   std::map<std::string, std::string> headers;  ///< Names are in lower case.
   Form form;
   /// Asks to stop when the client hangs up or the service ends.
@@ -61,6 +63,9 @@ int status_of(const Error& error);
 std::string message_of(const Diagnostic& diagnostic);
 /// Throws the first error, if there is one.
 void throw_if_failed(const Diagnostics& diagnostics);
+
+/// In UTC, to the second.
+std::string iso_time(std::chrono::system_clock::time_point time);
 
 [[noreturn]] void refuse_bad_request(std::string message);
 [[noreturn]] void refuse_unknown_resource(const Request& request);

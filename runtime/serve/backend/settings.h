@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,12 @@ struct Limits {
   std::int64_t plan_bytes = 16'000'000;
 };
 
+/// A query to show to new users.
+struct Example {
+  std::string title;
+  std::string query;
+};
+
 struct Settings {
   std::string host = "127.0.0.1";
   int port = 0;     ///< 0 takes any that is free.
@@ -31,7 +38,10 @@ struct Settings {
   /// The nodes, logs and destinations that a plan may name. URLs may hold passwords.
   std::vector<std::string> allowed;
   Limits limits;
-  Resources resources;  ///< For each query.
+  Resources resources;            ///< For each query.
+  std::string query_log;          ///< A path, or empty.
+  std::vector<Example> examples;  ///< With none, some are made from the tables.
+  std::function<void(const Diagnostic&)> warn;
 };
 
 }  // namespace adql::serve

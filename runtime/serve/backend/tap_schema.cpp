@@ -81,6 +81,7 @@ Record column_record(const XmlElement& column, const std::string& table, std::in
           {"description", column.child_text("description")},
           {"unit", column.child_text("unit")},
           {"ucd", column.child_text("ucd")},
+          {"utype", column.child_text("utype")},
           {"indexed", std::ranges::count(flags, "indexed", &XmlElement::text)},
           {"principal", std::int64_t{1}},
           {"std", std::int64_t{column.get("std") == "true"}},

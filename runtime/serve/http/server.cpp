@@ -9,8 +9,8 @@
 #include <thread>
 
 #include "base/text.h"
-#include "runtime/executor/connection_pool.h"
 #include "runtime/io/http/client.h"
+#include "runtime/serve/http/client_threads.h"
 #include "runtime/serve/http/connection.h"
 
 namespace adql::serve {
@@ -113,7 +113,7 @@ class HttpServer final : public httplib::Server {
  public:
   HttpServer(const HttpSettings& settings, Responder& responder, const Cancellation& stop)
       : settings_(settings), responder_(responder), stop_(stop) {
-    new_task_queue = [&] { return new httplib::ThreadPool(settings.threads); };
+    new_task_queue = [] { return new ClientThreads; };
     set_tcp_nodelay(true);
     // The default, SO_REUSEPORT, would let two services share a port unawares.
     set_socket_options([](socket_t socket) {
@@ -171,6 +171,7 @@ class HttpServer final : public httplib::Server {
     bool succeeded = false;
     try {
       bool closed = false;
+      connection.read_request_line();
       succeeded = process_request(connection, true, closed, simplify);
     } catch (const std::exception&) {
       // The answer was under way, so hanging up is all that is left.
@@ -201,13 +202,13 @@ class HttpServer final : public httplib::Server {
               const httplib::ContentReader* reader) {
     Request request{.method = in.method == "HEAD" ? "GET" : in.method,
                     .path = in.path,
+                    .client = in.remote_addr,
                     .cancellation = &current_connection->cancellation()};
     for (const auto& [name, value] : in.headers) request.headers[to_lower(name)] = value;
     try {
+      const std::string& query = current_connection->query();
       responder_.admit(request);
-      const std::size_t question = in.target.find('?');
-      if (question != std::string::npos)
-        add_encoded_values(in.target.substr(question + 1), request.form);
+      add_encoded_values(query, request.form);
       if (reader != nullptr) {
         current_connection->expect_body(2 * settings_.most_body_bytes);
         BodyReader(request.form, settings_.most_body_bytes).read(in, *reader);

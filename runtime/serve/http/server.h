@@ -22,7 +22,6 @@ struct HttpSettings {
   std::string host;
   int port = 0;
   std::size_t most_body_bytes = 0;
-  std::size_t threads = 0;
 };
 
 /// Serves until `stop` asks. `on_ready` is given the port. Throws Error if it cannot listen.

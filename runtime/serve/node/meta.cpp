@@ -44,7 +44,7 @@ Response answer_meta(const Backend& backend, const Request& request) {
   XmlElement root{"node"};
   root.set("version", node::protocol_version)
       .set("dialect", backend.own().node.dialect)
-      .set("running_jobs", std::to_string(backend.running_jobs()));
+      .set("running_jobs", std::to_string(backend.slots().taken()));
   root.add("limits")
       .set("body_bytes", std::to_string(limits.body_bytes))
       .set("rows", std::to_string(limits.rows))

@@ -186,11 +186,11 @@ std::string warnings_of(const Report& report) {
   return percent_encode(join(lines, "\n").substr(0, 2000));
 }
 
-}  // namespace
-
-Response answer_plan(Backend& backend, const Request& request, bool trusted) {
-  const Backend::Slot slot = backend.take_slot();
+Response run_plan(const Backend& backend, const Request& request, bool trusted,
+                  QueryLog::Entry& entry) {
+  const Slots::Slot slot = backend.slots().take();
   ExecPlan plan = read_sanitised_plan(backend, request, trusted);
+  entry.query = plan.adql;
   const std::optional<Destination> destination = std::exchange(plan.destination, std::nullopt);
 
   const auto read_part = [&](const ExecPlan& child, const Cancellation& /*cancellation*/) {
@@ -199,7 +199,7 @@ Response answer_plan(Backend& backend, const Request& request, bool trusted) {
                         : node::read_shipped_rows(request.form.file(part)->source(), part,
                                                   child.columns, 10 * backend.limits().body_bytes);
   };
-  const auto executor = backend.executor({}, {.delegate = read_part});
+  const auto executor = backend.executor({}, read_part);
   const Cancellation cancellation(request.cancellation,
                                   std::chrono::seconds(backend.limits().seconds));
   Report report;
@@ -218,7 +218,16 @@ Response answer_plan(Backend& backend, const Request& request, bool trusted) {
   response.headers = {{node::shipped_header,
                        std::to_string(report.rows_shipped() - (destination ? 0 : rows.count()))},
                       {node::warnings_header, warnings_of(report)}};
+  entry.rows = rows.count();
   return response;
+}
+
+}  // namespace
+
+Response answer_plan(const Backend& backend, const Request& request, bool trusted) {
+  return backend.log().record(
+      {request.client, "plan"},
+      std::bind_front(run_plan, std::cref(backend), std::cref(request), trusted));
 }
 
 }  // namespace adql::serve

@@ -5,13 +5,13 @@
 
 #include "adql/plan/exec_plan.h"
 #include "base/json.h"
-#include "runtime/tables/common/cells.h"
-#include "schema/match_metadata.h"
+#include "base/text.h"
+#include "compiler/functions/signatures.h"
+#include "runtime/serve/page/preview.h"
+#include "runtime/serve/tap/resources.h"
 
 namespace adql::serve {
 namespace {
-
-constexpr std::size_t shown_rows = 500;
 
 Response page_file(const Request& request) {
   static const std::map<std::string, std::string_view> files{
@@ -21,7 +21,7 @@ Response page_file(const Request& request) {
       request.path == "/" || request.path == "/tap" ? "/index.html" : request.path;
   const auto file = files.find(name);
   if (request.method != "GET" || file == files.end()) refuse_unknown_resource(request);
-  const std::string kind = name.ends_with(".js") ? "javascript" : name.substr(name.find('.') + 1);
+  const std::string kind = name.ends_with(".js") ? "javascript" : name.substr(name.rfind('.') + 1);
   return {.media_type = "text/" + kind + "; charset=utf-8", .body = std::string(file->second)};
 }
 
@@ -41,6 +41,27 @@ Json tables_json(const Backend& backend) {
     }
   }
   return tables;
+}
+
+Json service_json(const Backend& backend, Examples& examples) {
+  Json service = {{"tables", tables_json(backend)}};
+  for (const Example& example : examples.all())
+    service["examples"].push_back({{"title", example.title}, {"query", example.query}});
+  for (const Function& function : function_registry) {
+    if (function.origin != Origin::Internal) service["functions"].push_back(function.name);
+  }
+  return service;
+}
+
+/// A served file is a temporary table only inside this service. Whoever runs the SQL elsewhere has
+/// its rows in an ordinary one.
+void treat_files_as_stored(ExecPlan& plan) {
+  for (auto& table : plan.metadata.tables) {
+    Table stored = *table;
+    stored.temporary = false;
+    table = std::make_shared<const Table>(std::move(stored));
+  }
+  for (ExecPlan& child : plan.children) treat_files_as_stored(child);
 }
 
 /// Where the service keeps its data is no business of a visitor's.
@@ -64,46 +85,34 @@ std::string sql_of(ExecPlan plan, const std::string& dialect, bool is_alone) {
   return text + translation.sql;
 }
 
-void add_rows(Json& reply, RowReader& rows) {
-  Table table = rows.table();
-  discover_match_metadata(table);
-  for (const Column& column : table.columns) {
-    reply["columns"].push_back(
-        {{"name", column.name}, {"unit", column.unit}, {"numeric", is_numeric(column.type)}});
-  }
-  if (!table.match.lon.empty()) reply["position"] = {table.match.lon, table.match.lat};
-
-  // Cells are text, since JavaScript would round a 64-bit integer.
-  Json list = Json::array();
-  Row row;
-  while (list.size() < shown_rows && rows.next(row)) {
-    Json& cells = list.emplace_back(Json::array());
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      std::string text;
-      append_cell(text, row[i], table.columns[i].type);
-      cells.push_back(is_null(row[i]) ? Json() : Json(text));
-    }
-  }
-  reply["more"] = list.size() == shown_rows && rows.next(row);
-  reply["rows"] = std::move(list);
+void add_translations(Json& reply, const ExecPlan& planned) {
+  ExecPlan plan = with_adql(planned);
+  hide_locations(plan);
+  reply["plan"] = plan_to_svg(plan);
+  treat_files_as_stored(plan);
+  for (const std::string& dialect : dialect_names())
+    reply["sql"][dialect] = sql_of(plan, dialect, plan.children.empty());
 }
 
-Json query_json(Backend& backend, const Request& request, bool runs) {
-  const Backend::Slot slot = backend.take_slot();
+Json query_json(const Backend& backend, const Request& request, bool runs) {
+  const Slots::Slot slot = backend.slots().take();
   const Cancellation cancellation(request.cancellation,
                                   std::chrono::seconds(backend.limits().seconds));
-  const auto executor = backend.executor();
+  const auto executor = backend.executor(requested_uploads(backend, request.form, cancellation));
   Report report;
   Planning planning =
       backend.plan(request.form.get("QUERY"), *executor, cancellation, report, runs);
   Json reply = {{"diagnostics", Json::array()}};
   if (planning.ok()) {
-    if (runs) add_rows(reply, *executor->run(planning.plan, cancellation, report));
-    hide_locations(planning.plan);
-    reply["plan"] = plan_to_svg(planning.plan);
-    for (const std::string& dialect : dialect_names()) {
-      reply["sql"][dialect] = sql_of(planning.plan, dialect, planning.plan.children.empty());
+    for (const Column& column : planning.plan.columns) {
+      reply["columns"].push_back({{"name", column.name},
+                                  {"dataType", to_lower(to_string(column.type))},
+                                  {"unit", column.unit},
+                                  {"description", column.description},
+                                  {"numeric", is_numeric(column.type)}});
     }
+    if (runs) reply["result"] = preview_of(*executor->run(planning.plan, cancellation, report));
+    add_translations(reply, planning.plan);
   }
   planning.diagnostics.add(report.warnings(planning.diagnostics));
   for (const Diagnostic& diagnostic : planning.diagnostics) {
@@ -113,16 +122,30 @@ Json query_json(Backend& backend, const Request& request, bool runs) {
   return reply;
 }
 
+Response json_response(const Json& value) {
+  return {.media_type = "application/json", .body = spell_json(value)};
+}
+
+Response run_for_page(const Backend& backend, const Request& request) {
+  const auto answer = [&](QueryLog::Entry& entry) {
+    const Json reply = query_json(backend, request, true);
+    if (reply.contains("result")) entry.rows = reply["result"]["count"].get<std::int64_t>();
+    for (const Json& diagnostic : reply["diagnostics"]) {
+      if (entry.error.empty() && diagnostic["severity"] == "error")
+        entry.error = diagnostic["code"];
+    }
+    return json_response(reply);
+  };
+  return backend.log().record({request.client, "page", request.form.get("QUERY")}, answer);
+}
+
 }  // namespace
 
-Response answer_page(Backend& backend, const Request& request) {
-  const auto json = [](const Json& value) {
-    return Response{.media_type = "application/json", .body = spell_json(value)};
-  };
+Response answer_page(const Backend& backend, Examples& examples, const Request& request) {
   const std::string resource = request.method + " " + request.path;
-  if (resource == "GET /api/tables") return json(tables_json(backend));
-  if (resource == "POST /api/check") return json(query_json(backend, request, false));
-  if (resource == "POST /api/run") return json(query_json(backend, request, true));
+  if (resource == "GET /api/service") return json_response(service_json(backend, examples));
+  if (resource == "POST /api/check") return json_response(query_json(backend, request, false));
+  if (resource == "POST /api/run") return run_for_page(backend, request);
   return page_file(request);
 }
 

@@ -1,208 +1,163 @@
-"use strict";
+// Joins the page's parts, and keeps the query between visits.
 
-// Names and values are only ever set as text, so that markup in them stays text.
+import { byId, element } from "./dom.js";
+import { Editor } from "./editor.js";
+import { ask, diagnosticsOf, download, uploadsIn, urlOf } from "./requests.js";
+import { showResult, showTranslation } from "./results.js";
+import { showTables } from "./sidebar.js";
 
-const byId = (id) => document.getElementById(id);
-const query = byId("query");
-let sqlByDialect = {};
-let pending = new AbortController();
-let checkTimer;
-
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  made.className = className;
-  made.append(...children);
-  return made;
-}
-
-function insert(text) {
-  query.setRangeText(text, query.selectionStart, query.selectionEnd, "end");
-  query.focus();
-  queryChanged();
-}
-
-function tableEntry(table) {
-  const insertion = (name, note, title) => {
-    const button = element("button", "", element("code", "", name), element("small", "", note));
-    return Object.assign(button, { title, onclick: () => insert(name) });
-  };
-  const entry = element("details", "", element("summary", "", table.name));
-  if (table.description) entry.append(element("p", "", table.description));
-  entry.append(insertion(table.name, "table", "Insert the name"));
-  for (const column of table.columns) {
-    entry.append(insertion(column.name, `${column.dataType} ${column.unit}`, column.description));
-  }
-  return entry;
-}
-
-// Diagnostics count bytes of UTF-8, and JavaScript counts units of UTF-16.
-function offsetOf(byte) {
-  return new TextDecoder().decode(new TextEncoder().encode(query.value).slice(0, byte)).length;
-}
-
-function showMarks(diagnostics) {
-  const text = query.value + " \n";
-  const placed = diagnostics.filter((d) => d.line > 0).sort((a, b) => a.bytes[0] - b.bytes[0]);
-  const pieces = [];
-  let done = 0;
-  for (const diagnostic of placed) {
-    const begin = Math.max(offsetOf(diagnostic.bytes[0]), done);
-    const end = Math.max(offsetOf(diagnostic.bytes[1]), begin + 1);
-    pieces.push(text.slice(done, begin), element("mark", diagnostic.severity, text.slice(begin, end)));
-    done = end;
-  }
-  byId("marks").replaceChildren(...pieces, text.slice(done));
-  byId("marks").scrollTop = query.scrollTop;
-}
-
-function showDiagnostics(diagnostics) {
-  showMarks(diagnostics);
-  byId("diagnostics").replaceChildren(...diagnostics.map((diagnostic) => {
-    const place = diagnostic.line ? `${diagnostic.line}:${diagnostic.column} ` : "";
-    const hint = diagnostic.hint ? ` — ${diagnostic.hint}` : "";
-    const label = element("code", "", `${place}${diagnostic.code} `);
-    const item = element("li", diagnostic.severity, label, diagnostic.message + hint);
-    item.onclick = () => {
-      query.focus();
-      if (diagnostic.line) query.setSelectionRange(...diagnostic.bytes.map(offsetOf));
-    };
-    return item;
-  }));
-}
-
-function showSql() {
-  byId("sql").textContent = sqlByDialect[byId("dialect").value];
-}
-
-function showTranslation(reply) {
-  byId("translation").hidden = !reply.sql;
-  if (!reply.sql) return;
-  sqlByDialect = reply.sql;
-  if (!byId("dialect").length) {
-    byId("dialect").append(...Object.keys(reply.sql).map((name) => new Option(name)));
-  }
-  showSql();
-  byId("plan").src = "data:image/svg+xml," + encodeURIComponent(reply.plan);
-}
-
-function showRows({ columns, rows }) {
-  const kind = (i) => (columns[i].numeric ? "numeric" : "");
-  const heading = (column, i) =>
-    element("th", kind(i), column.name, element("small", "", column.unit && ` ${column.unit}`));
-  const cell = (value, i) => element("td", kind(i) + (value === null ? " null" : ""), value ?? "NULL");
-  byId("rows").replaceChildren(
-    element("tr", "", ...columns.map(heading)),
-    ...rows.map((row) => element("tr", "", ...row.map(cell))),
-  );
-}
-
-function shape(tag, attributes, text = "") {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  made.textContent = text;
-  return made;
-}
-
-// Longitude grows to the left, as on the sky, and a field across 0 stays in one piece.
-function showSky({ columns, rows, position = [] }) {
-  const indexes = position.map((name) => columns.findIndex((column) => column.name === name));
-  const points = rows
-    .map((row) => indexes.map((i) => parseFloat(row[i])))
-    .filter((point) => point.length && point.every(Number.isFinite));
-  byId("sky").toggleAttribute("hidden", !points.length);
-  if (!points.length) return;
-
-  const extent = (values) => Math.max(...values) - Math.min(...values);
-  const middle = (values) => Math.min(...values) + extent(values) / 2;
-  const plain = points.map(([lon]) => lon);
-  const wrapped = plain.map((lon) => (lon > 180 ? lon - 360 : lon));
-  const lons = extent(wrapped) < extent(plain) / 2 ? wrapped : plain;
-  const lats = points.map(([, lat]) => lat);
-  const [lon0, lat0] = [middle(lons), middle(lats)];
-  const squeeze = Math.max(Math.cos((lat0 * Math.PI) / 180), 0.01);
-  const half = 0.55 * Math.max(extent(lons) * squeeze, extent(lats), 0.001);
-  const digits = Math.max(0, Math.ceil(-Math.log10(half)) + 1);
-
-  const sky = byId("sky");
-  sky.replaceChildren(shape("rect", { x: 58, y: 1, width: 320, height: 320 }));
-  lons.forEach((lon, i) => {
-    const [cx, cy] = [218 - (160 * (lon - lon0) * squeeze) / half, 161 - (160 * (lats[i] - lat0)) / half];
-    sky.append(shape("circle", { cx, cy, r: 2.5 }));
+/** A link that was written by hand may have a bare %, as in LIKE 'a%'. */
+function linkedQuery() {
+  return location.hash.slice(1).replace(/%[0-7][\da-f]|%[c-f][\da-f](%[89ab][\da-f])+/gi, (escape) => {
+    try {
+      return decodeURIComponent(escape);
+    } catch {
+      return escape;
+    }
   });
-  for (const step of [-0.75, 0, 0.75]) {
-    const [lon, lat] = [(lon0 - (step * half) / squeeze + 720) % 360, lat0 - step * half];
-    sky.append(shape("text", { x: 218 + 160 * step, y: 336, "text-anchor": "middle" }, lon.toFixed(digits)));
-    if (Math.abs(lat) > 90) continue;
-    sky.append(shape("text", { x: 54, y: 165 + 160 * step, "text-anchor": "end" }, lat.toFixed(digits)));
-  }
-  const caption = `${position[0]} across, ${position[1]} up, in degrees`;
-  sky.append(shape("text", { x: 218, y: 354, "text-anchor": "middle" }, caption));
 }
 
-// A newer request replaces the one before, and hanging up cancels its query.
-async function ask(action) {
-  pending.abort();
-  pending = new AbortController();
-  const body = new URLSearchParams({ QUERY: query.value });
-  const url = new URL(`api/${action}`, location.origin + location.pathname);
-  try {
-    const response = await fetch(url, { method: "POST", body, signal: pending.signal });
-    if (!response.ok) throw new Error(await response.text());
-    const reply = await response.json();
-    showDiagnostics(reply.diagnostics);
+class Page {
+  /** @param {Service} service */
+  constructor(service) {
+    this.tables = service.tables;
+    this.editor = new Editor(byId("editor"), service, { onChange: () => this.edited(), onRun: () => this.run() });
+    /** @type {Map<string, File>} */
+    this.uploads = new Map();
+    this.checking = new AbortController();
+    this.running = new AbortController();
+    this.checkTimer = 0;
+    this.lastRun = "";
+  }
+
+  listTables() {
+    showTables(this.tables, (name) => this.editor.insert(name));
+  }
+
+  /** @param {string} query */
+  open(query) {
+    const { href } = location;
+    this.editor.text = query;
+    history.replaceState(null, "", href);
+  }
+
+  edited() {
+    sessionStorage.setItem("query", this.editor.text);
+    // The link no longer gives this query, and would replace it on a reload.
+    if (location.hash) history.replaceState(null, "", location.href.split("#")[0]);
+    this.editor.mark([]);
+    this.stopChecking();
+    this.checkTimer = setTimeout(() => this.check(), 400);
+  }
+
+  stopChecking() {
+    clearTimeout(this.checkTimer);
+    this.checking.abort();
+  }
+
+  async check() {
+    const { signal } = (this.checking = new AbortController());
+    // A large upload would be sent again at every pause in typing.
+    const files = [...uploadsIn(this.editor.text, this.uploads).values()];
+    const isLight = files.every((file) => file.size < 1e6) && this.editor.text.trim();
+    const reply = isLight ? await ask("check", this.editor.text, this.uploads, signal) : { diagnostics: [] };
+    if (signal.aborted) return;
+    this.showDiagnostics(reply.diagnostics);
     showTranslation(reply);
-    return reply;
-  } catch (error) {
-    if (error.name !== "AbortError") showDiagnostics([{ severity: "error", code: "", message: error.message }]);
-    return {};
   }
-}
 
-async function run() {
-  clearTimeout(checkTimer);
-  history.replaceState(null, "", "#" + encodeURIComponent(query.value));
-  byId("status").textContent = "Running…";
-  byId("stop").hidden = false;
-  const reply = await ask("run");
-  byId("stop").hidden = true;
-  byId("result").hidden = !reply.rows;
-  byId("status").textContent = "";
-  if (!reply.rows) return;
-  const count = reply.rows.length;
-  byId("status").textContent = `${reply.more ? "The first " : ""}${count} row${count === 1 ? "" : "s"}`;
-  showRows(reply);
-  showSky(reply);
-}
+  /**
+   * Newer work replaces the older, whose end then changes nothing on the page.
+   * @template T
+   * @param {string} status
+   * @param {(signal: AbortSignal) => Promise<T>} work
+   * @returns {Promise<T | null>}
+   */
+  async whileStoppable(status, work) {
+    this.running.abort();
+    const own = (this.running = new AbortController());
+    byId("status").textContent = status;
+    byId("stop").hidden = false;
+    const outcome = await work(own.signal);
+    if (own !== this.running) return null;
+    byId("stop").hidden = true;
+    byId("status").textContent = own.signal.aborted ? "Stopped" : "";
+    return own.signal.aborted ? null : outcome;
+  }
 
-function queryChanged() {
-  showMarks([]);
-  clearTimeout(checkTimer);
-  if (byId("stop").hidden) checkTimer = setTimeout(() => ask("check"), 400);
+  async run() {
+    const query = (this.lastRun = this.editor.text);
+    this.stopChecking();
+    history.replaceState(null, "", "#" + encodeURIComponent(query));
+    showResult({});
+    const reply = await this.whileStoppable("Running…", (signal) => ask("run", query, this.uploads, signal));
+    if (!reply) return;
+    showResult(reply);
+    showTranslation(reply);
+    this.showDiagnostics(reply.diagnostics, query === this.editor.text);
+  }
+
+  /** @param {string} extension */
+  async save(extension) {
+    const faults = await this.whileStoppable("Downloading…", (signal) =>
+      download(this.lastRun, this.uploads, extension, signal).then(() => [], diagnosticsOf));
+    if (faults) this.showDiagnostics(faults);
+  }
+
+  /** @param {File} file */
+  async upload(file) {
+    const stem = file.name.split(".")[0].replace(/\W/g, "_").toLowerCase();
+    const isFree = /^[a-z]/.test(stem) && !this.tables.some((table) => table.name.toLowerCase() === stem);
+    const name = isFree ? stem : `my_${stem}`;
+    const reply = await this.whileStoppable("Uploading…", (signal) =>
+      ask("check", `SELECT * FROM TAP_UPLOAD."${name}"`, new Map([[name, file]]), signal));
+    if (reply) this.showDiagnostics(reply.diagnostics, false);
+    if (!reply || !reply.columns) return;
+    this.uploads.set(name, file);
+    const columns = reply.columns.map((column) =>
+      ({ ...column, name: /^[a-z]\w*$/i.test(column.name) ? column.name : `"${column.name.replace(/"/g, '""')}"` }));
+    const table = { name: `TAP_UPLOAD.${name}`, description: file.name, columns };
+    this.tables.splice(0, Infinity, table, ...this.tables.filter((other) => other.name !== table.name));
+    this.listTables();
+    byId("status").textContent = `Your table is ${table.name}`;
+  }
+
+  /** @param {Diagnostic[]} diagnostics */
+  showDiagnostics(diagnostics, areOfThisText = true) {
+    if (areOfThisText) this.editor.mark(diagnostics);
+    byId("diagnostics").replaceChildren(...diagnostics.map((diagnostic) => {
+      const { line, column, code, severity, message, hint } = diagnostic;
+      const label = element("code", "", `${line ? `${line}:${column} ` : ""}${code} `);
+      const item = element("li", severity, label, hint ? `${message} — ${hint}` : message);
+      return Object.assign(item, { onclick: () => this.editor.select(diagnostic) });
+    }));
+  }
 }
 
 async function start() {
-  const base = location.origin + location.pathname;
-  byId("tap-url").textContent = new URL("tap", base);
-  const tables = await (await fetch(new URL("api/tables", base))).json();
-  const isMetadata = (table) => table.name.startsWith("TAP_SCHEMA.");
-  tables.sort((a, b) => isMetadata(a) - isMetadata(b));
-  byId("tables").replaceChildren(...tables.map(tableEntry));
-  byId("tables").firstChild.open = true;
-  query.value = decodeURIComponent(location.hash.slice(1)) || `SELECT TOP 100 *\nFROM ${tables[0].name}`;
-  await ask("check");
+  byId("tap-url").textContent = urlOf("tap");
+  /** @type {Service} */
+  const service = await (await fetch(urlOf("api/service"))).json();
+  service.tables.sort((a, b) => Number(a.name.startsWith("TAP_SCHEMA.")) - Number(b.name.startsWith("TAP_SCHEMA.")));
+  const page = new Page(service);
+  page.listTables();
+  page.open(linkedQuery() || sessionStorage.getItem("query") || service.examples[0].query);
+  window.onhashchange = () => linkedQuery() && page.open(linkedQuery());
+
+  const [examples, upload] = [byId("examples"), byId("upload")];
+  examples.append(...service.examples.map(({ title, query }) => new Option(title, query)));
+  examples.onchange = () => {
+    page.editor.text = examples.value;
+    examples.value = "";
+  };
+  byId("choose-upload").onclick = () => upload.click();
+  upload.onchange = () => {
+    if (upload.files.length) page.upload(upload.files[0]);
+    upload.value = "";
+  };
+  byId("run").onclick = () => page.run();
+  byId("stop").onclick = () => page.running.abort();
+  for (const button of byId("downloads").children) button.onclick = () => page.save(button.value);
 }
 
-query.oninput = queryChanged;
-query.onscroll = () => (byId("marks").scrollTop = query.scrollTop);
-query.onkeydown = (event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) run();
-};
-byId("run").onclick = run;
-byId("stop").onclick = () => pending.abort();
-byId("dialect").onchange = showSql;
-byId("filter").oninput = ({ target }) => {
-  for (const entry of byId("tables").children) {
-    entry.hidden = !entry.textContent.toLowerCase().includes(target.value.toLowerCase());
-  }
-};
 start();

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <random>
 #include <utility>
 
@@ -32,8 +33,8 @@ void check_job_size(const Form& form, const Limits& limits) {
 
 }  // namespace
 
-Job::Job(Backend& backend, std::string id, const Cancellation& stop)
-    : backend_(backend), id_(std::move(id)), cancellation_(&stop) {
+Job::Job(const Backend& backend, std::string id, std::string client, const Cancellation& stop)
+    : backend_(backend), id_(std::move(id)), client_(std::move(client)), cancellation_(&stop) {
   state_.seconds = backend.limits().seconds;
   state_.destruction = state_.created + std::chrono::seconds(backend.limits().keep_seconds);
 }
@@ -74,13 +75,17 @@ void Job::set_destruction(Time time) {
       std::min(time, state_.created + std::chrono::seconds(backend_.limits().keep_seconds));
 }
 
-void Job::start() {
+bool Job::mark_queued() {
   const std::lock_guard lock(mutex_);
-  if (state_.phase != "PENDING") return;
-  thread_ = std::jthread(
-      [this, form = state_.form, seconds = state_.seconds, slot = backend_.take_slot()]() mutable {
-        run(form, seconds, std::move(slot));
-      });
+  if (state_.phase != "PENDING") return false;
+  state_.phase = "QUEUED";
+  return true;
+}
+
+void Job::start(Slots::Slot slot) {
+  const std::lock_guard lock(mutex_);
+  if (state_.phase != "QUEUED") return;
+  thread_ = std::jthread(&Job::run, this, state_.form, state_.seconds, std::move(slot));
   state_.phase = "EXECUTING";
   state_.started = std::chrono::system_clock::now();
 }
@@ -93,12 +98,14 @@ void Job::abort() {
   state_.ended = std::chrono::system_clock::now();
 }
 
-void Job::run(const Form& form, std::int64_t seconds, Backend::Slot slot) {
+void Job::run(const Form& form, std::int64_t seconds, Slots::Slot slot) {
   Response result;
   std::optional<Diagnostic> failure;
   try {
-    result =
-        run_tap_query(backend_, form, Cancellation(&cancellation_, std::chrono::seconds(seconds)));
+    const Cancellation cancellation(&cancellation_, std::chrono::seconds(seconds));
+    result = backend_.log().record(
+        {client_, "async", form.get("QUERY")},
+        [&](QueryLog::Entry& entry) { return run_tap_query(backend_, form, cancellation, entry); });
   } catch (const Error& error) {
     failure = error.diagnostic();
   } catch (const std::exception& error) {
@@ -115,7 +122,34 @@ void Job::run(const Form& form, std::int64_t seconds, Backend::Slot slot) {
   state_.error = std::move(failure);
 }
 
-std::shared_ptr<Job> Jobs::create() {
+Jobs::Jobs(const Backend& backend, const Cancellation& stop)
+    : backend_(backend), stop_(stop), dispatcher_([this](const std::stop_token& finished) {
+        while (!finished.stop_requested()) {
+          std::this_thread::sleep_for(std::chrono::milliseconds(50));
+          start_queued();
+        }
+      }) {}
+
+void Jobs::enqueue(const std::shared_ptr<Job>& job) {
+  if (!job->mark_queued()) return;
+  {
+    const std::lock_guard lock(queue_mutex_);
+    std::erase_if(queue_, std::mem_fn(&std::weak_ptr<Job>::expired));
+    queue_.push_back(job);
+  }
+  start_queued();
+}
+
+void Jobs::start_queued() {
+  const std::lock_guard lock(queue_mutex_);
+  for (; !queue_.empty() && !stop_.requested(); queue_.pop_front()) {
+    Slots::Slot slot = backend_.slots().take_spare();
+    if (!slot) return;
+    if (const auto job = queue_.front().lock()) job->start(std::move(slot));
+  }
+}
+
+std::shared_ptr<Job> Jobs::create(const std::string& client) {
   remove_expired();
   const std::lock_guard lock(mutex_);
   if (std::ssize(jobs_) >= backend_.limits().kept_jobs) {
@@ -123,7 +157,7 @@ std::shared_ptr<Job> Jobs::create() {
         503, "over-limit"_code,
         fmt::format("the service is keeping its limit of {} jobs; delete some", jobs_.size()));
   }
-  auto job = std::make_shared<Job>(backend_, secret_job_id(), stop_);
+  auto job = std::make_shared<Job>(backend_, secret_job_id(), client, stop_);
   return jobs_[job->id()] = job;
 }
 

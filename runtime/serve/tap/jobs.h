@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -31,7 +32,7 @@ class Job {
     std::optional<Diagnostic> error;
   };
 
-  Job(Backend& backend, std::string id, const Cancellation& stop);
+  Job(const Backend& backend, std::string id, std::string client, const Cancellation& stop);
   /// Waits until the query has stopped and cleared up.
   ~Job() { cancellation_.cancel(); }
 
@@ -44,16 +45,19 @@ class Job {
   /// Both this and the time to run are held to the service's limits.
   void set_destruction(Time time);
 
-  /// Throws Refusal if the service is busy, and then stays pending.
-  void start();
+  /// Returns false unless it was pending.
+  bool mark_queued();
+  /// Does nothing unless it is still queued.
+  void start(Slots::Slot slot);
   void abort();
 
  private:
-  void run(const Form& form, std::int64_t seconds, Backend::Slot slot);
+  void run(const Form& form, std::int64_t seconds, Slots::Slot slot);
   void require_pending() const;
 
-  Backend& backend_;
+  const Backend& backend_;
   std::string id_;
+  std::string client_;
   mutable std::mutex mutex_;
   State state_;
   Cancellation cancellation_;
@@ -62,10 +66,12 @@ class Job {
 
 class Jobs {
  public:
-  Jobs(Backend& backend, const Cancellation& stop) : backend_(backend), stop_(stop) {}
+  Jobs(const Backend& backend, const Cancellation& stop);
 
   /// Throws Refusal if too many are kept.
-  std::shared_ptr<Job> create();
+  std::shared_ptr<Job> create(const std::string& client);
+  /// Starts it now, or once the jobs before it have started and a slot is free.
+  void enqueue(const std::shared_ptr<Job>& job);
   /// Null if there is none.
   std::shared_ptr<Job> find(const std::string& id);
   /// The newest first.
@@ -74,11 +80,15 @@ class Jobs {
 
  private:
   void remove_expired();
+  void start_queued();
 
-  Backend& backend_;
+  const Backend& backend_;
   const Cancellation& stop_;
   std::mutex mutex_;
   std::map<std::string, std::shared_ptr<Job>> jobs_;
+  std::mutex queue_mutex_;
+  std::deque<std::weak_ptr<Job>> queue_;
+  std::jthread dispatcher_;
 };
 
 }  // namespace adql::serve

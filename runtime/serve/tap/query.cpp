@@ -63,6 +63,20 @@ std::shared_ptr<DiskFile> fetch_upload(const Backend& backend, const std::string
   return file;
 }
 
+/// Returns whether there were more than `most`.
+bool write_at_most(RowReader& rows, std::int64_t most, RowWriter& writer, std::int64_t& written) {
+  for (Batch batch; rows.next_batch(batch);) {
+    const bool has_more = std::cmp_greater(batch.rows, most - written);
+    if (has_more) batch.rows = static_cast<std::size_t>(most - written);
+    writer.write_batch(batch);
+    written += static_cast<std::int64_t>(batch.rows);
+    if (has_more) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
 /// UPLOAD is "name,param:part" or "name,URL", repeated or joined by semicolons.
 std::vector<Upload> requested_uploads(const Backend& backend, const Form& form,
                                       const Cancellation& cancellation) {
@@ -83,21 +97,8 @@ std::vector<Upload> requested_uploads(const Backend& backend, const Form& form,
   return uploads;
 }
 
-/// Returns whether there were more than `most`.
-bool write_at_most(RowReader& rows, std::int64_t most, RowWriter& writer) {
-  auto room = static_cast<std::size_t>(most);
-  for (Batch batch; rows.next_batch(batch); room -= batch.rows) {
-    const bool has_more = batch.rows > room;
-    batch.rows = std::min(batch.rows, room);
-    writer.write_batch(batch);
-    if (has_more) return true;
-  }
-  return false;
-}
-
-}  // namespace
-
-Response run_tap_query(const Backend& backend, const Form& form, const Cancellation& cancellation) {
+Response run_tap_query(const Backend& backend, const Form& form, const Cancellation& cancellation,
+                       QueryLog::Entry& entry, const std::map<std::string, std::string>& ucds) {
   check_language(form);
   const TableFormat format = requested_format(form);
   const std::optional<std::int64_t> asked = requested_rows(form);
@@ -110,11 +111,15 @@ Response run_tap_query(const Backend& backend, const Form& form, const Cancellat
   throw_if_failed(planning.diagnostics);
 
   Response response{.media_type = std::string(media_type(format)), .file = DiskFile::temporary()};
-  const auto writer = create_table(response.file->sink(),
-                                   {.name = "result", .columns = planning.plan.columns}, format);
+  Table result{.name = "result", .columns = planning.plan.columns};
+  for (Column& column : result.columns) {
+    if (ucds.contains(column.name)) column.ucd = ucds.at(column.name);
+  }
+  const auto writer = create_table(response.file->sink(), result, format);
+  std::int64_t written = 0;
   // MAXREC=0 asks for the columns alone.
   if (most == 0 ||
-      write_at_most(*executor->run(planning.plan, cancellation, report), most, *writer)) {
+      write_at_most(*executor->run(planning.plan, cancellation, report), most, *writer, written)) {
     const bool can_say_so = format == TableFormat::VoTable || format == TableFormat::VoTableBinary;
     if (!can_say_so && asked != most) {
       throw Refusal(400, "over-limit"_code,
@@ -125,14 +130,18 @@ Response run_tap_query(const Backend& backend, const Form& form, const Cancellat
     writer->mark_truncated();
   }
   writer->finish();
+  entry.rows = written;
   return response;
 }
 
-Response answer_sync(Backend& backend, const Request& request) {
-  const Backend::Slot slot = backend.take_slot();
-  return run_tap_query(
-      backend, request.form,
-      Cancellation(request.cancellation, std::chrono::seconds(backend.limits().seconds)));
+Response answer_sync(const Backend& backend, const Request& request) {
+  const auto answer = [&](QueryLog::Entry& entry) {
+    const Slots::Slot slot = backend.slots().take();
+    const Cancellation cancellation(request.cancellation,
+                                    std::chrono::seconds(backend.limits().seconds));
+    return run_tap_query(backend, request.form, cancellation, entry);
+  };
+  return backend.log().record({request.client, "sync", request.form.get("QUERY")}, answer);
 }
 
 Response error_votable(const Diagnostic& diagnostic) {

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <ctime>
 
 #include "base/text.h"
@@ -13,14 +12,6 @@
 
 namespace adql::serve {
 namespace {
-
-std::string iso_time(Job::Time time) {
-  const std::time_t seconds = std::chrono::system_clock::to_time_t(time);
-  std::tm parts{};
-  std::array<char, 32> text{};
-  std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&seconds, &parts));
-  return text.data();
-}
 
 Job::Time time_parameter(const Form& form, const std::string& name) {
   const auto timestamp = normalise_timestamp(form.get(name));
@@ -152,28 +143,29 @@ Response show_job(const Job& job, const std::string& part, const Request& reques
   refuse_unknown_resource(request);
 }
 
-void change_phase(Job& job, const Form& form) {
+void change_phase(Jobs& jobs, const std::shared_ptr<Job>& job, const Form& form) {
   const std::string phase = to_upper(form.get("PHASE"));
-  if (phase == "RUN") return job.start();
-  if (phase == "ABORT") return job.abort();
+  if (phase == "RUN") return jobs.enqueue(job);
+  if (phase == "ABORT") return job->abort();
   refuse_bad_request("PHASE must be RUN or ABORT");
 }
 
-void change_job(Job& job, const std::string& part, const Request& request) {
+void change_job(Jobs& jobs, const std::shared_ptr<Job>& job, const std::string& part,
+                const Request& request) {
   const Form& form = request.form;
-  if (part == "/phase") return change_phase(job, form);
+  if (part == "/phase") return change_phase(jobs, job, form);
   if (part == "/executionduration")
-    return job.set_seconds(integer_parameter(form, "EXECUTIONDURATION"));
-  if (part == "/destruction") return job.set_destruction(time_parameter(form, "DESTRUCTION"));
+    return job->set_seconds(integer_parameter(form, "EXECUTIONDURATION"));
+  if (part == "/destruction") return job->set_destruction(time_parameter(form, "DESTRUCTION"));
   if (!part.empty() && part != "/parameters") refuse_unknown_resource(request);
-  job.add_parameters(form);
-  if (form.values.contains("PHASE")) change_phase(job, form);
+  job->add_parameters(form);
+  if (form.values.contains("PHASE")) change_phase(jobs, job, form);
 }
 
 std::string create_job(Jobs& jobs, const Request& request) {
-  const auto job = jobs.create();
+  const auto job = jobs.create(request.client);
   try {
-    change_job(*job, "", request);
+    change_job(jobs, job, "", request);
   } catch (const Error&) {
     jobs.remove(*job);
     throw;
@@ -207,7 +199,7 @@ Response answer_async(const Backend& backend, Jobs& jobs, const Request& request
     return see_other(list_url);
   }
   if (request.method != "POST") refuse_unknown_resource(request);
-  change_job(*job, part, request);
+  change_job(jobs, job, part, request);
   return see_other(url);
 }
 

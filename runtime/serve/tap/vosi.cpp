@@ -5,6 +5,7 @@
 #include "compiler/functions/signatures.h"
 #include "dialects/plain_adql/features.h"
 #include "runtime/serve/backend/access.h"
+#include "runtime/serve/backend/obscore.h"
 #include "runtime/serve/tap/resources.h"
 
 namespace adql::serve {
@@ -81,9 +82,15 @@ XmlElement capabilities_element(const Backend& backend, const std::string& url) 
   XmlElement root{"vosi:capabilities"};
   root.set("xmlns:vosi", "http://www.ivoa.net/xml/VOSICapabilities/v1.0")
       .set("xmlns:tr", "http://www.ivoa.net/xml/TAPRegExt/v1.0")
+      .set("xmlns:vr", "http://www.ivoa.net/xml/VOResource/v1.0")
       .set("xmlns:vs", "http://www.ivoa.net/xml/VODataService/v1.1")
       .set("xmlns:xsi", "http://www.w3.org/2001/XMLSchema-instance");
   XmlElement& tap = add_capability(root, "TAP", url).set("xsi:type", "tr:TableAccess");
+  if (const std::string version = obscore_version(backend.own().catalog); !version.empty()) {
+    tap.add("dataModel", "ObsCore-" + version)
+        .set("ivo-id", version == "1.0" ? "ivo://ivoa.net/std/ObsCore/v1.0"
+                                        : "ivo://ivoa.net/std/ObsCore#core-1.1");
+  }
   add_adql_language(tap, backend);
   for (const std::string alias :
        {"votable", "votable/b2", "csv", "tsv", "ecsv", "fits", "parquet"}) {
@@ -101,6 +108,12 @@ XmlElement capabilities_element(const Backend& backend, const std::string& url) 
   add_capability(root, "VOSI#capabilities", url + "/capabilities");
   add_capability(root, "VOSI#availability", url + "/availability");
   add_capability(root, "VOSI#tables", url + "/tables");
+  root.add("capability")
+      .set("standardID", "ivo://ivoa.net/std/DALI#examples")
+      .add("interface")
+      .set("xsi:type", "vr:WebBrowser")
+      .add("accessURL", url + "/examples")
+      .set("use", "full");
   return root;
 }
 

@@ -33,11 +33,12 @@ std::string property(const Properties& properties, const std::string& key) {
 
 /// Older catalogues have only the second name. So may a folder that is no catalogue at all.
 std::optional<Properties> catalogue_properties(const std::string& location) {
-  for (const char* name : {"/hats.properties", "/properties"}) {
-    std::optional<Properties> properties = read_properties(location + name);
-    if (properties && properties->contains("hats_nrows")) return properties;
+  if (std::optional<Properties> properties = read_properties(location + "/hats.properties")) {
+    if (properties->contains("hats_nrows")) return properties;
+    refuse_catalogue(location + "/hats.properties", "it lacks hats_nrows");
   }
-  return std::nullopt;
+  const std::optional<Properties> properties = read_properties(location + "/properties");
+  return properties && properties->contains("hats_nrows") ? properties : std::nullopt;
 }
 
 /// Where a collection's member is. One on the web cannot name a path of this machine.
@@ -60,6 +61,11 @@ std::optional<std::size_t> find_column(const Table& table, const std::string& na
   return static_cast<std::size_t>(found - table.columns.begin());
 }
 
+bool is_cell(std::int64_t order, std::int64_t number) {
+  return order >= 0 && order <= healpix::deepest_order && number >= 0 &&
+         number < std::int64_t{12} << (2 * order);
+}
+
 std::vector<Cell> read_cells(const std::string& location) {
   const TableBytes list{open_source(location), displayed_location(location)};
   const std::unique_ptr<TableReader> rows = read_csv(*list.as_file(), list);
@@ -70,8 +76,7 @@ std::vector<Cell> read_cells(const std::string& location) {
   for (Row row; rows->next(row);) {
     const auto* order = std::get_if<std::int64_t>(&row[*orders]);
     const auto* number = std::get_if<std::int64_t>(&row[*numbers]);
-    if (order == nullptr || number == nullptr || *order < 0 || *order > healpix::deepest_order ||
-        *number < 0 || *number >= std::int64_t{12} << (2 * *order))
+    if (order == nullptr || number == nullptr || !is_cell(*order, *number))
       refuse_catalogue(location, fmt::format("row {} is no HEALPix cell", cells.size() + 1));
     cells.push_back({static_cast<int>(*order), *number});
   }
@@ -83,6 +88,30 @@ std::vector<Cell> read_cells(const std::string& location) {
                                          overlap[0].index, overlap[1].order, overlap[1].index));
 }
 
+/// A list that was cut short would otherwise lose rows in silence.
+void refuse_unlisted_partitions(const Dataset& dataset) {
+  namespace fs = std::filesystem;
+  std::error_code failure;
+  for (fs::recursive_directory_iterator entry(
+           dataset.location + "/dataset", fs::directory_options::follow_directory_symlink, failure);
+       !failure && entry != fs::end(entry); entry.increment(failure)) {
+    if (entry.depth() < 2) continue;
+    entry.disable_recursion_pending();
+    const auto number_in = [](const fs::path& path) {
+      const std::string name = path.stem();
+      return parse_integer(name.substr(name.find('=') + 1)).value_or(-1);
+    };
+    const std::int64_t order = number_in(entry->path().parent_path().parent_path());
+    const Cell cell{static_cast<int>(order), number_in(entry->path())};
+    if (!is_cell(order, cell.index) || dataset.has(cell) ||
+        !(entry->path().string() + (dataset.suffix == "/" ? "/" : ""))
+             .ends_with(dataset.name_of(cell)))
+      continue;
+    refuse_catalogue(entry->path(), "this partition is not in partition_info.csv",
+                     "copy that list again, or remove the partition");
+  }
+}
+
 Dataset read_dataset(const std::string& location, const Properties& properties) {
   Dataset dataset{.location = location, .cells = read_cells(location + "/partition_info.csv")};
   if (properties.contains("hats_npix_suffix")) dataset.suffix = properties.at("hats_npix_suffix");
@@ -90,6 +119,10 @@ Dataset read_dataset(const std::string& location, const Properties& properties) 
     refuse_catalogue(location, "its partitions are folders, which a web server cannot list",
                      "copy it to disk");
   }
+  if (!dataset.is_remote()) refuse_unlisted_partitions(dataset);
+  dataset.row_check =
+      std::make_shared<RowCheck>(location, dataset.cells.size(),
+                                 parse_integer(property(properties, "hats_nrows")).value_or(0));
   return dataset;
 }
 
@@ -189,7 +222,9 @@ std::optional<Dataset> Catalogue::margin_for(double width) const {
   }
   const auto found = by_width.lower_bound(width);
   if (found == by_width.end()) return std::nullopt;
-  return read_dataset(found->second.first, found->second.second);
+  Dataset margin = read_dataset(found->second.first, found->second.second);
+  margin.is_margin = true;
+  return margin;
 }
 
 std::shared_ptr<const Catalogue> find_catalogue(const std::string& given,

@@ -7,6 +7,7 @@
 
 #include "adql/runtime/tables/tables.h"
 #include "plan/tiles/selection.h"
+#include "runtime/tables/hats/row_check.h"
 #include "runtime/tables/parquet/scan.h"
 #include "schema/moc.h"
 
@@ -20,6 +21,8 @@ struct Dataset {
   std::string location;              ///< A path or a URL.
   std::string suffix = ".parquet";   ///< Of a partition's name. With "/", each is a folder.
   std::vector<healpix::Cell> cells;  ///< Sorted and separate.
+  bool is_margin = false;
+  std::shared_ptr<RowCheck> row_check;
 
   bool is_remote() const;
   /// Those that have any of the region.

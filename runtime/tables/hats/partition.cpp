@@ -63,6 +63,8 @@ class PartitionReader final : public BatchReader<> {
 
   void open() {
     const auto& groups = file_.emplace(wanted_.location, connection_, cancellation_).groups();
+    wanted_.row_check->count(wanted_.location,
+                             groups.empty() ? 0 : groups.back().first_row + groups.back().rows);
     if (groups.empty()) return;
     std::string last;
     for (const Chunk& chunk : groups.front().chunks) {
@@ -224,6 +226,13 @@ class PartitionReader final : public BatchReader<> {
 std::unique_ptr<RowReader> read_partition(const Scan& scan, PartitionFile file,
                                           const Cancellation& cancellation) {
   return std::make_unique<PartitionReader>(scan, std::move(file), cancellation);
+}
+
+void check_partition(const Scan& scan, PartitionFile file) {
+  file.region = Moc();  // So each row group is looked at, and none is wanted.
+  const Cancellation never;
+  Batch none;
+  PartitionReader(scan, std::move(file), never).next_batch(none);
 }
 
 }  // namespace adql::hats

@@ -38,7 +38,8 @@ std::string unescaped(std::string_view text) {
 std::optional<Properties> read_properties(const std::string& location) {
   const std::unique_ptr<ByteSource> source = open_source_if_any(location);
   if (!source) return std::nullopt;
-  const std::string bytes = replace_all(read_bytes(*source, std::size_t{1} << 20U), "\r", "");
+  const std::string bytes = replace_all(
+      replace_all(read_bytes(*source, std::size_t{1} << 20U), "\r\n", "\n"), "\r", "\n");
   std::istringstream lines(replace_all(without_byte_order_mark(bytes), "\\\n", ""));
   Properties properties;
   for (std::string whole; std::getline(lines, whole);) {

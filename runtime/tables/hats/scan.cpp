@@ -1,7 +1,5 @@
 #include "runtime/tables/hats/scan.h"
 
-#include <algorithm>
-#include <iterator>
 #include <utility>
 
 #include "runtime/rows/batches.h"
@@ -41,6 +39,18 @@ class CatalogueReader final : public BatchReader<TableReader> {
   std::unique_ptr<RowReader> rows_;
 };
 
+std::vector<PartitionFile> files_to_read(const Dataset& dataset, const healpix::Cell& cell,
+                                         const Moc& region) {
+  const Moc bounds = dataset.is_margin ? ~Moc() : Moc(std::vector{cell});
+  const Moc wanted = region & bounds;
+  std::vector<PartitionFile> files;
+  if (wanted == Moc()) return files;
+  for (std::string& location : dataset.files_of(cell))
+    files.push_back({std::move(location), bounds.ranges()[0], wanted, dataset.row_check});
+  dataset.row_check->expect(cell, files.size());
+  return files;
+}
+
 }  // namespace
 
 Table Scan::table() const {
@@ -54,19 +64,20 @@ std::optional<ParquetScan> Scan::files() const {
   if (dataset.is_remote()) return std::nullopt;
   ParquetScan::Part part = catalogue->layout;
   part.paths.clear();
-  for (const healpix::Cell& cell : dataset.cells_in(selection.region))
-    std::ranges::copy(dataset.files_of(cell), std::back_inserter(part.paths));
+  for (const healpix::Cell& cell : dataset.cells_in(selection.region)) {
+    for (const PartitionFile& file : files_to_read(dataset, cell, ~Moc())) {
+      check_partition(*this, file);
+      part.paths.push_back(file.location);
+    }
+  }
   return part.paths.empty() ? std::nullopt : std::optional(ParquetScan{{part}});
 }
 
 std::unique_ptr<RowReader> Scan::read(const Dataset& dataset, const healpix::Cell& cell,
                                       const Moc& region, const Cancellation& cancellation) const {
-  const bool is_margin = &dataset != &catalogue->partitions;
-  const Moc bounds = is_margin ? ~Moc() : Moc(std::vector{cell});
-  const Moc wanted = region & bounds & selection.region;
-  const auto files = wanted == Moc() ? std::vector<std::string>() : dataset.files_of(cell);
-  const auto open = [=, this](std::size_t i, const Cancellation& own) {
-    return read_partition(*this, {files[i], bounds.ranges()[0], wanted}, own);
+  const std::vector<PartitionFile> files = files_to_read(dataset, cell, region & selection.region);
+  const auto open = [files, this](std::size_t i, const Cancellation& own) {
+    return read_partition(*this, files[i], own);
   };
   return concatenate(table(), files.size(), open, cancellation);
 }

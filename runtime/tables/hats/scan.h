@@ -16,8 +16,8 @@ struct Scan {
   tiles::Selection selection;
 
   Table table() const;
-  /// The partitions that it needs, for an engine that reads them itself. Nothing if they are
-  /// remote.
+  /// The partitions that it needs, with their footers checked, for an engine that reads them
+  /// itself. Nothing if they are remote.
   std::optional<ParquetScan> files() const;
   /// The rows of one partition of `dataset`, which is the catalogue's own or a margin, that are in
   /// `region` too. Each row counts as lying in exactly one place. This scan and `cancellation` must

@@ -16,7 +16,7 @@
 namespace adql::hats {
 namespace {
 
-/// Nothing if it is missing, which matters only if the query needs it.
+/// 0 if it is missing, which matters only if the query needs it.
 double bytes_in(const Dataset& dataset, const healpix::Cell& cell) try {
   double bytes = 0;
   for (const std::string& file : dataset.files_of(cell))
@@ -58,22 +58,35 @@ tiles::Interval ColumnRanges::of(std::size_t column) {
   return found;
 }
 
-/// `_metadata` has the footers of all the partitions.
+/// `_metadata` has copies of all the footers, but may be stale. So it serves only on the web, where
+/// each footer would take a request.
+std::vector<std::string> ColumnRanges::files_of_footers() {
+  const Dataset& dataset = catalogue_->partitions;
+  std::vector<std::string> files;
+  if (!dataset.is_remote()) {
+    for (const healpix::Cell& cell : dataset.cells)
+      std::ranges::copy(dataset.files_of(cell), std::back_inserter(files));
+    return files;
+  }
+  const std::string location = dataset.location + "/dataset/_metadata";
+  if (const auto bytes = footers_ ? nullptr : open_source_if_any(location))
+    footers_ = as_disk_file(*bytes, location);
+  if (footers_) files.push_back(footers_->path());
+  return files;
+}
+
 std::optional<tiles::Interval> ColumnRanges::stated(std::size_t column) {
   const std::vector<std::size_t>& sources = catalogue_->layout.sources[column];
-  if (!footers_) {
-    const std::string location = catalogue_->partitions.location + "/dataset/_metadata";
-    if (const auto bytes = open_source_if_any(location)) footers_ = as_disk_file(*bytes, location);
-  }
-  if (!footers_ || sources.empty()) return std::nullopt;
+  const std::vector<std::string> files = files_of_footers();
+  if (files.empty() || sources.empty()) return std::nullopt;
   try {
     const Row row = parquet::Codec::instance().connect().select(fmt::format(
         "SELECT min(low), max(high), "
         "sum(CASE WHEN NOT isnan(low + high) OR stats_null_count = num_values THEN num_values END)"
         "::BIGINT FROM (SELECT *, TRY_CAST(stats_min_value AS DOUBLE) AS low, "
-        "TRY_CAST(stats_max_value AS DOUBLE) AS high FROM parquet_metadata('{}')) "
+        "TRY_CAST(stats_max_value AS DOUBLE) AS high FROM parquet_metadata({})) "
         "WHERE path_in_schema = {}",
-        footers_->path(), quoted_text(catalogue_->layout.stored[sources[0]].first)))[0];
+        duck::list_in_sql(files), quoted_text(catalogue_->layout.stored[sources[0]].first)))[0];
     if (row[2] != Value(catalogue_->table.row_count.value_or(-1))) return std::nullopt;
     return tiles::Interval{nearest_double(row[0]).value_or(HUGE_VAL),
                            nearest_double(row[1]).value_or(-HUGE_VAL)};

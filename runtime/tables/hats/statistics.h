@@ -14,7 +14,7 @@ namespace adql::hats {
 /// About how many rows there are in each partition that has any of the region.
 tiles::Density density_of(const Catalogue& catalogue, const Moc& region);
 
-/// Holds the values of a column. If `_metadata` has no statistics for it, the column is read.
+/// Holds the values of a column. If the footers have no statistics for it, the column is read.
 class ColumnRanges {
  public:
   /// `cancellation` must outlive this.
@@ -24,6 +24,7 @@ class ColumnRanges {
   tiles::Interval of(std::size_t column);
 
  private:
+  std::vector<std::string> files_of_footers();
   std::optional<tiles::Interval> stated(std::size_t column);
 
   std::shared_ptr<const Catalogue> catalogue_;

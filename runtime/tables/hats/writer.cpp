@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <numeric>
-#include <set>
+#include <regex>
 
 #include "adql/schema/metadata.h"
 #include "base/text.h"
@@ -35,14 +35,18 @@ struct PositionPlaces {
   std::size_t lon, lat;
 };
 
-/// A join has the positions of each of its tables. Those of the first then count.
+/// The position that the table states, or else the first that its columns show.
 PositionPlaces find_position(const Table& whole) {
+  const auto is_stated = [&](const std::string& name) {
+    return std::ranges::count(whole.columns, name, &Column::name) > 0;
+  };
+  const bool has_stated = is_stated(whole.match.lon) && is_stated(whole.match.lat);
   Table table;
   for (const Column& column : whole.columns) {
     table.columns.push_back(column);
     if (!is_numeric(column.type)) continue;
-    table.match = {};
-    discover_match_metadata(table);
+    table.match = has_stated ? whole.match : MatchMetadata();
+    if (!has_stated) discover_match_metadata(table);
     const auto lon = std::ranges::find(table.columns, table.match.lon, &Column::name);
     const auto lat = std::ranges::find(table.columns, table.match.lat, &Column::name);
     if (lon == table.columns.end() || lat == table.columns.end()) continue;
@@ -62,16 +66,17 @@ PositionPlaces find_position(const Table& whole) {
 }
 
 bool is_replaceable(const std::string& folder) {
-  static const std::set<std::string> own{"collection.properties", "dataset",
-                                         "hats.properties",       "margin",
-                                         "partition_info.csv",    "properties"};
+  static const std::regex own(
+      R"(((collection|hats)\.)?properties|partition_info\.csv|_(common_)?metadata|)"
+      R"(dataset|margin|Norder=\d+|Dir=\d+|Npix=\d+\.parquet)");
   if (!fs::is_directory(folder)) return !fs::exists(folder);
   if (fs::is_empty(folder)) return true;
   return read_properties(folder + "/hats.properties").value_or(Properties())["hats_builder"] ==
              builder &&
-         std::ranges::all_of(fs::directory_iterator(folder), [](const fs::directory_entry& entry) {
-           return own.contains(entry.path().filename());
-         });
+         std::ranges::all_of(fs::recursive_directory_iterator(folder),
+                             [](const fs::directory_entry& entry) {
+                               return std::regex_match(entry.path().filename().string(), own);
+                             });
 }
 
 /// The rows of a spool, in the order of its last column.
@@ -108,7 +113,7 @@ class CatalogueWriter final : public TableWriter {
         draft_(folder) {
     // An input's own index would be of its position, which need not be this one.
     for (std::size_t i = 0; i < table.columns.size(); ++i) {
-      if (!equal_ignoring_case(table.columns[i].name, index_name)) kept_.push_back(i);
+      if (!to_lower(table.columns[i].name).starts_with(index_name)) kept_.push_back(i);
     }
     table_.columns.clear();
     for (const std::size_t i : kept_) table_.columns.push_back(table.columns[i]);

@@ -198,6 +198,28 @@ class TableScanner {
   bool all_quoted_ = true;
 };
 
+/// Counts the bytes that a reader has passed, as a step of the report that the options name.
+class FileProgress {
+ public:
+  FileProgress(const TableBytes& input, const RecordReader& records)
+      : report_(input.options.progress.lock()), records_(records) {
+    if (!report_ || !records.file()) return;
+    const auto size = static_cast<std::int64_t>(records.file()->size());
+    timer_.emplace(*report_, "read " + input.name.substr(input.name.rfind('/') + 1), false, size,
+                   "bytes");
+  }
+
+  void update() {
+    if (timer_)
+      timer_->count_rows(records_.end().offset - static_cast<std::size_t>(timer_->rows()));
+  }
+
+ private:
+  std::shared_ptr<Report> report_;
+  const RecordReader& records_;
+  std::optional<Report::Timer> timer_;
+};
+
 }  // namespace
 
 TextSchema infer_schema(std::unique_ptr<RecordReader> rows, const Layout& layout,
@@ -215,7 +237,9 @@ TextSchema infer_schema(std::unique_ptr<RecordReader> rows, const Layout& layout
     };
   }
   TableScanner scanner = blank;
+  FileProgress progress(input, records);
   while (true) {
+    progress.update();
     if (parts.is_at_a_part() && !notes.has_new_table) {
       const std::size_t lines = records.end().line - 1;
       if (const std::optional<TableScanner> part = parts.take(scan_part)) {

@@ -73,6 +73,8 @@ class Engine {
 
   /// Where an engine that knows how far a statement has got is to say so. Null for nowhere.
   virtual void report_to(Report* /*report*/) {}
+  /// How far the running statement has got, from 0 to 1, if that is known. Any thread may ask.
+  virtual std::optional<double> share_done() const { return std::nullopt; }
 
   /// How many rows a query would give at most, if the engine can be asked that.
   virtual std::optional<std::int64_t> count_rows(const std::string& /*statement*/,

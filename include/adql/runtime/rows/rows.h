@@ -119,6 +119,7 @@ class Report {
     bool remote = false;             ///< They went from node to node, and not through this process.
     std::int64_t total = 0;          ///< The rows that it will have in the end, if that is known.
     std::string_view unit = "rows";  ///< What it counts in their place, such as "tiles".
+    std::optional<double> share_done;  ///< From 0 to 1, if that is known.
   };
 
   /// Times one step for as long as it lives.
@@ -134,6 +135,8 @@ class Report {
       record_->rows.fetch_add(static_cast<std::int64_t>(rows), std::memory_order_relaxed);
     }
     std::int64_t rows() const { return record_->rows; }
+    /// For a step with no total. Any thread may call `share_done` until the timer is destroyed.
+    void follow(std::function<std::optional<double>()> share_done);
 
    private:
     Report& report_;
@@ -166,6 +169,7 @@ class Report {
     std::atomic<std::int64_t> rows = 0;
     Clock::time_point start = Clock::now();
     std::optional<Clock::time_point> end;
+    std::function<std::optional<double>()> share_done;
   };
 
   mutable std::mutex mutex_;

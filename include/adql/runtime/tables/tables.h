@@ -33,6 +33,8 @@ struct ReadOptions {
   std::string part;
   bool is_one_of_many = false;  ///< It is a file of a folder, and should hold no descriptor open.
   Resources resources;
+  /// For as long as it lives, it hears how far a first pass over a file of text has got.
+  std::weak_ptr<Report> progress;
 };
 
 struct ParquetScan;
