@@ -17,7 +17,7 @@ if(ADQL_BUNDLED_DUCKDB)
   set(DUCKDB_INCLUDE_DIR ${ADQL_BUNDLED_DUCKDB})
 endif()
 if(NOT EXISTS ${DUCKDB_LIBRARY})
-  message(FATAL_ERROR "DuckDB 1.5 is needed. Run `./dev duckdb`, or name one that is "
+  message(FATAL_ERROR "DuckDB 1.5 is needed. Run `./dev prepare`, or name one that is "
                       "installed with -DDUCKDB_LIBRARY=FILE -DDUCKDB_INCLUDE_DIR=FOLDER.")
 endif()
 

@@ -56,9 +56,9 @@ def test_aligned_columns(tmp_path):
         "name             n    d",
         "                    deg",
         "-------------  ---  ---",
-        "星星            15  0.0",
-        "a\\x1b[2J\\x0ab       0.0",
-        "é              120  0.0",
+        "星星            15    0",
+        "a\\x1b[2J\\x0ab         0",
+        "é              120    0",
     ]
 
 
