@@ -79,9 +79,10 @@ def test_a_terminal_gets_a_table():
 @pytest.mark.parametrize("extension", ["csv", "parquet"])
 def test_a_long_step_shows_its_time_left(tmp_path, extension):
     (tmp_path / "n.csv").write_text("n\n" + "".join(f"{n}\n" for n in range(1_000_000)))
-    many = tmp_path / f"many.{extension}"
-    adqlc("run", "-t", tmp_path / "n.csv", "-o", many, "SELECT * FROM n")
-    query = "SELECT SUM(SIN(n * o.ra * x.ra)) FROM many, optical o, xray x WHERE x.id < 3010"
-    tables = ["-t", many, "-t", "examples/optical.csv", "-t", "examples/xray.csv"]
+    for source in tmp_path / "n.csv", ROOT / "examples/optical.csv", ROOT / "examples/xray.csv":
+        copy = tmp_path / f"{source.stem}.copy.{extension}"
+        adqlc("run", "-t", f"t={source}", "-o", copy, "SELECT * FROM t")
+    query = "SELECT SUM(SIN(n.n * o.ra * x.ra)) FROM n, optical o, xray x WHERE x.id < 3010"
+    tables = [f"--table={path}" for path in tmp_path.glob("*.copy.*")]
     with on_terminal("run", *tables, "--threads=1", query) as read_until:
         assert read_until(r"query: \[#* +\] \d+%, about [\d.]+ (s|min|h) left")

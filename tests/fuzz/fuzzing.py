@@ -37,7 +37,9 @@ def query_seeds():
 
 
 def region_seeds():
-    return [region + " " * n for region in lines_of("regions.txt") for n in range(7)]
+    # The length chooses how a query uses it. With a tab at its end, it is a table's cell.
+    endings = [" " * n for n in range(7)] + ["\t"]
+    return [region + ending for region in lines_of("regions.txt") for ending in endings]
 
 
 def tree_seeds():
@@ -74,11 +76,29 @@ def table_seeds():
     seeds = [path.read_bytes() for path in sorted(SEEDS.glob("tables/*"))]
     query = "SELECT TOP 3 *, CAST('2001-02-03' AS TIMESTAMP) AS t, POINT(ra, dec) AS p FROM o"
     with tempfile.TemporaryDirectory() as folder:
-        for extension in ("csv", "tsv", "ecsv", "vot", "b2vot", "fits"):
+        for extension in ("csv", "tsv", "ecsv", "vot", "b2vot", "fits", "parquet"):
             path = Path(folder, f"table.{extension}")
             adqlc("run", "-t", "o=examples/optical.csv", "-o", path, query)
             seeds.append(path.read_bytes())
     return seeds + [gzip.compress(seeds[0], mtime=0), bz2.compress(seeds[0]), *fits_seeds()]
+
+
+def moc_seeds():
+    yield from ("#MOCORDER 4\n3/1-5 4/99", '{"3": [1, 2], "4": [99]}', gzip.compress(b"0/0-11", mtime=0))
+    for ordering, form in ("NUNIQ", "J"), ("RANGE", "K"):
+        table = fits.BinTableHDU.from_columns([fits.Column("cells", form, array=[64, 300])])
+        table.header["ORDERING"] = ordering
+        table.writeto(written := io.BytesIO())
+        yield written.getvalue()
+
+
+def catalogue_seeds():
+    with tempfile.TemporaryDirectory() as folder:
+        options = ["--format=hats", "--partition-rows=50", "-o", f"{folder}/x"]
+        adqlc("run", "-t", "examples/xray.csv", *options, "SELECT * FROM xray")
+        names = "hats.properties", "partition_info.csv"
+        yield "\f".join(Path(folder, "x", name).read_text() for name in names)
+    yield "! a\\\n  b\nhats_nrows : \\u0031\\\n  2\rhats_npix_suffix /\fNpix,Norder\n4,0\n"
 
 
 # Each target's seeds, its longest input, and the sources whose quoted words are its dictionary.
@@ -88,6 +108,8 @@ TARGETS = {
     "tree": (tree_seeds, 8000, ["compiler/syntax/documents/*", "compiler/syntax/node.cpp"]),
     "plan": (plan_seeds, 16000, ["schema/xsd/*", "schema/*.cpp"]),
     "table": (table_seeds, 12000, ["runtime/tables/**/*.cpp"]),
+    "moc": (moc_seeds, 9000, ["runtime/tables/moc_file.cpp"]),
+    "hats": (catalogue_seeds, 2000, ["runtime/tables/hats/*.cpp"]),
 }
 EXTREMES = "0 -1 90 180 360 1e308 1e-320 NaN 2147483648 9223372036854775807 -9223372036854775808"
 

@@ -22,7 +22,9 @@ constexpr Target targets[] = {{"--target=adql", try_query, graft_node},
                               {"--target=region", try_region, graft_words},
                               {"--target=tree", try_tree_document, graft_element},
                               {"--target=plan", try_plan_document, graft_element},
-                              {"--target=table", try_table, graft_element}};
+                              {"--target=table", try_table, graft_element},
+                              {"--target=moc", try_moc_file, graft_words},
+                              {"--target=hats", try_catalogue, graft_words}};
 const Target* chosen = nullptr;
 
 std::string_view as_text(const std::uint8_t* data, std::size_t size) {
@@ -43,7 +45,7 @@ int LLVMFuzzerInitialize(const int* count, char*** arguments) {
     }
   }
   if (chosen != nullptr) return 0;
-  std::fputs("give --target=adql, region, tree, plan or table\n", stderr);
+  std::fputs("give --target=adql, region, tree, plan, table, moc or hats\n", stderr);
   std::_Exit(2);
 }
 

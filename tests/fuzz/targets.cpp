@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <fstream>
 #include <stdexcept>
 
 #include "adql/compiler/compile.h"
@@ -11,6 +12,9 @@
 #include "adql/plan/planner.h"
 #include "adql/runtime/tables/tables.h"
 #include "base/text.h"
+#include "compiler/geometry/text_shapes.h"
+#include "runtime/io/scratch_folder.h"
+#include "runtime/tables/hats/catalogue.h"
 #include "schema/moc.h"
 #include "schema/tableset.h"
 
@@ -60,6 +64,23 @@ bool names_a_file(const XmlElement& archive) {
   return archive.attribute("tableset") || archive.attribute("functions");
 }
 
+const std::string& scratch_folder() {
+  static const ScratchFolder folder;
+  return folder.path();
+}
+
+std::string write_scratch(const std::string& name, std::string_view bytes) {
+  std::string path = scratch_folder() + "/" + name;
+  std::ofstream(path, std::ios::binary) << bytes;
+  return path;
+}
+
+void try_stored_shape(std::string_view text) {
+  const geometry::Frame icrs{geometry::Frame::System::Icrs};
+  const std::optional<geometry::Shape> shape = geometry::read_stored_text(text, icrs);
+  if (shape) geometry::answer(geometry::Question::BoundsRadius, *shape, *shape);
+}
+
 void try_tableset(std::string_view text) {
   const Catalog catalog = parse_tableset(text, "input");
   write_tableset(catalog);
@@ -86,6 +107,7 @@ void try_region(std::string_view text) {
     moc.may_overlap(10, 20, 1);
     return;
   }
+  if (text.ends_with('\t')) return try_stored_shape(text);
   static const char* const uses[] = {
       "SELECT id FROM a WHERE REGION(?)",
       "SELECT id FROM a WHERE REGION(?, a)",
@@ -129,6 +151,17 @@ void try_table(std::string_view bytes) {
   if (bytes.size() % 5 == 0 && width > 0) reader->want_only({width - 1});
   Row row;
   while (reader->next(row)) require(row.size() == width, "a row has a cell for each column");
+}
+
+void try_moc_file(std::string_view bytes) {
+  read_moc_file("m", write_scratch("moc", bytes));
+}
+
+void try_catalogue(std::string_view text) {
+  const std::size_t end = std::min(text.find('\f'), text.size());
+  write_scratch("hats.properties", text.substr(0, end));
+  write_scratch("partition_info.csv", text.substr(std::min(end + 1, text.size())));
+  hats::find_catalogue(scratch_folder(), {.warn = [](const Diagnostic&) {}});
 }
 
 }  // namespace adql::fuzz

@@ -14,6 +14,9 @@ void try_region(std::string_view text);
 void try_tree_document(std::string_view text);
 void try_plan_document(std::string_view text);
 void try_table(std::string_view bytes);
+void try_moc_file(std::string_view bytes);
+/// A catalogue's properties, a form feed, and its list of partitions.
+void try_catalogue(std::string_view text);
 
 // These put a part of `donor` into `text`. Changing bytes alone seldom gets past a parser.
 using Random = std::minstd_rand;

@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from installed import check_installed
 
 from support import ROOT
 from support.program import ADQLC
@@ -95,8 +96,10 @@ def test_the_deb(tmp_path):
     (package,) = tmp_path.glob("adqlc_*.deb")
     assert "libantlr4-runtime" in run("dpkg-deb", "--field", package, "Depends")
     run("dpkg-deb", "--extract", package, tmp_path / "root")
-    assert "SELECT" in run(tmp_path / "root/usr/bin/adqlc", "bnf")
-    check_portal(build_portal(tmp_path, f"-DCMAKE_PREFIX_PATH={tmp_path}/root/usr"))
+    usr = f"{tmp_path}/root/usr"
+    paths = {"PATH": f"{usr}/bin", "PYTHONPATH": f"{usr}/lib/python3/dist-packages"}
+    check_installed(tmp_path, "/usr/bin/python3", **paths)
+    check_portal(build_portal(tmp_path, f"-DCMAKE_PREFIX_PATH={usr}"))
 
 
 @pytest.fixture(scope="module")

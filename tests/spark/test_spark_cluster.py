@@ -111,6 +111,14 @@ def test_parquet_is_left_in_place_although_a_worker_is_killed(cluster, tables, t
     assert again.codes == ["write-failed"]
 
 
+def test_a_damaged_partition_is_named(cluster, tmp_path):
+    write_hats("examples/xray.csv", tmp_path / "x", 50)
+    partition = next(tmp_path.glob("x/dataset/*/*/*.parquet"))
+    partition.write_bytes(partition.read_bytes()[:100])
+    arguments = ["-t", tmp_path / "x", "--db", cluster.url, "SELECT SUM(ra) FROM x"]
+    assert partition.name in adqlc("run", *arguments, env=cluster.environment, status=1).stderr
+
+
 def test_what_keeps_spark_from_starting_is_named(cluster, tables, tmp_path):
     def refusal(url, home=tmp_path):
         arguments = ["run", *tables, "--db", url, "SELECT id FROM a"]
