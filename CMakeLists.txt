@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(adqlc VERSION 0.2.0 LANGUAGES CXX
+project(adqlc VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "A compiler and query planner for ADQL")
 
 option(ADQL_UNITY "Compile each folder as one unit, which is several times as fast" ON)

@@ -85,6 +85,7 @@ ExprPtr random_draw(Binder& binder, Call call) {  // NOLINT(performance-*): a ru
 }
 
 ExprPtr in_unit(Binder& binder, Call call) {
+  const bool is_null = call.args[0]->type == Type::Null;
   call.args[0] = as_double(binder, call.args[0]);
   const ExprPtr& value = call.args[0];
   const ExprPtr& unit = call.args[1];
@@ -96,7 +97,7 @@ ExprPtr in_unit(Binder& binder, Call call) {
     throw Error("bad-unit"_code, unit->range, fmt::format("'{}' is not a known unit", to),
                 "write it as a VOUnit, such as 'mas/yr'");
   }
-  const std::string from = unit_of(binder, value);
+  const std::string from = is_null ? to : unit_of(binder, value);
   if (from.empty()) {
     binder.doubt("bad-unit"_code, value->range, "this value has no unit to convert from",
                  "IN_UNIT needs columns whose units a schema gives");

@@ -26,7 +26,8 @@ constexpr std::array join_table{
     JoinMode{"1not2", false, true, false}, JoinMode{"2not1", false, false, true},
     JoinMode{"1xor2", false, true, true}};
 
-constexpr const char* distance = "DISTANCE(a, b)";
+// A column wins over a table of its name, so the aliases are not a and b, which are often columns.
+constexpr const char* distance = "DISTANCE(table1, table2)";
 
 /// What makes two rows a pair.
 struct Criterion {
@@ -44,7 +45,7 @@ Criterion read_criterion(const std::string& within) {
     throw Error("bad-match"_code, fmt::format("cannot match within '{}'", within),
                 "give an angle such as 5arcsec or 200mas, or a limit such as 3.5sigma");
   }
-  if (is_sigmas) return {"XMATCH(a, b)", fmt::format("{}", number)};
+  if (is_sigmas) return {"XMATCH(table1, table2)", fmt::format("{}", number)};
   return {distance, fmt::format("{} / 3600.0", number * arcseconds.value_or(1))};
 }
 
@@ -68,12 +69,13 @@ class QueryWriter {
               .has_second = keeps_.pairs || keeps_.lone_seconds,
               .has_pairs = keeps_.pairs,
               .has_lone_rows = keeps_.lone_firsts || keeps_.lone_seconds};
-    if (query_.has_first) items_.emplace_back("a.*");
-    if (query_.has_second) items_.emplace_back("b.*");
+    if (query_.has_first) items_.emplace_back("table1.*");
+    if (query_.has_second) items_.emplace_back("table2.*");
     if (!keeps_.pairs) return;
     add_measure("separation", fmt::format("IN_UNIT({}, 'arcsec')", distance));
     if (criterion_.value != distance) add_measure("sigmas", criterion_.value);
-    if (request.wants_position_angle) add_measure("position_angle", "POSITION_ANGLE(a, b)");
+    if (request.wants_position_angle)
+      add_measure("position_angle", "POSITION_ANGLE(table1, table2)");
   }
 
   MatchQuery write() {
@@ -103,7 +105,7 @@ class QueryWriter {
   }
 
   std::string select(bool from_second, bool with_pairs) const {
-    std::array tables{request_.first + " AS a", request_.second + " AS b"};
+    std::array tables{request_.first + " AS table1", request_.second + " AS table2"};
     if (from_second) std::swap(tables[0], tables[1]);
     std::string text = fmt::format("SELECT {}\nFROM {}\n{}JOIN {} ON {} <= {}", join(items_, ", "),
                                    tables[0], query_.has_lone_rows ? "LEFT " : "", tables[1],

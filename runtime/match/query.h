@@ -8,7 +8,7 @@
 namespace adql::two_tables {
 
 struct MatchRequest {
-  std::string first, second;  ///< The tables' names, in ADQL. Their aliases will be a and b.
+  std::string first, second;  ///< The tables' names, in ADQL.
   std::string within;         ///< An angle such as "5arcsec", or a limit such as "3.5sigma".
   std::string find = "all";
   std::string join = "1and2";

@@ -40,6 +40,7 @@ class Router final : public Responder {
 
   /// No browser is to run anything of ours but the page's own script.
   static Response guarded(Response response) {
+    response.headers["Server"] = "adqlc";
     response.headers["X-Content-Type-Options"] = "nosniff";
     response.headers["Content-Security-Policy"] =
         "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src "

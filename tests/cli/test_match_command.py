@@ -14,7 +14,7 @@ from support.program import adqlc
 
 OPTICAL, XRAY = "examples/optical.csv", "examples/xray.csv"
 JOINS = ["1and2", "all1", "all2", "1or2", "1not2", "2not1", "1xor2"]
-MODES = [(find, join) for find in ("all", "best") for join in JOINS]
+MODES = [("all", join) for join in JOINS]
 MODES += [("best1", join) for join in ("1and2", "all1", "1not2")]
 MODES += [("best2", join) for join in ("1and2", "all2", "2not1")]
 
@@ -58,6 +58,46 @@ def test_each_mode_gives_the_rows_of_tmatch2(crowded, find, join):
     ]
     parts = parts[: bool(pairs)] + [f"{len(expected) - len(pairs)} rows with no partner"]
     assert run.stderr == "; ".join(parts[:1] if join == "1and2" else parts) + "\n"
+
+
+@pytest.mark.parametrize("join", JOINS)
+def test_best_takes_the_nearest_pairs_whose_rows_are_free(crowded, join):
+    """What tmatch2 calls best depends on the rows' order, so all its pairs are the oracle."""
+    pairs, lone_ones, lone_twos = [], set(map(str, range(150))), set(map(str, range(120)))
+    candidates = Table.read(crowded / "all_1and2.csv")
+    candidates.sort("Separation")
+    for one, two in candidates["one_id", "two_id"].iterrows():
+        if str(one) in lone_ones and str(two) in lone_twos:
+            pairs.append((str(one), str(two)))
+            lone_ones.remove(str(one))
+            lone_twos.remove(str(two))
+    ones, twos = [(one, "") for one in lone_ones], [("", two) for two in lone_twos]
+    expected = {
+        "1and2": pairs,
+        "all1": pairs + ones,
+        "all2": pairs + twos,
+        "1or2": pairs + ones + twos,
+        "1not2": [row[:1] for row in ones],
+        "2not1": [row[1:] for row in twos],
+        "1xor2": ones + twos,
+    }[join]
+    options = ["--within=8arcsec", "--find=best", f"--join={join}"]
+    run = adqlc("match", "one.csv", "two.csv", *options, cwd=crowded)
+    assert ids_in(run.csv) == sorted(expected) and 0 < len(pairs) < len(candidates)
+
+
+def test_columns_called_a_and_b(tmp_path):
+    (tmp_path / "a.csv").write_text("ra,dec,a,b\n1,0,5,6\n")
+    (tmp_path / "b.csv").write_text("ra,dec,a,b\n1,0.001,7,8\n")
+    run = adqlc("match", "a.csv", "b.csv", "--within=5", cwd=tmp_path)
+    assert run.csv[0][4:] == ["ra_2", "dec_2", "a_2", "b_2", "separation"]
+    assert float(run.csv[1][-1]) == pytest.approx(3.6)
+
+
+def test_a_table_with_no_position_is_one_error(tmp_path):
+    (tmp_path / "names.csv").write_text("name\nVega\n")
+    run = adqlc("match", OPTICAL, tmp_path / "names.csv", "--within=5", "--find=best", status=1)
+    assert run.codes == ["no-position"] and "no columns of names are known" in run.stderr
 
 
 @pytest.mark.parametrize("radius", ["6", "0.1arcmin", "6000 mas"])
@@ -106,10 +146,10 @@ def test_the_plot_shows_a_shift_even_across_frames(tmp_path, rows):
     east, north = random.normal([0.6, -0.3], 0.05, (rows, 2)).T * u.arcsec
     moved = stars.spherical_offsets_by(east, north).galactic
     Table({"ra": stars.ra.deg, "dec": stars.dec.deg}).write(tmp_path / "a.fits")
-    Table({"l": moved.l.deg, "b": moved.b.deg}).write(tmp_path / "b.fits")
+    Table({"glon": moved.l.deg, "glat": moved.b.deg}).write(tmp_path / "b.fits")
     options = ["--within=2", "--match=a.frame=ICRS", "--plot=pairs.svg"]
     run = adqlc("match", "a.fits", "b.fits", *options, cwd=tmp_path)
-    assert run.csv[0] == ["ra", "dec", "l", "b", "separation"]
+    assert run.csv[0] == ["ra", "dec", "glon", "glat", "separation"]
     picture = ElementTree.parse(tmp_path / "pairs.svg").getroot()
     text = "".join(picture.itertext())
     shift = re.search(r"median (\S+) east, (\S+) north", text).groups()

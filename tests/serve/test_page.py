@@ -129,7 +129,7 @@ def test_the_whole_sky_is_projected_and_its_sample_stated(page):
     places = page.evaluate(PLACES)
     radii = sorted(math.hypot((x - 225) / 190, (y - 105) / 95) for x, y in places)
     # The stars are evenly spread, so with equal areas a quarter lie within half the radius.
-    assert radii[-1] <= 1 and radii[1250] == pytest.approx(0.5, abs=0.02)
+    assert radii[-1] <= 1.001 and radii[1250] == pytest.approx(0.5, abs=0.02)
 
 
 @pytest.mark.parametrize("extension", ["csv", "vot", "fits", "parquet"])

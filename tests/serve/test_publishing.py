@@ -34,7 +34,7 @@ def files(stars, tmp_path_factory):
     plain.write(folder / "plain.csv")
     radians = {"ra": stars.ra.to("rad"), "dec": stars.dec.to("rad"), "source_id": ids}
     Table(radians).write(folder / "radians.ecsv")
-    galactic = {"name": ids, "l": stars.galactic.l.deg, "b": stars.galactic.b.deg}
+    galactic = {"name": ids, "glon": stars.galactic.l.deg, "glat": stars.galactic.b.deg}
     Table(galactic).write(folder / "galactic.fits")
     (folder / "nowhere.csv").write_text("n\n1\n")
     adqlc("run", "-t", folder / "plain.csv", "-o", folder / "packed.parquet", "SELECT * FROM plain")
@@ -171,7 +171,8 @@ def test_obscore_is_declared_and_clean(service, new_database):
     with serving("--db", database.url) as archive:
         assert "ivo://ivoa.net/std/ObsCore#core-1.1" in archive.ask("/tap/capabilities").text
         report = taplint(archive, "TMS CAP CPV OBS EXA", "EWFS")
-    assert "Errors: 0; Warnings: 0; " in report and "Failures: 0" in report, report
+    assert "Errors: 0; Warnings: 1; " in report and "Failures: 0" in report, report
+    assert "W-CAP-CULF" in report, "TAPRegExt has no feature type for our own keywords"
     assert "30/30" in report, report
 
 

@@ -140,8 +140,10 @@ class MemberBinder {
     }
     const auto position = sky.position();
     if (!position) {
-      throw Error("no-position"_code, node.range,
-                  fmt::format("no columns of {} are known to hold its position", source.name),
+      // At the table, so that it is said once however often the query asks for the position.
+      throw Error("no-position"_code, source.range,
+                  fmt::format("no columns of {} are known to hold its position",
+                              source.relation->table ? sky.table_name() : source.name),
                   source.relation->table
                       ? fmt::format("name them with --position {}=LON,LAT, or write XPOS(lon, lat)",
                                     sky.table_name())
