@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -29,6 +30,11 @@ std::optional<std::string> closest(std::string_view word,
                                    const std::vector<std::string>& candidates);
 /// "did you mean X?", or nothing.
 std::string did_you_mean(std::string_view word, const std::vector<std::string>& candidates);
+
+/// "1 row", or "2 rows".
+std::string count_of(std::integral auto count, std::string_view noun) {
+  return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
+}
 
 /// Each line of the text becomes an SQL comment.
 std::string as_comment(std::string_view text);

@@ -13,7 +13,7 @@
 #include "cli/progress.h"
 #include "plan/services/user_settings.h"
 #include "runtime/crossmatch/store.h"
-#include "runtime/tables/locations.h"
+#include "runtime/tables/common/locations.h"
 #include "schema/merge.h"
 
 namespace adql::cli {

@@ -58,13 +58,13 @@ std::string in_bytes(std::int64_t count) {
 
 void print_expectations(const tiles::Workflow& workflow, const CrossmatchStep& step) {
   for (const ExecPlan& part : workflow.join.children) {
-    print(fmt::format("input {}: {} rows\n", part.name, part.estimate.rows));
+    print(fmt::format("input {}: {}\n", part.name, count_of(part.estimate.rows, "row")));
   }
   print(
-      fmt::format("join.xml: {} tiles with a margin of {:.3g} arcseconds; expect about {} rows, {} "
+      fmt::format("join.xml: {} with a margin of {:.3g} arcseconds; expect about {} rows, {} "
                   "of storage\n",
-                  step.tiles.size(), step.margin * 3600, workflow.join.estimate.rows,
-                  in_bytes(workflow.join.estimate.bytes)));
+                  count_of(step.tiles.size(), "tile"), step.margin * 3600,
+                  workflow.join.estimate.rows, in_bytes(workflow.join.estimate.bytes)));
   print(fmt::format("reduce.xml: about {}\nexpand.xml: about {}\n",
                     in_bytes(workflow.reduce.estimate.bytes),
                     in_bytes(workflow.expand.estimate.bytes)));

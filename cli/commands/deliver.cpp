@@ -10,6 +10,7 @@
 #include "cli/json/report.h"
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "plan/sources/table_names.h"
 #include "runtime/tables/fixed_width/fixed_width.h"
 #include "schema/units.h"
 
@@ -47,16 +48,22 @@ void write_rows(const Arguments& arguments, const Table& result, const StartRows
   writer->finish();
 }
 
-void add_positions(const ExecPlan& plan, std::vector<MatchMetadata>& positions) {
-  for (const auto& table : plan.metadata.tables) positions.push_back(table->match);
-  for (const ExecPlan& child : plan.children) add_positions(child, positions);
+/// A plan's own copies of its tables lack their positions, so those come from the catalog.
+void add_positions(const ExecPlan& plan, const Catalog& catalog,
+                   std::vector<MatchMetadata>& positions) {
+  for (const auto& used : plan.metadata.tables) {
+    const auto table =
+        planning::find_table(catalog, plan.node.archive, planning::qualified_name(*used));
+    if (table) positions.push_back(table->match);
+  }
+  for (const ExecPlan& child : plan.children) add_positions(child, catalog, positions);
 }
 
 }  // namespace
 
-Table result_of(const ExecPlan& plan) {
+Table result_of(const ExecPlan& plan, const Federation& federation) {
   std::vector<MatchMetadata> positions;
-  add_positions(plan, positions);
+  add_positions(plan, federated_catalog(federation), positions);
   const auto is_in_degrees = [&](const std::string& name) {
     const auto column = std::ranges::find(plan.columns, name, &Column::name);
     return column != plan.columns.end() && is_numeric(column->type) &&

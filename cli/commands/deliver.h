@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "adql/plan/exec_plan.h"
+#include "adql/plan/planner.h"
 #include "adql/runtime/io/io.h"
 #include "adql/runtime/rows/rows.h"
 #include "cli/command.h"
@@ -16,7 +16,7 @@ Options delivery_options();
 
 /// A plan's result. Its position is the first of those of the plan's tables that it has by name,
 /// in ICRS and in degrees.
-Table result_of(const ExecPlan& plan);
+Table result_of(const ExecPlan& plan, const Federation& federation);
 
 using StartRows = std::function<std::unique_ptr<RowReader>(const Cancellation&)>;
 

@@ -10,7 +10,7 @@
 #include "plan/writer/adql_writer.h"
 #include "runtime/match/plot.h"
 #include "runtime/rows/batches.h"
-#include "runtime/tables/locations.h"
+#include "runtime/tables/common/locations.h"
 
 namespace adql::cli {
 namespace {
@@ -117,7 +117,7 @@ ExitStatus run_match(const Arguments& given) {
     return **std::ranges::min_element(tables, {}, &Table::archive);
   };
   two_tables::MatchSummary summary(query, table_of(operands[0]), table_of(operands[1]));
-  Table result = result_of(planning.plan);
+  Table result = result_of(planning.plan, archives.executor().federation());
   if (plot) result.columns.pop_back();  // The position angle is only for the plot.
   deliver(arguments, result, planning.diagnostics, report, [&](const Cancellation& cancellation) {
     return std::make_unique<SummarisedRows>(

@@ -41,7 +41,7 @@ void deliver_plan(const Arguments& arguments, Executor& executor, const Planning
   if (plan.destination && arguments.has("output")) {
     throw UsageError("the plan sends its result to a destination, so -o has nothing to write");
   }
-  const Table result = plan.destination ? Table() : result_of(plan);
+  const Table result = plan.destination ? Table() : result_of(plan, executor.federation());
   deliver(arguments, result, planning.diagnostics, report, [&](const Cancellation& cancellation) {
     return executor.run(plan, cancellation, report);
   });

@@ -10,7 +10,7 @@
 #include "cli/commands/commands.h"
 #include "cli/interruption.h"
 #include "cli/output.h"
-#include "runtime/tables/locations.h"
+#include "runtime/tables/common/locations.h"
 
 namespace adql::cli {
 namespace {

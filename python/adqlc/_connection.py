@@ -35,10 +35,9 @@ def _converter(result: str) -> Callable[[_core.Reply], Any]:
         return lambda reply: polars.DataFrame(ArrowResult(reply))
     if result not in ("astropy", "pandas"):
         raise ValueError(f'result is "astropy", "pandas", "polars" or "arrow", not {result!r}')
-    from ._results import to_astropy
+    from ._results import to_astropy, to_pandas
 
-    # By way of Arrow, pandas would round a column of long ids that has a NULL.
-    return to_astropy if result == "astropy" else lambda reply: to_astropy(reply).to_pandas()
+    return to_astropy if result == "astropy" else to_pandas
 
 
 class Connection:

@@ -1,4 +1,4 @@
-"""The rows of a result, as an astropy table."""
+"""The rows of a result, as an astropy table or a pandas frame."""
 
 from __future__ import annotations
 
@@ -87,3 +87,18 @@ def to_astropy(reply: _core.Reply) -> Table:
         result.description = column.description or None
         columns.append(result)
     return Table(columns, copy=False)
+
+
+def to_pandas(reply: _core.Reply) -> Any:
+    """By way of Arrow or astropy, a column of long ids that has a NULL would be rounded."""
+    import pandas
+
+    columns = {}
+    for index, column in enumerate(reply.columns):
+        data, mask = _data_and_mask(reply, index, column)
+        if mask.any():
+            data = pandas.Series(pandas.array(data) if data.dtype.kind in "iub" else data).mask(
+                mask
+            )
+        columns[column.name] = data
+    return pandas.DataFrame(columns, copy=False)

@@ -16,7 +16,7 @@
 #include "runtime/executor/file_pool.h"
 #include "runtime/io/draft_folder.h"
 #include "runtime/tables/common/cells.h"
-#include "runtime/tables/locations.h"
+#include "runtime/tables/common/locations.h"
 
 namespace adql::crossmatch {
 namespace {

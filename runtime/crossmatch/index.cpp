@@ -187,7 +187,8 @@ std::string run_reduce(const Job& job) {
   store.save(record);
   store.drop(name);
   store.compact();
-  return fmt::format("{} has the keys of {} rows, and {} is dropped", index, rows, name);
+  return fmt::format("{} has the keys of {}, and {} is dropped", index, count_of(rows, "row"),
+                     name);
 }
 
 std::string run_expand(const Job& job) {
@@ -222,7 +223,7 @@ std::string run_expand(const Job& job) {
   }
   store.drop(name);
   store.rename(unfinished, name);
-  return fmt::format("{} has {} rows, rebuilt from {}", name, found, index_name(name));
+  return fmt::format("{} has {}, rebuilt from {}", name, count_of(found, "row"), index_name(name));
 }
 
 }  // namespace adql::crossmatch

@@ -4,6 +4,7 @@
 #include <functional>
 #include <mutex>
 
+#include "base/text.h"
 #include "dialects/embedded.h"
 #include "plan/join_store.h"
 #include "plan/tiles/checks.h"
@@ -253,7 +254,8 @@ std::string run_join(const Job& job) {
     if (earlier->inputs[i].fingerprint != record.inputs.at(i).fingerprint)
       throw_changed(job.step.inputs[i], "since the earlier run", "give --replace to start again");
   }
-  if (is_done) return fmt::format("{} is already joined, with {} rows", name, earlier->rows);
+  if (is_done)
+    return fmt::format("{} is already joined, with {}", name, count_of(earlier->rows, "row"));
 
   if (resumes) {
     record = *earlier;
@@ -270,7 +272,8 @@ std::string run_join(const Job& job) {
   }
   store.rename(unfinished, name);
   store.forget_tiles(name);
-  return fmt::format("{} has {} rows from {} tiles{}", name, record.rows, job.step.tiles.size(),
+  return fmt::format("{} has {} from {}{}", name, count_of(record.rows, "row"),
+                     count_of(job.step.tiles.size(), "tile"),
                      resumed > 0 ? fmt::format(", {} of them from an earlier run", resumed) : "");
 }
 

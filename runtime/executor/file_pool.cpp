@@ -1,8 +1,8 @@
 #include "runtime/executor/file_pool.h"
 
 #include "runtime/tables/common/format.h"
+#include "runtime/tables/common/locations.h"
 #include "runtime/tables/hats/scan.h"
-#include "runtime/tables/locations.h"
 #include "runtime/tables/parquet/scan.h"
 
 namespace adql {

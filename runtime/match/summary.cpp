@@ -7,6 +7,7 @@
 #include <numbers>
 #include <span>
 
+#include "base/text.h"
 #include "runtime/rows/batches.h"
 
 namespace adql::two_tables {
@@ -53,16 +54,12 @@ std::vector<std::uint64_t> row_hashes(std::span<const Array> columns, RowNumbers
   return hashes;
 }
 
-std::string counted(std::size_t count, const char* noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string matched_rows(const DistinctRows& matched, const Table& table) {
   // The rows of a database are only an estimate.
   const std::string rows =
       table.temporary && table.row_count
-          ? fmt::format("{} of {}", matched.count(), counted(*table.row_count, "row"))
-          : counted(matched.count(), "row");
+          ? fmt::format("{} of {}", matched.count(), count_of(*table.row_count, "row"))
+          : count_of(matched.count(), "row");
   return fmt::format("{}{} of {}{}", matched.count() == DistinctRows::most ? "at least " : "", rows,
                      table.archive.empty() ? "" : table.archive + ":", table.name);
 }
@@ -126,11 +123,12 @@ void MatchSummary::sample(double separation, double position_angle) {
 }
 
 std::string MatchSummary::line() const {
-  const std::string lone = counted(lone_rows_, "row") + " with no partner";
+  const std::string lone = count_of(lone_rows_, "row") + " with no partner";
   if (!query_.has_pairs) return lone;
-  return fmt::format(
-      "{}: {}, and {}{}", counted(pairs_, "pair"), matched_rows(sides_[0].matched, sides_[0].table),
-      matched_rows(sides_[1].matched, sides_[1].table), query_.has_lone_rows ? "; " + lone : "");
+  return fmt::format("{}: {}, and {}{}", count_of(pairs_, "pair"),
+                     matched_rows(sides_[0].matched, sides_[0].table),
+                     matched_rows(sides_[1].matched, sides_[1].table),
+                     query_.has_lone_rows ? "; " + lone : "");
 }
 
 }  // namespace adql::two_tables

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "plan/sources/table_names.h"
 #include "runtime/engines/node/protocol.h"
 #include "runtime/serve/backend/access.h"
@@ -77,10 +78,12 @@ std::string announcement(const Backend& backend, const std::string& url) {
   std::size_t count = 0;
   for (const auto& table : backend.catalog().tables) {
     if (table->archive == tap_schema_name || ++count > most_listed) continue;
-    text += fmt::format("  {}{}: {} columns", table->archive.empty() ? "" : table->archive + ":",
-                        planning::qualified_name(*table), table->columns.size());
+    text +=
+        fmt::format("  {}{}: {}", table->archive.empty() ? "" : table->archive + ":",
+                    planning::qualified_name(*table), count_of(table->columns.size(), "column"));
     if (table->row_count)
-      text += fmt::format(", {}{} rows", table->temporary ? "" : "about ", *table->row_count);
+      text += fmt::format(", {}{}", table->temporary ? "" : "about ",
+                          count_of(*table->row_count, "row"));
     if (const std::string path = cone_search_path(*table); !path.empty())
       text += fmt::format(", cone search at {}{}?", base, path);
     text += "\n";

@@ -49,7 +49,7 @@ def service(files):
 
 def test_it_lists_its_tables_and_addresses(service):
     lines = [service.process.stdout.readline().strip() for _ in range(5)]
-    assert lines[1] == "nowhere: 1 columns, 1 rows"
+    assert lines[1] == "nowhere: 1 column, 1 row"
     assert lines[3] == f"plain: 3 columns, {ROWS + 1} rows, cone search at {service.url}/scs/plain?"
 
 

@@ -11,9 +11,9 @@
 #include "plan/endpoint.h"
 #include "runtime/io/bytes.h"
 #include "runtime/tables/common/cells.h"
+#include "runtime/tables/common/locations.h"
 #include "runtime/tables/csv/csv.h"
 #include "runtime/tables/hats/properties.h"
-#include "runtime/tables/locations.h"
 #include "runtime/tables/parquet/parquet.h"
 
 namespace adql::hats {

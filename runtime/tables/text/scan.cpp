@@ -270,8 +270,8 @@ void check_width(const RecordReader& records, std::size_t width) {
   if (count == width) return;
   throw Error::in_file(
       "bad-row"_code, records.name(), records.line(),
-      fmt::format("the row that starts {} has {} field{}, but the header has {}",
-                  quote_cell(records.fields()[0].text), count, count == 1 ? "" : "s", width),
+      fmt::format("the row that starts {} has {}, but the header has {}",
+                  quote_cell(records.fields()[0].text), count_of(count, "field"), width),
       count > width ? "put a field in double quotes if it holds the delimiter" : "");
 }
 

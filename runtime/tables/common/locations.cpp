@@ -1,4 +1,4 @@
-#include "runtime/tables/locations.h"
+#include "runtime/tables/common/locations.h"
 
 #include <fmt/core.h>
 #include <glob.h>
