@@ -80,7 +80,7 @@ def dachs_server(postgres, folder):
 
     url = f"http://127.0.0.1:{port}/tap"
     with open(folder / "log", "w") as log:
-        command = ["dachs", "serve", "--foreground", "start"]
+        command = ["dachs", "serve", "start", "--foreground"]
         server = subprocess.Popen(
             command,
             env=environment,
