@@ -2,9 +2,9 @@
 
 import io
 import os
+import socket
 import tempfile
 import time
-import urllib.request
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -31,8 +31,16 @@ def cones(seed: int) -> Iterator[str]:
 
 
 def fetch(url: str) -> bytes:
-    with urllib.request.urlopen(url) as reply:
-        return bytes(reply.read())
+    """By a bare socket: urllib would take as much of the two cores as the service does."""
+    address, _, path = url.removeprefix("http://").partition("/")
+    host, port = address.split(":")
+    with socket.socket() as connection:
+        connection.connect((host, int(port)))
+        connection.sendall(f"GET /{path} HTTP/1.0\r\nHost: {address}\r\n\r\n".encode())
+        reply = b"".join(iter(lambda: connection.recv(1 << 16), b""))
+    head, _, body = reply.partition(b"\r\n\r\n")
+    assert head.split()[1] == b"200", head
+    return body
 
 
 def first_answers(url: str) -> list[list[int]]:

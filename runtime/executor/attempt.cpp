@@ -75,7 +75,6 @@ class Attempt final : public BatchReader<> {
   void start(const std::vector<Spool>& inputs, FolderDelivery& delivery) {
     log_event(plan_, LogDestination::Level::Info, "started", context_.report);
     blaming_damaged_files([&] { start_here(inputs, delivery); });
-    ahead_ = read_ahead(*rows_);
   }
 
   void start(const Shipment& shipment) {
@@ -83,16 +82,18 @@ class Attempt final : public BatchReader<> {
     start_timer();
     rows_ =
         engine_->as_node()->run(shipment.plan(), shipment.parts(), cancellation_, context_.report);
-    ahead_ = read_ahead(*rows_);
   }
 
   const Table& table() const override { return table_; }
 
   bool next_batch(Batch& batch) override {
     if (!timer_) return false;
-    const auto fetch = [&] { return ahead_->next_batch(batch); };
+    batch = {};
+    const auto fetch = [&] { return (ahead_ ? ahead_ : rows_)->next_batch(batch); };
     if (naming_the_node(context_, [&] { return blaming_damaged_files(fetch); })) {
       timer_->count_rows(batch.rows);
+      // For fewer rows, a thread costs more than it saves.
+      if (!ahead_ && timer_->rows() >= 500) ahead_ = read_ahead(*rows_);
       return true;
     }
     log_event(plan_, LogDestination::Level::Info, fmt::format("gave {} rows", timer_->rows()),

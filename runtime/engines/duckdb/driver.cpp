@@ -146,6 +146,7 @@ class DuckDb final : public Engine {
                                    const Cancellation& cancellation) override {
     cancellation.check();
     confine();
+    has_unread_rows_ = true;
     return std::make_unique<Reader>(*this, statement, columns, cancellation);
   }
 
@@ -156,8 +157,10 @@ class DuckDb final : public Engine {
 
   void end_script() noexcept override {
     // A query that was not read to its end goes on until the next one starts.
-    connection_.interrupt();
-    clean_up(*this, "SELECT 1");
+    if (std::exchange(has_unread_rows_, false)) {
+      connection_.interrupt();
+      clean_up(*this, "SELECT 1");
+    }
     kernels_.clear();
     shapes_.clear();
   }
@@ -167,7 +170,8 @@ class DuckDb final : public Engine {
    public:
     Reader(DuckDb& engine, const std::string& statement, const std::vector<Column>& columns,
            const Cancellation& cancellation)
-        : table_{.columns = columns},
+        : engine_(engine),
+          table_{.columns = columns},
           cancellation_(cancellation),
           watchdog_(cancellation, [&engine] { engine.connection_.interrupt(); }),
           result_(blaming_cancellation(cancellation,
@@ -177,9 +181,10 @@ class DuckDb final : public Engine {
 
     bool next_batch(Batch& batch) override {
       cancellation_.check();
-      if (!result_ ||
-          !blaming_cancellation(cancellation_, [&] { return result_->next_batch(batch); })) {
+      if (!result_) return false;
+      if (!blaming_cancellation(cancellation_, [&] { return result_->next_batch(batch); })) {
         result_.reset();
+        engine_.has_unread_rows_ = false;
         return false;
       }
       for (std::size_t i = 0; i < table_.columns.size(); ++i) {
@@ -191,6 +196,7 @@ class DuckDb final : public Engine {
     }
 
    private:
+    DuckDb& engine_;
     Table table_;
     const Cancellation& cancellation_;
     Watchdog watchdog_;
@@ -235,6 +241,7 @@ class DuckDb final : public Engine {
   MemoryShares memory_;
   std::vector<std::string> readable_;
   bool is_confined_ = false;
+  bool has_unread_rows_ = false;
   std::map<std::string, Loaded> loaded_;
   SkyKernels kernels_;
   ShapeKernels shapes_;
