@@ -2,7 +2,7 @@
 
 survey_peers.py imported FOLDER ROWS   LSDB imports the sources of common.py as FOLDER/a and /b.
 survey_peers.py galaxy FOLDER ROWS     The same with a dense galactic plane, of any size.
-survey_peers.py match FOLDER           LSDB matches them for each line of input, and prints its time.
+survey_peers.py match FOLDER           LSDB matches them for each line read, and prints its time.
 """
 
 import sys

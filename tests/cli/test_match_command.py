@@ -21,7 +21,7 @@ MODES += [("best2", join) for join in ("1and2", "all2", "2not1")]
 
 @pytest.fixture(scope="module")
 def crowded(tmp_path_factory):
-    """Two lists across longitude 0, in which many rows have rivals, and what STILTS makes of them."""
+    """Two lists across longitude 0, in which many rows have rivals, and STILTS's matches."""
     folder, random = tmp_path_factory.mktemp("match"), np.random.default_rng(3)
     for name, count in ("one", 150), ("two", 120):
         ra, dec = random.uniform(-0.02, 0.02, (2, count))

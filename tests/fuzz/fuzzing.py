@@ -84,7 +84,11 @@ def table_seeds():
 
 
 def moc_seeds():
-    yield from ("#MOCORDER 4\n3/1-5 4/99", '{"3": [1, 2], "4": [99]}', gzip.compress(b"0/0-11", mtime=0))
+    yield from (
+        "#MOCORDER 4\n3/1-5 4/99",
+        '{"3": [1, 2], "4": [99]}',
+        gzip.compress(b"0/0-11", mtime=0),
+    )
     for ordering, form in ("NUNIQ", "J"), ("RANGE", "K"):
         table = fits.BinTableHDU.from_columns([fits.Column("cells", form, array=[64, 300])])
         table.header["ORDERING"] = ordering

@@ -33,7 +33,8 @@ QUERIES = [
     f"SELECT a.id, z.id FROM a JOIN a AS z ON {near(5, 'a', 'z')} AND a.id < z.id",
     f"SELECT a.id, b.id FROM a JOIN b ON {APART} < (a.err + 2 * b.err) / 3600",
     f"SELECT a.id, b.id FROM a, b WHERE {near(5)} AND DISTANCE(a.ra, a.dec, 45, 0) < 0.02",
-    f"WITH m AS (SELECT a.id AS x FROM a, b WHERE {near(2)}) SELECT x FROM m EXCEPT SELECT 10001 FROM a",
+    f"WITH m AS (SELECT a.id AS x FROM a, b WHERE {near(2)})"
+    " SELECT x FROM m EXCEPT SELECT 10001 FROM a",
     "SELECT a.id, b.id FROM a JOIN b ON DISTANCE(a.ra + 0.001, a.dec, b.ra, b.dec) < 0.001",
     "SELECT a.id, b.id, XMATCH(a, b) FROM a, b WHERE XMATCH(a, b) < 3",
     "SELECT a.id, b.id FROM a LEFT JOIN b ON XMATCH(a, b) < 4 BEST BY XMATCH(a, b)",

@@ -36,7 +36,8 @@ def test_lsdb_and_the_validator_accept_them(surveys):
 
 
 def test_a_join_is_placed_by_its_first_position_and_keeps_its_units(surveys, tmp_path):
-    query = "SELECT *, IN_UNIT(DISTANCE(a.ra, a.dec, b.ra, b.dec), 'arcsec') AS d FROM a, b WHERE DISTANCE(a.ra, a.dec, b.ra, b.dec) < 0.001"
+    apart = "DISTANCE(a.ra, a.dec, b.ra, b.dec)"
+    query = f"SELECT *, IN_UNIT({apart}, 'arcsec') AS d FROM a, b WHERE {apart} < 0.001"
     tables = ["-t", f"a={surveys}/a", "-t", f"b={surveys}/b"]
     adqlc("run", *tables, "--format=hats", "-o", tmp_path / "ab", query)
     assert "hats_col_ra=ra\n" in (tmp_path / "ab" / "hats.properties").read_text()

@@ -1,4 +1,4 @@
-"""Each way to install with pip or conda. They are whole builds, so `./dev check-install` runs them."""
+"""Each way to install with pip or conda. Each is a whole build, left to `./dev check-install`."""
 
 import subprocess
 from functools import partial
@@ -41,5 +41,6 @@ def test_the_conda_recipe(tmp_path):
     channel, prefix = tmp_path / "channel", tmp_path / "env"
     build = ["build", "--recipe", ROOT / "packaging/conda", "--variant", "python=3.11"]
     run([TOOLS / "rattler-build", *build, "--output-dir", channel])
-    run(["micromamba", "create", "-qy", "-p", prefix, "-c", channel, "-c", "conda-forge", "adqlc", "pyarrow"])
+    channels = ["-c", channel, "-c", "conda-forge"]
+    run(["micromamba", "create", "-qy", "-p", prefix, *channels, "adqlc", "pyarrow"])
     check_environment(prefix, tmp_path)

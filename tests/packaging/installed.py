@@ -18,7 +18,9 @@ def check_installed(folder, python, **environment):
     command, summary = re.search(r"^\$ \./dev (adqlc match .*)\n(.*)", readme, re.M).groups()
 
     def run(*arguments):
-        done = subprocess.run(arguments, cwd=folder, env=environment, capture_output=True, text=True)
+        done = subprocess.run(
+            arguments, cwd=folder, env=environment, capture_output=True, text=True
+        )
         assert done.returncode == 0, done.stderr
         return (done.stdout + done.stderr).split()
 

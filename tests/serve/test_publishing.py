@@ -139,7 +139,8 @@ def test_a_databases_own_tap_schema(new_database):
         INSERT INTO survey.stars VALUES (1, 0.1, 0.2, 3);
         CREATE TABLE tap_schema.tables AS
           SELECT 'survey' AS schema_name, 'survey.stars' AS table_name, 'Our stars' AS description;
-        CREATE TABLE tap_schema.columns (table_name, column_name, datatype, unit, ucd, utype) AS VALUES
+        CREATE TABLE tap_schema.columns (table_name, column_name, datatype, unit, ucd, utype)
+        AS VALUES
           ('survey.stars', 'id', 'adql:INTEGER', NULL, 'meta.id;meta.main', 'our:id'),
           ('survey.stars', 'alpha', 'double', 'rad', 'pos.eq.ra;meta.main', NULL),
           ('survey.stars', 'delta', 'double', 'rad', 'pos.eq.dec;meta.main', NULL)"""
@@ -156,8 +157,8 @@ def test_a_databases_own_tap_schema(new_database):
 def test_obscore_is_declared_and_clean(service, new_database):
     assert "ObsCore" not in service.ask("/tap/capabilities").text
     kinds = {
-        "text DEFAULT 'image'": "dataproduct_type obs_collection obs_id obs_publisher_did access_url"
-        " access_format target_name o_ucd facility_name instrument_name",
+        "text DEFAULT 'image'": "dataproduct_type obs_collection obs_id obs_publisher_did"
+        " access_url access_format target_name o_ucd facility_name instrument_name",
         "text": "s_region pol_states",
         "int DEFAULT 2": "calib_level",
         "bigint": "access_estsize s_xel1 s_xel2 t_xel em_xel pol_xel",

@@ -1,4 +1,4 @@
-"""The spark dialect, on Spark. It is large and slow to start, so only `./dev check-spark` runs these."""
+"""The spark dialect, on Spark. It is slow to start, so only `./dev check-spark` runs these."""
 
 import json
 import os

@@ -28,8 +28,10 @@ QUERIES = [
 KINDS = """
     from datetime import datetime
     pq.write_table(pa.table({
-        "big": pa.array([2**64 - 1, 1, None], pa.uint64()), "small": pa.array([-1, None, 3], pa.int8()),
-        "f": pa.array([1.1, np.nan, 3], pa.float32()), "t": [datetime(2020, 1, 2, 3, 4, 5, 6), None, None],
+        "big": pa.array([2**64 - 1, 1, None], pa.uint64()),
+        "small": pa.array([-1, None, 3], pa.int8()),
+        "f": pa.array([1.1, np.nan, 3], pa.float32()),
+        "t": [datetime(2020, 1, 2, 3, 4, 5, 6), None, None],
         "yes": [True, False, None], "list": [[1.5, 2], None, [3]],
     }), "kinds.parquet")
 """

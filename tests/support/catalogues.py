@@ -62,7 +62,9 @@ def separations(first, second):
         healpy.ang2vec(SURVEYS[name]["ra"], SURVEYS[name]["dec"], lonlat=True)
         for name in (first, second)
     )
-    return 2 * np.arcsin(np.minimum(np.linalg.norm(one[:, None] - other, axis=-1) / 2, 1)) / ARCSECOND
+    return (
+        2 * np.arcsin(np.minimum(np.linalg.norm(one[:, None] - other, axis=-1) / 2, 1)) / ARCSECOND
+    )
 
 
 def partitions_of(catalogue):
