@@ -1,6 +1,9 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <functional>
 
 #include "base/text.h"
 #include "cli/archives.h"
@@ -38,11 +41,26 @@ Operand read_operand(const Arguments& arguments, const std::string& operand) {
   return {name.empty() ? to_lower(operand) : name, text};
 }
 
+/// Calls `visit` with each option that says something of one table, and that table's name.
+void for_each_setting(
+    Arguments& arguments,
+    const std::function<void(std::string& setting, const std::string& table)>& visit) {
+  for (const std::string option : {"sigma", "position", "match"}) {
+    if (!arguments.has(option)) continue;
+    for (std::string& setting : arguments.given[option])
+      visit(setting, setting.substr(0, setting.find_first_of("=.")));
+  }
+}
+
 /// The arguments as `run` would take them: each file is a -t, and a setting for `a` or `b` names
 /// that table.
 Arguments with_operands(Arguments arguments, std::array<Operand, 2>& operands) {
-  auto& [first, second] = operands;
-  const bool is_one_table = first.file == second.file && first.name == second.name;
+  Operand& first = operands[0];
+  Operand& second = operands[1];
+  bool is_one_table = first.file == second.file && first.name == second.name;
+  for_each_setting(arguments, [&](const std::string& /*setting*/, const std::string& table) {
+    if (!first.file.empty() && (table == "a" || table == "b")) is_one_table = false;
+  });
   if (!is_one_table && equal_ignoring_case(first.name, second.name)) {
     if (!first.file.empty()) first.name = "a";
     if (!second.file.empty()) second.name = "b";
@@ -51,14 +69,20 @@ Arguments with_operands(Arguments arguments, std::array<Operand, 2>& operands) {
     if (!operand.file.empty())
       arguments.given["table"].push_back(operand.name + "=" + operand.file);
   }
-  for (const std::string option : {"sigma", "position", "match"}) {
-    if (!arguments.has(option)) continue;
-    for (std::string& setting : arguments.given[option]) {
-      const std::string table = setting.substr(0, setting.find_first_of("=."));
-      if ((table == "a" || table == "b") && table != first.name && table != second.name)
-        setting.replace(0, 1, (table == "a" ? first : second).plain_name());
+  for_each_setting(arguments, [&](std::string& setting, const std::string& table) {
+    if (table != "a" && table != "b") return;
+    const Operand& meant = table == "a" ? first : second;
+    const Operand& other = table == "a" ? second : first;
+    if (is_one_table && meant.name != table) {
+      throw UsageError(fmt::format("A and B are one table, so '{}' would hold for both", setting),
+                       "give the table's own name in the option");
     }
-  }
+    if (!is_one_table && equal_ignoring_case(other.name, table)) {
+      throw UsageError(fmt::format("'{}' could be meant for either table", setting),
+                       "a is the first table and b the second, so give them in that order");
+    }
+    setting.replace(0, 1, meant.plain_name());
+  });
   return arguments;
 }
 

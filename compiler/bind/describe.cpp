@@ -111,13 +111,37 @@ void keep_first_main(std::vector<Column>& columns) {
   }
 }
 
-/// The second `mag` becomes `mag_2`, unless the user has a `mag_2` too.
-void make_names_unique(std::vector<Column>& columns) {
+/// The table that an item is a column of, under its own name; or null.
+const Source* table_of(const Binder& binder, const bound::Item& item) {
+  if (item.expr->op != Op::Column) return nullptr;
+  const ColumnId id = item.expr->column();
+  if (binder.program.info(id).column.name != item.name) return nullptr;
+  const auto found = std::ranges::find_if(binder.sources, [&](const Source& source) {
+    return source.relation && !source.is_join() &&
+           std::ranges::count(source.relation->columns, id) > 0;
+  });
+  return found == binder.sources.end() ? nullptr : &*found;
+}
+
+/// The second `mag` becomes `mag_2`, unless the user has a `mag_2` too. One table's `b` and `B` are
+/// two names, but its `ra` and another's `RA` are one.
+void make_names_unique(const Binder& binder, const bound::Items& items,
+                       std::vector<Column>& columns) {
   pool::set<std::string> taken;
   pool::set<std::string> used;
+  pool::map<std::string, std::size_t> first_place;
   pool::map<std::string, int> last_suffix;
-  for (Column& column : columns) {
-    if (column.name == "*" || used.insert(column.name).second) continue;
+  const auto is_in_two_tables = [&](std::size_t place) {
+    const std::size_t first =
+        first_place.emplace(to_lower(columns[place].name), place).first->second;
+    if (first == place) return false;
+    const Source* one = table_of(binder, items[first]);
+    const Source* other = table_of(binder, items[place]);
+    return one != nullptr && other != nullptr && one != other;
+  };
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    Column& column = columns[i];
+    if (column.name == "*" || (used.insert(column.name).second && !is_in_two_tables(i))) continue;
     if (taken.empty()) {
       for (const Column& other : columns) taken.insert(to_lower(other.name));
     }
@@ -186,7 +210,7 @@ std::vector<Column> describe_result(const Binder& binder, const bound::Query& qu
     columns.back().stray_text.reset();
   }
   keep_first_main(columns);
-  make_names_unique(columns);
+  make_names_unique(binder, bound::items_of(query), columns);
   return columns;
 }
 

@@ -249,7 +249,7 @@ Frame common_frame(const Frame& a, const Frame& b, SourceRange range) {
   throw Error("frame-needed"_code, range,
               fmt::format("positions in {} are compared with columns whose frame is not known",
                           to_string(preferred)),
-              "name the columns' frame, as in POINT('ICRS', ra, dec), or give it in the schema");
+              "name the columns' frame, as in POINT('ICRS', ra, dec) or --match TABLE.frame=ICRS");
 }
 
 Position convert(const Position& position, const Frame& from, const Frame& to) {

@@ -110,8 +110,8 @@ class BlockCutter {
     std::optional<TiledBlock> block = tiled(inner);
     if (!block) return nullptr;
     if (needs_filler) columns.push_back(program_.add_column("one", Type::SmallInt));
-    const RelationPtr table = input_of(columns, fmt::format("adql_tiled_{}", blocks_.size()),
-                                       block->inputs[0].table->row_count);
+    RelationPtr table = input_of(columns, fmt::format("adql_tiled_{}", blocks_.size()),
+                                 block->inputs[0].table->row_count);
     block->table = table->table;
     block->join.result_columns = table->table->columns;
     blocks_.push_back(std::move(*block));

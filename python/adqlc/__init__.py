@@ -11,7 +11,7 @@ from . import _core
 from ._connection import ArrowResult, Connection
 from ._core import Diagnostic, Node, Purpose
 from ._errors import AdqlError, AdqlWarning, as_utf8, checked
-from ._options import Options, is_file
+from ._options import SETTINGS, Options, is_file
 
 __all__ = ["AdqlError", "AdqlWarning", "ArrowResult", "Connection", "Diagnostic", "Node", "Plan"]
 __all__ += ["connect", "find", "match", "parse", "plan", "run", "translate"]
@@ -52,9 +52,15 @@ def translate(query: str | Node, dialect: str, **options: Any) -> str:
     return checked(connection._opened().translate(), str(query)).text
 
 
-def plan(query: str | Node, *, format: str = "xml", **options: Any) -> Plan:
+def plan(
+    query: str | Node,
+    tables: Mapping[str, Any] | None = None,
+    *,
+    format: str = "xml",
+    **options: Any,
+) -> Plan:
     """The ExecPlan, as "xml", "text", "json" or "svg"."""
-    given = Options(**options)
+    given = Options(tables or {}, **options)
     if not all(map(is_file, given.tables.values())):
         raise TypeError("a plan outlives this call, so its tables must be files")
     connection = Connection(given, Purpose.PLAN, str(query), format)
@@ -98,8 +104,12 @@ def match(
     names = {
         key: tables.pop(key) if _names_a_table(t, options) else key for key, t in [*tables.items()]
     }
-    for option in options.keys() & {"sigma", "position", "match"}:
-        options[option] = {names.get(key, key): value for key, value in options[option].items()}
+    given = Options(**{option: options[option] for option in options.keys() & SETTINGS})
+    for option in SETTINGS:
+        settings = getattr(given, option)
+        if names["a"] == names["b"] and settings.keys() & names:
+            raise ValueError(f"a and b are one table, so give its own name in {option}")
+        options[option] = {names.get(key, key): value for key, value in settings.items()}
     radius = within.to_value("arcsec") if hasattr(within, "to_value") else within
     query = checked(_core.match_query(names["a"], names["b"], str(radius), find, join)).text
     return run(query, tables, **options)

@@ -115,10 +115,13 @@ def _is_sky_coord(value: Any) -> bool:
 
 def _coordinate_columns(coordinates: Any, prefix: str = "") -> list[Column]:
     """In ICRS, with the proper motion and the epoch if there are any."""
+    from astropy.coordinates import RadialDifferential
+
     icrs = coordinates.icrs.reshape(-1)
     icrs.representation_type = "spherical"
     parts = [("ra", icrs.ra, "deg", "pos.eq.ra"), ("dec", icrs.dec, "deg", "pos.eq.dec")]
-    if icrs.data.differentials:
+    velocity = coordinates.data.differentials.get("s")
+    if velocity is not None and not isinstance(velocity, RadialDifferential):
         icrs.differential_type = "sphericalcoslat"
         parts.append(("pmra", icrs.pm_ra_cosdec, "mas/yr", "pos.pm;pos.eq.ra"))
         parts.append(("pmdec", icrs.pm_dec, "mas/yr", "pos.pm;pos.eq.dec"))

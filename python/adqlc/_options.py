@@ -12,6 +12,8 @@ from . import _core
 from ._errors import checked
 
 Path = str | os.PathLike[str]
+Setting = float | str | Sequence[float | str]
+SETTINGS = ("sigma", "position", "match")
 
 
 @dataclass
@@ -25,13 +27,18 @@ class Options:
     schema: Path = ""
     udfs: Sequence[str] = ()
     mocs: Mapping[str, Path] = field(default_factory=dict)
-    sigma: Mapping[str, float | str] = field(default_factory=dict)
-    position: Mapping[str, tuple[str, str]] = field(default_factory=dict)
-    match: Mapping[str, Mapping[str, float | str]] = field(default_factory=dict)
+    sigma: Mapping[str, Setting] = field(default_factory=dict)
+    position: Mapping[str, Setting] = field(default_factory=dict)
+    match: Mapping[str, Mapping[str, Setting]] = field(default_factory=dict)
     strict: bool = False
     threads: int = 0
     memory: int | str = ""
     max_fetch: int | str | None = None
+
+    def __post_init__(self) -> None:
+        for option in SETTINGS:
+            if not isinstance(getattr(self, option), Mapping):
+                raise TypeError(f"{option} is a dict, whose keys are the names of tables")
 
     def request(self) -> _core.Request:
         """With the tables that are files, but not those in memory."""
@@ -47,15 +54,11 @@ class Options:
         request.schemas = [os.fsencode(self.schema)] if self.schema else []
         request.udfs = list(self.udfs)
         request.mocs = [(name, os.fsencode(file)) for name, file in self.mocs.items()]
-        request.match = (
-            [(table, "position", ",".join(pair)) for table, pair in self.position.items()]
-            + [(table, "sigma", str(sigma)) for table, sigma in self.sigma.items()]
-            + [
-                (t, key, str(value))
-                for t, keys in self.match.items()
-                for key, value in keys.items()
-            ]
-        )
+        request.match = [
+            (table, key, _setting(value))
+            for key, tables in (("position", self.position), ("sigma", self.sigma))
+            for table, value in tables.items()
+        ] + [(t, key, _setting(v)) for t, keys in self.match.items() for key, v in keys.items()]
         request.strict = self.strict
         if self.threads < 0:
             raise ValueError("threads may not be negative")
@@ -65,6 +68,10 @@ class Options:
         return request
 
 
+def _setting(value: Setting) -> str:
+    return ",".join(map(str, value)) if isinstance(value, (tuple, list)) else str(value)
+
+
 def is_file(table: Any) -> bool:
     return isinstance(table, (str, os.PathLike))
 
@@ -72,8 +79,10 @@ def is_file(table: Any) -> bool:
 def add_table(request: _core.Request, name: str, table: Any) -> object:
     """Gives what must live for as long as the request is in use."""
     is_pandas = hasattr(table, "reset_index")
-    if is_pandas and any(table.index.names):
-        table = table.reset_index()  # pandas would leave out a named index of row numbers.
+    if is_pandas:
+        # An index is a column if it has a name of its own.
+        levels = [level for level in table.index.names if level and level not in table.columns]
+        table = (table.reset_index(levels) if levels else table).reset_index(drop=True)
     if hasattr(table, "__arrow_c_stream__") and (not is_pandas or find_spec("pyarrow")):
         return checked(_core.add_arrow(request, name, table.__arrow_c_stream__()))
     from ._inputs import AstropyInput

@@ -68,7 +68,9 @@ class QueryWriter {
     query_ = {.has_first = keeps_.pairs || keeps_.lone_firsts,
               .has_second = keeps_.pairs || keeps_.lone_seconds,
               .has_pairs = keeps_.pairs,
-              .has_lone_rows = keeps_.lone_firsts || keeps_.lone_seconds};
+              .has_lone_rows = keeps_.lone_firsts || keeps_.lone_seconds,
+              .repeats_firsts = request.find == "all" || request.find == "best2",
+              .repeats_seconds = request.find == "all" || request.find == "best1"};
     if (query_.has_first) items_.emplace_back("table1.*");
     if (query_.has_second) items_.emplace_back("table2.*");
     if (!keeps_.pairs) return;

@@ -23,6 +23,8 @@ struct MatchQuery {
   bool has_second = true;
   bool has_pairs = true;
   bool has_lone_rows = false;
+  bool repeats_firsts = true;  ///< A row of the first table may be in several pairs.
+  bool repeats_seconds = true;
   /// "separation", then "sigmas" and "position_angle" if they are asked for.
   std::vector<std::string> measures;
 };

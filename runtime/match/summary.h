@@ -1,13 +1,13 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
-#include <random>
 #include <string>
 #include <vector>
 
 #include "adql/runtime/rows/rows.h"
+#include "runtime/match/distinct_rows.h"
 #include "runtime/match/query.h"
+#include "runtime/rows/reservoir.h"
 
 namespace adql::two_tables {
 
@@ -15,22 +15,6 @@ namespace adql::two_tables {
 struct Offset {
   double east = 0;
   double north = 0;
-};
-
-/// Counts the different rows that it is shown, by their hashes.
-class DistinctRows {
- public:
-  /// It stops there, so that its memory is bounded.
-  static constexpr std::size_t most = 10'000'000;
-
-  void add(const std::vector<std::uint64_t>& hashes);
-  std::size_t count() const { return count_; }
-
- private:
-  void insert(std::uint64_t hash);
-
-  std::vector<std::uint64_t> slots_ = std::vector<std::uint64_t>(1024);  ///< 0 is an empty one.
-  std::size_t count_ = 0;
 };
 
 /// What the result of a MatchQuery holds.
@@ -44,22 +28,22 @@ class MatchSummary {
   std::string line() const;
   std::size_t pairs() const { return pairs_; }
   /// Those of all the pairs, or of a random sample. None unless the query has position angles.
-  const std::vector<Offset>& offsets() const { return offsets_; }
+  const std::vector<Offset>& offsets() const { return offsets_.items(); }
 
  private:
   struct Side {
     Table table;
+    bool repeats;  ///< A row may be in several pairs, so the different ones must be counted.
     DistinctRows matched;
   };
 
-  void sample(double separation, double position_angle);
+  std::string matched_rows(const Side& side) const;
 
   MatchQuery query_;
   std::array<Side, 2> sides_;
   std::size_t pairs_ = 0;
   std::size_t lone_rows_ = 0;
-  std::vector<Offset> offsets_;
-  std::mt19937_64 random_;
+  Reservoir<Offset> offsets_{20'000};
 };
 
 }  // namespace adql::two_tables

@@ -94,6 +94,39 @@ def test_columns_called_a_and_b(tmp_path):
     assert float(run.csv[1][-1]) == pytest.approx(3.6)
 
 
+def test_names_in_another_letter_case_are_repeats(tmp_path):
+    (tmp_path / "one.csv").write_text("ra,dec,b,B\n1,0,5,6\n")
+    (tmp_path / "two.csv").write_text("RA,DEC\n1,0\n")
+    for join in "1and2", "1or2":
+        run = adqlc("match", "one.csv", "two.csv", "--within=5", f"--join={join}", cwd=tmp_path)
+        assert run.csv[0] == ["ra", "dec", "b", "B", "RA_2", "DEC_2", "separation"]
+
+
+def test_one_file_can_have_two_positions(tmp_path):
+    (tmp_path / "t.csv").write_text("id,x,y,u,v\n1,1,0,2,0\n2,3,0,1,0\n")
+    options = ["--within=5", "--position=a=x,y", "--position=b=u,v"]
+    run = adqlc("match", "t.csv", "t.csv", *options, cwd=tmp_path)
+    assert [(row[0], row[5]) for row in run.csv[1:]] == [("1", "2")]
+
+
+def test_a_setting_that_could_be_for_either_table_is_refused(tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.csv").write_text("ra,dec\n1,0\n")
+    options = ["--within=3sigma", "--sigma=a=1", "--sigma=b=2"]
+    adqlc("match", "a.csv", "b.csv", *options, cwd=tmp_path)
+    assert "either" in adqlc("match", "b.csv", "a.csv", *options, cwd=tmp_path, status=2).stderr
+    adqlc("run", "-t", "a.csv", "--destination=sqlite:x.db", "SELECT * FROM a", cwd=tmp_path)
+    itself = ["result", "result", "--db=sqlite:x.db"]
+    assert "one table" in adqlc("match", *itself, *options, cwd=tmp_path, status=2).stderr
+
+
+def test_twin_rows_that_each_choose_a_partner_count_as_two(tmp_path):
+    (tmp_path / "twins.csv").write_text("ra,dec\n1,0\n1,0\n")
+    (tmp_path / "one.csv").write_text("ra,dec\n1,0\n")
+    run = adqlc("match", "twins.csv", "one.csv", "--within=5", "--find=best1", cwd=tmp_path)
+    assert run.stderr == "2 pairs: 2 of 2 rows of twins, and 1 of 1 row of one\n"
+
+
 def test_a_table_with_no_position_is_one_error(tmp_path):
     (tmp_path / "names.csv").write_text("name\nVega\n")
     run = adqlc("match", OPTICAL, tmp_path / "names.csv", "--within=5", "--find=best", status=1)
@@ -139,15 +172,15 @@ def test_files_of_one_name(tmp_path):
         assert float(run.csv[1][-1]) == pytest.approx(separation)
 
 
-@pytest.mark.parametrize("rows", [500, 25_000])
-def test_the_plot_shows_a_shift_even_across_frames(tmp_path, rows):
+@pytest.mark.parametrize("rows, find", [(500, "best2"), (25_000, "all")])
+def test_the_plot_shows_a_shift_even_across_frames(tmp_path, rows, find):
     random = np.random.default_rng(1)
     stars = SkyCoord(random.uniform(0, 360, rows), random.uniform(50, 80, rows), unit="deg")
     east, north = random.normal([0.6, -0.3], 0.05, (rows, 2)).T * u.arcsec
     moved = stars.spherical_offsets_by(east, north).galactic
     Table({"ra": stars.ra.deg, "dec": stars.dec.deg}).write(tmp_path / "a.fits")
     Table({"glon": moved.l.deg, "glat": moved.b.deg}).write(tmp_path / "b.fits")
-    options = ["--within=2", "--match=a.frame=ICRS", "--plot=pairs.svg"]
+    options = ["--within=2", "--match=a.frame=ICRS", "--plot=pairs.svg", f"--find={find}"]
     run = adqlc("match", "a.fits", "b.fits", *options, cwd=tmp_path)
     assert run.csv[0] == ["ra", "dec", "glon", "glat", "separation"]
     picture = ElementTree.parse(tmp_path / "pairs.svg").getroot()

@@ -166,3 +166,7 @@ def test_the_position_angle_between_two_tables(db):
     *angles, nowhere = (angle for angle, in db.query(query, "--match=around.epoch=2000"))
     assert [angles[0] % 359.999, *angles[1:]] == pytest.approx([0, 90, 180, 270], abs=0.01)
     assert nowhere is None
+    for tables in "g, around a", "around a, g":
+        query = f"SELECT POSITION_ANGLE(g, a), POSITION_ANGLE(a, g) FROM {tables} WHERE a.id = 2"
+        (both,) = db.query(query, "--match=around.epoch=2000")
+        assert both == pytest.approx((90, 270), abs=0.01)

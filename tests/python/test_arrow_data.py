@@ -127,6 +127,19 @@ def test_data_frames_go_in_and_come_out(run):
     )
 
 
+def test_only_a_named_index_is_a_column(run):
+    run(
+        """
+        import pandas
+        frame = pandas.DataFrame({"id": [5, 6, 7, 8], "mag": [1.0, 1.0, 9.0, 1.0]})
+        bright = frame[frame.mag < 2]
+        for given in bright, bright.set_index("id"), bright.set_index("id", drop=False):
+            table = adqlc.run("SELECT * FROM t", {"t": given})
+            assert table.colnames == ["id", "mag"] and list(table["id"]) == [5, 6, 8]
+        """
+    )
+
+
 def test_a_stream_that_is_left_does_not_hold_up_the_exit(run):
     run(
         """

@@ -220,6 +220,19 @@ def test_sky_coordinates_move_by_their_proper_motion():
     assert module.match(now, then, 60)["separation"].tolist() == pytest.approx([0], abs=0.01)
 
 
+def test_a_radial_velocity_is_no_proper_motion():
+    stars = SkyCoord([1] * u.deg, [2] * u.deg, radial_velocity=[3] * u.km / u.s)
+    assert module.run("SELECT * FROM t", {"t": stars}).colnames == ["index", "ra", "dec"]
+
+
+def test_a_setting_is_text_or_a_tuple():
+    table = {"x": [1.0], "y": [2.0]}
+    position = {"a": "x,y", "b": ("x", "y")}
+    assert list(module.match(table, table, 1, position=position)["separation"]) == [0]
+    with pytest.raises(TypeError, match="sigma is a dict"):
+        module.match(table, table, "3sigma", sigma=1)
+
+
 def test_match_gives_what_the_program_does(adqlc):
     xray, federation = ROOT / "examples/xray.csv", ROOT / "examples/federation.xml"
     options = ["--within=3sigma", "--find=best", "--join=all1", "--sigma=a=2", "--sigma=b=0.5"]

@@ -183,7 +183,7 @@ def test_an_edit_outlives_a_reload(page):
 
 
 def test_a_shared_link_gives_its_query(site, page):
-    query = "SELECT 'é' FROM xray WHERE name LIKE '%ab%'"
+    query = "SELECT 'é' FROM xray WHERE name LIKE '%ab%10'"
     for link in quote(query), query:
         write(page, "SELECT 1")
         page.evaluate(f"location.hash = {link!r}")

@@ -185,11 +185,11 @@ def test_a_table_with_no_rows_keeps_its_columns(adqlc, optical, tmp_path):
     assert (answer.rows, answer.columns) == ([], read(optical).columns)
 
 
-def test_names_that_differ_only_in_case(adqlc, tmp_path):
-    adqlc("run", "-tt=-", "-o", tmp_path / "t.parquet", ALL, stdin="b,B\n1,2\n")
-    assert (
-        adqlc("run", f"-tt={tmp_path}/t.parquet", 'SELECT "B", "b" FROM t').stdout == "B,b\n2,1\n"
-    )
+@pytest.mark.parametrize("row", ["1,2", "x,y"])
+def test_names_that_differ_only_in_case(adqlc, tmp_path, row):
+    adqlc("run", "-tt=-", "-o", tmp_path / "t.parquet", ALL, stdin=f"b,B\n{row}\n")
+    run = adqlc("run", f"-tt={tmp_path}/t.parquet", 'SELECT "B", "b" FROM t')
+    assert run.stdout == f"B,b\n{row[::-1]}\n"
 
 
 @pytest.mark.parametrize("size", [4, 11, 2000, -1, -9])

@@ -99,10 +99,12 @@ ExprPtr bind_table_distance(Binder& binder, const Node& call) {
 }
 
 ExprPtr bind_position_angle(Binder& binder, const Node& call) {
-  check_motions(binder, bind_members(binder, call, false));
+  const WrittenMembers tables = bind_members(binder, call, false);
+  check_motions(binder, tables);
   const match::Members members = AlignedTables(binder, call).members;
-  const match::Member& from = members[0];
-  const match::Member& to = members[1];
+  const bool is_reversed = tables[0].place != 0;  // Members are in the order of FROM.
+  const match::Member& from = members[is_reversed ? 1 : 0];
+  const match::Member& to = members[is_reversed ? 0 : 1];
   const Scalar angle =
       degrees(match::bearing(Scalar(from.lon), Scalar(from.lat), Scalar(to.lon), Scalar(to.lat)));
   const Scalar positive = pick(angle < 0, angle + 360, angle);

@@ -263,6 +263,7 @@ WrittenMembers bind_members(Binder& binder, const Node& parent, bool with_densit
     }
     written->dropout = first.has(Flag::Dropout);
     written->range = first.range;
+    written->place = members.size();
     members.push_back(std::move(*written));
   }
   // In the order of FROM, so that the order in which they are written changes not even rounding.

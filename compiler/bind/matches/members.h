@@ -20,6 +20,7 @@ struct WrittenMember {
   bool states_its_error = false;  ///< It is an XPOS with a sigma or an ellipse, which has no epoch.
   bool dropout = false;
   SourceRange range;
+  std::size_t place = 0;  ///< Among the members as they are written.
 };
 
 using WrittenMembers = std::vector<WrittenMember>;

@@ -8,7 +8,8 @@ import { showTables } from "./sidebar.js";
 
 /** A link that was written by hand may have a bare %, as in LIKE 'a%'. */
 function linkedQuery() {
-  return location.hash.slice(1).replace(/%[0-7][\da-f]|%[c-f][\da-f](%[89ab][\da-f])+/gi, (escape) => {
+  const escapes = /%0[9ad]|%[2-7][\da-f]|%[c-f][\da-f](%[89ab][\da-f])+/gi;
+  return location.hash.slice(1).replace(escapes, (escape) => {
     try {
       return decodeURIComponent(escape);
     } catch {
@@ -90,6 +91,7 @@ class Page {
     this.stopChecking();
     history.replaceState(null, "", "#" + encodeURIComponent(query));
     showResult({});
+    this.showDiagnostics([]);
     const reply = await this.whileStoppable("Running…", (signal) => ask("run", query, this.uploads, signal));
     if (!reply) return;
     showResult(reply);
@@ -99,9 +101,12 @@ class Page {
 
   /** @param {string} extension */
   async save(extension) {
+    const summary = byId("status").textContent;
     const faults = await this.whileStoppable("Downloading…", (signal) =>
       download(this.lastRun, this.uploads, extension, signal).then(() => [], diagnosticsOf));
-    if (faults) this.showDiagnostics(faults);
+    if (!faults) return;
+    this.showDiagnostics(faults);
+    if (!summary.endsWith("…")) byId("status").textContent = summary;
   }
 
   /** @param {File} file */

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <random>
 
 #include "compiler/geometry/sphere.h"
 #include "runtime/rows/batches.h"
+#include "runtime/rows/reservoir.h"
 #include "runtime/tables/common/cells.h"
 #include "schema/match_metadata.h"
 #include "schema/units.h"
@@ -38,21 +38,16 @@ class SkySample {
     const std::vector<double> lats = numbers_of(batch.columns[axes_[1].place], batch.rows);
     for (std::size_t i = 0; i < batch.rows; ++i) {
       const std::array point{lons[i] * axes_[0].degrees, lats[i] * axes_[1].degrees};
-      if (!geometry::is_sky_position(point[0], point[1])) continue;
-      if (++count_ <= most_drawn_rows) {
-        points_.push_back(point);
-      } else if (const std::size_t place = random_() % count_; place < most_drawn_rows) {
-        points_[place] = point;
-      }
+      if (geometry::is_sky_position(point[0], point[1])) points_.add(point);
     }
   }
 
   Json json() const {
-    if (points_.empty()) return nullptr;
+    if (points_.seen() == 0) return nullptr;
     Json axes;
     for (const Axis& axis : axes_)
       axes.push_back({{"name", axis.name}, {"unit", axis.unit}, {"degrees", axis.degrees}});
-    return {{"axes", axes}, {"count", count_}, {"points", points_}};
+    return {{"axes", axes}, {"count", points_.seen()}, {"points", points_.items()}};
   }
 
  private:
@@ -63,9 +58,7 @@ class SkySample {
   };
 
   std::vector<Axis> axes_;
-  std::size_t count_ = 0;
-  std::vector<std::array<double, 2>> points_;
-  std::mt19937_64 random_;
+  Reservoir<std::array<double, 2>> points_{most_drawn_rows};
 };
 
 /// Cells are text, since JavaScript would round a 64-bit integer.

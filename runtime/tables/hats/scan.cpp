@@ -82,7 +82,7 @@ std::unique_ptr<RowReader> Scan::read(const Dataset& dataset, const healpix::Cel
   return concatenate(table(), files.size(), open, cancellation);
 }
 
-std::unique_ptr<RowReader> read_all(Scan scan, const Resources& resources,
+std::unique_ptr<RowReader> read_all(const Scan& scan, const Resources& resources,
                                     const Cancellation& cancellation) {
   const Dataset& dataset = scan.catalogue->partitions;
   const std::vector<healpix::Cell> cells = dataset.cells_in(scan.selection.region);

@@ -27,7 +27,7 @@ struct Scan {
 };
 
 /// All of its rows, in order, with several partitions decoded at once.
-std::unique_ptr<RowReader> read_all(Scan scan, const Resources& resources,
+std::unique_ptr<RowReader> read_all(const Scan& scan, const Resources& resources,
                                     const Cancellation& cancellation);
 
 /// A catalogue as any other table.

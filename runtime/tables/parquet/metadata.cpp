@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "base/text.h"
 #include "runtime/tables/common/ecsv_header.h"
@@ -44,7 +45,7 @@ void apply_votable(const std::string& xml, const TableBytes& input, Table& table
   const Table described = read_votable({string_source(xml), name})->table();
   table.description = described.description;
   table.name = described.name;
-  // DuckDB writes `b` beside `B` as `b_1`.
+  // This undoes stored_names().
   for (std::size_t i = 0; i < std::min(described.columns.size(), table.columns.size()); ++i) {
     const std::string& meant = described.columns[i].name;
     if (table.columns[i].name.starts_with(meant + "_") &&
@@ -84,6 +85,17 @@ std::optional<RangeIndex> named_range_index(const KeysAndValues& metadata) {
   } catch (const nlohmann::json::exception&) {
     return std::nullopt;  // The index is a stored column, or has no name.
   }
+}
+
+std::vector<std::string> stored_names(const Table& table) {
+  std::set<std::string> taken;
+  std::vector<std::string> names;
+  for (const Column& column : table.columns) {
+    std::string& name = names.emplace_back(column.name);
+    for (int suffix = 1; !taken.insert(to_lower(name)).second; ++suffix)
+      name = column.name + "_" + std::to_string(suffix);
+  }
+  return names;
 }
 
 KeysAndValues metadata_of(const Table& table) {

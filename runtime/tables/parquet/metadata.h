@@ -24,6 +24,9 @@ std::vector<Mask> apply_metadata(const KeysAndValues& metadata, const TableBytes
 
 KeysAndValues metadata_of(const Table& table);
 
+/// DuckDB cannot write `b` beside `B`, so the second is `B_1`. The metadata keeps its true name.
+std::vector<std::string> stored_names(const Table& table);
+
 /// pandas does not store an index of evenly spaced integers, but only says what they were.
 struct RangeIndex {
   std::string name;

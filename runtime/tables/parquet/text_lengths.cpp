@@ -26,10 +26,11 @@ TextLengths::TextLengths(const Table& table) : table_(table) {
 KeysAndValues TextLengths::metadata() const {
   KeysAndValues metadata = metadata_of(table_);
   std::string& votable = metadata[votable_key];
+  const std::vector<std::string> stored = stored_names(table_);
   std::size_t at = 0;
   for (const auto& entry : longest_) {
     const std::string& name = table_.columns[entry.first].name;
-    metadata["table::len::" + name] = placeholder_for(entry.first);
+    metadata["table::len::" + stored[entry.first]] = placeholder_for(entry.first);
     at = votable.find(fmt::format("<FIELD name=\"{}\"", escape_xml(name)), at);
     at = votable.find(R"(arraysize="*")", at);
     votable.insert(votable.find('*', at), placeholder_for(entry.first));

@@ -87,12 +87,13 @@ class ParquetWriter final : public TableWriter {
   void copy() {
     const auto source = std::make_shared<duck::BatchTable>();
     source->start = [this] { return std::bind_front(&Channel::pop, &channel_); };
+    const std::vector<std::string> names = stored_names(table_);
     std::vector<std::string> items;
     for (const Column& column : table_.columns) {
       source->types.push_back(duck::vector_type(column.type));
       items.push_back(fmt::format("{} AS {}",
                                   stored_value(column, fmt::format("c{}", items.size())),
-                                  duck::name_in_sql(column.name)));
+                                  duck::name_in_sql(names[items.size()])));
     }
     try {
       Codec& codec = Codec::instance();
