@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t most_listed_rows = 100'000;
 constexpr int listed_order = 12;
+constexpr double rounding = 1e-9;  // Degrees.
 
 }  // namespace
 
@@ -18,9 +19,23 @@ void SkySurvey::add(const Batch& batch) {
   const std::vector<double> lats = numbers_of(batch.columns[lat_], batch.rows);
   for (std::size_t i = 0; i < batch.rows; ++i) {
     if (!geometry::is_sky_position(lons[i], lats[i])) continue;
-    const healpix::Cell cell = healpix::cell_at({lons[i], lats[i]}, listed_order);
-    ++counts_[static_cast<std::size_t>(cell.index >> (2 * (listed_order - histogram_order)))];
-    if (first_cells_.size() <= most_listed_rows) first_cells_.push_back(cell);
+    const healpix::FacePlace place({lons[i], lats[i]});
+    counts_[static_cast<std::size_t>(place.cell(histogram_order).index)] += 1;
+    if (place.room(histogram_order) < rounding) mark_cells_around({lons[i], lats[i]});
+    if (first_cells_.size() <= most_listed_rows) first_cells_.push_back(place.cell(listed_order));
+  }
+}
+
+/// An engine that counts the rows again may round one on an edge into the next cell. Unless that
+/// cell is known to have rows too, the row could drop out of both counts.
+void SkySurvey::mark_cells_around(const healpix::Direction& place) {
+  constexpr double trace = 1e-6;
+  for (const double east : {-rounding, 0.0, rounding}) {
+    for (const double north : {-1.3 * rounding, 0.0, 1.3 * rounding}) {
+      const healpix::Direction nudged{place.lon + east, std::clamp(place.lat + north, -90.0, 90.0)};
+      const auto index = static_cast<std::size_t>(healpix::cell_at(nudged, histogram_order).index);
+      counts_[index] = std::max(counts_[index], trace);
+    }
   }
 }
 
@@ -28,7 +43,7 @@ std::vector<Density::Bin> SkySurvey::bins() const {
   std::vector<Density::Bin> bins;
   for (std::size_t i = 0; i < counts_.size(); ++i) {
     const healpix::Cell cell{histogram_order, static_cast<std::int64_t>(i)};
-    if (counts_[i] > 0) bins.push_back({cell, static_cast<double>(counts_[i])});
+    if (counts_[i] > 0) bins.push_back({cell, counts_[i]});
   }
   return bins;
 }

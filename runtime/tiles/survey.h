@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
 #include "adql/runtime/rows/rows.h"
@@ -22,8 +21,10 @@ class SkySurvey {
   Moc coverage() const;
 
  private:
+  void mark_cells_around(const healpix::Direction& place);
+
   std::size_t lon_, lat_;
-  std::vector<std::int64_t> counts_ = std::vector<std::int64_t>(12 << (2 * histogram_order));
+  std::vector<double> counts_ = std::vector<double>(12 << (2 * histogram_order));
   std::vector<healpix::Cell> first_cells_;
 };
 
