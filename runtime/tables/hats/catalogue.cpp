@@ -35,6 +35,11 @@ std::string property(const Properties& properties, const std::string& key) {
 std::optional<Properties> catalogue_properties(const std::string& location) {
   if (std::optional<Properties> properties = read_properties(location + "/hats.properties")) {
     if (properties->contains("hats_nrows")) return properties;
+    // Some servers give the same table for any path below its own.
+    const auto is_of_hats = [](const auto& entry) { return entry.first.starts_with("hats_"); };
+    if (Endpoint(location).kind == Endpoint::Kind::Web &&
+        std::ranges::none_of(*properties, is_of_hats))
+      return std::nullopt;
     refuse_catalogue(location + "/hats.properties", "it lacks hats_nrows");
   }
   const std::optional<Properties> properties = read_properties(location + "/properties");
