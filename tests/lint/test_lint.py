@@ -70,4 +70,4 @@ def test_typescript():
 
 
 def test_shellcheck():
-    check("shellcheck", "dev", ".ci/run", *project_files(".sh"))
+    check("shellcheck", "dev", ".ci/run", *project_files(".sh", "prerm"))
