@@ -38,10 +38,16 @@ void merge_down(std::vector<CellGroup>& groups, std::size_t count) {
 /// Whether rows of `first` in a cell can be in the result. `partners` is the coverage of `second`.
 bool needs_tile(const Cell& cell, const Density& first, const Density& second, const Moc& partners,
                 bool keep_all, double margin) {
+  if (first.rows_in(cell) <= 0) return false;
+  if (keep_all || second.rows_in(cell) > 0) return true;
   const Direction centre = cell.centre();
-  return first.rows_in(cell) > 0 &&
-         (keep_all || second.rows_in(cell) > 0 ||
-          partners.may_overlap(centre.lon, centre.lat, cell.reach() + margin + edge_slack));
+  if (!partners.may_overlap(centre.lon, centre.lat, cell.reach() + margin + edge_slack))
+    return false;
+  // The circle around a large cell takes in much that is far from its rows.
+  return cell.order >= histogram_order ||
+         std::ranges::any_of(cell.children(), [&](const Cell& child) {
+           return needs_tile(child, first, second, partners, keep_all, margin);
+         });
 }
 
 }  // namespace

@@ -146,7 +146,7 @@ SKY_CONDITIONS = [
     "DISTANCE({point}, {shape}) < {radius}",
     "1 = CONTAINS({point}, CIRCLE({centre}, {radius}))",
     "CONTAINS({point}, CIRCLE({pos}, {radius})) = 0",
-    "CONTAINS({point}, {shape})",
+    "NOT CONTAINS({point}, {shape})",  # Alone, it would be an integer in a select list.
     "CONTAINS(CIRCLE({pos}, 0.013), {shape}) = 1",
     "CONTAINS({point}, REGION({stcs})) = 1",
     "CONTAINS(POINT('ICRS', {pos}), CIRCLE({frame}, 120, 27, 50.7)) = 1",
