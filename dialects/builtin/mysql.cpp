@@ -63,6 +63,7 @@ Dialect mysql_dialect() {
   d.matches_group_keys = false;
   d.groups_zeros = false;
   d.exact_sliding_sums = false;  // On MariaDB.
+  d.sound_extremes = false;      // On MariaDB.
   d.nulls_merged_constants = false;
   d.filters_grouped_constants = false;
   d.merges_subquery_keys = false;

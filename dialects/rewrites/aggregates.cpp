@@ -37,6 +37,15 @@ class AggregateRewriter {
                  keys_.is_uncertain(call.args[0]);
         },
         &AggregateRewriter::extreme_of_any_type);
+    if (!dialect.sound_extremes && query_.group_by.empty() && query_.from &&
+        query_.from->kind != Relation::Kind::Table) {
+      replace_each(
+          [](const Expr& call) {
+            return call.function().is_one_of({"min", "max"}) &&
+                   (call.args[0]->op == Op::Column || !call.args[0]->has_column);
+          },
+          &AggregateRewriter::extreme_if_any_rows);
+    }
     replace_each([](const Expr& call) { return call.function() == "ivo_string_agg"; },
                  &AggregateRewriter::joined_text);
     // An aggregate of this block cannot stand in a subquery, so the groups are made first.
@@ -115,6 +124,11 @@ class AggregateRewriter {
             {aggregate(call->function(), Type::Opaque, {key}), keys_.key(call)});
     return operation(Op::Case, call->type,
                      {differs, failure("translate this query with a schema", call), call});
+  }
+
+  /// The engine may take the value from a constant or an index, although the join has no rows.
+  ExprPtr extreme_if_any_rows(const ExprPtr& call) {
+    return choose(compare(Op::Greater, aggregate("count", Type::BigInt, {}), integer(0)), call);
   }
 
   /// RegTAP has it that no rows give empty text.

@@ -144,3 +144,13 @@ def test_rows_are_sorted_by_the_random_numbers_that_are_shown(database):
         rows = database.query(f"SELECT {value} AS r FROM a, b ORDER BY r")
         numbers = [r for (r,) in rows if r is not None]
         assert [r for (r,) in rows[: len(numbers)]] == sorted(set(numbers))
+
+
+def test_a_join_with_no_rows_has_no_extremes(engine):
+    engine.create_table("t", "n integer, mag double", [(5, 1.0), (7, 2.0)])
+    engine.sql("CREATE INDEX t_n ON t (n)")
+    empty = "SELECT n INTO #w FROM t WHERE n < 0; "
+    assert engine.query(empty + "SELECT MAX(3) FROM #w a RIGHT JOIN #w b ON a.n = b.n") == [(None,)]
+    tested = "SELECT SUM(a.n) FROM t a, t b WHERE b.mag < 0 HAVING MAX(a.n) - COUNT(a.mag) > 2"
+    assert engine.query(tested) == []
+    assert engine.query("SELECT MAX(a.n), MIN(3) FROM t a, t b") == [(7, 3)]

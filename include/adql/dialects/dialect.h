@@ -135,6 +135,8 @@ struct Dialect {
   bool nulls_merged_constants = true;
   bool merges_optional_subqueries = true;  ///< Its scalar subqueries stay right for other rows.
   bool filters_grouped_constants = true;  ///< It can test a constant that a grouped subquery gives.
+  // aggregates.cpp
+  bool sound_extremes = true;  ///< `MIN` and `MAX` of a join with no rows are always NULL.
   // place_definitions.cpp
   bool while_loops = false;  ///< Transact-SQL's, which stand in for recursion.
   bool with = true;
