@@ -73,9 +73,8 @@ struct AlignedTables {
   geometry::Frame frame;
 
   /// Both get the error `sigma`, whatever their own.
-  AlignedTables(Binder& binder, const Node& call, double sigma = 1) {
-    WrittenMembers tables = bind_members(binder, call, false);
-    frame = common_frame_of(tables, call.range);
+  AlignedTables(Binder& binder, const Node& call, WrittenMembers tables, double sigma = 1)
+      : frame(common_frame_of(tables, call.range)) {
     const Exprs epochs = target_epochs(tables);
     for (WrittenMember& written : tables) {
       written.member.sigma = bound::number(sigma);
@@ -93,15 +92,16 @@ struct AlignedTables {
 };
 
 ExprPtr bind_table_distance(Binder& binder, const Node& call) {
-  check_motions(binder, bind_members(binder, call, false));
-  const AlignedTables tables(binder, call);
+  const WrittenMembers written = bind_members(binder, call, false);
+  check_motions(binder, written);
+  const AlignedTables tables(binder, call, written);
   return bound::function("distance", Type::Double, {tables.point(0), tables.point(1)});
 }
 
 ExprPtr bind_position_angle(Binder& binder, const Node& call) {
   const WrittenMembers tables = bind_members(binder, call, false);
   check_motions(binder, tables);
-  const match::Members members = AlignedTables(binder, call).members;
+  const match::Members members = AlignedTables(binder, call, tables).members;
   const bool is_reversed = tables[0].place != 0;  // Members are in the order of FROM.
   const match::Member& from = members[is_reversed ? 1 : 0];
   const match::Member& to = members[is_reversed ? 0 : 1];
@@ -189,7 +189,7 @@ ExprPtr match_implied_by(Binder& binder, const Node& distance, const ExprPtr& ra
   if (degrees <= 0) return nullptr;
   // With this error, a pair at the radius lies just inside the limit.
   constexpr double limit = 5;
-  const AlignedTables tables(binder, distance,
+  const AlignedTables tables(binder, distance, bind_members(binder, distance, false),
                              1.001 * degrees * 3600 / limit / std::numbers::sqrt2);
   const auto depends_on_partner = [](const match::Member& member) {
     return member.motion && std::ranges::any_of(member.motion->targets, [&](const ExprPtr& epoch) {
