@@ -12,6 +12,7 @@ namespace adql {
 /// Hands out names that differ from one another in more than letter case.
 class UniqueNames {
  public:
+  UniqueNames() = default;
   /// No name will be one of `forbidden`, which must outlive this.
   explicit UniqueNames(std::size_t longest, std::span<const std::string> forbidden = {})
       : longest_(longest), forbidden_(forbidden) {}
@@ -22,7 +23,7 @@ class UniqueNames {
   void release(std::string_view name);
 
  private:
-  std::size_t longest_;
+  std::size_t longest_ = std::string::npos;
   std::span<const std::string> forbidden_;
   pool::set<std::string> taken_;
   pool::map<std::string, std::size_t> last_number_;

@@ -51,7 +51,7 @@ std::vector<Column> columns_of_items(const Query& query) {
   UniqueNames names;
   std::vector<Column> columns;
   for (const Item& item : items_of(query)) {
-    columns.push_back({names.take(item.name), item.expr->type});
+    columns.push_back({names.claim(item.name), item.expr->type});
   }
   return columns;
 }
@@ -187,10 +187,10 @@ class Assembler {
     if (steps_ == 0) {
       // A step must not hide a stored table of the same name.
       for (const auto& table : space_.context.options.catalog.tables) {
-        if (to_lower(table->name).starts_with("step_")) names_.take(table->name);
+        if (to_lower(table->name).starts_with("step_")) names_.claim(table->name);
       }
     }
-    plan.name = names_.take(fmt::format("step_{}", ++steps_));
+    plan.name = names_.claim(fmt::format("step_{}", ++steps_));
     return plan;
   }
 

@@ -52,7 +52,7 @@ RelationPtr Workspace::input(Fragment fragment, const ColumnIds& columns) {
   for (const ColumnId id : columns) {
     const Column& column = program.info(id).column;
     const auto alias = aliases.find(id);
-    table->columns.push_back({.name = names.take(portable_name(
+    table->columns.push_back({.name = names.claim(portable_name(
                                   alias == aliases.end() ? "t" : alias->second, column.name)),
                               .type = column.type == Type::Null ? Type::Integer : column.type,
                               .frame = column.frame,

@@ -118,6 +118,17 @@ std::vector<Tile> cut_tiles(const Density& first, const Density& second, bool ke
   return tiles;
 }
 
+std::array<Direction, 9> roundings_of(const Direction& place) {
+  std::array<Direction, 9> places;
+  std::size_t count = 0;
+  for (const double east : {0.0, rounding, -rounding}) {
+    // The steps differ, so that none of them runs along a cell's slanting edge.
+    for (const double north : {0.0, 1.3 * rounding, -1.3 * rounding})
+      places.at(count++) = {place.lon + east, std::clamp(place.lat + north, -90.0, 90.0)};
+  }
+  return places;
+}
+
 TileMap::TileMap(const std::vector<Tile>& tiles) {
   for (std::size_t tile = 0; tile < tiles.size(); ++tile) {
     cells_.push_back(Moc(tiles[tile].cells).cells());
@@ -146,12 +157,9 @@ std::optional<std::size_t> TileMap::owner(const std::optional<Direction>& place)
   if (!place) return unplaced_;
   // The engine that counted the rows may have rounded one on an edge into the next cell, leaving no
   // tile on this side.
-  for (const double east : {0.0, 1e-9, -1e-9}) {
-    for (const double north : {0.0, 1.3e-9, -1.3e-9}) {
-      const Direction nudged{place->lon + east, std::clamp(place->lat + north, -90.0, 90.0)};
-      if (const TileCell* tile_cell = tile_cell_in(cell_at(nudged, healpix::deepest_order)))
-        return tile_cell->tile;
-    }
+  for (const Direction& rounded : roundings_of(*place)) {
+    if (const TileCell* tile_cell = tile_cell_in(cell_at(rounded, healpix::deepest_order)))
+      return tile_cell->tile;
   }
   return std::nullopt;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <optional>
 #include <vector>
@@ -12,6 +13,11 @@ namespace adql::tiles {
 
 /// Degrees that margins gain, so that rounding at a tile's edge loses nothing.
 constexpr double edge_slack = 1e-6;
+
+/// Degrees by which two engines may differ about where a row lies.
+constexpr double rounding = 1e-9;
+/// `place`, and then the places around it to which another engine might round it.
+std::array<healpix::Direction, 9> roundings_of(const healpix::Direction& place);
 
 /// Rows are first counted in the 49,152 cells of this order, which are about a degree wide.
 constexpr int histogram_order = 6;

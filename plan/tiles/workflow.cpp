@@ -32,7 +32,6 @@ using bound::Items;
 using bound::Query;
 using bound::RelationPtr;
 using planning::adql_name;
-using planning::UniqueNames;
 
 std::int64_t bytes_of(const Items& items) {
   std::int64_t bytes = 0;
@@ -118,7 +117,7 @@ class WorkflowPlanner {
         std::ranges::all_of(alias,
                             [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
     CrossmatchInput& input = step_.inputs[i];
-    input.name = children.take(regular ? alias : "part");
+    input.name = children.claim(regular ? alias : "part");
     input.table = federated_name(table);
     input.release = release_of(federation_, table);
     originals_[i] = side.table;
@@ -141,14 +140,14 @@ class WorkflowPlanner {
   void add_keys() {
     Items& items = query_.items;
     UniqueNames names;
-    for (Item& item : items) item.name = names.take(item.name);
-    step_.key = names.take("match_id");
+    for (Item& item : items) item.name = names.claim(item.name);
+    step_.key = names.claim("match_id");
     for (std::size_t i = keyed_sides(); i-- > 0;) {
       CrossmatchInput& input = step_.inputs[i];
       input.stored_key = input.name + "_" + input.key;
       const auto item = std::ranges::find(items, input.stored_key, &Item::name);
       if (item != items.end() && item->expr->column() == keys_[i]->column()) continue;
-      input.stored_key = names.take(input.stored_key);
+      input.stored_key = names.claim(input.stored_key);
       items.insert(items.begin(), {keys_[i], input.stored_key});
     }
   }
@@ -207,7 +206,7 @@ class WorkflowPlanner {
     const auto same = [&](const Item& item) { return bound::equal(item.expr, value); };
     const auto item = std::ranges::find_if(part.items, same);
     return item != part.items.end() ? item->name
-                                    : part.items.emplace_back(Item{value, names.take(wish)}).name;
+                                    : part.items.emplace_back(Item{value, names.claim(wish)}).name;
   }
 
   /// The plan that fetches one input. The query then reads that in place of the table.
@@ -219,7 +218,7 @@ class WorkflowPlanner {
     if (!partitions_[i]) part.where = bound::all_of(side.filters);
     Table fetched{.archive = std::string(planning::input_archive), .name = input.name};
     UniqueNames names;
-    for (Item& item : part.items) fetched.columns.push_back({item.name = names.take(item.name)});
+    for (Item& item : part.items) fetched.columns.push_back({item.name = names.claim(item.name)});
     const auto placing = [&](const ExprPtr& angle) {
       return partitions_[i] ? bound::column(program_, plain_column(angle)) : angle;
     };

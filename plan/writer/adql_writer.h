@@ -10,6 +10,7 @@
 
 #include "compiler/bound/tree.h"
 #include "compiler/match/match.h"
+#include "dialects/names.h"
 
 namespace adql::planning {
 
@@ -32,15 +33,6 @@ std::string adql_name(const Table& table);
 std::string adql_literal(const Value& value, Type type);
 /// What follows a sort key.
 std::string adql_direction(const bound::SortKey& key);
-
-/// Hands out names that differ in more than letter case.
-class UniqueNames {
- public:
-  std::string take(const std::string& wish);
-
- private:
-  std::map<std::string, int> taken_;  ///< In lower case, with the last suffix tried for each.
-};
 
 /// Writes bound trees as extended ADQL that binds to the same meaning, with no archive's name and
 /// no need of match metadata. The types of all tables must be known. Throws Error.

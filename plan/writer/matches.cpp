@@ -32,7 +32,7 @@ void AdqlWriter::name_matches(const Query& query) {
     const bool can_be_named = read->frame().empty() || read->frame() == "ICRS";
     const auto is_known = [&](const NamedMatch& known) { return equal(known.match, read); };
     if (can_be_named && std::ranges::none_of(named, is_known)) {
-      named.push_back({read, aliases_.take("m")});
+      named.push_back({read, aliases_.claim("m")});
     }
     return false;
   };

@@ -19,7 +19,7 @@ std::vector<std::string> item_names(const Query& query) {
   UniqueNames unique;
   std::vector<std::string> names;
   for (const Item& item : items_of(query)) {
-    names.push_back(adql_name(unique.take(item.name.empty() ? "expr" : item.name)));
+    names.push_back(adql_name(unique.claim(item.name.empty() ? "expr" : item.name)));
   }
   return names;
 }
@@ -35,7 +35,7 @@ UniqueNames names_of_tables(const std::vector<Definition>& definitions, const Qu
   UniqueNames names;
   const auto take_tables = [&](const Query& query) {
     for (const RelationPtr& leaf : leaves(query.from)) {
-      if (leaf->table) names.take(leaf->table->name);
+      if (leaf->table) names.claim(leaf->table->name);
     }
   };
   for (const Definition& definition : definitions) visit_queries(definition.query, take_tables);
@@ -77,16 +77,6 @@ std::string adql_name(const Table& table) {
          (table.schema.empty() ? "" : adql_name(table.schema) + ".") + adql_name(table.name);
 }
 
-std::string UniqueNames::take(const std::string& wish) {
-  const auto [entry, is_new] = taken_.emplace(to_lower(wish), 1);
-  if (is_new) return wish;
-  std::string name;
-  do {
-    name = fmt::format("{}_{}", wish, ++entry->second);
-  } while (!taken_.emplace(to_lower(name), 1).second);
-  return name;
-}
-
 std::string AdqlWriter::script(const std::vector<Definition>& definitions, const QueryPtr& result) {
   UniqueNames names = names_of_tables(definitions, result);
   // WITH lasts for one statement, so beside a temporary table all must be temporary.
@@ -95,7 +85,7 @@ std::string AdqlWriter::script(const std::vector<Definition>& definitions, const
   for (const Definition& definition : definitions) {
     check_writable(definition.query);
     const bool regular = quote_if_irregular(definition.name) == definition.name;
-    const std::string wish = names.take(regular ? definition.name : "t");
+    const std::string wish = names.claim(regular ? definition.name : "t");
     const std::string name = temporary ? "#" + wish : adql_name(wish);
     const std::string body = nested(definition.query);
     text += temporary ? fmt::format("SELECT * INTO {} FROM {} AS t;\n", name, body)
@@ -239,7 +229,8 @@ std::string AdqlWriter::leaf(const Relation& relation) {
                                     : program_.info(relation.columns[i]).column.name));
     }
   }
-  const std::string alias = adql_name(aliases_.take(relation.alias.empty() ? "t" : relation.alias));
+  const std::string alias =
+      adql_name(aliases_.claim(relation.alias.empty() ? "t" : relation.alias));
   for (std::size_t i = 0; i < relation.columns.size(); ++i) {
     scopes_.back().columns[relation.columns[i]] = alias + "." + names[i];
   }

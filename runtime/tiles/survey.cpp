@@ -10,7 +10,6 @@ namespace {
 
 constexpr std::size_t most_listed_rows = 100'000;
 constexpr int listed_order = 12;
-constexpr double rounding = 1e-9;  // Degrees.
 
 }  // namespace
 
@@ -30,12 +29,9 @@ void SkySurvey::add(const Batch& batch) {
 /// cell is known to have rows too, the row could drop out of both counts.
 void SkySurvey::mark_cells_around(const healpix::Direction& place) {
   constexpr double trace = 1e-6;
-  for (const double east : {-rounding, 0.0, rounding}) {
-    for (const double north : {-1.3 * rounding, 0.0, 1.3 * rounding}) {
-      const healpix::Direction nudged{place.lon + east, std::clamp(place.lat + north, -90.0, 90.0)};
-      const auto index = static_cast<std::size_t>(healpix::cell_at(nudged, histogram_order).index);
-      counts_[index] = std::max(counts_[index], trace);
-    }
+  for (const healpix::Direction& rounded : roundings_of(place)) {
+    const auto index = static_cast<std::size_t>(healpix::cell_at(rounded, histogram_order).index);
+    counts_[index] = std::max(counts_[index], trace);
   }
 }
 
