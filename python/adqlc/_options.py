@@ -82,7 +82,8 @@ def add_table(request: _core.Request, name: str, table: Any) -> object:
     if is_pandas:
         # An index is a column if it has a name of its own.
         levels = [level for level in table.index.names if level and level not in table.columns]
-        table = (table.reset_index(levels) if levels else table).reset_index(drop=True)
+        table = table.reset_index(levels) if levels else table.copy(deep=False)
+        table.index = range(len(table))
     if hasattr(table, "__arrow_c_stream__") and (not is_pandas or find_spec("pyarrow")):
         return checked(_core.add_arrow(request, name, table.__arrow_c_stream__()))
     from ._inputs import AstropyInput
