@@ -29,6 +29,7 @@ class Page {
     this.running = new AbortController();
     this.checkTimer = 0;
     this.lastRun = "";
+    this.lastSummary = "";
   }
 
   listTables() {
@@ -95,18 +96,18 @@ class Page {
     const reply = await this.whileStoppable("Running…", (signal) => ask("run", query, this.uploads, signal));
     if (!reply) return;
     showResult(reply);
+    this.lastSummary = byId("status").textContent;
     showTranslation(reply);
     this.showDiagnostics(reply.diagnostics, query === this.editor.text);
   }
 
   /** @param {string} extension */
   async save(extension) {
-    const summary = byId("status").textContent;
     const faults = await this.whileStoppable("Downloading…", (signal) =>
       download(this.lastRun, this.uploads, extension, signal).then(() => [], diagnosticsOf));
     if (!faults) return;
     this.showDiagnostics(faults);
-    if (!summary.endsWith("…")) byId("status").textContent = summary;
+    byId("status").textContent = this.lastSummary;
   }
 
   /** @param {File} file */
