@@ -12,6 +12,8 @@ from support import ROOT
 from support.program import ADQLC, adqlc
 from support.web import web_server
 
+TIME_LEFT = r"query: \[#* +\] \d+%, about [\d.]+ (s|min|h) left"
+
 
 @contextmanager
 def on_terminal(*arguments):
@@ -85,4 +87,14 @@ def test_a_long_step_shows_its_time_left(tmp_path, extension):
     query = "SELECT SUM(SIN(n.n * o.ra * x.ra)) FROM n, optical o, xray x WHERE x.id < 3010"
     tables = [f"--table={path}" for path in tmp_path.glob("*.copy.*")]
     with on_terminal("run", *tables, "--threads=1", query) as read_until:
-        assert read_until(r"query: \[#* +\] \d+%, about [\d.]+ (s|min|h) left")
+        assert read_until(TIME_LEFT)
+
+
+def test_a_match_of_parquet_with_csv_shows_its_time_left(tmp_path):
+    rows = (f"{n % 1000 / 1000},{n // 1000 / 1000}\n" for n in range(1_000_000))
+    text, parquet = tmp_path / "a.csv", tmp_path / "b.parquet"
+    text.write_text("ra,dec\n" + "".join(rows))
+    adqlc("run", "-t", text, "-o", parquet, "SELECT * FROM a")
+    options = ["--within=20arcsec", "--threads=1", "-o", tmp_path / "pairs.parquet"]
+    with on_terminal("match", text, parquet, *options) as read_until:
+        assert read_until(TIME_LEFT)

@@ -59,7 +59,9 @@ def test_the_installed_program_needs_no_file_from_the_checkout(prefix, tmp_path)
     program = prefix / "bin/adqlc"
     for part in (program, prefix / "libexec/adqlc/adqlc"):
         assert str(ROOT).encode() not in part.read_bytes()
-    assert run(program, "--version").split()[1] in (ROOT / "CHANGELOG.md").read_text()
+    version = run(program, "--version").split()[1]
+    assert version in (ROOT / "CHANGELOG.md").read_text()
+    assert f"version: {version}\n" in (ROOT / "packaging/conda/recipe.yaml").read_text()
     assert "SELECT" in run(program, "bnf", cwd=tmp_path)
     assert ".TH" in (prefix / "share/man/man1/adqlc.1").read_text()
     completion = prefix / "share/bash-completion/completions/adqlc"
