@@ -308,6 +308,7 @@ inline constexpr Function function_registry[] = {
   // Literals, and stored columns whose type is not ADQL's.
   internal("bigint literal", "An integer beyond 32 bits, where nothing beside it gives it a type."),
   internal("double literal", "A double, likewise."),
+  internal("numbered random", "A random number, in SQL that differs with the whole number given."),
   internal("timestamp literal", "A timestamp, from ISO 8601 text.", "CAST({0} AS TIMESTAMP)"),
   internal("read bigint", "A stored decimal or unsigned integer as a BIGINT."),
   internal("read double", "A stored number as a double."),

@@ -51,6 +51,7 @@ Dialect duckdb_dialect() {
       "'%Y-%m-%dT%H:%M:%S.%f'), '.000000', '') ELSE {s} END";
   d.define({
       {"random", "RANDOM()"},
+      {"numbered random", "LEAST(RANDOM(), {0})"},
       {"fail", "CAST(ERROR({0}) AS INTEGER)"},
       {"condition to integer", "CAST({0} AS INTEGER)"},
       {"checked double", "CASE WHEN ISINF({0}) THEN ERROR('overflow') ELSE {0} END"},

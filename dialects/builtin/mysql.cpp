@@ -62,8 +62,9 @@ Dialect mysql_dialect() {
   d.correlated_derived_tables = false;
   d.matches_group_keys = false;
   d.groups_zeros = false;
-  d.exact_sliding_sums = false;  // On MariaDB.
-  d.sound_extremes = false;      // On MariaDB.
+  d.exact_sliding_sums = false;         // On MariaDB.
+  d.sound_extremes = false;             // On MariaDB.
+  d.draws_once_in_outer_joins = false;  // On MariaDB.
   d.nulls_merged_constants = false;
   d.filters_grouped_constants = false;
   d.merges_subquery_keys = false;

@@ -97,6 +97,7 @@ UNION SELECT transaction::text FROM pg_prepared_xacts WHERE database = current_d
   d.define({
       {"double literal", "{0}::FLOAT8"},
       {"random", "RANDOM()"},
+      {"numbered random", "LEAST(RANDOM(), {0})"},
       // The value keeps the planner from computing this ahead of time.
       {"fail", "CAST({0} || LEFT(CAST({1} AS TEXT), 0) AS INTEGER)"},
       {"condition to integer", "CAST({0} AS INTEGER)"},

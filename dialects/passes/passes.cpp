@@ -28,6 +28,7 @@ void trace_origins(Rewriting& rewriting) {
 
 /// These come before lower(), so that each half of a FULL JOIN can be a fast positional join.
 constexpr RewritePass before_lowering[] = {
+    {"random-outer-joins", each_block<random_outer_joins>, holds::outer_joins},
     {"join-subqueries", each_block<join_subqueries>, holds::outer_joins},
     {"full-joins", each_block<full_joins>, holds::outer_joins},
     {"distinct-order", each_block<distinct_order>, holds::distinct},
@@ -43,7 +44,7 @@ constexpr RewritePass after_lowering[] = {
     {"arrays", each_block<arrays>, holds::arrays},
     {"hashed-joins", each_block<hashed_joins>, holds::joins},
     {"nan-as-null", nan_as_null},
-    {"lateral-joins", each_block<lateral_joins>, holds::outer_joins},
+    {"lateral-joins", each_block<lateral_joins>, holds::joins},
     {"store-outer-joins", each_block<store_outer_joins>,
      holds::outer_joins | holds::nested_queries},
     {"set-operations", each_block<set_operations>, holds::set_operations},

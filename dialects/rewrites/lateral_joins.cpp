@@ -1,6 +1,6 @@
 // DuckDB hashes an outer join only if each condition compares a value of one side with a value of
 // the other. With any other beside those it tries every pair of rows, and it refuses a subquery.
-// It has neither limit in a lateral join.
+// It has neither limit in the WHERE of a lateral subquery.
 //
 //   a LEFT JOIN b ON a.k = b.k AND a.x * b.x > 1
 //     -> a LEFT JOIN LATERAL (SELECT b.* FROM b WHERE a.k = b.k AND a.x * b.x > 1) b ON TRUE
@@ -28,8 +28,25 @@ bool needs_lateral(const Relation& join) {
   return join.on->has_subquery || (has_other && has_key);
 }
 
-RelationPtr as_lateral(Program& program, const ColumnSet& used, const RelationPtr& given) {
-  if (!given->on || given->on->is_random) return given;
+/// The ON of a lateral join takes no subquery, even if the join is an inner one.
+RelationPtr filtered_afterwards(Program& program, const ColumnSet& used, const RelationPtr& given) {
+  if (!given->right->lateral || !given->on->has_subquery) return given;
+  const std::optional<ColumnIds> columns = columns_in_use(program, given, used);
+  if (!columns) return given;
+  Relation pairs = *given;
+  pairs.on = nullptr;
+  return enclose(program, make(std::move(pairs)), *columns, {}, given->on);
+}
+
+RelationPtr as_lateral(Rewriting& rewriting, const ColumnSet& used, const RelationPtr& given) {
+  Program& program = rewriting.program;
+  if (!given->on) return given;
+  if (given->join == JoinKind::Inner) return filtered_afterwards(program, used, given);
+  // Left rows with equal values share one run of a lateral subquery, and so would share draws.
+  if (draws_for_each_row(given->on)) {
+    if (!given->right->lateral) return given;
+    rewriting.cannot_express(given->on->range, "RAND in the condition of this outer join");
+  }
   Relation join = *given;
   if (join.join == JoinKind::Right) {
     std::swap(join.left, join.right);
@@ -54,7 +71,7 @@ QueryPtr lateral_joins(Rewriting& rewriting, const QueryPtr& query) {
   if (rewriting.dialect.hashes_any_outer_join || has_unplaced_columns(query->from)) return query;
   const ColumnSet used = used_columns(*query);
   return with_from(query, rewrite(query->from, [&](const RelationPtr& part) {
-                     return as_lateral(rewriting.program, used, part);
+                     return as_lateral(rewriting, used, part);
                    }));
 }
 

@@ -7,6 +7,7 @@
 
 namespace adql::bound {
 
+QueryPtr random_outer_joins(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr join_subqueries(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr lateral_joins(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr full_joins(Rewriting& rewriting, const QueryPtr& query);

@@ -49,6 +49,11 @@ bool is_constant(const ExprPtr& expr) {
   return !expr->has_column && !expr->has_aggregate && !expr->has_subquery && !expr->is_random;
 }
 
+bool draws_for_each_row(const ExprPtr& expr) {
+  return expr->is_random &&
+         !find_all({expr}, [](const ExprPtr& node) { return node->op == Op::Random; }).empty();
+}
+
 bool is_of(const RelationPtr& rows, const ExprPtr& value) {
   return value->has_column && is_within(free_columns(value), columns_in(rows));
 }

@@ -39,6 +39,8 @@ struct Rewriting {
 bool is_correlated(const QueryPtr& query);
 /// The same for every row, as its text shows.
 bool is_constant(const ExprPtr& expr);
+/// Holds RAND() outside its subqueries. How often those run is for the engine to choose.
+bool draws_for_each_row(const ExprPtr& expr);
 /// Whether the value has columns, and all of them come from `rows`.
 bool is_of(const RelationPtr& rows, const ExprPtr& value);
 /// Those that a subquery around `rows` must pass on. Nothing if one is a * that cannot be listed.

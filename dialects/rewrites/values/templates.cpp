@@ -34,6 +34,15 @@ ExprPtr instance(const Rewriting& rewriting, const Expr& call) {
   return without_bare_slot(chosen->apply(call));
 }
 
+/// PostgreSQL and DuckDB test a repeated condition only once, even if it draws. So there each
+/// draw after the first holds its own number, which leaves its value alone.
+ExprPtr draw_instance(const Rewriting& rewriting, Expr call) {
+  const auto& numbered = rewriting.dialect.spellings("numbered random").plain;
+  if (!numbered || call.draw() == 0) return instance(rewriting, call);
+  call.args = {integer(call.draw())};
+  return numbered->apply(call);
+}
+
 /// With a slot for each key, after those of the arguments.
 std::string over_clause(const Dialect& dialect, const WindowCall& call) {
   std::size_t next = call.arguments.size();
@@ -142,8 +151,8 @@ ExprPtr apply_template(const Rewriting& rewriting, const ExprPtr& given) {
   ExprPtr expr = with_typed_literals(rewriting, given);
   switch (expr->op) {
     case Op::Function:
-    case Op::Aggregate:
-    case Op::Random: return instance(rewriting, *expr);
+    case Op::Aggregate: return instance(rewriting, *expr);
+    case Op::Random: return draw_instance(rewriting, *expr);
     case Op::UserFunction: return user_function(rewriting, *expr);
     case Op::Parameter: return typed_parameter(rewriting.dialect, expr);
     case Op::Sql: return without_bare_slot(std::move(expr));

@@ -142,6 +142,8 @@ struct Dialect {
   bool with = true;
   bool with_holds_rows = true;           ///< All references to a WITH query see the same rows.
   bool reopens_temporary_tables = true;  ///< One statement may name such a table twice.
+  // random_outer_joins.cpp
+  bool draws_once_in_outer_joins = true;  ///< It tests a pair of rows only once.
   // set_operations.cpp
   SetOperations set_operations = SetOperations::Any;
   // windows.cpp
