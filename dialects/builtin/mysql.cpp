@@ -61,6 +61,7 @@ Dialect mysql_dialect() {
   d.limit_under_in = false;
   d.correlated_derived_tables = false;
   d.matches_group_keys = false;
+  d.filters_distinct_groups = false;  // On MySQL.
   d.groups_zeros = false;
   d.exact_sliding_sums = false;         // On MariaDB.
   d.sound_extremes = false;             // On MariaDB.

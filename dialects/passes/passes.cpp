@@ -59,6 +59,7 @@ constexpr RewritePass after_lowering[] = {
     {"group-keys", each_block<group_keys>, holds::groups},
     {"long-calls", each_block<long_calls>, holds::long_lists},
     {"values", each_block<values>},
+    {"late-constant-keys", each_block<late_constant_keys>, holds::order | holds::groups},
     {"templates", each_block<templates>, holds::anything, holds::calls},
     {"join-keys", each_block<join_keys>, holds::joins | holds::subqueries},
     {"long-chains", each_block<long_chains>},

@@ -108,6 +108,22 @@ QueryPtr group_keys(Rewriting& rewriting, const QueryPtr& given) {
     if (calls.empty()) result.having = all_of({result.having, always});
     result = split_grouping(rewriting.program, result);
   }
+  if (result.distinct && result.having && !dialect.filters_distinct_groups)
+    result = split_grouping(rewriting.program, result);
+  return make(std::move(result));
+}
+
+/// Lowering a value can make a key constant, as it does `x = NULL`.
+QueryPtr late_constant_keys(Rewriting& rewriting, const QueryPtr& query) {
+  const auto is_idle = [](const SortKey& key) { return is_constant(key.expr); };
+  if (std::ranges::none_of(query->order_by, is_idle) &&
+      std::ranges::none_of(query->group_by, is_constant))
+    return query;
+  Query result = *query;
+  std::erase_if(result.order_by, is_idle);
+  Exprs to_compute;
+  drop_constant_keys(result, to_compute);
+  if (!to_compute.empty()) result = compute_first(rewriting, result, to_compute);
   return make(std::move(result));
 }
 

@@ -34,6 +34,7 @@ QueryPtr windows(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr integers_beside_reals(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr group_keys(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr values(Rewriting& rewriting, const QueryPtr& query);
+QueryPtr late_constant_keys(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr templates(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr join_keys(Rewriting& rewriting, const QueryPtr& query);
 QueryPtr long_chains(Rewriting& rewriting, const QueryPtr& query);

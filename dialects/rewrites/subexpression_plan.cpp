@@ -89,11 +89,25 @@ bool SubexpressionPlan::can_share(const Expr& expr) const {
   return expr.type != Type::Condition || dialect_.conditions_are_values;
 }
 
-std::size_t SubexpressionPlan::common_guard(std::size_t a, std::size_t b) const {
+/// Two separate CASEs may also make the same test, as two calls of one function do.
+std::size_t SubexpressionPlan::common_guard(std::size_t a, std::size_t b) {
+  pool::vector<Guard> over_a;
+  pool::vector<Guard> over_b;
   while (a != b) {
-    std::size_t& deeper = guards_[a].depth > guards_[b].depth ? a : b;
+    const bool a_is_deeper = guards_[a].depth > guards_[b].depth;
+    std::size_t& deeper = a_is_deeper ? a : b;
+    pool::vector<Guard>& passed = a_is_deeper ? over_a : over_b;
+    if (passed.size() < most_guards) passed.push_back(guards_[deeper]);
     deeper = guards_[deeper].parent;
   }
+  std::for_each(over_a.rbegin(), over_a.rend(), [&](const Guard& guard) {
+    const auto is_same = [&](const Guard& other) {
+      return other.wanted == guard.wanted && equal(other.condition, guard.condition);
+    };
+    if (std::ranges::none_of(over_b, is_same)) return;
+    guards_.push_back({a, guards_[a].depth + 1, guard.condition, guard.wanted});
+    a = guards_.size() - 1;
+  });
   return a;
 }
 

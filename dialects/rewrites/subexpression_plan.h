@@ -78,7 +78,7 @@ class SubexpressionPlan {
   Node* add(const ExprPtr& expr, bool in_filter);
   Node* find(const ExprPtr& expr) const;
   void pass_down(const Node& node);
-  std::size_t common_guard(std::size_t a, std::size_t b) const;
+  std::size_t common_guard(std::size_t a, std::size_t b);
   Weight weigh(const Node& node);
   bool can_share(const Expr& expr) const;
   bool is_too_deep(const Weight& weight) const;

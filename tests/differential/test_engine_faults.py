@@ -7,6 +7,7 @@ from support.embedded import EMBEDDED
 from support.random_queries import create_tables, same_rows
 
 FRACTION = "'2021-01-14T11:25:00.250000'"
+FIXED_KEY = f"COALESCE(NULL, CAST({FRACTION} AS TIMESTAMP), p.seen)"
 QUERIES = [
     # INTERSECT and EXCEPT with NULLs.
     "SELECT 1, 1 FROM b EXCEPT ALL SELECT 1, CAST('a' AS BIGINT) FROM a",
@@ -90,6 +91,13 @@ QUERIES = [
        AS VARCHAR) AS TIMESTAMP))""",
     "SELECT id FROM b WHERE flux NOT IN (SELECT TRUNCATE(-1.25, -1) FROM c)",
     f"SELECT CAST(NULLIF(seen, {FRACTION}) AS VARCHAR), NULLIF({FRACTION}, seen) || '' FROM c",
+    # Keys that turn out to be constant.
+    "SELECT id, mag = ARRAY(mag, band)[0] FROM c ORDER BY 2, 1",
+    "SELECT mag = ARRAY(mag, band)[0], COUNT(*) FROM c GROUP BY 1",
+    "SELECT COUNT(*) FROM c GROUP BY LEAST(CAST(mag = ARRAY(mag, band)[0] AS INTEGER), 3), band",
+    # HAVING under DISTINCT.
+    f"""SELECT DISTINCT p.seen, COALESCE({FIXED_KEY}, MAX(p.seen)) FROM a p JOIN a q ON p.id = q.id
+       GROUP BY p.seen, {FIXED_KEY}, p.good HAVING COUNT(*) > 1""",
     # Groups that are sorted or made distinct, as an operand.
     """WITH v AS (SELECT 1e-2 AS x FROM b) SELECT 1 FROM b UNION ALL SELECT DISTINCT w.x
        FROM v LEFT JOIN v w ON v.x = w.x GROUP BY 1 HAVING COUNT(DISTINCT 1) <> 2""",
@@ -111,7 +119,9 @@ def test_every_engine_agrees_with_postgres(new_database, expected, name):
     engine = new_database(name)
     create_tables(engine)
     answers = zip(engine.answers(QUERIES), expected)
-    assert [answer.query for answer, rows in answers if not same_rows(answer.rows, rows)] == []
+    assert [
+        answer.query for answer, rows in answers if not same_rows(answer.rows, rows)
+    ] == []
 
 
 @pytest.mark.parametrize("name", ["mariadb", "mysql"])
@@ -122,3 +132,13 @@ def test_computed_text_mixes_with_an_uploads_collation(new_database, name):
     )
     rows = new_database(name).query(query, "-t", "o=examples/optical.csv")
     assert set(rows) == {("",), ("Synthetic 1",)}
+
+
+def test_a_value_that_two_calls_share_keeps_their_guard(new_database):
+    """Both calls compute the HEALPix face, which PostgreSQL cannot do for a NaN."""
+    query = """SELECT id, CASE WHEN CONTAINS(POINT(ra, dec), MOC('0/4 1/3')) = 1 THEN 1
+                 WHEN CONTAINS(POINT(ra, dec), MOC('3/304 7/70000-80000')) = 1 THEN 2 END FROM a"""
+    plain, with_nans = new_database("postgres"), new_database("postgres")
+    create_tables(plain)
+    create_tables(with_nans, with_nans=True)
+    assert same_rows(with_nans.query(query), plain.query(query))

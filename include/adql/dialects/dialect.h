@@ -116,6 +116,7 @@ struct Dialect {
   bool outer_columns_in_groups = true;  ///< In a subquery's aggregates and GROUP BY.
   bool matches_group_keys = true;       ///< After GROUP BY a + b, it takes (a + b) * 2.
   bool merges_subquery_keys = true;     ///< A key that is a subquery survives merging its view.
+  bool filters_distinct_groups = true;  ///< HAVING always applies before DISTINCT.
   // join_keys.cpp
   bool hashes_correlated_expressions = true;  ///< As it does b.k = a.k in a subquery.
   // join_subqueries.cpp

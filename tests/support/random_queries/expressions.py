@@ -99,6 +99,9 @@ class Expressions:
             return self.condition(scope, depth)
         if name == "pos":
             return self.pick(*scope.positions() or forms.CHOICES["centre"])
+        if name == "unitless":  # An error in degrees is refused, as arcseconds are needed.
+            leaf = self.leaf(scope, "double")
+            return "1" if "IN_UNIT" in leaf else leaf
         if name.startswith("leaf_"):
             return self.leaf(scope, name.removeprefix("leaf_"))
         return self.value(scope, name, depth)

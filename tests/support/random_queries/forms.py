@@ -121,7 +121,7 @@ FORMS = {
     ],
     "member": [
         *["XPOS({pos}, {sigma})"] * 3,
-        "XPOS({pos}, 41 * {leaf_double})",
+        "XPOS({pos}, 41 * {unitless})",
     ],
 }
 CONDITIONS = [
