@@ -70,9 +70,11 @@ class Jobs:
         a, b, (mine, theirs) = self.catalogue("a"), self.catalogue("b"), self.outputs()
         join, by_errors = "SELECT * FROM a JOIN b ON ", self.folder / "xmatch.parquet"
         errors = ["--sigma", "a=err", "--sigma", "b=err"]
+        one_to_one = ["--within=1arcsec", "-o", str(self.folder / "best.parquet")]
         commands = {
             "adqlc, DISTANCE": ours(join + WITHIN_AN_ARCSECOND, mine, a=a, b=b),
             "adqlc, XMATCH": ours(join + "XMATCH(a, b) < 3.5", by_errors, *errors, a=a, b=b),
+            "adqlc match": [ADQLC, "match", str(a), str(b), *one_to_one],
             "pyarrow with SciPy": peer("match", a, b, theirs),
         }
         compare(f"A match, 2 x {self.rows:,}", commands, self.repeats)

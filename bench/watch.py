@@ -110,16 +110,22 @@ def by_batch_size(survey: Survey, rows: int, repeats: int) -> None:
 
 
 def by_table_size(survey: Survey, rows: int) -> None:
-    print_heading(["Rows in the table", f"Poll of {rows // 100:,} new rows", "Poll of none"])
+    """For a minute after rows arrive, each poll counts them again to find late ones."""
+
+    def poll_of(count: int) -> str:
+        times = []
+        for _ in range(5):
+            survey.grow(count)
+            times.append(survey.poll()[0])
+        return f"{statistics.median(times):.3f} s"
+
+    print_heading(["Rows in the table", "Poll just after loading", "A minute later"])
     for size in (rows, 5 * rows, 25 * rows):
         survey.grow(max(size - survey.rows, 1))
         survey.poll()
-        busy, idle = [], []
-        for _ in range(5):
-            survey.grow(rows // 100)
-            busy.append(survey.poll()[0])
-            idle.append(survey.poll()[0])
-        print_row(f"{size:,}", *(f"{statistics.median(times):.3f} s" for times in (busy, idle)))
+        at_once = poll_of(rows // 100)
+        time.sleep(61)
+        print_row(f"{size:,}", at_once, poll_of(rows // 100))
 
 
 def plan_cache(count: int, repeats: int) -> None:
