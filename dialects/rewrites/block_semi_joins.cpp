@@ -15,13 +15,34 @@ ExprPtr as_value(const ExprPtr& condition) {
   return compare(Op::Equal, choose(condition, integer(1), integer(0)), integer(1));
 }
 
+ExprPtr as_values(const ExprPtr& condition) {
+  Exprs conditions = conjuncts(condition);
+  std::ranges::transform(conditions, conditions.begin(), as_value);
+  return all_of(conditions);
+}
+
+/// MySQL tests RAND both inside a semi-join and after it, and so keeps too few rows.
+QueryPtr with_draws_as_values(const QueryPtr& query) {
+  if (!query->is_random) return query;
+  const auto blocked = [](const ExprPtr& test) {
+    return test && test->is_random && test->has_subquery ? as_values(test) : test;
+  };
+  Query result = *query;
+  result.where = blocked(result.where);
+  result.from = rewrite(result.from, [&](const RelationPtr& join) {
+    if (join->join != JoinKind::Inner || !join->on) return join;
+    Relation changed = *join;
+    changed.on = blocked(join->on);
+    return make(std::move(changed));
+  });
+  return make(std::move(result));
+}
+
 RelationPtr with_subqueries_as_values(const RelationPtr& from) {
   return rewrite(from, [](const RelationPtr& join) {
     if (join->join == JoinKind::Inner || !join->on || !join->on->has_subquery) return join;
-    Exprs conditions = conjuncts(join->on);
-    std::ranges::transform(conditions, conditions.begin(), as_value);
     Relation changed = *join;
-    changed.on = all_of(conditions);
+    changed.on = as_values(join->on);
     return make(std::move(changed));
   });
 }
@@ -67,11 +88,12 @@ ExprPtr with_members_widened(const ExprPtr& test) {
 
 }  // namespace
 
-QueryPtr block_semi_joins(Rewriting& rewriting, const QueryPtr& query) {
+QueryPtr block_semi_joins(Rewriting& rewriting, const QueryPtr& given) {
   if (rewriting.dialect.sound_semi_joins ||
-      std::ranges::none_of(expressions_of(*query), &Expr::has_subquery)) {
-    return query;
+      std::ranges::none_of(expressions_of(*given), &Expr::has_subquery)) {
+    return given;
   }
+  const QueryPtr query = with_draws_as_values(given);
   const Exprs filters = conjuncts(query->where);
   Query result = *rewrite_block(query, [&](const ExprPtr& expr) {
     const bool at_risk =

@@ -119,9 +119,7 @@ def test_every_engine_agrees_with_postgres(new_database, expected, name):
     engine = new_database(name)
     create_tables(engine)
     answers = zip(engine.answers(QUERIES), expected)
-    assert [
-        answer.query for answer, rows in answers if not same_rows(answer.rows, rows)
-    ] == []
+    assert [answer.query for answer, rows in answers if not same_rows(answer.rows, rows)] == []
 
 
 @pytest.mark.parametrize("name", ["mariadb", "mysql"])

@@ -104,7 +104,7 @@ def test_an_outer_join_loses_no_row(new_database, name):
 
 
 @pytest.mark.parametrize("name", DATABASES)
-def test_conditions_that_read_alike_draw_apart(new_database, name):
+def test_each_condition_draws_exactly_once(new_database, name):
     database = new_database(name)
     database.create_table("a", "id integer", [(n,) for n in range(4000)])
     wanted = {
@@ -112,6 +112,11 @@ def test_conditions_that_read_alike_draw_apart(new_database, name):
         "a WHERE RAND() < 0.5 OR RAND() < 0.5": 3000,
         "(SELECT * FROM a WHERE RAND() < 0.5) AS half WHERE RAND() < 0.5": 1000,
         "a JOIN a AS b ON a.id = b.id AND RAND() < 0.5 WHERE RAND() < 0.5": 1000,
+        "a WHERE id IN (SELECT id FROM a WHERE RAND() < 0.5)": 2000,
+        "a WHERE id NOT IN (SELECT id FROM a WHERE RAND() < 0.5)": 2000,
+        "a WHERE EXISTS (SELECT 1 FROM a AS b WHERE a.id = b.id AND RAND() < 0.5)": 2000,
+        "a WHERE NOT EXISTS (SELECT 1 FROM a AS b WHERE a.id = b.id AND RAND() < 0.5)": 2000,
+        "a JOIN a AS b ON a.id = b.id AND b.id IN (SELECT id FROM a WHERE RAND() < 0.5)": 2000,
     }
     answers = database.answers([f"SELECT COUNT(*) FROM {rows}" for rows in wanted])
     assert [a.rows[0][0] for a in answers] == pytest.approx(list(wanted.values()), abs=300)
